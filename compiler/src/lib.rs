@@ -1,0 +1,1 @@
+//! A compiler for array and image pipelines.

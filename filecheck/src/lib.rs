@@ -1,0 +1,1 @@
+//! A test harness for any compiler: FileCheck, lit, an `expected-error` checker and fuzz triage.

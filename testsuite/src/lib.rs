@@ -1,0 +1,1 @@
+//! Joins the compiler and the harness, so that tests call both in-process.

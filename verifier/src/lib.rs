@@ -1,0 +1,1 @@
+//! An MLIR-compatible IR, its verifiers, and the diagnostics that all of sylvite shares.
