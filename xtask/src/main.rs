@@ -1,3 +1,39 @@
 //! Development commands, run as `cargo xtask`.
 
-fn main() {}
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use xtask::area::Selection;
+use xtask::{bench, conformance};
+
+/// Development commands for sylvite.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compares our results with those of the real tools (see scripts/install-peers.sh).
+    #[command(after_help = xtask::area::list(conformance::AREAS))]
+    Conformance(Selection),
+    /// Measures our speed beside that of the real tools (see scripts/install-peers.sh).
+    #[command(after_help = xtask::area::list(bench::AREAS))]
+    Bench(Selection),
+}
+
+fn main() -> ExitCode {
+    let result = match Arguments::parse().command {
+        Command::Conformance(selection) => selection.run(conformance::AREAS),
+        Command::Bench(selection) => selection.run(bench::AREAS),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

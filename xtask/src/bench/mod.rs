@@ -1,0 +1,6 @@
+//! `cargo xtask bench`: our speed, as a ratio to a peer measured in the same run.
+
+use crate::area::Area;
+
+/// Each area lives in its own module.
+pub const AREAS: &[Area] = &[];

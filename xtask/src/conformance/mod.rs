@@ -1,0 +1,6 @@
+//! `cargo xtask conformance`: do we give the same results as the tools we replace?
+
+use crate::area::Area;
+
+/// Each area lives in its own module.
+pub const AREAS: &[Area] = &[];

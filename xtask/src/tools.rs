@@ -1,0 +1,97 @@
+//! Finds the real tools that we compare with, and builds our own.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+/// The root of the workspace.
+pub fn root() -> &'static Path {
+    let manifest_folder = Path::new(env!("CARGO_MANIFEST_DIR"));
+    manifest_folder.parent().unwrap_or(manifest_folder)
+}
+
+/// Where `scripts/install-peers.sh` installs: `$PEERS`, or `~/.cache/sylvite-peers`.
+pub fn peers_folder() -> PathBuf {
+    let default = || {
+        env::home_dir()
+            .unwrap_or_default()
+            .join(".cache/sylvite-peers")
+    };
+    env::var_os("PEERS").map_or_else(default, PathBuf::from)
+}
+
+/// The real tool called `name`, from the peers' `bin` folder or else from `PATH`.
+pub fn peer(name: &str) -> Result<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_default();
+    std::iter::once(peers_folder().join("bin"))
+        .chain(env::split_paths(&path))
+        .map(|folder| folder.join(name))
+        .find(|program| program.is_file())
+        .with_context(|| format!("`{name}` is not installed; run scripts/install-peers.sh"))
+}
+
+/// The cargo that started us, set to run in the workspace.
+pub fn cargo() -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.current_dir(root());
+    command
+}
+
+/// Builds the program `binary` of `package` with optimisations, for timing.
+pub fn release_binary(package: &str, binary: &str) -> Result<PathBuf> {
+    build_binary(package, binary, "release")
+}
+
+/// Builds the program `binary` of `package` quickly, for when only its results matter.
+pub fn dev_binary(package: &str, binary: &str) -> Result<PathBuf> {
+    build_binary(package, binary, "dev")
+}
+
+fn build_binary(package: &str, binary: &str, profile: &str) -> Result<PathBuf> {
+    let artifacts = build(&[
+        "build",
+        "--package",
+        package,
+        "--bin",
+        binary,
+        "--profile",
+        profile,
+    ])?;
+    let program = artifacts
+        .iter()
+        .find_map(|artifact| artifact["executable"].as_str());
+    program
+        .map(PathBuf::from)
+        .with_context(|| format!("cargo built no program `{binary}`"))
+}
+
+/// Runs a cargo command that builds, and gives its JSON record of each program.
+pub fn build(arguments: &[&str]) -> Result<Vec<serde_json::Value>> {
+    let mut command = cargo();
+    command
+        .args(arguments)
+        .arg("--message-format=json-render-diagnostics");
+    let output = succeed(command.stderr(Stdio::inherit()))?;
+    let messages = output.stdout.split(|&byte| byte == b'\n');
+    let records =
+        messages.filter_map(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
+    Ok(records
+        .filter(|record| record["executable"].is_string())
+        .collect())
+}
+
+/// Runs `command` to its end, and fails with its error output unless it succeeds.
+pub fn succeed(command: &mut Command) -> Result<Output> {
+    let output = command
+        .output()
+        .with_context(|| format!("cannot start {command:?}"))?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    ensure!(
+        output.status.success(),
+        "{command:?} ended with {}\n{errors}",
+        output.status
+    );
+    Ok(output)
+}
