@@ -1,0 +1,64 @@
+//! What lowering hands to the back ends, and how the function in it is called.
+//!
+//! The module holds `func.func @NAME(status, arguments...)`, with no results. Buffers are flat
+//! `memref<?xT>`s of signless elements, `bool` as `i8`; an output overlaps no other buffer.
+//! Extents and strides are `index`es, strides in elements and not negative. A `bool` param is an
+//! `i1` and a handle an `i64`.
+//!
+//! `status` is a `memref<?xi64>` of [`STATUS_WORDS`] zeros. The first check to fail makes word 0
+//! non-zero, and leaves its position in [`Lowered::checks`] in word 1 and its values after that.
+//! A `memref.alloc` may give a null pointer, which the function tests for and may `dealloc`.
+//!
+//! Besides the user's extern functions, the module may declare these, where an `index` that names
+//! memory is its address, and a buffer is the address of a descriptor:
+//!
+//! - `sylvite_cache_load(key: index, key_bytes: index, data: index, bytes: index) -> i32` copies
+//!   the entry with that key into `data` and returns 1, or returns 0. `sylvite_cache_store`, with
+//!   the same arguments and no result, offers an entry. Keys are unique within one module.
+//! - `sylvite_dump(path: index, buffer: index) -> i32` writes a `.npy` file and returns 0. `path`
+//!   ends with a zero byte.
+//!
+//! A descriptor is 64-bit words: the ABI version (1), the address of the first element, the
+//! element type (see [`type_code`]), the rank, and then [`MAX_RANK`] triples of first coordinate,
+//! extent and stride.
+
+use sylvite_verifier::ir::Module;
+
+use super::checks::Check;
+use crate::pipeline::{BufferId, ParamId, ScalarType};
+
+pub(crate) const STATUS_WORDS: usize = 2 + CHECK_VALUES;
+/// The most values that a failed check reports.
+pub(crate) const CHECK_VALUES: usize = 4;
+/// The most dimensions that a buffer or a func may have.
+pub(crate) const MAX_RANK: usize = 8;
+pub(crate) const ABI_VERSION: i64 = 1;
+
+/// A pipeline as IR, not yet verified.
+pub(crate) struct Lowered {
+    pub module: Module,
+    pub function: String,
+    /// The function's arguments after `status`.
+    pub arguments: Vec<AbiArgument>,
+    pub checks: Vec<Check>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum AbiArgument {
+    Data(BufferId),
+    Extent(BufferId, usize),
+    Stride(BufferId, usize),
+    Param(ParamId),
+}
+
+/// DLPack's type code in the low byte, and the width in bits above it.
+pub(crate) fn type_code(ty: ScalarType) -> i64 {
+    let code = match ty {
+        ScalarType::Bool => 6,
+        ScalarType::Handle => 3,
+        _ if ty.is_float() => 2,
+        _ if ty.is_unsigned() => 1,
+        _ => 0,
+    };
+    code | (ty.bytes() as i64 * 8) << 8
+}

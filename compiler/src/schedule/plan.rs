@@ -1,0 +1,170 @@
+//! A schedule that has been applied and found legal: the input of lowering.
+
+use sylvite_verifier::diag::Span;
+
+use crate::pipeline::{BinaryOp, ExprId, FuncId, Name, Pipeline};
+
+/// Where and how every func is computed.
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    /// The checked pipeline, with the funcs that `in` and `rfactor` add.
+    pub pipeline: Pipeline,
+    /// Indexed by [`FuncId`]. `None` for a func that is substituted into its callers, or unused.
+    pub funcs: Vec<Option<FuncPlan>>,
+    /// Every stage that has a plan, each after the stages it reads. The stages that
+    /// `compute_with` joins are neighbours, the one whose loops they share first.
+    pub order: Vec<StageId>,
+}
+
+/// One definition of a func: 0 is the pure one, or the call of an extern stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct StageId {
+    pub func: FuncId,
+    pub index: usize,
+}
+
+/// A place in the loop nest. It is never at or inside a vectorized loop.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Level {
+    Root,
+    /// The body of the loop with this name, which the stage and all its specializations have.
+    Loop(StageId, String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FuncPlan {
+    /// Encloses every use. A func with updates that the schedule leaves inline is computed at
+    /// the innermost such level.
+    pub compute: Level,
+    /// The directive that set `compute`.
+    pub compute_span: Option<Span>,
+    /// At or outside `compute`, with only serial and unrolled loops between them.
+    pub store: Level,
+    pub store_span: Option<Span>,
+    /// The func's dimensions as they lie in memory, innermost first.
+    pub storage_order: Vec<usize>,
+    /// Indexed like the func's variables.
+    pub dimensions: Vec<DimensionPlan>,
+    pub stages: Vec<StagePlan>,
+    pub memory: Option<(Memory, Span)>,
+    pub memoize: Option<Span>,
+    /// The `.npy` file that `debug_to_file` writes.
+    pub dump: Option<(String, Span)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Memory {
+    Heap,
+    Stack,
+    Register,
+    GpuShared,
+}
+
+/// Each span is its directive's, and each number is positive.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct DimensionPlan {
+    /// `bound(v, start, size)`.
+    pub bound: Option<(ExprId, ExprId, Span)>,
+    /// `align_bounds(v, modulus, remainder)`.
+    pub align_bounds: Option<(i64, i64, Span)>,
+    pub align_storage: Option<(i64, Span)>,
+    /// The span is the factor's.
+    pub fold: Option<(i64, Span)>,
+}
+
+/// The loops of one stage.
+#[derive(Clone, Debug)]
+pub(crate) struct StagePlan {
+    /// Every variable that the stage has had, indexed by [`LoopId`].
+    pub variables: Vec<LoopVariable>,
+    /// In the order in which they were applied.
+    pub transforms: Vec<Transform>,
+    /// The variables that no transform consumed, outermost first. For an extern stage, only
+    /// those that surround the call: the function covers the others.
+    pub loops: Vec<Loop>,
+    pub atomic: Option<Atomic>,
+    /// Tried in order; this plan runs when no condition holds.
+    pub specializations: Vec<Specialization>,
+    /// With `specialize_fail`, the message to fail with in place of running this plan.
+    pub unspecialized_failure: Option<(String, Span)>,
+    pub compute_with: Option<ComputeWith>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct LoopId(pub usize);
+
+#[derive(Clone, Debug)]
+pub(crate) struct LoopVariable {
+    /// Unique among the stage's loops. The span is where the variable was introduced.
+    pub name: Name,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// The func's variable at this position.
+    Pure(usize),
+    /// This axis of the update's domain.
+    Axis(usize),
+    /// Made by a transform.
+    Derived,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Transform {
+    /// `factor` is an `i32` expression, positive if it is constant.
+    Split { old: LoopId, outer: LoopId, inner: LoopId, factor: ExprId, tail: Tail, span: Span },
+    Fuse { inner: LoopId, outer: LoopId, fused: LoopId },
+}
+
+/// What a split does when its factor does not divide the extent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tail {
+    /// Skips the points past the end. The default, as it alone needs no extra data at any size.
+    Guard,
+    /// Computes the points past the end too.
+    RoundUp,
+    /// Moves the last slice back, so that it computes some points again.
+    ShiftInwards,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Loop {
+    pub variable: LoopId,
+    pub kind: LoopKind,
+    /// The directive that set `kind`.
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LoopKind {
+    Serial,
+    Parallel,
+    Vectorized,
+    Unrolled,
+    GpuBlock,
+    GpuThread,
+}
+
+/// An update whose elements are each `f(..) = op(f(..), operand)`, done atomically.
+#[derive(Clone, Debug)]
+pub(crate) struct Atomic {
+    /// `op` is one of add, multiply, min, max, and, or, xor.
+    pub elements: Vec<(BinaryOp, ExprId)>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Specialization {
+    /// A `bool` expression of params and extents.
+    pub condition: ExprId,
+    pub plan: StagePlan,
+}
+
+/// Shares the outermost `depth` loops of `leader`, which has loops of the same names and kinds
+/// there, none vectorized. Both funcs have one compute level, and neither reads the other.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ComputeWith {
+    pub leader: StageId,
+    pub depth: usize,
+}
