@@ -1,0 +1,85 @@
+//! Skips the places where a match cannot start, by looking for text that every match holds.
+
+use memchr::{memmem::Finder, memrchr};
+
+use super::{Node, Regex};
+
+pub(super) struct Starts<'a> {
+    /// The longest text that every match holds.
+    required: Finder<'a>,
+    /// Every match starts with that text.
+    leads: bool,
+    /// Every match lies within one line.
+    single_line: bool,
+}
+
+impl<'a> Starts<'a> {
+    pub fn new(regex: &'a Regex, values: &'a [Vec<u8>]) -> Self {
+        let (mut required, mut leads): (&[u8], bool) = (&[], false);
+        let consuming = regex
+            .nodes
+            .iter()
+            .filter(|node| !matches!(node, Node::Save(_) | Node::Anchor(_)));
+        for (index, node) in consuming.enumerate() {
+            let text = match node {
+                Node::Text(text) => text,
+                Node::Value(value) => &values[*value],
+                _ => continue,
+            };
+            if text.len() > required.len() {
+                (required, leads) = (text, index == 0);
+            }
+        }
+        let single_line =
+            !regex.may_span_lines && !values.iter().any(|value| value.contains(&b'\n'));
+        Self {
+            required: Finder::new(required),
+            leads,
+            single_line,
+        }
+    }
+
+    pub fn over<'s>(&'s self, text: &'s [u8]) -> Cursor<'s> {
+        Cursor {
+            starts: self,
+            text,
+            window: None,
+        }
+    }
+}
+
+/// Walks the possible starts in one text, from left to right.
+#[derive(Clone)]
+pub(super) struct Cursor<'a> {
+    starts: &'a Starts<'a>,
+    text: &'a [u8],
+    /// The first and last start that the latest sighting of the required text allows.
+    window: Option<(usize, usize)>,
+}
+
+impl Cursor<'_> {
+    /// The first possible start at or after `from`.
+    pub fn next_from(&mut self, from: usize) -> Option<usize> {
+        if let Some((first, last)) = self.window
+            && from <= last
+        {
+            return Some(from.max(first));
+        }
+        let starts = self.starts;
+        let rest = self.text.get(from..)?;
+        if starts.required.needle().is_empty() {
+            self.window = Some((from, self.text.len()));
+            return Some(from);
+        }
+        let sighting = starts.required.find(rest)?;
+        let first = if starts.leads {
+            sighting
+        } else if starts.single_line {
+            memrchr(b'\n', &rest[..sighting]).map_or(0, |newline| newline + 1)
+        } else {
+            0
+        };
+        self.window = Some((from + first, from + sighting));
+        Some(from + first)
+    }
+}

@@ -1,0 +1,292 @@
+//! Runs a script's steps in order: labels first, then each block between them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use super::attempt::{Attempt, Failed, Session, event};
+use super::directive::Kind;
+use super::event::Outcome;
+use super::script::{Directive, Script, Step};
+
+/// Says whether every directive held. A failure ends its block, and a missing label ends all.
+pub(super) fn verify<'a>(script: &'a Script<'a>, session: &mut Session<'a>) -> bool {
+    let label = |step: &'a Step<'a>| {
+        step.positive
+            .as_ref()
+            .filter(|directive| directive.head.kind == Kind::Label)
+    };
+    let is_label = |step: &Step<'_>| {
+        step.positive
+            .as_ref()
+            .is_some_and(|directive| directive.head.kind == Kind::Label)
+    };
+    let (mut start, input_end) = (0, session.input.exact.len());
+    let mut passed = true;
+    for (index, block) in script.steps.split_inclusive(is_label).enumerate() {
+        let end = match block
+            .last()
+            .and_then(label)
+            .map(|label| session.positive(label, start..input_end))
+        {
+            Some(Ok(found)) => found.end,
+            Some(Err(Failed)) => return false,
+            None => input_end,
+        };
+        if index > 0 && session.options.enable_var_scope {
+            session.values.clear_locals(&script.names);
+        }
+        passed &= block
+            .iter()
+            .try_fold(start, |at, step| {
+                session.step(step, &script.implicit_nots, at..end)
+            })
+            .is_ok();
+        start = end;
+    }
+    passed
+}
+
+/// The matches of a DAG group, as `(start, end)` in order.
+type Claims = BTreeSet<(usize, usize)>;
+
+impl<'a> Session<'a> {
+    /// Returns where the next step starts.
+    fn step(
+        &mut self,
+        step: &'a Step<'a>,
+        implicit_nots: &'a [Directive<'a>],
+        range: Range<usize>,
+    ) -> Result<usize, Failed> {
+        let mut nots: Vec<&Directive<'_>> = implicit_nots.iter().collect();
+        let mut at = range.start;
+        let mut claims = Claims::new();
+        for group in step
+            .unordered
+            .chunk_by(|left, right| left.head.kind == right.head.kind)
+        {
+            if group[0].head.kind == Kind::Not {
+                nots.extend(group);
+                continue;
+            }
+            let previous = std::mem::replace(&mut claims, self.dag_group(group, at..range.end)?);
+            let (start, end) = extent(&claims).unwrap_or((at, at));
+            self.exclude(&nots, at..start)?;
+            self.warn_of_unwatched(&nots, [&previous, &claims]);
+            nots.clear();
+            at = end;
+        }
+        let found = match &step.positive {
+            Some(directive) => {
+                let found = self.positive(directive, at..range.end)?;
+                self.check_line(directive, at, &found)?;
+                found
+            }
+            None => range.end..range.end,
+        };
+        self.exclude(&nots, at..found.start)?;
+        self.warn_of_unwatched(&nots, [&claims]);
+        Ok(found.end)
+    }
+
+    /// Matches a directive as often as its count says, and returns the range over all the matches.
+    fn positive(
+        &mut self,
+        directive: &'a Directive<'a>,
+        range: Range<usize>,
+    ) -> Result<Range<usize>, Failed> {
+        let count = if let Kind::Plain(count) = directive.head.kind {
+            count
+        } else {
+            1
+        };
+        let (mut start, mut at, mut done, mut stalled) = (None, range.start, 0, 0);
+        // Two empty matches in a row leave the variables, and so every later match, the same.
+        while done < count && stalled < 2 {
+            let substituted = self.substitute(directive, &(at..range.end))?;
+            let mut attempt = Attempt::new(directive, &substituted);
+            while done < count && stalled < 2 {
+                done += 1;
+                attempt.repetition = done;
+                let found = self.require(&mut attempt, at..range.end)?;
+                if self.options.is_verbose() {
+                    self.record_match(&attempt, Outcome::Matched, &found);
+                }
+                stalled = if found.range().end == at {
+                    stalled + 1
+                } else {
+                    0
+                };
+                start.get_or_insert(found.range().start);
+                at = found.range().end;
+                if directive.pattern.feeds_itself() {
+                    break;
+                }
+            }
+        }
+        Ok(start.unwrap_or(at)..at)
+    }
+
+    fn check_line(
+        &mut self,
+        directive: &'a Directive<'a>,
+        previous_end: usize,
+        found: &Range<usize>,
+    ) -> Result<(), Failed> {
+        let wanted = match directive.head.kind {
+            Kind::Next | Kind::Empty => 1,
+            Kind::Same => 0,
+            _ => return Ok(()),
+        };
+        let lines_apart = count_line_breaks(&self.input.exact[previous_end..found.start]);
+        if lines_apart == wanted {
+            return Ok(());
+        }
+        let outcome = Outcome::WrongLine {
+            previous_end,
+            lines_apart,
+        };
+        match self.events.last_mut() {
+            Some(last)
+                if std::ptr::eq(last.directive, directive) && last.outcome == Outcome::Matched =>
+            {
+                last.outcome = outcome
+            }
+            _ => self.events.push(event(directive, outcome, found.clone())),
+        }
+        Err(Failed)
+    }
+
+    /// Tries every NOT, so that all those that match are reported.
+    fn exclude(&mut self, nots: &[&'a Directive<'a>], range: Range<usize>) -> Result<(), Failed> {
+        let failures = nots
+            .iter()
+            .filter(|directive| self.exclude_one(directive, range.clone()).is_err())
+            .count();
+        if failures == 0 { Ok(()) } else { Err(Failed) }
+    }
+
+    fn exclude_one(
+        &mut self,
+        directive: &'a Directive<'a>,
+        range: Range<usize>,
+    ) -> Result<(), Failed> {
+        let substituted = self.substitute(directive, &range)?;
+        let mut attempt = Attempt::new(directive, &substituted);
+        if let Some(found) = self.search(&mut attempt, range.clone())? {
+            self.record_match(&attempt, Outcome::Excluded, &found);
+            return Err(Failed);
+        }
+        if self.options.very_verbose {
+            self.record(&attempt, Outcome::Absent, range.clone());
+        }
+        self.warn_of_attribute(directive, || range);
+        Ok(())
+    }
+
+    fn dag_group(
+        &mut self,
+        group: &'a [Directive<'a>],
+        range: Range<usize>,
+    ) -> Result<Claims, Failed> {
+        let mut claims = Claims::new();
+        // Fixed text that has been seen before need not pass again over what it passed then.
+        let mut resume_at = HashMap::new();
+        for directive in group {
+            let pattern = &directive.pattern;
+            let repeatable = pattern.is_plain_text() && !self.options.very_verbose;
+            let key = repeatable.then_some((pattern.text, directive.head.literal));
+            let from = key
+                .and_then(|key| resume_at.get(&key).copied())
+                .unwrap_or(range.start);
+            let (searched_from, found) = self.dag(directive, from..range.end, &claims)?;
+            resume_at.extend(key.map(|key| (key, searched_from)));
+            claims.insert((found.start, found.end));
+        }
+        Ok(claims)
+    }
+
+    /// Finds the first match that overlaps no claim, and where the search for it last started.
+    fn dag(
+        &mut self,
+        directive: &'a Directive<'a>,
+        range: Range<usize>,
+        claims: &Claims,
+    ) -> Result<(usize, Range<usize>), Failed> {
+        let mut at = range.start;
+        loop {
+            let substituted = self.substitute(directive, &(at..range.end))?;
+            let mut attempt = Attempt::new(directive, &substituted);
+            loop {
+                let found = self.require(&mut attempt, at..range.end)?;
+                let overlapped = first_overlap(claims, &found.range())
+                    .filter(|_| !self.options.allow_deprecated_dag_overlap);
+                let Some(claim_end) = overlapped else {
+                    if self.options.is_verbose() {
+                        self.record_match(&attempt, Outcome::Matched, &found);
+                    }
+                    return Ok((at, found.range()));
+                };
+                if self.options.very_verbose {
+                    self.record_match(&attempt, Outcome::Discarded, &found);
+                }
+                at = claim_end;
+                if directive.pattern.feeds_itself() {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// A NOT beside a DAG group looks only up to the group's edge. Warns when that hides a match.
+    fn warn_of_unwatched<const N: usize>(
+        &mut self,
+        nots: &[&'a Directive<'a>],
+        groups: [&Claims; N],
+    ) {
+        if groups.iter().all(|claims| claims.len() < 2) {
+            return;
+        }
+        for directive in nots {
+            let Ok(substituted) = self.try_substitute(directive) else {
+                continue;
+            };
+            let mut attempt = Attempt::new(directive, &substituted);
+            let neighbours = groups
+                .iter()
+                .flat_map(|claims| claims.iter().zip(claims.iter().skip(1)));
+            let gaps = neighbours
+                .map(|(left, right)| left.1..right.0)
+                .filter(|gap| gap.start < gap.end);
+            if let Some(found) = gaps.filter_map(|gap| attempt.probe(self.input, gap)).next() {
+                self.warn(directive, Outcome::Unwatched, found);
+            }
+        }
+    }
+}
+
+fn extent(claims: &Claims) -> Option<(usize, usize)> {
+    Some((claims.first()?.0, claims.iter().map(|claim| claim.1).max()?))
+}
+
+/// The end of the first claim that `found` overlaps.
+fn first_overlap(claims: &Claims, found: &Range<usize>) -> Option<usize> {
+    let split = (found.start, found.start);
+    let candidates = claims
+        .range(..split)
+        .next_back()
+        .into_iter()
+        .chain(claims.range(split..));
+    let &(start, end) = candidates.into_iter().find(|claim| found.start < claim.1)?;
+    (start < found.end).then_some(end)
+}
+
+/// Counts LF and CR, with either pair of them as one.
+fn count_line_breaks(mut text: &[u8]) -> usize {
+    let mut count = 0;
+    while let Some(at) = memchr::memchr2(b'\n', b'\r', text) {
+        let is_pair = matches!(text[at..], [b'\n', b'\r', ..] | [b'\r', b'\n', ..]);
+        text = &text[at + 1 + usize::from(is_pair)..];
+        count += 1;
+    }
+    count
+}
