@@ -9,6 +9,7 @@ use super::event::{Event, Fault, Outcome};
 use super::expression::Unavailable;
 use super::nearest;
 use super::options::Options;
+use super::pattern::Definition;
 use super::posix::{Captures, Haystack, Searcher, TooCostly};
 use super::script::{Directive, Origin};
 use super::text::{lossy, offset_in, surrounding_lines};
@@ -91,7 +92,7 @@ impl<'a> Session<'a> {
         directive: &Directive<'a>,
     ) -> Result<Substituted, Vec<(&'a [u8], Unavailable<'a>)>> {
         let substitutions = &directive.pattern.substitutions;
-        if let (Origin::Line(line), [_, ..]) = (directive.origin, substitutions.as_slice()) {
+        if let (Origin::Line(line), [_, ..]) = (directive.origin, &**substitutions) {
             self.values.set_number(LINE, line.into());
         }
         let (mut exact, mut unavailable) = (Vec::with_capacity(substitutions.len()), Vec::new());
@@ -313,7 +314,12 @@ impl<'a> Session<'a> {
     }
 
     pub fn record_match(&mut self, attempt: &Attempt<'a, '_>, outcome: Outcome, found: &Match) {
-        let definitions = attempt.directive.pattern.definitions.iter();
+        let all = &attempt.directive.pattern.definitions;
+        let is_redefined = |earlier: &Definition| {
+            all.iter()
+                .any(|later| later.variable == earlier.variable && later.group > earlier.group)
+        };
+        let definitions = all.iter().filter(|definition| !is_redefined(definition));
         let captured = definitions
             .map(|definition| {
                 (

@@ -119,9 +119,12 @@ fn describe(symbols: &[Symbol<'_>], line: &[u8], offset: usize) -> Nearest {
         let (before, after) = (&rows[index], &rows[index + 1]);
         match symbol {
             Symbol::Gap(source) => {
-                let start = (0..=at)
-                    .rfind(|&start| before[start] == after[at])
-                    .unwrap_or(at);
+                let start = match index {
+                    0 => word_start(line, at),
+                    _ => (0..=at)
+                        .rfind(|&start| before[start] == after[at])
+                        .unwrap_or(at),
+                };
                 // When all the text agrees, it is the regexes that differ, so they are shown.
                 parts.push(if is_exact || start == at {
                     source
@@ -143,9 +146,12 @@ fn describe(symbols: &[Symbol<'_>], line: &[u8], offset: usize) -> Nearest {
         }
     }
     parts.reverse();
-    let is_word = |byte: &&u8| !byte.is_ascii_whitespace();
-    let start = at - line[..at].iter().rev().take_while(is_word).count();
-    let end = end + line[end..].iter().take_while(is_word).count();
+    let start = word_start(line, at);
+    let end = end
+        + line[end..]
+            .iter()
+            .take_while(|byte| !byte.is_ascii_whitespace())
+            .count();
     let actual = if is_exact {
         line.trim_ascii()
     } else {
@@ -156,4 +162,11 @@ fn describe(symbols: &[Symbol<'_>], line: &[u8], offset: usize) -> Nearest {
         expected: lossy(&parts.concat()).into_owned(),
         actual: lossy(actual).into_owned(),
     }
+}
+
+fn word_start(line: &[u8], at: usize) -> usize {
+    line[..at]
+        .iter()
+        .rposition(u8::is_ascii_whitespace)
+        .map_or(0, |blank| blank + 1)
 }

@@ -325,7 +325,10 @@ fn respell(command: &clap::Command, words: Vec<OsString>) -> Result<Vec<OsString
                     "-D requires a value with no space before it: -DNAME=VALUE".into(),
                 ));
             }
-            "h" | "help-hidden" | "help-list" | "help-list-hidden" => "--help".into(),
+            "h" | "help-hidden" | "help-list" | "help-list-hidden" => {
+                return Ok(vec!["--help".into()]);
+            }
+            "version" => return Ok(vec!["--version".into()]),
             _ if flag.starts_with('D') => format!("-D={}", &flag[1..]).into(),
             _ => {
                 let mut long = OsString::from(if text.starts_with("--") { "" } else { "-" });

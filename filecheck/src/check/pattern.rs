@@ -1,6 +1,6 @@
 //! A directive's pattern: text, `{{regexes}}` and `[[variables]]`.
 
-use memchr::{memchr, memmem};
+use memchr::memchr;
 
 use super::directive::{Head, Kind};
 use super::expression::{BlockParser, Expression, NumericBlock, Unavailable};
@@ -16,8 +16,8 @@ pub(super) struct Pattern<'a> {
     pub text: &'a [u8],
     is_literal: bool,
     pub regex: Regex,
-    pub substitutions: Vec<Substitution<'a>>,
-    pub definitions: Vec<Definition>,
+    pub substitutions: Box<[Substitution<'a>]>,
+    pub definitions: Box<[Definition]>,
     /// A `[[a::b]]`, which is read as a capture but is likelier an attribute.
     pub attribute: Option<&'a [u8]>,
     /// The letter of the first escape such as `\d`, which POSIX reads as that letter.
@@ -89,7 +89,7 @@ impl<'a> Pattern<'a> {
             perl_escapes: options.perl_escapes,
         };
         let mut parser = Parser {
-            builder: Builder::new(dialect),
+            builder: Builder::new(dialect, if find_block(text).is_some() { 16 } else { 1 }),
             names,
             line,
             substitutions: Vec::new(),
@@ -134,8 +134,8 @@ impl<'a> Pattern<'a> {
             text,
             is_literal: head.literal,
             regex: builder.finish(),
-            substitutions,
-            definitions,
+            substitutions: substitutions.into(),
+            definitions: definitions.into(),
             attribute,
             plain_escape,
         })
@@ -373,7 +373,7 @@ impl<'a> Parser<'a, '_> {
 }
 
 fn find_pair(text: &[u8], byte: u8) -> Option<usize> {
-    memmem::find(text, &[byte; 2])
+    text.windows(2).position(|pair| pair == [byte; 2])
 }
 
 /// Where the `]]` that closes a block starts, passing over the brackets and escapes of its regex.

@@ -170,6 +170,7 @@ impl<'a> Reporter<'a> {
             Outcome::Missing | Outcome::Absent => (point(range.start), "scanning from here"),
             Outcome::WrongLine { .. } => (range, "the match is here"),
             Outcome::Discarded => (range, "match discarded, overlaps earlier DAG match"),
+            Outcome::Unwatched | Outcome::MisreadAttribute => (range, "the text is here"),
             _ => (range, "found here"),
         };
         self.at(Severity::Note, input, shown, note);

@@ -1,8 +1,7 @@
 //! String and numeric variables: what parsing learns of them, and their values while matching.
 
-use std::collections::HashMap;
-
 use num_bigint::BigInt;
+use rustc_hash::FxHashMap;
 
 use super::number::Format;
 use super::text::{Parsed, eat_while, fail, lossy};
@@ -24,14 +23,14 @@ pub(super) struct Declaration<'a> {
 }
 
 pub(super) struct Names<'a> {
-    ids: HashMap<&'a [u8], VariableId>,
+    ids: FxHashMap<&'a [u8], VariableId>,
     declarations: Vec<Declaration<'a>>,
 }
 
 impl<'a> Names<'a> {
     pub fn new() -> Self {
         let mut names = Self {
-            ids: HashMap::new(),
+            ids: FxHashMap::default(),
             declarations: Vec::new(),
         };
         names.intern(b"@LINE").1.format = Some(Format::default());

@@ -46,6 +46,9 @@ pub(super) fn verify<'a>(script: &'a Script<'a>, session: &mut Session<'a>) -> b
     passed
 }
 
+/// An empty match repeats itself for ever, so a huge count stops after this many in a row.
+const MAX_STALLED: u32 = 100;
+
 /// The matches of a DAG group, as `(start, end)` in order.
 type Claims = BTreeSet<(usize, usize)>;
 
@@ -100,11 +103,10 @@ impl<'a> Session<'a> {
             1
         };
         let (mut start, mut at, mut done, mut stalled) = (None, range.start, 0, 0);
-        // Two empty matches in a row leave the variables, and so every later match, the same.
-        while done < count && stalled < 2 {
+        while done < count && stalled < MAX_STALLED {
             let substituted = self.substitute(directive, &(at..range.end))?;
             let mut attempt = Attempt::new(directive, &substituted);
-            while done < count && stalled < 2 {
+            while done < count && stalled < MAX_STALLED {
                 done += 1;
                 attempt.repetition = done;
                 let found = self.require(&mut attempt, at..range.end)?;

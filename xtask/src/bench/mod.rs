@@ -1,6 +1,8 @@
 //! `cargo xtask bench`: our speed, as a ratio to a peer measured in the same run.
 
+mod filecheck;
+
 use crate::area::Area;
 
 /// Each area lives in its own module.
-pub const AREAS: &[Area] = &[];
+pub const AREAS: &[Area] = &[filecheck::AREA];

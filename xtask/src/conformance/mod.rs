@@ -1,6 +1,8 @@
 //! `cargo xtask conformance`: do we give the same results as the tools we replace?
 
+mod filecheck;
+
 use crate::area::Area;
 
 /// Each area lives in its own module.
-pub const AREAS: &[Area] = &[];
+pub const AREAS: &[Area] = &[filecheck::AREA];

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::program::{Direction, Program, State};
 use super::starts::Cursor;
-use super::{Captures, Node, Regex, UNSET, translate};
+use super::{Captures, Node, Regex, Slots, UNSET, translate};
 
 /// Bytes examined without a match before it pays to compile the pattern for the `regex` crate.
 const PATIENCE: usize = 4096;
@@ -31,15 +31,15 @@ impl<'a> Automaton<'a> {
         }
     }
 
-    pub fn find(&self, text: &[u8], starts: Cursor<'_>) -> Option<Captures> {
+    pub fn find(&self, text: &[u8], starts: Cursor<'_, '_>) -> Option<Captures> {
         let span = self.leftmost_longest(text, starts)?;
-        let mut slots = vec![UNSET; 2 * self.regex.groups];
+        let mut slots = Slots::from_elem(UNSET, 2 * self.regex.groups);
         (slots[0], slots[1]) = (span.start, span.end);
         self.place_groups(text, span, &mut slots);
         Some(Captures(slots))
     }
 
-    fn leftmost_longest(&self, text: &[u8], mut starts: Cursor<'_>) -> Option<Range<usize>> {
+    fn leftmost_longest(&self, text: &[u8], mut starts: Cursor<'_, '_>) -> Option<Range<usize>> {
         let states = &self.forward.states;
         let mut threads = Threads::new(states, text);
         let mut best: Option<Range<usize>> = None;

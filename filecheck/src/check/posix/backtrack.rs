@@ -11,7 +11,7 @@ pub(super) fn find(
     regex: &Regex,
     values: &[Vec<u8>],
     haystack: Haystack<'_>,
-    mut starts: Cursor<'_>,
+    mut starts: Cursor<'_, '_>,
 ) -> Search {
     let program = Program::compile(&regex.nodes, values, Direction::Forward);
     let captures = 2 * regex.groups;
@@ -64,7 +64,7 @@ impl Matcher<'_> {
                         && best.as_ref().is_none_or(|best| end > best.0[1])
                     {
                         (self.slots[0], self.slots[1]) = (start, end);
-                        best = Some(Captures(self.slots[..self.captures].to_vec()));
+                        best = Some(Captures(self.slots[..self.captures].into()));
                         if end == self.haystack.folded.len() {
                             break;
                         }

@@ -11,11 +11,18 @@ impl ByteSet {
     pub const WITHIN_LINE: Self = Self([!(1 << b'\n'), !0, !0, !0]);
 
     pub fn of(byte: u8) -> Self {
-        Self::of_range(byte..=byte)
+        [byte].into_iter().collect()
     }
 
     pub fn of_range(bytes: RangeInclusive<u8>) -> Self {
-        bytes.collect()
+        let below = |limit: usize, word: usize| match limit.saturating_sub(64 * word) {
+            bits @ ..64 => (1 << bits) - 1,
+            _ => u64::MAX,
+        };
+        let (start, end) = (usize::from(*bytes.start()), usize::from(*bytes.end()) + 1);
+        Self(std::array::from_fn(|word| {
+            below(end, word) & !below(start, word)
+        }))
     }
 
     /// The ASCII characters that pass `test`.

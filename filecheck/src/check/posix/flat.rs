@@ -7,7 +7,7 @@
 
 use super::starts::Cursor;
 use super::{
-    ByteSet, Captures, Haystack, Node, Regex, Search, TooCostly, UNBOUNDED, UNSET,
+    ByteSet, Captures, Haystack, Node, Regex, Search, Slots, TooCostly, UNBOUNDED, UNSET,
     back_reference_budget,
 };
 
@@ -16,14 +16,14 @@ pub(super) fn find(
     regex: &Regex,
     values: &[Vec<u8>],
     haystack: Haystack<'_>,
-    mut starts: Cursor<'_>,
+    mut starts: Cursor<'_, '_>,
 ) -> Search {
     let mut matcher = Matcher {
         regex,
         values,
         haystack,
         runs: vec![RunState::default(); regex.nodes.len()],
-        slots: vec![UNSET; 2 * regex.groups],
+        slots: Slots::from_elem(UNSET, 2 * regex.groups),
         steps: 0,
         furthest: 0,
     };
@@ -51,7 +51,7 @@ struct Matcher<'a> {
     values: &'a [Vec<u8>],
     haystack: Haystack<'a>,
     runs: Vec<RunState>,
-    slots: Vec<usize>,
+    slots: Slots,
     steps: usize,
     furthest: usize,
 }
@@ -100,7 +100,7 @@ impl Matcher<'_> {
     /// Matches one node at `at`, and returns where it ends.
     fn advance(&mut self, index: usize, at: usize) -> Option<usize> {
         let rest = &self.haystack.folded[at..];
-        let text = match &self.regex.nodes[index] {
+        let text: &[u8] = match &self.regex.nodes[index] {
             Node::Text(text) => text,
             Node::Value(value) => &self.values[*value],
             Node::Run { set, min, max } => {
@@ -123,7 +123,8 @@ impl Matcher<'_> {
             .flatten()
     }
 
-    fn enter_run(&mut self, index: usize, at: usize, set: &ByteSet, min: usize, max: usize) {
+    fn enter_run(&mut self, index: usize, at: usize, set: &ByteSet, min: u16, max: u16) {
+        let (min, is_unbounded) = (usize::from(min), max == UNBOUNDED);
         let text = self.haystack.folded;
         let run = &mut self.runs[index];
         let known = run.explored.clone();
@@ -133,8 +134,10 @@ impl Matcher<'_> {
         }
         let limit = if at < known.start {
             known.start
+        } else if is_unbounded {
+            text.len()
         } else {
-            at.saturating_add(max).min(text.len())
+            text.len().min(at + usize::from(max))
         };
         let end = at + set.run_length(&text[at..limit]);
         let joins_known = at < known.start && end == known.start;
@@ -143,7 +146,7 @@ impl Matcher<'_> {
         } else {
             end + 1
         };
-        if max == UNBOUNDED {
+        if is_unbounded {
             run.explored = at..if joins_known { known.end } else { end + 1 };
         }
         self.steps += end - at;

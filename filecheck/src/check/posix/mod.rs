@@ -23,27 +23,31 @@ mod tests;
 
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use automaton::Automaton;
 use byte_set::ByteSet;
 use starts::Starts;
 pub(super) use syntax::{Builder, Dialect};
 
 /// The `max` of a run with no upper bound.
-const UNBOUNDED: usize = usize::MAX;
+const UNBOUNDED: u16 = u16::MAX;
 
 /// The contents of a capture slot that no match has reached.
 const UNSET: usize = usize::MAX;
 
 /// One piece of a pattern. Groups are not nested: they are a pair of `Save` marks in a sequence.
+///
+/// A check file keeps many thousands of these, and their size decides how fast it is read.
 #[derive(Clone, Debug)]
 enum Node {
-    Text(Vec<u8>),
+    Text(SmallVec<[u8; 24]>),
     /// Text known only when the search starts, by its index among the values.
     Value(usize),
     Run {
         set: ByteSet,
-        min: usize,
-        max: usize,
+        min: u16,
+        max: u16,
     },
     Anchor(Anchor),
     /// Records the position: group `n` opens in slot `2n` and closes in slot `2n + 1`.
@@ -84,6 +88,7 @@ pub(super) struct Regex {
     has_branches: bool,
     has_back_references: bool,
     may_span_lines: bool,
+    refers_to_open_group: bool,
 }
 
 /// The range to search. Anchors hold at its edges.
@@ -115,7 +120,9 @@ impl<'a> Haystack<'a> {
 
 /// Where a match and its top-level groups lie. Group 0 is the whole match.
 #[derive(Debug, PartialEq)]
-pub(super) struct Captures(Vec<usize>);
+pub(super) struct Captures(Slots);
+
+type Slots = SmallVec<[usize; 8]>;
 
 impl Captures {
     pub fn group(&self, group: usize) -> Range<usize> {
@@ -155,12 +162,18 @@ impl<'a> Searcher<'a> {
 
     pub fn find(&mut self, haystack: Haystack<'_>) -> Search {
         let (regex, values) = (self.regex, self.values);
+        // FileCheck cannot compile these two once it has joined the pieces, and finds nothing.
+        let is_empty =
+            |node: &Node| matches!(node, Node::Value(value) if values[*value].is_empty());
+        if regex.refers_to_open_group || regex.nodes.iter().all(is_empty) {
+            return Ok(None);
+        }
         let mut starts = self.starts.over(haystack.folded);
         let Some(first) = starts.next_from(0) else {
             return Ok(None);
         };
         if let [Node::Text(text)] = regex.nodes.as_slice() {
-            return Ok(Some(Captures(vec![first, first + text.len()])));
+            return Ok(Some(Captures(smallvec![first, first + text.len()])));
         }
         if !regex.has_branches {
             let found = flat::find(regex, values, haystack, starts.clone());

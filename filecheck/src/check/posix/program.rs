@@ -93,9 +93,9 @@ impl Compiler<'_> {
             .extend(bytes.map(|&byte| State::Byte(ByteSet::of(byte))));
     }
 
-    fn run(&mut self, set: ByteSet, min: usize, max: usize) {
+    fn run(&mut self, set: ByteSet, min: u16, max: u16) {
         self.states
-            .extend(std::iter::repeat_n(State::Byte(set), min));
+            .extend(std::iter::repeat_n(State::Byte(set), min.into()));
         let start = self.states.len();
         if max == UNBOUNDED {
             self.states
@@ -103,8 +103,10 @@ impl Compiler<'_> {
             return;
         }
         for _ in min..max {
-            self.states
-                .extend([State::Fork(start + 2 * (max - min)), State::Byte(set)]);
+            self.states.extend([
+                State::Fork(start + 2 * usize::from(max - min)),
+                State::Byte(set),
+            ]);
         }
     }
 

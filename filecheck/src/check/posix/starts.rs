@@ -1,12 +1,19 @@
 //! Skips the places where a match cannot start, by looking for text that every match holds.
 
-use memchr::{memmem::Finder, memrchr};
+use std::cell::OnceCell;
+
+use memchr::{memchr_iter, memmem::Finder, memrchr};
 
 use super::{Node, Regex};
 
+/// How many bytes are scanned by hand before a finder is built.
+const NEARBY: usize = 128;
+
 pub(super) struct Starts<'a> {
     /// The longest text that every match holds.
-    required: Finder<'a>,
+    required: &'a [u8],
+    /// Built only when the text is not close at hand.
+    finder: OnceCell<Box<Finder<'a>>>,
     /// Every match starts with that text.
     leads: bool,
     /// Every match lies within one line.
@@ -21,7 +28,7 @@ impl<'a> Starts<'a> {
             .iter()
             .filter(|node| !matches!(node, Node::Save(_) | Node::Anchor(_)));
         for (index, node) in consuming.enumerate() {
-            let text = match node {
+            let text: &[u8] = match node {
                 Node::Text(text) => text,
                 Node::Value(value) => &values[*value],
                 _ => continue,
@@ -33,13 +40,27 @@ impl<'a> Starts<'a> {
         let single_line =
             !regex.may_span_lines && !values.iter().any(|value| value.contains(&b'\n'));
         Self {
-            required: Finder::new(required),
+            required,
+            finder: OnceCell::new(),
             leads,
             single_line,
         }
     }
 
-    pub fn over<'s>(&'s self, text: &'s [u8]) -> Cursor<'s> {
+    fn sight(&self, text: &[u8]) -> Option<usize> {
+        let nearby = &text[..text.len().min(NEARBY)];
+        let found = memchr_iter(*self.required.first()?, nearby)
+            .find(|&at| text[at..].starts_with(self.required));
+        if found.is_some() || nearby.len() == text.len() {
+            return found;
+        }
+        let finder = self
+            .finder
+            .get_or_init(|| Box::new(Finder::new(self.required)));
+        finder.find(&text[NEARBY..]).map(|at| NEARBY + at)
+    }
+
+    pub fn over<'t>(&'t self, text: &'t [u8]) -> Cursor<'t, 'a> {
         Cursor {
             starts: self,
             text,
@@ -50,14 +71,14 @@ impl<'a> Starts<'a> {
 
 /// Walks the possible starts in one text, from left to right.
 #[derive(Clone)]
-pub(super) struct Cursor<'a> {
-    starts: &'a Starts<'a>,
-    text: &'a [u8],
+pub(super) struct Cursor<'t, 'a> {
+    starts: &'t Starts<'a>,
+    text: &'t [u8],
     /// The first and last start that the latest sighting of the required text allows.
     window: Option<(usize, usize)>,
 }
 
-impl Cursor<'_> {
+impl Cursor<'_, '_> {
     /// The first possible start at or after `from`.
     pub fn next_from(&mut self, from: usize) -> Option<usize> {
         if let Some((first, last)) = self.window
@@ -67,11 +88,11 @@ impl Cursor<'_> {
         }
         let starts = self.starts;
         let rest = self.text.get(from..)?;
-        if starts.required.needle().is_empty() {
+        if starts.required.is_empty() {
             self.window = Some((from, self.text.len()));
             return Some(from);
         }
-        let sighting = starts.required.find(rest)?;
+        let sighting = starts.sight(rest)?;
         let first = if starts.leads {
             sighting
         } else if starts.single_line {

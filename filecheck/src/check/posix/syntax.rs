@@ -2,10 +2,12 @@
 
 mod bracket;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{Anchor, ByteSet, Node, Regex, UNBOUNDED};
 
 /// POSIX's limit on the numbers in `{m,n}`.
-const MAX_REPEAT: usize = 255;
+const MAX_REPEAT: u16 = 255;
 const MAX_NESTING: usize = 100;
 /// The most states that the repetitions of one pattern may expand to.
 const MAX_EXPANSION: usize = 200_000;
@@ -35,13 +37,14 @@ pub(in crate::check) struct Builder {
 }
 
 impl Builder {
-    pub fn new(dialect: Dialect) -> Self {
+    pub fn new(dialect: Dialect, expected_nodes: usize) -> Self {
         let regex = Regex {
-            nodes: Vec::new(),
+            nodes: Vec::with_capacity(expected_nodes),
             groups: 1,
             has_branches: false,
             has_back_references: false,
             may_span_lines: false,
+            refers_to_open_group: false,
         };
         Self {
             regex,
@@ -52,12 +55,13 @@ impl Builder {
         }
     }
 
-    pub fn finish(self) -> Regex {
+    pub fn finish(mut self) -> Regex {
+        self.regex.nodes.shrink_to_fit();
         self.regex
     }
 
     pub fn text(&mut self, text: &[u8]) {
-        let mut text = text.to_vec();
+        let mut text = SmallVec::from_slice(text);
         if self.dialect.ignore_case {
             text.make_ascii_lowercase();
         }
@@ -126,7 +130,7 @@ impl Builder {
 /// Pushes a node, joining neighbouring texts so that searches have long ones to look for.
 fn append(nodes: &mut Vec<Node>, node: Node) {
     match (nodes.last_mut(), node) {
-        (Some(Node::Text(last)), Node::Text(text)) => last.extend(text),
+        (Some(Node::Text(last)), Node::Text(text)) => last.extend_from_slice(&text),
         (_, node) => nodes.push(node),
     }
 }
@@ -163,31 +167,28 @@ impl Parser<'_> {
     }
 
     fn alternatives(&mut self, nodes: &mut Vec<Node>) -> Parse<()> {
-        let mut branches = vec![self.branch()?];
-        while self.eat(b"|") {
-            branches.push(self.branch()?);
-        }
-        if branches.len() == 1 {
-            branches
-                .into_iter()
-                .flatten()
-                .for_each(|node| append(nodes, node));
-        } else {
+        let start = nodes.len();
+        self.branch(nodes)?;
+        if self.rest.starts_with(b"|") {
+            let mut branches = vec![nodes.split_off(start)];
+            while self.eat(b"|") {
+                self.branch(branches.push_mut(Vec::new()))?;
+            }
             self.builder.regex.has_branches = true;
             nodes.push(Node::Choice(branches));
         }
         Ok(())
     }
 
-    fn branch(&mut self) -> Parse<Vec<Node>> {
-        let mut nodes = Vec::new();
+    fn branch(&mut self, nodes: &mut Vec<Node>) -> Parse<()> {
+        let start = nodes.len();
         while !matches!(self.rest, [] | [b'|' | b')', ..]) {
-            self.piece(&mut nodes)?;
+            self.piece(nodes, start)?;
         }
-        if nodes.is_empty() {
+        if nodes.len() == start {
             Err(EMPTY_BRANCH)
         } else {
-            Ok(nodes)
+            Ok(())
         }
     }
 
@@ -198,7 +199,7 @@ impl Parser<'_> {
         )
     }
 
-    fn piece(&mut self, nodes: &mut Vec<Node>) -> Parse<()> {
+    fn piece(&mut self, nodes: &mut Vec<Node>, branch_start: usize) -> Parse<()> {
         if self.at_repetition() {
             return Err(BAD_OPERAND);
         }
@@ -226,10 +227,15 @@ impl Parser<'_> {
                 } else {
                     byte.to_ascii_lowercase()
                 };
-                append(nodes, Node::Text(vec![folded]));
+                let text = Node::Text(smallvec![folded]);
+                if nodes.len() > branch_start {
+                    append(nodes, text)
+                } else {
+                    nodes.push(text)
+                }
             }
             _ => {
-                self.expand(if max == UNBOUNDED { min } else { max })?;
+                self.expand(usize::from(if max == UNBOUNDED { min } else { max }))?;
                 nodes.push(Node::Run { set, min, max });
             }
         }
@@ -298,14 +304,13 @@ impl Parser<'_> {
             return Err("invalid backreference number");
         }
         if builder.open_groups.contains(&group) {
-            // A group cannot hold a copy of itself.
-            return Ok(Atom::Set(ByteSet::EMPTY));
+            builder.regex.refers_to_open_group = true;
         }
         builder.regex.has_back_references = true;
         Ok(Atom::node(Node::BackReference(group)))
     }
 
-    fn repetition(&mut self) -> Parse<(usize, usize)> {
+    fn repetition(&mut self) -> Parse<(u16, u16)> {
         match self.next() {
             Some(b'*') => return Ok((0, UNBOUNDED)),
             Some(b'+') => return Ok((1, UNBOUNDED)),
@@ -325,10 +330,10 @@ impl Parser<'_> {
         }
     }
 
-    fn count(&mut self) -> Parse<usize> {
+    fn count(&mut self) -> Parse<u16> {
         let mut count = 0;
         while let [digit @ b'0'..=b'9', rest @ ..] = self.rest {
-            count = count * 10 + usize::from(digit - b'0');
+            count = count * 10 + u16::from(digit - b'0');
             self.rest = rest;
             if count > MAX_REPEAT {
                 return Err(BAD_COUNT);
@@ -339,19 +344,13 @@ impl Parser<'_> {
 
     /// Spells a repetition with choices and loops. The order of the copies decides which
     /// submatch wins, so it is FileCheck's: `x{2,4}` is `x x? x? x`.
-    fn repeat(
-        &mut self,
-        body: Vec<Node>,
-        min: usize,
-        max: usize,
-        nodes: &mut Vec<Node>,
-    ) -> Parse<()> {
+    fn repeat(&mut self, body: Vec<Node>, min: u16, max: u16, nodes: &mut Vec<Node>) -> Parse<()> {
         if max == 0 {
             return Ok(());
         }
         let copies = if max == UNBOUNDED { min.max(1) } else { max };
         if copies > 1 {
-            self.expand(size(&body) * copies)?;
+            self.expand(size(&body) * usize::from(copies))?;
         }
         self.builder.regex.has_branches |= min != max;
         let optional = |body| Node::Choice(vec![body, Vec::new()]);
@@ -390,8 +389,8 @@ fn size(nodes: &[Node]) -> usize {
             min,
             max: UNBOUNDED,
             ..
-        } => min + 1,
-        Node::Run { max, .. } => *max,
+        } => usize::from(min + 1),
+        Node::Run { max, .. } => usize::from(*max),
         Node::Choice(branches) => 1 + branches.iter().map(|branch| size(branch)).sum::<usize>(),
         Node::OneOrMore(body) => 1 + size(body),
         _ => 1,

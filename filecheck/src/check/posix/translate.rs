@@ -52,9 +52,6 @@ fn write_node(out: &mut String, node: &Node, values: &[Vec<u8>]) -> Result {
 }
 
 fn write_set(out: &mut String, set: ByteSet) -> Result {
-    if set == ByteSet::EMPTY {
-        return out.write_str("[a&&b]");
-    }
     out.write_str("[")?;
     write_bytes(out, set.bytes())?;
     out.write_str("]")

@@ -82,7 +82,11 @@ impl Parser<'_> {
         if range.is_empty() {
             return Err(BAD_RANGE);
         }
-        Ok(range.map(i8::cast_unsigned).collect())
+        Ok(if first <= last {
+            ByteSet::of_range(first..=last)
+        } else {
+            range.map(i8::cast_unsigned).collect()
+        })
     }
 
     fn bracket_symbol(&mut self) -> Parse<u8> {
