@@ -59,6 +59,8 @@ struct Candidate<'a> {
     /// The rest of the line.
     tail: &'a [u8],
     in_comment: bool,
+    /// Suites mark their prose with a doubled comment sign, `##` or `;;` or `///`.
+    in_remark: bool,
 }
 
 impl<'a> Candidate<'a> {
@@ -71,6 +73,7 @@ impl<'a> Candidate<'a> {
         // `%NAME` and `@NAME` are code, while `% NAME` and `@ NAME` are comments.
         let is_code = matches!(leader.last(), Some(b'%' | b'@' | b'<' | b'{' | b'('))
             || leader.trim_ascii() == b"!" && !leader.ends_with(b" ");
+        let in_remark = matches!(leader.trim_ascii(), b"##" | b";;" | b"///");
         let in_comment = leader.iter().any(|byte| b"/*#;!-%@".contains(byte));
         (!is_code
             && word.starts_with(|first: char| first.is_ascii_alphabetic())
@@ -79,6 +82,7 @@ impl<'a> Candidate<'a> {
                 word,
                 tail,
                 in_comment,
+                in_remark,
             })
     }
 
@@ -290,9 +294,12 @@ impl<'a> Judge<'a, '_> {
             let plausible = is_shouted(base)
                 && is_labelled
                 && !NOT_PREFIXES.split(' ').any(|other| other == base);
+            // `XSAVES` beside `XSAVE` is more likely a prefix of another run, if there can be one.
+            let is_comparable =
+                |prefix: &str| prefix.starts_with("CHECK") || self.mentioned.is_some();
             let prefix = prefixes
                 .iter()
-                .find(|prefix| plausible && is_slip_for(base, prefix))?;
+                .find(|prefix| plausible && is_comparable(prefix) && is_slip_for(base, prefix))?;
             Some(format!("{prefix}{suffix}"))
         })
     }
@@ -314,6 +321,7 @@ impl<'a> Judge<'a, '_> {
             !suffix.is_empty() || self.suffixed.contains(base) || base.contains("CHECK");
         let is_likely = is_shouted(base)
             && candidate.in_comment
+            && !candidate.in_remark
             && !candidate.body().is_empty()
             && !candidate.reads_as_prose()
             && !is_reference(base);
@@ -349,11 +357,14 @@ fn bad_punctuation<'a>(candidate: &Candidate<'a>, suffix: &str) -> Option<Proble
             let has_pattern = tail.first().is_some_and(u8::is_ascii_whitespace)
                 && !rest.is_empty()
                 && !rest.starts_with(['=', '(']);
+            let is_only_words = rest
+                .chars()
+                .all(|letter| letter.is_alphabetic() || letter == ' ');
             let looks_meant = match suffix {
                 "-EMPTY" if rest.is_empty() => true,
                 "" => {
                     has_pattern
-                        && (candidate.in_comment || word.starts_with("CHECK"))
+                        && (word.starts_with("CHECK") || candidate.in_comment && !is_only_words)
                         && is_shouted(word)
                         && !candidate.reads_as_prose()
                 }
@@ -380,6 +391,9 @@ fn respell_suffix(written: &str, loosely: bool) -> Option<String> {
     let bare = written.trim_matches(['-', '_']);
     if bare.is_empty() {
         return loosely.then(String::new);
+    }
+    if loosely && bare == "LITERAL" {
+        return Some("{LITERAL}".to_owned());
     }
     if let Some(count) = bare
         .strip_prefix("COUNT")

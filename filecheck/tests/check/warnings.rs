@@ -29,6 +29,7 @@ fn a_dead_directive_is_a_warning_with_its_fix() {
         ("// CHECK-COUNT: x", "`CHECK-COUNT-<n>:`"),
         ("// CHECK-COUNT2: x", "`CHECK-COUNT-2:`"),
         ("// CHECK{LITERL}: [[x]]", "`CHECK{LITERAL}:`"),
+        ("// CHECK-LITERAL: [[x]]", "`CHECK{LITERAL}:`"),
         ("%0 = add // CHECK-NOT sub", "`CHECK-NOT:`"),
         (r"// CHECK-NOT: r{{\d}}", "`[0-9]`"),
     ] {
@@ -67,6 +68,7 @@ fn prose_and_code_are_left_alone() {
 // FIXME-CHECK: add
 // SIMD: this needs to be aligned.
 // PR12345: crash
+## LA32: 0x20280 - 0x101cc
 // COM: CHECK-NOT ret
 %2:3 = call @f()
 ^bb0:
@@ -74,7 +76,6 @@ LOOP: add r1
 CHECK(x == 1);
 CHECK_EQ(a, b);
 check: ; preds = %entry
-CHECK::value
 #define CHECK 1
 ";
     let outcome = check(directives, "a", &["--strict"]);
