@@ -1,1 +1,3 @@
 //! An MLIR-compatible IR, its verifiers, and the diagnostics that all of sylvite shares.
+
+pub mod diag;

@@ -1,0 +1,163 @@
+//! The declaration of diagnostics: one yields a type to raise, and an entry of the catalogue.
+
+use super::{Severity, Span};
+
+/// What is known about a diagnostic without raising it.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    pub severity: Severity,
+    pub code: &'static str,
+    /// The type that raises it.
+    pub name: &'static str,
+    /// With its `{placeholders}`.
+    pub message: &'static str,
+    pub alternative: Option<&'static str>,
+    /// The declaration's doc comment.
+    pub documentation: &'static str,
+    /// Source that raises it, and the same source put right.
+    pub wrong: &'static str,
+    pub right: &'static str,
+    /// Where it is declared.
+    pub file: &'static str,
+}
+
+impl Entry {
+    pub fn explanation(&self) -> String {
+        self.documentation
+            .lines()
+            .map(|line| line.strip_prefix(' ').unwrap_or(line))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+
+    /// The page that `sylvite explain` prints.
+    pub fn page(&self) -> String {
+        let indented = |example: &str| {
+            example
+                .trim_matches('\n')
+                .lines()
+                .map(|line| format!("    {line}\n"))
+                .collect::<String>()
+        };
+        let alternative = self.alternative.map_or_else(String::new, |wording| {
+            format!("MLIR 20 words it: {wording}\n\n")
+        });
+        format!(
+            "{}[{}]: {}\n\n{alternative}{}\n\nWrong:\n\n{}\nRight:\n\n{}",
+            self.severity.name(),
+            self.code,
+            self.message,
+            self.explanation(),
+            indented(self.wrong),
+            indented(self.right),
+        )
+    }
+}
+
+/// A field that a label can point at: one span, one or none, or many.
+pub trait Places {
+    fn spans(&self) -> &[Span];
+}
+
+impl Places for Span {
+    fn spans(&self) -> &[Span] {
+        std::slice::from_ref(self)
+    }
+}
+
+impl Places for Option<Span> {
+    fn spans(&self) -> &[Span] {
+        self.as_slice()
+    }
+}
+
+impl Places for Vec<Span> {
+    fn spans(&self) -> &[Span] {
+        self
+    }
+}
+
+/// Declares a module's diagnostics, and lists them in its `CATALOGUE`.
+///
+/// Each text is a format string over the fields. The clauses come in this order; `label`, `note`
+/// and `help` may repeat, and `also`, `fix` and the text of `at` may be left out.
+///
+/// ```
+/// use sylvite_verifier::diag::{Diagnostic, Span};
+///
+/// sylvite_verifier::diagnostics! {
+///     /// Every name is declared once.
+///     error T9999 DeclaredTwice { name: String, second: Span, first: Option<Span>, fresh: Option<String> }
+///         message "`{name}` is declared twice"
+///         also "redefinition of {name}"
+///         at second "declared again here"
+///         label first "first declared here"
+///         help "rename one of them"
+///         fix second fresh
+///         wrong "func f(x) = 1; func f(x) = 2"
+///         right "func f(x) = 1; func g(x) = 2"
+/// }
+///
+/// let error = DeclaredTwice { name: "f".into(), second: Span::UNKNOWN, first: None, fresh: None };
+/// assert_eq!(Diagnostic::from(error).message, "`f` is declared twice");
+/// assert_eq!(CATALOGUE[0].code, "T9999");
+/// ```
+#[doc(hidden)]
+#[macro_export]
+macro_rules! diagnostics {
+    (@severity error) => { $crate::diag::Severity::Error };
+    (@severity warning) => { $crate::diag::Severity::Warning };
+    (@optional) => { None };
+    (@optional $value:expr) => { Some($value) };
+    (@text) => { String::new() };
+    (@text $text:literal) => { format!($text) };
+    ($(
+        $(#[doc = $documentation:literal])+
+        $severity:ident $code:ident $name:ident { $($field:ident: $ty:ty),* $(,)? }
+        message $message:literal
+        $(also $alternative:literal)?
+        at $primary:ident $($primary_text:literal)?
+        $(label $label:ident $label_text:literal)*
+        $(note $note:ident $note_text:literal)*
+        $(help $help:literal)*
+        $(fix $fix:ident $replacement:ident)?
+        wrong $wrong:literal
+        right $right:literal
+    )*) => {
+        $(
+            $(#[doc = $documentation])+
+            pub(crate) struct $name { $(pub $field: $ty),* }
+
+            impl From<$name> for $crate::diag::Diagnostic {
+                #[cold]
+                fn from($name { $($field),* }: $name) -> Self {
+                    let mut diagnostic = Self::new(
+                        $crate::diagnostics!(@severity $severity),
+                        stringify!($code),
+                        format!($message),
+                        $primary,
+                        $crate::diagnostics!(@text $($primary_text)?),
+                    )
+                    $(.with_label(&$label, format!($label_text)))*
+                    $(.with_note(&$note, format!($note_text)))*
+                    $(.with_help(format!($help)))*
+                    $(.with_fix($fix, $replacement.clone().into()))?;
+                    diagnostic.alternative = $crate::diagnostics!(@optional $(format!($alternative))?);
+                    diagnostic
+                }
+            }
+        )*
+
+        pub(crate) const CATALOGUE: &[$crate::diag::Entry] = &[$($crate::diag::Entry {
+            severity: $crate::diagnostics!(@severity $severity),
+            code: stringify!($code),
+            name: stringify!($name),
+            message: $message,
+            alternative: $crate::diagnostics!(@optional $($alternative)?),
+            documentation: concat!($($documentation, "\n"),+),
+            wrong: $wrong,
+            right: $right,
+            file: file!(),
+        }),*];
+    };
+}

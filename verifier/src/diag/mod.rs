@@ -1,0 +1,168 @@
+//! Diagnostics: source positions, the catalogue, and the formats that they are printed in.
+
+mod catalogue;
+mod render;
+mod sources;
+mod suggest;
+
+pub use catalogue::Entry;
+#[doc(hidden)]
+pub use catalogue::Places;
+pub use render::{Format, render};
+pub use sources::{FileId, Location, Sources, Span};
+pub use suggest::{closest, did_you_mean};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// Some text about a piece of source.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
+/// One problem, as made by an entry of the catalogue.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub code: &'static str,
+    pub message: String,
+    /// Where it is reported.
+    pub primary: Label,
+    pub labels: Vec<Label>,
+    pub help: Vec<String>,
+    /// Notes in MLIR's sense: each needs its own `expected-note`.
+    pub notes: Vec<Label>,
+    /// Another wording of the message, which annotations may match too.
+    pub alternative: Option<String>,
+    /// Replacing the span with the text removes the problem.
+    pub fix: Option<Label>,
+}
+
+impl Diagnostic {
+    #[doc(hidden)]
+    pub fn new(
+        severity: Severity,
+        code: &'static str,
+        message: String,
+        span: Span,
+        text: String,
+    ) -> Self {
+        let (labels, help, notes) = Default::default();
+        Self {
+            severity,
+            code,
+            message,
+            primary: Label { span, text },
+            labels,
+            help,
+            notes,
+            alternative: None,
+            fix: None,
+        }
+    }
+
+    /// Labels each place that is known and is not the primary one.
+    #[doc(hidden)]
+    pub fn with_label(mut self, places: &dyn Places, text: String) -> Self {
+        let spans = places
+            .spans()
+            .iter()
+            .filter(|&&span| span.is_known() && span != self.primary.span);
+        self.labels.extend(spans.map(|&span| Label {
+            span,
+            text: text.clone(),
+        }));
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn with_note(mut self, places: &dyn Places, text: String) -> Self {
+        self.notes.extend(places.spans().iter().map(|&span| Label {
+            span,
+            text: text.clone(),
+        }));
+        self
+    }
+
+    /// Empty help is left out.
+    #[doc(hidden)]
+    pub fn with_help(mut self, text: String) -> Self {
+        self.help.extend(Some(text).filter(|text| !text.is_empty()));
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn with_fix(mut self, span: Span, replacement: Option<String>) -> Self {
+        self.fix = replacement.map(|text| Label { span, text });
+        self
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// Collects diagnostics in the order in which they are found.
+#[derive(Debug, Default)]
+pub struct Sink {
+    diagnostics: Vec<Diagnostic>,
+    errors: usize,
+}
+
+/// Shows that a diagnostic has been reported, so that callers need not report another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reported;
+
+impl Sink {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn report(&mut self, diagnostic: impl Into<Diagnostic>) -> Reported {
+        self.push(diagnostic.into());
+        Reported
+    }
+
+    fn push(&mut self, diagnostic: Diagnostic) {
+        self.errors += usize::from(diagnostic.is_error());
+        self.diagnostics.push(diagnostic);
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.errors
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.errors > 0
+    }
+
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Everything reported, without repeats of one message at one place.
+    pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.diagnostics.retain(|diagnostic| {
+            seen.insert((diagnostic.primary.span, diagnostic.message.clone()))
+        });
+        self.diagnostics
+    }
+}
