@@ -2,6 +2,9 @@
 
 pub mod area;
 pub mod bench;
+pub mod bless;
 pub mod conformance;
+pub mod suite;
+pub mod test;
 pub mod timing;
 pub mod tools;

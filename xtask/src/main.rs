@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use xtask::area::Selection;
-use xtask::{bench, conformance};
+use xtask::{bench, bless, conformance, test};
 
 /// Development commands for sylvite.
 #[derive(Parser)]
@@ -16,6 +16,10 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Runs the Rust tests and the files in testsuite/.
+    Test(test::Options),
+    /// Rewrites the annotations of failing files in testsuite/, and shows each change.
+    Bless(bless::Options),
     /// Compares our results with those of the real tools (see scripts/install-peers.sh).
     #[command(after_help = xtask::area::list(conformance::AREAS))]
     Conformance(Selection),
@@ -26,6 +30,8 @@ enum Command {
 
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
+        Command::Test(options) => test::run(&options),
+        Command::Bless(options) => bless::run(&options),
         Command::Conformance(selection) => selection.run(conformance::AREAS),
         Command::Bench(selection) => selection.run(bench::AREAS),
     };

@@ -1,0 +1,42 @@
+//! Reading and replacing users' files.
+
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+/// Replaces the file at `path` all at once, keeping its permissions and any link to it.
+pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    // Devices and pipes, such as `/dev/stdout`, can only be written in place.
+    if existing
+        .as_ref()
+        .is_some_and(|metadata| !metadata.is_file())
+    {
+        return fs::write(path, contents);
+    }
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(fs::Permissions::from_mode(0o666));
+    let mut file = builder.tempfile_in(path.parent().unwrap_or(&path))?;
+    file.write_all(contents)?;
+    if let Some(metadata) = existing {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Words an I/O error as "cannot `action` `path`: cause".
+pub(crate) fn cannot<'a>(action: &'a str, path: &'a Path) -> impl Fn(io::Error) -> String + 'a {
+    move |error| format!("cannot {action} `{}`: {error}", path.display())
+}
+
+/// A change to the file called `name`, as a unified diff. Empty if nothing changed.
+pub(crate) fn diff(name: &str, before: &str, after: &str) -> String {
+    let diff = similar::TextDiff::from_lines(before, after);
+    diff.unified_diff()
+        .context_radius(1)
+        .header(name, name)
+        .to_string()
+}

@@ -1,0 +1,191 @@
+//! The settings of a suite or of one of its folders, from TOML or from Python.
+
+mod python;
+mod toml;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::condition::Features;
+use super::options::Options;
+use super::shell::Environment;
+use super::substitute::Substitution;
+use super::tools::Toolbox;
+
+/// The variables that tests inherit. All others are kept from them, so that a test means the same
+/// on every machine.
+const INHERITED: &str = "ADB ADB_SERVER_SOCKET ANDROID_SERIAL ASAN_OPTIONS ASAN_SYMBOLIZER_PATH \
+    AVRLIT_BOARD AVRLIT_PORT CLANG CLANG_TOOLCHAIN_PROGRAM_TIMEOUT DFLTCC FILECHECK_OPTS \
+    GWP_ASAN_OPTIONS HOME HWASAN_OPTIONS HWASAN_SYMBOLIZER_PATH LD_LIBRARY_PATH LD_PRELOAD \
+    LIBRARY_PATH LLDB LLVM_PROFILE_FILE LLVM_SYMBOLIZER_PATH LSAN_OPTIONS MSAN_OPTIONS \
+    MSAN_SYMBOLIZER_PATH QEMU_CPU QEMU_LD_PREFIX RTSAN_OPTIONS SANITIZER_IGNORE_CVE_2016_2143 \
+    SOURCE_DATE_EPOCH SSH_AUTH_SOCK SYSTEMROOT TEMP TEMPDIR TERM TMP TMPDIR TSAN_OPTIONS \
+    TSAN_SYMBOLIZER_PATH UBSAN_OPTIONS UBSAN_SYMBOLIZER_PATH VCINSTALLDIR VCToolsinstallDir \
+    VSINSTALLDIR WindowsSDKLibVersion WindowsSdkDir";
+
+/// How the files of a folder are run.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Format {
+    /// Their RUN lines, in the internal shell.
+    Internal,
+    /// Their RUN lines, in bash.
+    External,
+    /// The files are programs.
+    Executable,
+    /// The configuration chose no format, so the folder has no tests.
+    Absent,
+    /// A Python class of this name, which only lit itself can run.
+    Custom(String),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Config {
+    pub(super) name: String,
+    pub(super) format: Format,
+    pub(super) suffixes: Vec<String>,
+    pub(super) excludes: BTreeSet<String>,
+    /// Whether tests run only when they are named on the command line.
+    pub(super) is_standalone: bool,
+    pub(super) source_root: Option<PathBuf>,
+    pub(super) exec_root: Option<PathBuf>,
+    pub(super) features: Features,
+    /// If there are any, only tests that require one of these run.
+    pub(super) limit_to_features: Features,
+    /// Why the folder's tests do not run, if they do not.
+    pub(super) unsupported: Option<String>,
+    pub(super) environment: Environment,
+    pub(super) substitutions: Vec<Substitution>,
+    pub(super) recursion_limit: Option<u32>,
+    /// Commands that run before those of each test.
+    pub(super) preamble: Vec<String>,
+    pub(super) pipefail: bool,
+    pub(super) retries: Option<u32>,
+    pub(super) timeout: Option<Duration>,
+    /// The name of a group of tests, and how many of them may run at once.
+    pub(super) parallelism: Option<(String, usize)>,
+    /// Whether warnings fail a test.
+    pub(super) is_strict: bool,
+    /// The values of `${name}` in TOML files.
+    parameters: BTreeMap<String, String>,
+    /// Which of the interpreter's objects this was read from.
+    python_object: Option<usize>,
+}
+
+/// Finds and reads configuration files.
+pub(super) struct Loader<'a> {
+    options: &'a Options,
+    toolbox: &'a Toolbox,
+    scratch: &'a Path,
+    /// Started for the first Python file.
+    interpreter: Option<python::Interpreter>,
+    /// How many errors the Python files reported without stopping.
+    pub(super) errors: usize,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(options: &'a Options, toolbox: &'a Toolbox, scratch: &'a Path) -> Self {
+        Loader {
+            options,
+            toolbox,
+            scratch,
+            interpreter: None,
+            errors: 0,
+        }
+    }
+
+    /// The file that makes `folder` the root of a suite, if there is one.
+    pub(super) fn suite_file(&self, folder: &Path) -> Option<PathBuf> {
+        self.first_file(
+            folder,
+            &["toml", "site.cfg.py", "site.cfg", "cfg.py", "cfg"],
+        )
+    }
+
+    /// The file that changes the settings within `folder`, if there is one.
+    pub(super) fn local_file(&self, folder: &Path) -> Option<PathBuf> {
+        self.first_file(folder, &["local.toml", "local.cfg.py", "local.cfg"])
+    }
+
+    /// Reads `file`: that of a suite, or a local one that amends `parent`.
+    pub(super) fn load(&mut self, file: &Path, parent: Option<&Config>) -> Result<Config, String> {
+        if self.options.debug {
+            super::report::complain("note", &format!("loading {}", file.display()));
+        }
+        let base = parent.cloned().unwrap_or_else(|| self.defaults());
+        let loaded = if file
+            .extension()
+            .is_some_and(|extension| extension == "toml")
+        {
+            toml::load(file, base, parent.is_none(), self.options)
+        } else {
+            python::load(self, file, base, parent.is_none())
+        };
+        loaded.map_err(|problem| format!("in {}: {problem}", file.display()))
+    }
+
+    fn first_file(&self, folder: &Path, endings: &[&str]) -> Option<PathBuf> {
+        let prefix = &self.options.config_prefix;
+        endings
+            .iter()
+            .map(|ending| folder.join(format!("{prefix}.{ending}")))
+            .find(|it| it.is_file())
+    }
+
+    fn defaults(&self) -> Config {
+        let mut environment = own_environment();
+        let mut search_path = self.options.path.clone();
+        search_path.extend(environment.remove("PATH"));
+        environment
+            .retain(|name, value| !value.is_empty() && INHERITED.split(' ').any(|it| it == name));
+        environment.insert("PATH".to_owned(), search_path.join(":"));
+        environment.insert("LLVM_DISABLE_CRASH_REPORT".to_owned(), "1".to_owned());
+        let valgrind = [
+            ("valgrind", self.options.vg),
+            ("vg_leak", self.options.vg && self.options.vg_leak),
+        ];
+        Config {
+            name: String::new(),
+            format: Format::Internal,
+            suffixes: Vec::new(),
+            excludes: BTreeSet::new(),
+            is_standalone: false,
+            source_root: None,
+            exec_root: None,
+            features: valgrind
+                .into_iter()
+                .filter(|it| it.1)
+                .map(|it| it.0.to_owned())
+                .collect(),
+            limit_to_features: Features::new(),
+            unsupported: None,
+            environment,
+            substitutions: Vec::new(),
+            recursion_limit: None,
+            preamble: Vec::new(),
+            pipefail: true,
+            retries: None,
+            timeout: None,
+            parallelism: None,
+            is_strict: false,
+            parameters: BTreeMap::new(),
+            python_object: None,
+        }
+    }
+}
+
+/// The environment of this process.
+pub(super) fn own_environment() -> Environment {
+    let text = |raw: std::ffi::OsString| raw.to_string_lossy().into_owned();
+    std::env::vars_os()
+        .map(|(name, value)| (text(name), text(value)))
+        .collect()
+}
+
+/// A limit in seconds, where zero means none.
+pub(super) fn time_limit(seconds: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(seconds)
+        .ok()
+        .filter(|limit| !limit.is_zero())
+}

@@ -1,0 +1,64 @@
+//! A native lit: finds tests, runs their `RUN:` lines in parallel and reports the results.
+//!
+//! `discovery` finds each test and its `config`. `execute` reads its `script`, applies the
+//! `substitute` rules and hands the commands to the `shell`. `schedule` does that on many threads,
+//! and `report` tells the results.
+//!
+//! A compiler written in Rust can build its own runner, in which it is called without starting
+//! a process:
+//!
+//! ```no_run
+//! use sylvite_filecheck::lit::{self, Call, Tool};
+//!
+//! fn compile(call: Call<'_>) -> i32 {
+//!     i32::from(writeln!(call.stdout, "compiling {:?}", call.arguments).is_err())
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     lit::main(std::env::args_os(), &[Tool::new("my-compiler", compile)])
+//! }
+//! ```
+
+mod condition;
+mod config;
+mod discovery;
+mod execute;
+mod lint;
+mod options;
+mod outcome;
+mod pattern;
+mod report;
+mod schedule;
+mod script;
+mod select;
+mod session;
+mod shell;
+mod substitute;
+mod tools;
+mod update;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+pub use tools::{Call, Tool};
+
+/// Runs as `sylvite-lit` does, with `tools` available to RUN lines beside the standard ones.
+///
+/// `arguments` starts with the program's name. Other programs reach the tools through links to
+/// the current executable, so call this from `main` before anything else.
+pub fn main(arguments: impl IntoIterator<Item = OsString>, tools: &[Tool]) -> ExitCode {
+    let arguments: Vec<_> = arguments
+        .into_iter()
+        .map(|argument| argument.to_string_lossy().into_owned())
+        .collect();
+    let tools: Vec<_> = tools.iter().chain(tools::STANDARD).copied().collect();
+    let status = tools::run_if_linked(&arguments, &tools).unwrap_or_else(|| {
+        session::run(options::Options::from_command_line(arguments), tools).unwrap_or_else(
+            |error| {
+                report::complain("error", &error);
+                2
+            },
+        )
+    });
+    ExitCode::from(status as u8)
+}

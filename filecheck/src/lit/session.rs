@@ -1,0 +1,187 @@
+//! One whole run: discover, select, run, report.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Instant;
+
+use clap::CommandFactory;
+
+use super::config::Loader;
+use super::discovery::{Discovery, Test};
+use super::execute::Context;
+use super::options::{Level, Options};
+use super::outcome::{Code, Outcome};
+use super::report::{self, Progress, Results};
+use super::schedule;
+use super::select::{self, History};
+use super::tools::{Tool, Toolbox};
+use crate::process;
+
+/// Gives the exit status. An error is one that keeps the tests from running.
+pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
+    if let Some(shell) = options.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Options::command(), "sylvite-lit", &mut script);
+        report::print(&String::from_utf8_lossy(&script));
+        return Ok(0);
+    }
+    let (scratch, context) = prepare(options, tools)
+        .map_err(|error| format!("cannot set up a temporary folder: {error}"))?;
+    let context = &Arc::new(context);
+    let mut loader = Loader::new(&context.options, &context.toolbox, scratch.path());
+    let (tests, refusals) = discover(&mut loader, &context.options)?;
+    let status = match report::listing(&tests, &context.options) {
+        Some(listing) => {
+            report::print(&listing);
+            0
+        }
+        None => run_tests(&tests, context)?,
+    };
+    match refusals + loader.errors {
+        0 => Ok(status),
+        errors => Err(format!(
+            "the configuration had {errors} error(s); see above"
+        )),
+    }
+}
+
+fn prepare(options: Options, tools: Vec<Tool>) -> std::io::Result<(tempfile::TempDir, Context)> {
+    process::catch_interrupts()?;
+    let scratch = tempfile::Builder::new().prefix("lit-tmp-").tempdir()?;
+    let mut toolbox = Toolbox::new(tools, scratch.path().join("bin"))?;
+    (toolbox.replaces, toolbox.allows_in_process) = (options.builtin_tools, !options.isolate_tools);
+    let keeps_own = std::env::var_os("LIT_PRESERVES_TMP").is_some();
+    let temporary_folder = (!keeps_own).then(|| scratch.path().join("tmp"));
+    temporary_folder.iter().try_for_each(std::fs::create_dir)?;
+    Ok((
+        scratch,
+        Context {
+            options,
+            toolbox,
+            temporary_folder,
+        },
+    ))
+}
+
+/// Gives the tests, and how many suites were refused.
+fn discover(loader: &mut Loader<'_>, options: &Options) -> Result<(Vec<Arc<Test>>, usize), String> {
+    let mut discovery = Discovery::new(loader);
+    for input in &options.inputs {
+        if let Some(reason) = discovery
+            .add(input)?
+            .filter(|_| discovery.refusals.is_empty())
+        {
+            warn(
+                options,
+                &format!("input '{input}' contained no tests: {reason}"),
+            );
+        }
+    }
+    discovery
+        .refusals
+        .iter()
+        .for_each(|refusal| report::complain("error", refusal));
+    match discovery.tests() {
+        tests if tests.is_empty() => {
+            Err("did not discover any tests for provided path(s)".to_owned())
+        }
+        tests => Ok((tests, discovery.refusals.len())),
+    }
+}
+
+fn run_tests(tests: &[Arc<Test>], context: &Arc<Context>) -> Result<i32, String> {
+    let (options, history) = (&context.options, History::read(tests));
+    let filtered = select::filter(tests, &history, options)?;
+    if filtered.is_empty() && !options.allow_empty_runs {
+        let count = tests.len();
+        return Err(format!(
+            "filter did not match any tests (of {count} discovered); `--allow-empty-runs` allows this"
+        ));
+    }
+    let order = select::arrange(filtered, tests, &history, options)?;
+    if order.is_empty() {
+        warn(options, "no test is selected");
+    }
+    let start = Instant::now();
+    let outcomes = execute(tests, &order, context)
+        .map_err(|error| format!("cannot start a thread: {error}"))?;
+    let all = tests.iter().cloned().zip(outcomes).collect();
+    let results = Results {
+        all,
+        start,
+        elapsed: start.elapsed(),
+        options,
+    };
+    report::print(&results.summary());
+    if !options.skip_test_time_recording && !options.no_execute {
+        history
+            .write(&results.all)
+            .unwrap_or_else(|problem| warn(options, &problem));
+    }
+    results.write_files()?;
+    let has_failure = results
+        .all
+        .iter()
+        .any(|(_, outcome)| outcome.code.is_failure());
+    Ok(
+        process::interruption().map_or(i32::from(has_failure && !options.ignore_fail), |signal| {
+            128 + signal
+        }),
+    )
+}
+
+/// Gives the outcome of every test, whether or not `order` includes it.
+fn execute(
+    tests: &[Arc<Test>],
+    order: &[usize],
+    context: &Arc<Context>,
+) -> std::io::Result<Vec<Outcome>> {
+    let options = &context.options;
+    let mut outcomes = vec![Outcome::new(Code::Excluded, "Test not selected"); tests.len()];
+    for &index in order {
+        outcomes[index] = Outcome::new(Code::Skipped, "The run ended before this test");
+    }
+    let threads = options
+        .threads
+        .map_or_else(std::thread::available_parallelism, Ok)?;
+    let workers = threads.get().min(order.len());
+    let mut progress = Progress::start(options, order.len(), tests.len(), workers);
+    let mut failures = 0;
+    schedule::run(tests, order, workers, context, |index, outcome| {
+        let is_read = progress.show(&tests[index], &outcome);
+        failures += usize::from(outcome.code.is_failure());
+        outcomes[index] = outcome;
+        let has_enough = options
+            .max_failures
+            .is_some_and(|most| failures >= most.get());
+        // Once nobody reads the output, only a failure settles the exit status.
+        if has_enough || (!is_read && failures > 0) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })?;
+    drop(progress);
+    if outcomes.iter().any(|outcome| outcome.code == Code::Skipped) {
+        if process::interruption().is_some() {
+            warn(options, "interrupted, skipping remaining tests");
+        } else if options
+            .max_failures
+            .is_some_and(|most| failures >= most.get())
+        {
+            warn(
+                options,
+                "reached maximum number of test failures, skipping remaining tests",
+            );
+        } else if options.max_time.is_some() {
+            warn(options, "reached timeout, skipping remaining tests");
+        }
+    }
+    Ok(outcomes)
+}
+
+fn warn(options: &Options, message: &str) {
+    if options.diagnostic_level() >= Level::Warning {
+        report::complain("warning", message);
+    }
+}

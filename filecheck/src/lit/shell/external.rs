@@ -1,0 +1,81 @@
+//! Runs a test's commands in bash, for suites that ask for the external shell.
+
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use super::{OUTPUT_LIMIT, Shell, Transcript, log, quote};
+use crate::files::cannot;
+use crate::lit::pattern::Pattern;
+use crate::lit::substitute::RunLine;
+use crate::process;
+
+impl Shell<'_> {
+    /// Writes `lines` to the file `script` and runs that, under the command `wrapper` if any.
+    pub(crate) fn run_external(
+        self,
+        lines: &[RunLine],
+        script: &Path,
+        wrapper: &[String],
+    ) -> Result<Transcript, String> {
+        let search_path = self.environment.get("PATH").map_or("", String::as_str);
+        let bash = self.toolbox.find("bash", &self.folder, search_path);
+        let bash = bash.map_or("bash".to_owned(), |path| {
+            path.to_string_lossy().into_owned()
+        });
+        std::fs::write(script, self.script_text(lines)?).map_err(cannot("write", script))?;
+        let script = script.to_string_lossy().into_owned();
+        self.run_program(&[wrapper, &[bash, script]].concat())
+    }
+
+    /// Runs one program, with no shell around it.
+    pub(crate) fn run_program(self, words: &[String]) -> Result<Transcript, String> {
+        let run = || {
+            let ((stdout, stdout_writer), (stderr, stderr_writer)) = (io::pipe()?, io::pipe()?);
+            let mut command = Command::new(&words[0]);
+            command
+                .args(&words[1..])
+                .current_dir(&self.folder)
+                .env_clear()
+                .envs(&self.environment);
+            command
+                .stdin(Stdio::null())
+                .stdout(stdout_writer)
+                .stderr(stderr_writer);
+            let leader = self.groups.spawn(command)?;
+            let captured = process::drain(vec![stdout, stderr], OUTPUT_LIMIT, None)?;
+            Ok((process::wait_until(leader, None)?, captured))
+        };
+        let (ending, captured) = run().map_err(cannot("start", Path::new(&words[0])))?;
+        let (stdout, stderr) = (captured[0].text(), captured[1].text());
+        let mut numbers = stderr
+            .lines()
+            .filter_map(|line| line.strip_prefix("# RUN: at line "));
+        let line = numbers.next_back().and_then(|number| number.parse().ok());
+        let output = log::transcript(ending, &stdout, &stderr);
+        Ok(Transcript {
+            ending,
+            line,
+            output,
+            failed_command: None,
+        })
+    }
+
+    fn script_text(&self, lines: &[RunLine]) -> Result<String, String> {
+        let read_file = Pattern::new("%{readfile:([^}]*)}");
+        let mut script = String::from(if self.pipefail {
+            "set -o pipefail\n"
+        } else {
+            ""
+        });
+        for run in lines.iter().filter(|run| !run.command.is_empty()) {
+            let command = read_file.replace(&run.command, r"$(cat \1)")?;
+            let heading = format!("# {}\n{command}", log::origin(run));
+            script += &format!(
+                "printf '%s\\n' {} >&2\n{{ {command}\n}} || exit\n",
+                quote(&heading)
+            );
+        }
+        Ok(script)
+    }
+}
