@@ -1,5 +1,7 @@
 //! A compiler for array and image pipelines.
 
+mod pipeline;
+mod schedule;
 mod target;
 
 pub use target::{Target, TargetError};

@@ -12,7 +12,7 @@ pub(crate) struct Expr {
 }
 
 /// All operands are evaluated, those of `Select` too.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ExprKind {
     Constant(Scalar),
     /// The enclosing func's variable at this position.
@@ -118,7 +118,7 @@ pub(crate) enum MathFn {
 }
 
 /// How a coordinate outside a range is brought back. With `i = coordinate - start`:
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Edge {
     /// `max(min(i, size - 1), 0)`.
     Clamp,
@@ -132,7 +132,7 @@ pub(crate) enum Edge {
 
 /// Each starts from its identity (0, 1, the type's greatest or least value, infinite for floats)
 /// and takes points in order as `op(accumulator, body)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Reduction {
     Sum,
     Product,

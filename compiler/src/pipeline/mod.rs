@@ -68,6 +68,11 @@ pub(crate) struct Pipeline {
     pub schedules: Vec<Schedule>,
 }
 
+/// The name of a dimension that the user did not name, such as those of an input.
+pub(crate) fn implicit_variable(dimension: usize) -> String {
+    ["x", "y", "c", "n"].get(dimension).map_or_else(|| format!("v{dimension}"), |name| (*name).to_owned())
+}
+
 impl Pipeline {
     pub(crate) fn add_expr(&mut self, kind: ExprKind, ty: ScalarType, span: Span) -> ExprId {
         self.exprs.push(Expr { kind, ty, span });

@@ -23,11 +23,18 @@ pub(crate) struct StageId {
     pub index: usize,
 }
 
+impl StageId {
+    pub(crate) fn first(func: FuncId) -> Self {
+        Self { func, index: 0 }
+    }
+}
+
 /// A place in the loop nest. It is never at or inside a vectorized loop.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Level {
     Root,
-    /// The body of the loop with this name, which the stage and all its specializations have.
+    /// The body of the loop with this name, which the stage and all its specializations have,
+    /// but for those that only fail.
     Loop(StageId, String),
 }
 
@@ -108,13 +115,26 @@ pub(crate) enum Origin {
     Axis(usize),
     /// Made by a transform.
     Derived,
+    /// Runs once, and no coordinate depends on it. It is never split or fused.
+    Unit,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Transform {
     /// `factor` is an `i32` expression, positive if it is constant.
-    Split { old: LoopId, outer: LoopId, inner: LoopId, factor: ExprId, tail: Tail, span: Span },
-    Fuse { inner: LoopId, outer: LoopId, fused: LoopId },
+    Split {
+        old: LoopId,
+        outer: LoopId,
+        inner: LoopId,
+        factor: ExprId,
+        tail: Tail,
+        span: Span,
+    },
+    Fuse {
+        inner: LoopId,
+        outer: LoopId,
+        fused: LoopId,
+    },
 }
 
 /// What a split does when its factor does not divide the extent.

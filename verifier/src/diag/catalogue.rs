@@ -121,8 +121,8 @@ macro_rules! diagnostics {
         $(note $note:ident $note_text:literal)*
         $(help $help:literal)*
         $(fix $fix:ident $replacement:ident)?
-        wrong $wrong:literal
-        right $right:literal
+        wrong $wrong:tt
+        right $right:tt
     )*) => {
         $(
             $(#[doc = $documentation])+

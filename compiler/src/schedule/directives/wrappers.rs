@@ -1,0 +1,239 @@
+//! `in` and `clone_in`, which put a new func between a source and its consumers.
+
+use sylvite_verifier::diag::Span;
+
+use super::arguments::Arguments;
+use crate::pipeline::{Argument, Body, Definition, Func, FuncId, Name, Source, implicit_variable};
+use crate::schedule::analysis::exprs::{self, Builder};
+use crate::schedule::diagnostics::{WrapperListEmpty, WrapperTaken, WrapperUnused};
+use crate::schedule::state::{Outcome, Scheduler, Subject, Wrapper, quoted_list, refuse};
+
+pub(super) fn wrap(
+    scheduler: &mut Scheduler<'_>,
+    subject: &Subject,
+    arguments: &mut Arguments<'_>,
+) -> Outcome<Subject> {
+    let source = match subject {
+        Subject::Input(buffer) => Source::Input(*buffer),
+        _ => Source::Func(scheduler.whole_func(subject, arguments.directive)?),
+    };
+    let make = |scheduler: &mut Scheduler<'_>, name| scheduler.add_identity(source, name);
+    match arguments.rest {
+        [] => scheduler.wrap_for_all(source, arguments.directive.span, make),
+        _ => scheduler.wrap_for_listed(source, arguments, make),
+    }
+}
+
+pub(super) fn clone_in(
+    scheduler: &mut Scheduler<'_>,
+    subject: &Subject,
+    arguments: &mut Arguments<'_>,
+) -> Outcome<Subject> {
+    let original = scheduler.whole_func(subject, arguments.directive)?;
+    scheduler.wrap_for_listed(Source::Func(original), arguments, |scheduler, name| {
+        scheduler.add_copy(original, name)
+    })
+}
+
+impl Scheduler<'_> {
+    fn source_name(&self, source: Source) -> String {
+        match source {
+            Source::Input(buffer) => self.pipeline[buffer].name.text.clone(),
+            Source::Func(func) => self.name(func),
+        }
+    }
+
+    /// Whether `func` itself reads one of `sources`.
+    fn reads(&self, func: FuncId, sources: &[Source]) -> bool {
+        let mut read = exprs::stages(&self.pipeline, func)
+            .flat_map(|stage| exprs::sources(&self.pipeline, stage));
+        read.any(|(source, _)| sources.contains(&source))
+    }
+
+    /// The funcs that read `source`, apart from its own wrappers.
+    fn consumers(&self, source: Source) -> Vec<FuncId> {
+        let mut consumers = self.readers.get(&source).cloned().unwrap_or_default();
+        consumers.sort_unstable();
+        consumers.dedup();
+        consumers
+            .retain(|&func| self.state(func).wraps != Some(source) && self.reads(func, &[source]));
+        consumers
+    }
+
+    fn consumer_list(&self, source: Source) -> String {
+        quoted_list(
+            self.consumers(source)
+                .into_iter()
+                .map(|func| self.name(func)),
+        )
+    }
+
+    fn wrap_for_all(
+        &mut self,
+        source: Source,
+        span: Span,
+        make: impl FnOnce(&mut Self, Name) -> FuncId,
+    ) -> Outcome<Subject> {
+        if let Some(existing) = self.wrappers.get(&(source, None)) {
+            return Ok(Subject::Func(existing.func));
+        }
+        let consumers = self.consumers(source);
+        let func = make(
+            self,
+            Name {
+                text: format!("{}.in()", self.source_name(source)),
+                span,
+            },
+        );
+        self.interpose(func, &[source], &consumers);
+        self.wrappers.insert(
+            (source, None),
+            Wrapper {
+                func,
+                consumers,
+                span,
+            },
+        );
+        Ok(Subject::Func(func))
+    }
+
+    fn wrap_for_listed(
+        &mut self,
+        source: Source,
+        arguments: &mut Arguments<'_>,
+        make: impl FnOnce(&mut Self, Name) -> FuncId,
+    ) -> Outcome<Subject> {
+        let (wrapped, span) = (self.source_name(source), arguments.directive.span);
+        if let [Argument::List(items, at)] = arguments.rest
+            && items.is_empty()
+        {
+            return refuse(WrapperListEmpty {
+                source: wrapped,
+                consumers: self.consumer_list(source),
+                at: *at,
+            });
+        }
+        let names = arguments.names(&self.pipeline, 1, &[])?;
+        let consumers = names
+            .iter()
+            .map(|name| Ok(self.func_argument(name)?.0))
+            .collect::<Outcome<Vec<FuncId>>>()?;
+        // A consumer that reads the wrapper for everyone can still be given its own.
+        let shared = self
+            .wrappers
+            .get(&(source, None))
+            .map(|wrapper| Source::Func(wrapper.func));
+        let replaced: Vec<Source> = [source].into_iter().chain(shared).collect();
+        for (name, &consumer) in names.iter().zip(&consumers) {
+            if let Some(existing) = self.wrappers.get(&(source, Some(consumer))) {
+                if existing.consumers.len() == consumers.len()
+                    && consumers
+                        .iter()
+                        .all(|func| existing.consumers.contains(func))
+                {
+                    return Ok(Subject::Func(existing.func));
+                }
+                return refuse(WrapperTaken {
+                    consumer: name.text.clone(),
+                    source: wrapped,
+                    at: span,
+                    earlier: existing.span,
+                });
+            }
+            if source == Source::Func(consumer) || !self.reads(consumer, &replaced) {
+                let consumers = self.consumer_list(source);
+                return refuse(WrapperUnused {
+                    consumer: name.text.clone(),
+                    source: wrapped,
+                    consumers,
+                    at: name.span,
+                });
+            }
+        }
+        let listed: Vec<&str> = names.iter().map(|name| name.text.as_str()).collect();
+        let func = make(
+            self,
+            Name {
+                text: format!(
+                    "{wrapped}.{}({})",
+                    arguments.directive.name.text,
+                    listed.join(", ")
+                ),
+                span,
+            },
+        );
+        self.interpose(func, &replaced, &consumers);
+        for &consumer in &consumers {
+            self.wrappers.insert(
+                (source, Some(consumer)),
+                Wrapper {
+                    func,
+                    consumers: consumers.clone(),
+                    span,
+                },
+            );
+        }
+        Ok(Subject::Func(func))
+    }
+
+    /// Makes `consumers` read `wrapper` in place of `replaced`, the first of which it wraps.
+    fn interpose(&mut self, wrapper: FuncId, replaced: &[Source], consumers: &[FuncId]) {
+        self.state_mut(wrapper).wraps = Some(replaced[0]);
+        for &consumer in consumers {
+            let is_replaced =
+                |source| replaced.contains(&source) && source != Source::Func(consumer);
+            for stage in exprs::stages(&self.pipeline, consumer) {
+                exprs::redirect(&mut self.pipeline, stage, |source| {
+                    is_replaced(source).then_some(wrapper)
+                });
+            }
+        }
+        self.readers
+            .entry(Source::Func(wrapper))
+            .or_default()
+            .extend(consumers);
+    }
+
+    /// Adds a func that is `source` at every point.
+    fn add_identity(&mut self, source: Source, name: Name) -> FuncId {
+        let span = name.span;
+        let (variables, types) = match source {
+            Source::Func(func) => (
+                self.pipeline[func].variables.clone(),
+                self.pipeline[func].types.clone(),
+            ),
+            Source::Input(buffer) => {
+                let variable = |dimension| Name {
+                    text: implicit_variable(dimension),
+                    span,
+                };
+                (
+                    (0..self.pipeline[buffer].dimensions.len())
+                        .map(variable)
+                        .collect(),
+                    vec![self.pipeline[buffer].element],
+                )
+            }
+        };
+        let mut builder = Builder {
+            pipeline: &mut self.pipeline,
+            span,
+        };
+        let coordinates = builder.variables(variables.len());
+        let values = builder.read(source, &types, &coordinates);
+        let body = Body::Definitions(vec![Definition {
+            coordinates,
+            values,
+            domain: None,
+            predicate: None,
+            span,
+        }]);
+        self.add_func(Func {
+            name,
+            variables,
+            types,
+            outputs: Vec::new(),
+            body,
+        })
+    }
+}
