@@ -1,0 +1,153 @@
+//! The constraints on types and attributes that many ops share, in MLIR's words.
+
+use super::{Attr, AttrConstraint, AttrKind, AttrSyntax, Type, TypeConstraint, TypeKind};
+
+pub const fn types(summary: &'static str, accepts: fn(Type) -> bool) -> TypeConstraint {
+    TypeConstraint {
+        summary,
+        accepts,
+        only: None,
+    }
+}
+
+/// The scalar in a vector or tensor, or the type itself.
+pub fn lane(ty: Type) -> Type {
+    if ty.is_memref() { ty } else { ty.element() }
+}
+
+pub const ANY: TypeConstraint = types("any type", |_| true);
+pub const INDEX: TypeConstraint = TypeConstraint {
+    only: Some(Type::INDEX),
+    ..types("index", Type::is_index)
+};
+pub const I1: TypeConstraint = TypeConstraint {
+    only: Some(Type::I1),
+    ..types("1-bit signless integer", |ty| ty == Type::I1)
+};
+pub const INTEGER_OR_INDEX: TypeConstraint = types("signless integer or index", |ty| {
+    ty.is_signless_integer() || ty.is_index()
+});
+pub const BOOL_LIKE: TypeConstraint = types("bool-like", |ty| lane(ty) == Type::I1);
+pub const INTEGER_LIKE: TypeConstraint = types("signless-integer-like", |ty| {
+    lane(ty).is_signless_integer() || lane(ty).is_index()
+});
+pub const FIXED_WIDTH_INTEGER_LIKE: TypeConstraint =
+    types("signless-fixed-width-integer-like", |ty| {
+        lane(ty).is_signless_integer()
+    });
+pub const FLOAT_LIKE: TypeConstraint = types("floating-point-like", |ty| lane(ty).is_float());
+pub const VECTOR: TypeConstraint = types("vector of any type values", Type::is_vector);
+pub const MEMREF: TypeConstraint = types("memref of any type values", |ty| {
+    ty.is_memref() && ty.is_ranked()
+});
+pub const ANY_MEMREF: TypeConstraint = types(
+    "ranked or unranked memref of any type values",
+    Type::is_memref,
+);
+
+pub const fn attributes(
+    summary: &'static str,
+    accepts: fn(&Attr) -> bool,
+    syntax: AttrSyntax,
+) -> AttrConstraint {
+    AttrConstraint {
+        summary,
+        accepts,
+        syntax,
+        default: None,
+    }
+}
+
+pub const fn defaulted(constraint: AttrConstraint, default: fn() -> Attr) -> AttrConstraint {
+    AttrConstraint {
+        default: Some(default),
+        ..constraint
+    }
+}
+
+fn is_integer_of(attr: &Attr, ty: Type) -> bool {
+    matches!(*attr.kind(), AttrKind::Integer(_, own) if own == ty)
+}
+
+fn is_dense_array_of(attr: &Attr, ty: Type) -> bool {
+    matches!(*attr.kind(), AttrKind::DenseArray(own, _) if own == ty)
+}
+
+fn is_string(attr: &Attr) -> bool {
+    matches!(attr.kind(), AttrKind::String(_))
+}
+
+pub const ANY_ATTR: AttrConstraint = attributes("any attribute", |_| true, AttrSyntax::Plain);
+pub const UNIT_ATTR: AttrConstraint = attributes(
+    "unit attribute",
+    |attr| *attr.kind() == AttrKind::Unit,
+    AttrSyntax::Unit,
+);
+pub const BOOL_ATTR: AttrConstraint = attributes(
+    "bool attribute",
+    |attr| is_integer_of(attr, Type::I1),
+    AttrSyntax::Plain,
+);
+pub const I64_ATTR: AttrConstraint = attributes(
+    "64-bit signless integer attribute",
+    |attr| is_integer_of(attr, Type::I64),
+    AttrSyntax::Number(Type::I64),
+);
+pub const STRING_ATTR: AttrConstraint =
+    attributes("string attribute", is_string, AttrSyntax::Plain);
+pub const SYMBOL_NAME: AttrConstraint =
+    attributes("string attribute", is_string, AttrSyntax::SymbolName);
+pub const FLAT_SYMBOL: AttrConstraint = attributes(
+    "flat symbol reference attribute",
+    |attr| matches!(attr.kind(), AttrKind::Symbol(path) if path.len() == 1),
+    AttrSyntax::Plain,
+);
+pub const TYPED_ATTR: AttrConstraint = attributes(
+    "TypedAttr instance",
+    |attr| attr.ty().is_some(),
+    AttrSyntax::Plain,
+);
+pub const TYPE_ATTR: AttrConstraint = attributes(
+    "any type attribute",
+    |attr| attr.as_type().is_some(),
+    AttrSyntax::Plain,
+);
+pub const FUNCTION_TYPE_ATTR: AttrConstraint = attributes(
+    "type attribute of function type",
+    |attr| {
+        attr.as_type()
+            .is_some_and(|ty| matches!(ty.kind(), TypeKind::Function { .. }))
+    },
+    AttrSyntax::Plain,
+);
+pub const I64_ARRAY: AttrConstraint = attributes(
+    "i64 dense array attribute",
+    |attr| is_dense_array_of(attr, Type::I64),
+    AttrSyntax::DenseArray(Type::I64),
+);
+
+/// The constraint of an enumeration that is a `static`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! enumeration {
+    ($def:ident, $summary:literal) => {
+        $crate::ir::constraints::attributes(
+            $summary,
+            |attr| $def.value_in(attr).is_some(),
+            $crate::ir::AttrSyntax::Enum(&$def),
+        )
+    };
+}
+
+/// For [`Relation`](super::Relation)s.
+pub fn same(ty: Type) -> Type {
+    ty
+}
+
+pub fn element_of(ty: Type) -> Type {
+    ty.element()
+}
+
+pub fn mask_of(ty: Type) -> Type {
+    ty.with_element(Type::I1)
+}

@@ -1,0 +1,190 @@
+//! What an op's declaration says: the table that its parser, printer and verifier all read.
+
+use std::sync::OnceLock;
+
+use super::{Attr, EnumDef, Op, Type};
+use crate::diag::Diagnostic;
+
+pub const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
+
+/// What a rule gives. The verifier stops at an op's first error.
+pub type Check = Result<(), Box<Diagnostic>>;
+pub type Rule = for<'m> fn(Op<'m>) -> Check;
+
+/// Passes if `holds`.
+pub fn require<D: Into<Diagnostic>>(holds: bool, error: impl FnOnce() -> D) -> Check {
+    if holds { Ok(()) } else { fail(error()) }
+}
+
+pub fn fail<T>(error: impl Into<Diagnostic>) -> Result<T, Box<Diagnostic>> {
+    Err(Box::new(error.into()))
+}
+
+pub struct OpDef {
+    pub name: &'static str,
+    pub documentation: &'static str,
+    pub operands: &'static [Field],
+    pub results: &'static [Field],
+    pub properties: &'static [Property],
+    /// Their operands and properties follow the op's own.
+    pub clauses: &'static [&'static Clause],
+    pub regions: &'static [RegionField],
+    pub successors: &'static [(&'static str, Arity)],
+    pub traits: &'static [Trait],
+    /// In the notation of MLIR's `assemblyFormat`. Empty if there is only the generic form.
+    pub format: &'static str,
+    /// Types that the format leaves out, and that must agree.
+    pub relations: &'static [Relation],
+    /// Run after the checks that the declaration implies.
+    pub rules: &'static [Rule],
+    /// Run after the ops inside have been verified.
+    pub region_rules: &'static [Rule],
+    pub schema: OnceLock<Schema>,
+}
+
+/// An op's own operands and properties, followed by those of its clauses.
+pub struct Schema {
+    pub operands: Vec<Field>,
+    pub properties: Vec<Property>,
+}
+
+impl OpDef {
+    pub fn schema(&self) -> &Schema {
+        self.schema.get_or_init(|| Schema {
+            operands: self
+                .operands
+                .iter()
+                .chain(self.clauses.iter().flat_map(|clause| clause.operands))
+                .copied()
+                .collect(),
+            properties: self
+                .properties
+                .iter()
+                .chain(self.clauses.iter().flat_map(|clause| clause.properties))
+                .copied()
+                .collect(),
+        })
+    }
+}
+
+/// Operands, properties and syntax that several ops share.
+pub struct Clause {
+    pub operands: &'static [Field],
+    pub properties: &'static [Property],
+    /// One alternative of an `oilist`. A format's `clauses` stands for the list of them all.
+    pub format: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arity {
+    One,
+    Optional,
+    Variadic,
+}
+
+/// A named group of operands or results.
+#[derive(Clone, Copy)]
+pub struct Field {
+    pub name: &'static str,
+    pub arity: Arity,
+    pub constraint: TypeConstraint,
+}
+
+#[derive(Clone, Copy)]
+pub struct TypeConstraint {
+    /// Completes "operand #0 must be ...".
+    pub summary: &'static str,
+    pub accepts: fn(Type) -> bool,
+    /// The one type that it accepts, which a format need not spell.
+    pub only: Option<Type>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Property {
+    pub name: &'static str,
+    /// `One` or `Optional`.
+    pub arity: Arity,
+    pub constraint: AttrConstraint,
+}
+
+#[derive(Clone, Copy)]
+pub struct AttrConstraint {
+    /// Completes "failed to satisfy constraint: ...".
+    pub summary: &'static str,
+    pub accepts: fn(&Attr) -> bool,
+    pub syntax: AttrSyntax,
+    /// What the parser fills in and the custom printer leaves out. A built op may lack it.
+    pub default: Option<fn() -> Attr>,
+}
+
+/// How a property is written where a format names it.
+#[derive(Clone, Copy)]
+pub enum AttrSyntax {
+    /// As anywhere else.
+    Plain,
+    /// Not at all: the optional group that it anchors stands for it.
+    Unit,
+    /// A number without its type.
+    Number(Type),
+    /// A string, as `@name`.
+    SymbolName,
+    /// `[1, 2]`.
+    DenseArray(Type),
+    Enum(&'static EnumDef),
+}
+
+#[derive(Clone, Copy)]
+pub struct RegionField {
+    pub name: &'static str,
+    pub blocks: Blocks,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blocks {
+    Any,
+    ExactlyOne,
+    AtMostOne,
+    AtLeastOne,
+    /// Any number of regions, of one block each.
+    VariadicOfOne,
+}
+
+/// The type of `target` follows from that of `source`. Each is an operand, result or property.
+#[derive(Clone, Copy)]
+pub struct Relation {
+    pub target: &'static str,
+    pub source: &'static str,
+    pub derive: fn(Type) -> Type,
+    /// Completes "failed to verify that ...".
+    pub summary: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trait {
+    /// Neither reads nor writes memory, and cannot trap: it may be moved, merged or dropped.
+    Pure,
+    Commutative,
+    Terminator,
+    NoTerminator,
+    SingleBlock,
+    /// A single block that ends with this op, which the custom form may leave out.
+    ImplicitTerminator(&'static str),
+    NoRegionArguments,
+    /// Uses in its regions need not follow their definitions.
+    GraphRegion,
+    IsolatedFromAbove,
+    /// Its parent is one of these.
+    HasParent(&'static [&'static str]),
+    Symbol,
+    SymbolTable,
+    /// Ends the life of each `memref.alloca` in it.
+    AllocationScope,
+    /// Ops in its regions may leave this dialect's prefix out.
+    DefaultDialect(&'static str),
+    AttrSizedOperands,
+    SameTypeOperands,
+    SameOperandsAndResultType,
+    SameOperandsAndResultShape,
+    /// Applies lane by lane, so that vector operands and results all have one shape.
+    Elementwise,
+}

@@ -1,0 +1,25 @@
+//! The IR: MLIR 20's data model.
+//!
+//! A [`Module`] owns ops, blocks, regions and values, which are named by 32-bit handles. Types and
+//! attributes are interned for the whole process, so they compare by address and need no module.
+
+mod affine;
+mod attribute;
+mod builder;
+pub mod constraints;
+mod declare;
+mod definition;
+mod edit;
+mod store;
+mod types;
+mod view;
+
+pub use affine::{AffineExpr, AffineMap, AffineOp};
+pub use attribute::{Attr, AttrKind, EnumDef, EnumSyntax};
+pub use builder::{Builder, OpBuilder};
+pub use declare::arity;
+pub use definition::*;
+pub use edit::ValueMap;
+pub use store::{Block, Module, OpId, Region, Value};
+pub use types::{DYNAMIC, FloatKind, Signedness, Type, TypeKind};
+pub use view::Op;

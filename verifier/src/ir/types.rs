@@ -1,0 +1,323 @@
+//! Types. Each distinct one is allocated once and kept for the life of the process.
+
+use std::hash::{Hash, Hasher};
+use std::sync::{LazyLock, PoisonError, RwLock};
+
+use rustc_hash::FxHashSet;
+
+use super::{Attr, AttrKind};
+
+/// A size, stride or offset that is written `?`.
+pub const DYNAMIC: i64 = i64::MIN;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Type(&'static TypeKind);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum TypeKind {
+    Index,
+    None,
+    Integer(u32, Signedness),
+    Float(FloatKind),
+    Complex(Type),
+    Tuple(Vec<Type>),
+    Function {
+        inputs: Vec<Type>,
+        results: Vec<Type>,
+    },
+    /// `scalable` has one flag for each dimension.
+    Vector {
+        shape: Vec<i64>,
+        scalable: Vec<bool>,
+        element: Type,
+    },
+    /// Unranked without a shape.
+    Tensor {
+        shape: Option<Vec<i64>>,
+        element: Type,
+        encoding: Option<Attr>,
+    },
+    /// Unranked without a shape. The identity layout and the default space are `None`.
+    MemRef {
+        shape: Option<Vec<i64>>,
+        element: Type,
+        layout: Option<Attr>,
+        space: Option<Attr>,
+    },
+    /// Such as `!llvm.ptr`, named without the `!`. Its dialect gives the parameters their meaning.
+    Dialect {
+        name: &'static str,
+        parameters: Vec<Attr>,
+    },
+    /// A type of an unknown dialect, as written.
+    Opaque(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Signedness {
+    Signless,
+    Signed,
+    Unsigned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum FloatKind {
+    F16,
+    F32,
+    F64,
+    /// A format that is only parsed and verified, such as `bf16`: its keyword and width.
+    Other(&'static str, u32),
+}
+
+macro_rules! common_types {
+    ($($name:ident = $kind:expr),* $(,)?) => {
+        impl Type {
+            $(pub const $name: Self = {
+                static KIND: TypeKind = $kind;
+                Self(&KIND)
+            };)*
+        }
+
+        static INTERNED: LazyLock<RwLock<FxHashSet<&'static TypeKind>>> =
+            LazyLock::new(|| RwLock::new([$(Type::$name.0),*].into_iter().collect()));
+    };
+}
+
+common_types! {
+    INDEX = TypeKind::Index,
+    NONE = TypeKind::None,
+    I1 = TypeKind::Integer(1, Signedness::Signless),
+    I8 = TypeKind::Integer(8, Signedness::Signless),
+    I16 = TypeKind::Integer(16, Signedness::Signless),
+    I32 = TypeKind::Integer(32, Signedness::Signless),
+    I64 = TypeKind::Integer(64, Signedness::Signless),
+    F16 = TypeKind::Float(FloatKind::F16),
+    F32 = TypeKind::Float(FloatKind::F32),
+    F64 = TypeKind::Float(FloatKind::F64),
+}
+
+impl PartialEq for Type {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Type {}
+
+/// By address, so the order of a hash table of types must never reach the output.
+impl Hash for Type {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.0, state);
+    }
+}
+
+impl Type {
+    pub fn new(kind: TypeKind) -> Self {
+        if let Some(known) = INTERNED
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&kind)
+        {
+            return Self(known);
+        }
+        let mut interned = INTERNED.write().unwrap_or_else(PoisonError::into_inner);
+        let kind = interned
+            .get(&kind)
+            .copied()
+            .unwrap_or_else(|| Box::leak(Box::new(kind)));
+        interned.insert(kind);
+        Self(kind)
+    }
+
+    /// A signless integer.
+    pub fn integer(width: u32) -> Self {
+        match width {
+            1 => Self::I1,
+            8 => Self::I8,
+            16 => Self::I16,
+            32 => Self::I32,
+            64 => Self::I64,
+            _ => Self::new(TypeKind::Integer(width, Signedness::Signless)),
+        }
+    }
+
+    /// A vector with no scalable dimension.
+    pub fn vector(shape: &[i64], element: Self) -> Self {
+        Self::new(TypeKind::Vector {
+            shape: shape.to_vec(),
+            scalable: vec![false; shape.len()],
+            element,
+        })
+    }
+
+    /// A memref with the identity layout, in the default space.
+    pub fn memref(shape: &[i64], element: Self) -> Self {
+        Self::new(TypeKind::MemRef {
+            shape: Some(shape.to_vec()),
+            element,
+            layout: None,
+            space: None,
+        })
+    }
+
+    pub fn function(inputs: &[Self], results: &[Self]) -> Self {
+        Self::new(TypeKind::Function {
+            inputs: inputs.to_vec(),
+            results: results.to_vec(),
+        })
+    }
+
+    pub fn kind(self) -> &'static TypeKind {
+        self.0
+    }
+
+    pub fn is_index(self) -> bool {
+        self == Self::INDEX
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self.0, TypeKind::Integer(..))
+    }
+
+    pub fn is_signless_integer(self) -> bool {
+        matches!(self.0, TypeKind::Integer(_, Signedness::Signless))
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self.0, TypeKind::Float(_))
+    }
+
+    pub fn is_vector(self) -> bool {
+        matches!(self.0, TypeKind::Vector { .. })
+    }
+
+    pub fn is_tensor(self) -> bool {
+        matches!(self.0, TypeKind::Tensor { .. })
+    }
+
+    /// Ranked or not.
+    pub fn is_memref(self) -> bool {
+        matches!(self.0, TypeKind::MemRef { .. })
+    }
+
+    pub fn is_shaped(self) -> bool {
+        self.is_vector() || self.is_tensor() || self.is_memref()
+    }
+
+    /// The width of an integer or a float.
+    pub fn bits(self) -> Option<u32> {
+        match *self.0 {
+            TypeKind::Integer(width, _) | TypeKind::Float(FloatKind::Other(_, width)) => {
+                Some(width)
+            }
+            TypeKind::Float(FloatKind::F16) => Some(16),
+            TypeKind::Float(FloatKind::F32) => Some(32),
+            TypeKind::Float(FloatKind::F64) => Some(64),
+            _ => None,
+        }
+    }
+
+    /// The element of a vector, tensor or memref; any other type is its own.
+    pub fn element(self) -> Self {
+        match *self.0 {
+            TypeKind::Vector { element, .. }
+            | TypeKind::Tensor { element, .. }
+            | TypeKind::MemRef { element, .. } => element,
+            _ => self,
+        }
+    }
+
+    /// The same shape with another element, or just that element for a scalar.
+    pub fn with_element(self, new: Self) -> Self {
+        let mut kind = self.0.clone();
+        match &mut kind {
+            TypeKind::Vector { element, .. }
+            | TypeKind::Tensor { element, .. }
+            | TypeKind::MemRef { element, .. } => *element = new,
+            _ => return new,
+        }
+        Self::new(kind)
+    }
+
+    /// Empty for a scalar and for an unranked type.
+    pub fn shape(self) -> &'static [i64] {
+        match self.0 {
+            TypeKind::Vector { shape, .. }
+            | TypeKind::Tensor {
+                shape: Some(shape), ..
+            }
+            | TypeKind::MemRef {
+                shape: Some(shape), ..
+            } => shape,
+            _ => &[],
+        }
+    }
+
+    pub fn is_ranked(self) -> bool {
+        self.is_shaped()
+            && !matches!(
+                self.0,
+                TypeKind::Tensor { shape: None, .. } | TypeKind::MemRef { shape: None, .. }
+            )
+    }
+
+    pub fn rank(self) -> usize {
+        self.shape().len()
+    }
+
+    /// One flag for each dimension of a vector.
+    pub fn scalable(self) -> &'static [bool] {
+        match self.0 {
+            TypeKind::Vector { scalable, .. } => scalable,
+            _ => &[],
+        }
+    }
+
+    pub fn is_scalable(self) -> bool {
+        self.scalable().contains(&true)
+    }
+
+    /// The product of the shape, which saturates: 1 for a scalar, and none if a size is dynamic.
+    pub fn element_count(self) -> Option<i64> {
+        self.shape().iter().try_fold(1, |count: i64, &size| {
+            (size != DYNAMIC).then(|| count.saturating_mul(size))
+        })
+    }
+
+    /// The inputs and results of a function type.
+    pub fn signature(self) -> Option<(&'static [Self], &'static [Self])> {
+        match self.0 {
+            TypeKind::Function { inputs, results } => Some((inputs, results)),
+            _ => None,
+        }
+    }
+
+    /// The strides and the offset of a ranked memref whose layout has them.
+    pub fn strides_and_offset(self) -> Option<(Vec<i64>, i64)> {
+        let TypeKind::MemRef {
+            shape: Some(shape),
+            layout,
+            ..
+        } = self.0
+        else {
+            return None;
+        };
+        match layout.as_ref().map(Attr::kind) {
+            Some(AttrKind::Strided { strides, offset }) => Some((strides.clone(), *offset)),
+            Some(AttrKind::AffineMap(map)) => map.strides_and_offset(),
+            Some(_) => None,
+            None => {
+                let mut strides = vec![1; shape.len()];
+                for at in (1..shape.len()).rev() {
+                    let is_known = strides[at] != DYNAMIC && shape[at] > 0;
+                    strides[at - 1] = if is_known {
+                        strides[at].saturating_mul(shape[at])
+                    } else {
+                        DYNAMIC
+                    };
+                }
+                Some((strides, 0))
+            }
+        }
+    }
+}

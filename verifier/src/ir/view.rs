@@ -1,0 +1,169 @@
+//! Reading an op.
+
+use std::ops::Range;
+
+use super::store::{OpData, RareOpData};
+use super::{
+    Arity, Attr, Block, Field, Module, OPERAND_SEGMENTS, OpDef, OpId, Region, Trait, Type, Value,
+};
+use crate::diag::Span;
+
+/// An op together with its module.
+#[derive(Clone, Copy)]
+pub struct Op<'m> {
+    pub module: &'m Module,
+    pub id: OpId,
+}
+
+impl<'m> Op<'m> {
+    fn data(self) -> &'m OpData {
+        &self.module.ops[self.id.index()]
+    }
+
+    fn rare(self) -> Option<&'m RareOpData> {
+        self.data().rare.as_deref()
+    }
+
+    pub fn def(self) -> &'static OpDef {
+        self.data().def
+    }
+
+    pub fn is(self, def: &OpDef) -> bool {
+        std::ptr::eq(self.def(), def)
+    }
+
+    /// Such as `arith.addi`.
+    pub fn name(self) -> &'m str {
+        self.rare()
+            .and_then(|rare| rare.unregistered_name.as_deref())
+            .unwrap_or(self.def().name)
+    }
+
+    pub fn has(self, wanted: Trait) -> bool {
+        self.def().traits.contains(&wanted)
+    }
+
+    pub fn span(self) -> Span {
+        self.data().span
+    }
+
+    pub fn operands(self) -> &'m [Value] {
+        &self.data().operands
+    }
+
+    pub fn results(self) -> &'m [Value] {
+        &self.data().results
+    }
+
+    /// The first result, of an op that has one.
+    pub fn result(self) -> Value {
+        self.results()[0]
+    }
+
+    pub fn ty(self, value: Value) -> Type {
+        self.module.ty(value)
+    }
+
+    pub fn regions(self) -> &'m [Region] {
+        self.rare().map_or(&[], |rare| &rare.regions)
+    }
+
+    /// The entry block of a region that has one.
+    pub fn entry_block(self, region: usize) -> Block {
+        self.module.blocks_in(self.regions()[region])[0]
+    }
+
+    pub fn successors(self) -> &'m [Block] {
+        self.rare().map_or(&[], |rare| &rare.successors)
+    }
+
+    /// Properties and discardable attributes, sorted by name.
+    pub fn attributes(self) -> impl Iterator<Item = (&'m str, &'m Attr)> + Clone {
+        self.data()
+            .attributes
+            .iter()
+            .map(|(name, attr)| (&**name, attr))
+    }
+
+    pub fn attribute(self, name: &str) -> Option<&'m Attr> {
+        let attributes = &self.data().attributes;
+        attributes
+            .binary_search_by(|(known, _)| (**known).cmp(name))
+            .ok()
+            .map(|at| &attributes[at].1)
+    }
+
+    pub fn block(self) -> Option<Block> {
+        self.data().parent
+    }
+
+    pub fn parent(self) -> Option<Self> {
+        self.module.owner_of(self.block()?)
+    }
+
+    /// The ops around this one, innermost first.
+    pub fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(self.parent(), |op| op.parent())
+    }
+
+    /// The blocks of all its regions.
+    pub fn blocks(self) -> impl Iterator<Item = Block> {
+        self.regions()
+            .iter()
+            .flat_map(move |&region| self.module.blocks_in(region))
+            .copied()
+    }
+
+    /// Visits this op, and then all that is in it.
+    pub fn walk(self, visit: &mut dyn FnMut(Self)) {
+        visit(self);
+        for block in self.blocks() {
+            self.module.ops_in(block).for_each(|op| op.walk(visit));
+        }
+    }
+
+    /// The operands of one declared field. The op's operand count must have been verified.
+    pub fn operands_named(self, name: &str) -> &'m [Value] {
+        let fields = &self.def().schema().operands;
+        let at = position(fields, name);
+        let range = match self
+            .has(Trait::AttrSizedOperands)
+            .then(|| self.attribute(OPERAND_SEGMENTS)?.as_dense_array())
+            .flatten()
+        {
+            Some(sizes) => {
+                let start = sizes[..at].iter().sum::<i64>() as usize;
+                start..start + sizes[at] as usize
+            }
+            None => segment(fields, at, self.operands().len()),
+        };
+        &self.operands()[range]
+    }
+
+    pub fn results_named(self, name: &str) -> &'m [Value] {
+        let fields = self.def().results;
+        &self.results()[segment(fields, position(fields, name), self.results().len())]
+    }
+}
+
+fn position(fields: &[Field], name: &str) -> usize {
+    fields
+        .iter()
+        .position(|field| field.name == name)
+        .expect("the op declares this field")
+}
+
+/// Fields that can vary share equally what the others leave.
+fn segment(fields: &[Field], at: usize, count: usize) -> Range<usize> {
+    let varying = fields
+        .iter()
+        .filter(|field| field.arity != Arity::One)
+        .count();
+    let share = (count + varying)
+        .saturating_sub(fields.len())
+        .checked_div(varying)
+        .unwrap_or(0);
+    let size = |field: &Field| if field.arity == Arity::One { 1 } else { share };
+    let start = fields[..at].iter().map(size).sum();
+    start..start + size(&fields[at])
+}
