@@ -1,5 +1,6 @@
 //! The subcommands of `cargo xtask`, one module each, and the helpers that they share.
 
+pub mod apps;
 pub mod area;
 pub mod bench;
 pub mod bless;

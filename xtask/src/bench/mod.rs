@@ -1,8 +1,9 @@
 //! `cargo xtask bench`: our speed, as a ratio to a peer measured in the same run.
 
+mod apps;
 mod filecheck;
 
 use crate::area::Area;
 
 /// Each area lives in its own module.
-pub const AREAS: &[Area] = &[filecheck::AREA];
+pub const AREAS: &[Area] = &[apps::AREA, filecheck::AREA];

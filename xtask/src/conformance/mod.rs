@@ -1,8 +1,9 @@
 //! `cargo xtask conformance`: do we give the same results as the tools we replace?
 
+mod apps;
 mod filecheck;
 
 use crate::area::Area;
 
 /// Each area lives in its own module.
-pub const AREAS: &[Area] = &[filecheck::AREA];
+pub const AREAS: &[Area] = &[apps::AREA, filecheck::AREA];
