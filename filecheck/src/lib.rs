@@ -5,3 +5,6 @@ pub mod expect;
 mod files;
 pub mod lit;
 mod process;
+mod tool_output;
+#[doc(hidden)]
+pub mod verify;

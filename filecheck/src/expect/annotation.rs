@@ -15,6 +15,8 @@ pub struct Annotation {
     /// The code in `expected-error[CODE]`.
     pub code: Option<String>,
     pub(crate) target: Target,
+    /// The place as it is written, such as `@+1`; empty for the line itself.
+    pub(crate) place: String,
     pub(crate) text: Text,
     pub(crate) spelling: Spelling,
     /// Its bytes within its line, from the keyword to the closing delimiter.

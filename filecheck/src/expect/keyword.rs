@@ -3,7 +3,7 @@
 use super::Severity;
 
 /// The characters that comment openers are made of, across languages.
-const COMMENT_MARKS: &[char] = &['/', '#', ';', '-', '*', '%', '!', '\'', '|', '='];
+pub(crate) const COMMENT_MARKS: &[char] = &['/', '#', ';', '-', '*', '%', '!', '\'', '|', '='];
 /// No keyword, however misspelt, is longer.
 const LONGEST_WORD: usize = 32;
 
@@ -75,7 +75,8 @@ fn word_end(line: &str, start: usize) -> usize {
             .count()
 }
 
-fn starts_comment(before: &str) -> bool {
+/// Whether what follows `before` is the first word of a comment.
+pub(crate) fn starts_comment(before: &str) -> bool {
     let trimmed = before.trim_end();
     let code = trimmed.trim_end_matches(COMMENT_MARKS);
     let marks = &trimmed[code.len()..];

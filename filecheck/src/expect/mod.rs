@@ -15,7 +15,9 @@
 //! ```
 
 mod annotation;
+mod bless;
 mod chunk;
+mod comment;
 mod diagnostic;
 mod keyword;
 mod matching;
@@ -27,7 +29,10 @@ mod tests;
 mod text;
 
 pub use annotation::{Annotation, Malformed};
+pub use bless::bless;
+pub(crate) use bless::{blessed, save};
 pub use chunk::{Chunk, SPLIT_MARKER, split};
+pub(crate) use comment::Comment;
 pub use diagnostic::{Diagnostic, Severity};
 pub use parse::annotations;
 pub use report::render;

@@ -69,7 +69,9 @@ impl<'a> Parser<'a> {
         let (severity, has_regexes) = keyword.meaning?;
         self.position = keyword.end;
         let code = self.code()?;
+        let place_start = self.position;
         let target = self.place()?;
+        let place = self.line[place_start..self.position].trim().to_owned();
         let (spelling, written) = self.delimited_text()?;
         let text = if has_regexes {
             Text::with_regexes(written)?
@@ -87,6 +89,7 @@ impl<'a> Parser<'a> {
             severity,
             code,
             target,
+            place,
             text,
             spelling,
             columns,

@@ -42,6 +42,25 @@ use std::process::ExitCode;
 
 pub use tools::{Call, Tool};
 
+/// Reads a test's directives, expands them and parses its commands, without running any.
+/// Says whether all of that succeeds. For fuzzing.
+#[doc(hidden)]
+pub fn parse_only(source: &str) -> bool {
+    let expander = substitute::Expander {
+        substitutions: &[],
+        recursion_limit: None,
+        holds: &|condition| condition::holds(condition, &condition::Features::new()),
+        source: "/suite/test".as_ref(),
+        temporary_base: "/suite/Output/test".as_ref(),
+    };
+    let lines = script::Script::parse(source).and_then(|script| expander.expand(&script.steps));
+    lines.is_ok_and(|lines| {
+        lines
+            .iter()
+            .all(|line| shell::parse::parse(&line.command).is_ok())
+    })
+}
+
 /// Runs as `sylvite-lit` does, with `tools` available to RUN lines beside the standard ones.
 ///
 /// `arguments` starts with the program's name. Other programs reach the tools through links to

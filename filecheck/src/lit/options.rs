@@ -8,6 +8,7 @@ use clap::{CommandFactory, Parser, ValueEnum};
 
 use super::outcome::Code;
 use super::shell::parse::words;
+use crate::process::seconds;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -449,13 +450,6 @@ fn complete(arguments: Vec<String>) -> Result<Vec<String>, String> {
     let extra = words(&variable("LIT_OPTS").unwrap_or_default());
     complete.extend(extra.map_err(|problem| format!("in LIT_OPTS: {problem}"))?);
     Ok(complete)
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|&seconds| seconds >= 0.0)
-        .ok_or("expected a number of seconds")
 }
 
 fn count_or_all(text: &str) -> Result<usize, std::num::ParseIntError> {

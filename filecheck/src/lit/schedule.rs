@@ -9,11 +9,10 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::config::time_limit;
 use super::discovery::Test;
 use super::execute::{Context, Execution};
 use super::outcome::{Code, Outcome};
-use crate::process::{self, Groups};
+use crate::process::{self, Groups, time_limit};
 
 /// How often the clock is looked at.
 const TICK: Duration = Duration::from_millis(20);

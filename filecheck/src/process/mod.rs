@@ -138,6 +138,21 @@ pub(crate) fn drain(
     Ok(captured)
 }
 
+/// Reads a time from the command line.
+pub(crate) fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&seconds| seconds >= 0.0)
+        .ok_or("expected a number of seconds")
+}
+
+/// A limit in seconds, where zero means none.
+pub(crate) fn time_limit(seconds: f64) -> Option<Duration> {
+    Duration::try_from_secs_f64(seconds)
+        .ok()
+        .filter(|limit| !limit.is_zero())
+}
+
 /// A signal as people know it, such as `SIGSEGV`.
 pub(crate) fn signal_name(signal: i32) -> String {
     let name = signal_hook::low_level::signal_name(signal);

@@ -182,10 +182,3 @@ pub(super) fn own_environment() -> Environment {
         .map(|(name, value)| (text(name), text(value)))
         .collect()
 }
-
-/// A limit in seconds, where zero means none.
-pub(super) fn time_limit(seconds: f64) -> Option<Duration> {
-    Duration::try_from_secs_f64(seconds)
-        .ok()
-        .filter(|limit| !limit.is_zero())
-}

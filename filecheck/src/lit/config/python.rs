@@ -13,8 +13,9 @@ use std::process::{Child, Command};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Config, Format, Loader, time_limit};
+use super::{Config, Format, Loader};
 use crate::lit::substitute::Substitution;
+use crate::process::time_limit;
 
 macro_rules! embed {
     ($($name:literal),* $(,)?) => { [$(($name, include_str!(concat!("python/", $name)))),*] };

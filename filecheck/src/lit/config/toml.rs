@@ -8,11 +8,11 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Config, Format, own_environment, time_limit};
+use super::{Config, Format, own_environment};
 use crate::lit::condition;
 use crate::lit::options::Options;
 use crate::lit::substitute::{Substitution, protect};
-use crate::process::{self, Ending, Limits};
+use crate::process::{self, Ending, Limits, time_limit};
 
 const FORMAT_VERSION: u32 = 1;
 /// How long a command under `[detect]` may take.

@@ -26,6 +26,9 @@ const STACK_SIZE: usize = 8 << 20;
 pub(super) const STANDARD: &[Tool] = &[
     Tool::new("FileCheck", file_check),
     Tool::new("sylvite-filecheck", file_check),
+    Tool::new("sylvite-verify", verify)
+        .with_update(blessing)
+        .in_own_process(),
     Tool::new("count", text::count),
     Tool::new("split-file", split_file::run),
     Tool::new("not", not).in_own_process(),
@@ -224,6 +227,15 @@ fn file_check(call: Call<'_>) -> i32 {
         call.stdout,
         call.stderr,
     )
+}
+
+fn verify(call: Call<'_>) -> i32 {
+    let arguments = call.arguments.iter().map(Into::into);
+    crate::verify::main(std::iter::once("sylvite-verify".into()).chain(arguments))
+}
+
+fn blessing(arguments: &[String]) -> Option<Vec<String>> {
+    Some([&["--bless".to_owned()], arguments].concat())
 }
 
 /// `not` as a program, for the external shell. The internal one reads it as a prefix.

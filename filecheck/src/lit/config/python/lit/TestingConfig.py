@@ -1,0 +1,77 @@
+"""The `config` object of a configuration file."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+
+TYPE_CHECKING = False  # Spares importing `typing` on every run.
+if TYPE_CHECKING:
+    from typing import Any
+
+    from lit.LitConfig import LitConfig
+
+
+class TestingConfig:
+    """Files set these attributes, and any others that they care to pass to each other."""
+
+    def __init__(self, environment: dict[str, str], features: Iterable[str]) -> None:
+        self.parent: TestingConfig | None = None
+        self.name = "<unnamed>"
+        self.suffixes: set[str] = set()
+        self.excludes: set[str] = set()
+        self.test_format: object = None
+        self.test_source_root: str | None = None
+        self.test_exec_root: str | None = None
+        self.environment = environment
+        self.substitutions: list[tuple[str, object]] = []
+        self.available_features = set(features)
+        self.limit_to_features: set[str] = set()
+        self.unsupported = False
+        self.standalone_tests = False
+        self.pipefail = True
+        self.parallelism_group: object = None
+        self.maxIndividualTestTime = 0
+        self.recursiveExpansionLimit: int | None = None
+
+    @property
+    def root(self) -> TestingConfig:
+        return self if self.parent is None else self.parent.root
+
+    def load_from_path(self, path: str, lit_config: LitConfig) -> None:
+        with open(path, "rb") as file:
+            code = compile(file.read(), path, "exec")
+        # lit's own module has these imported, and files have come to rely on that.
+        names = {module: __import__(module) for module in ("os", "sys")}
+        try:
+            exec(code, {**names, "config": self, "lit_config": lit_config, "__file__": path})
+        except SystemExit as stop:
+            if stop.args:
+                raise
+
+    def finish(self, lit_config: LitConfig) -> None:
+        """Gives local files the types that they expect."""
+        self.name = str(self.name)
+        self.suffixes, self.excludes = set(self.suffixes), set(self.excludes)
+        self.available_features = set(self.available_features)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> TestingConfig:
+        """Copies what a local file may change, and shares the parents."""
+        twin = memo[id(self)] = copy.copy(self)
+        for name, value in vars(self).items():
+            if name != "parent":
+                setattr(twin, name, copy.deepcopy(value, memo))
+        return twin
+
+
+class SubstituteCaptures:
+    """A replacement whose backslashes refer to the groups of its pattern."""
+
+    def __init__(self, substitution: str) -> None:
+        self.substitution = substitution
+
+    def replace(self, pattern: str, replacement: str) -> str:
+        return self.substitution
+
+    def __str__(self) -> str:
+        return self.substitution

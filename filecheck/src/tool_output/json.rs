@@ -1,0 +1,158 @@
+//! Diagnostics as JSON: rustc's, also as cargo wraps them, and SARIF.
+
+use serde_json::{Deserializer, Value};
+
+use super::{Message, text};
+use crate::expect::{Diagnostic, Severity};
+
+/// If `output` starts with a JSON object, adds its diagnostics and gives its length.
+pub(super) fn read(output: &str, messages: &mut Vec<Message>) -> Option<usize> {
+    if !output.starts_with('{') {
+        return None;
+    }
+    let mut values = Deserializer::from_str(output).into_iter::<Value>();
+    let value = values.next()?.ok()?;
+    for run in items(&value["runs"]) {
+        for result in items(&run["results"]) {
+            sarif(result, run, messages);
+        }
+    }
+    let record = if value["reason"] == "compiler-message" {
+        &value["message"]
+    } else {
+        &value
+    };
+    for (record, is_nested) in [(record, false)]
+        .into_iter()
+        .chain(items(&record["children"]).map(|it| (it, true)))
+    {
+        messages.extend(rustc(record).map(|diagnostic| Message {
+            diagnostic,
+            is_nested,
+        }));
+    }
+    Some(values.byte_offset())
+}
+
+fn items(array: &Value) -> impl Iterator<Item = &Value> {
+    array.as_array().into_iter().flatten()
+}
+
+fn number(value: &Value) -> Option<usize> {
+    value.as_u64()?.try_into().ok()
+}
+
+fn string(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}
+
+fn rustc(record: &Value) -> Option<Diagnostic> {
+    let level = record["level"].as_str()?;
+    let severity = Severity::ALL
+        .into_iter()
+        .find(|severity| level.starts_with(severity.name()))?;
+    let mut diagnostic = Diagnostic::new(severity, None, record["message"].as_str()?);
+    diagnostic.code = string(&record["code"]["code"]);
+    if let Some(mut span) = items(&record["spans"]).find(|span| span["is_primary"] == true) {
+        // As `--error-format=short` words it.
+        diagnostic.alternative = span["label"]
+            .as_str()
+            .map(|label| format!("{}: {label}", diagnostic.message));
+        // Within another file's macro, the place to annotate is the call.
+        while span["expansion"]["span"].is_object()
+            && span["file_name"] != outermost(span)["file_name"]
+        {
+            span = &span["expansion"]["span"];
+        }
+        diagnostic.file = string(&span["file_name"]);
+        (diagnostic.line, diagnostic.column) =
+            (number(&span["line_start"]), number(&span["column_start"]));
+    }
+    (!text::is_filler(&diagnostic)).then_some(diagnostic)
+}
+
+fn outermost(span: &Value) -> &Value {
+    let call = &span["expansion"]["span"];
+    if call.is_object() {
+        outermost(call)
+    } else {
+        span
+    }
+}
+
+fn sarif(result: &Value, run: &Value, messages: &mut Vec<Message>) {
+    if matches!(result["kind"].as_str(), Some("pass" | "notApplicable")) {
+        return;
+    }
+    let rules = &run["tool"]["driver"]["rules"];
+    let by_index = number(&result["ruleIndex"]).map(|index| &rules[index]);
+    let rule = by_index
+        .or_else(|| items(rules).find(|rule| rule["id"] == result["ruleId"]))
+        .unwrap_or(&Value::Null);
+    let severity = match result["level"]
+        .as_str()
+        .or(rule["defaultConfiguration"]["level"].as_str())
+    {
+        Some("error") => Severity::Error,
+        Some("note") => Severity::Note,
+        Some("none") => Severity::Remark,
+        _ => Severity::Warning,
+    };
+    let mut diagnostic = located(
+        severity,
+        &sarif_text(&result["message"], rule),
+        &result["locations"][0],
+        run,
+    );
+    diagnostic.code = string(&result["ruleId"]).or_else(|| string(&rule["id"]));
+    messages.push(Message {
+        diagnostic,
+        is_nested: false,
+    });
+    for related in items(&result["relatedLocations"]) {
+        let diagnostic = located(
+            Severity::Note,
+            &sarif_text(&related["message"], rule),
+            related,
+            run,
+        );
+        messages.push(Message {
+            diagnostic,
+            is_nested: true,
+        });
+    }
+}
+
+/// A message is text or the name of one of its rule's templates, with `{0}` for an argument.
+fn sarif_text(message: &Value, rule: &Value) -> String {
+    let template = message["id"]
+        .as_str()
+        .and_then(|id| string(&rule["messageStrings"][id]["text"]));
+    let text = string(&message["text"]).or(template).unwrap_or_default();
+    let arguments = items(&message["arguments"])
+        .filter_map(Value::as_str)
+        .enumerate();
+    arguments.fold(text, |text, (index, argument)| {
+        text.replace(&format!("{{{index}}}"), argument)
+    })
+}
+
+fn located(severity: Severity, message: &str, location: &Value, run: &Value) -> Diagnostic {
+    let (artifact, region) = (
+        &location["physicalLocation"]["artifactLocation"],
+        &location["physicalLocation"]["region"],
+    );
+    let mut diagnostic = Diagnostic::new(severity, number(&region["startLine"]), message);
+    diagnostic.column = number(&region["startColumn"]);
+    let listed = || run["artifacts"][number(&artifact["index"])?]["location"]["uri"].as_str();
+    diagnostic.file = artifact["uri"].as_str().or_else(listed).map(|uri| {
+        let path = uri
+            .strip_prefix("file://")
+            .or(uri.strip_prefix("file:"))
+            .unwrap_or(uri);
+        percent_encoding::percent_decode_str(path)
+            .decode_utf8_lossy()
+            .into_owned()
+    });
+    diagnostic
+}

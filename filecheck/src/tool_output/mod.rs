@@ -1,0 +1,82 @@
+//! Reads the diagnostics out of whatever a compiler printed.
+//!
+//! The format needs no option: JSON is rustc's or SARIF, and other lines are GNU-style.
+
+mod json;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use crate::expect::Diagnostic;
+use crate::process::{Ending, Finished, signal_name};
+
+/// What tools print when they crash and still exit in an ordinary way.
+const CRASH_REPORTS: [&str; 7] = [
+    "internal compiler error",
+    "PLEASE submit a bug report",
+    "Stack dump:",
+    " panicked at ",
+    "ERROR: AddressSanitizer",
+    "Traceback (most recent call last):",
+    "Exception in thread \"",
+];
+
+/// A diagnostic, whose `file` is as the tool wrote it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Message {
+    pub(crate) diagnostic: Diagnostic,
+    /// Whether the format nests it in another diagnostic, as JSON does with notes.
+    pub(crate) is_nested: bool,
+}
+
+/// The diagnostics in one output stream, in order.
+pub(crate) fn parse(output: &str) -> Vec<Message> {
+    let output = anstream::adapter::strip_str(output).to_string();
+    let mut messages = Vec::new();
+    let mut rest = output.as_str();
+    while !rest.is_empty() {
+        if let Some(length) = json::read(rest, &mut messages) {
+            rest = &rest[length..];
+            continue;
+        }
+        let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
+        let next = after.lines().next().unwrap_or_default();
+        let diagnostic = text::read(line.trim_end_matches('\r'), next);
+        messages.extend(diagnostic.map(|diagnostic| Message {
+            diagnostic,
+            is_nested: false,
+        }));
+        rest = after;
+    }
+    messages
+}
+
+/// How the tool crashed or hung, as the end of a sentence that starts "the tool", if it did.
+pub(crate) fn crash(finished: &Finished) -> Option<String> {
+    match finished.ending {
+        Ending::SUCCESS => None,
+        Ending::Timeout => Some("did not finish in time".to_owned()),
+        Ending::Signal(signal) => Some(format!("crashed with {}", signal_name(signal))),
+        // How a shell, or a driver, passes on the death of its child.
+        Ending::Exit(status @ 129..=159) => {
+            Some(format!("crashed with {}", signal_name(status - 128)))
+        }
+        Ending::Exit(_) => {
+            let errors = finished.stderr.text();
+            let lines: Vec<_> = errors.lines().chain([""]).collect();
+            let mut own_lines = lines
+                .windows(2)
+                .filter(|pair| !text::is_snippet(pair[0], pair[1]));
+            let report = own_lines.find(|pair| is_crash_report(pair[0]))?;
+            Some(format!("crashed: {}", report[0].trim()))
+        }
+    }
+}
+
+fn is_crash_report(line: &str) -> bool {
+    // A line of JSON quotes the source, so only its own fields count.
+    if line.starts_with('{') {
+        return line.contains(r#""level":"error: internal compiler error""#);
+    }
+    CRASH_REPORTS.iter().any(|report| line.contains(report))
+}

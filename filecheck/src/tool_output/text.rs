@@ -1,0 +1,86 @@
+//! Diagnostics as lines of text: `file:line:col: severity: message`, and rustc's layout.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::expect::{Diagnostic, Severity};
+
+static HEADER: LazyLock<Regex> = LazyLock::new(|| {
+    let place = r"(?<file>[^ ].*?):(?<line>[0-9]+)(?:[:.](?<column>[0-9]+))?(?:-[0-9.:]+)?";
+    let severity = "(?<severity>(?:[Ff]atal )?[Ee]rror|[Ww]arning|[Nn]ote|[Rr]emark)";
+    let pattern = format!(
+        r"^(?:{place}: ?|(?<program>[^ :]+): )?{severity}(?:\[(?<code>[^\] ]+)\])?: (?<message>.*)"
+    );
+    Regex::new(&pattern).expect("the pattern is fixed, and tested")
+});
+
+/// The diagnostic that `line` starts, if any. `next` is the line after it.
+pub(super) fn read(line: &str, next: &str) -> Option<Diagnostic> {
+    if !line.contains(": ") || is_snippet(line, next) {
+        return None;
+    }
+    let header = HEADER.captures(line)?;
+    let part = |name| header.name(name).map(|part| part.as_str());
+    let word = part("severity")?.to_lowercase();
+    let severity = Severity::ALL
+        .into_iter()
+        .find(|severity| word.ends_with(severity.name()))?;
+    let mut diagnostic = Diagnostic::new(severity, None, part("message")?);
+    diagnostic.code = part("code").map(str::to_owned);
+    if let (Some(file), Some(line)) = (part("file"), part("line")) {
+        locate(&mut diagnostic, file, line, part("column"));
+    } else if let Some(place) = next.trim_start().strip_prefix("--> ") {
+        let mut parts = place.rsplitn(3, ':');
+        let (column, line) = (parts.next(), parts.next()?);
+        locate(&mut diagnostic, parts.next()?, line, column);
+    }
+    take_flag(&mut diagnostic);
+    (!is_filler(&diagnostic)).then_some(diagnostic)
+}
+
+/// Whether `line` is quoted source, which may well contain something like a diagnostic.
+pub(super) fn is_snippet(line: &str, next: &str) -> bool {
+    let has_gutter = line
+        .trim_start()
+        .trim_start_matches(|c: char| c.is_ascii_digit())
+        .starts_with(" | ");
+    has_gutter || (next.contains('^') && next.chars().all(|c| " \t~^".contains(c)))
+}
+
+/// Whether it is a tally or a dump, which tools dress up as a diagnostic.
+pub(super) fn is_filler(diagnostic: &Diagnostic) -> bool {
+    let message = &diagnostic.message;
+    let is_tally = message.starts_with("aborting due to ")
+        || message.starts_with("could not compile `")
+        || (message.starts_with(char::is_numeric) && message.ends_with(" emitted"));
+    (is_tally && diagnostic.line.is_none())
+        || (diagnostic.severity == Severity::Note && message.starts_with("see current operation: "))
+}
+
+fn locate(diagnostic: &mut Diagnostic, file: &str, line: &str, column: Option<&str>) {
+    // LLVM's tools write `<unknown>:0`.
+    diagnostic.line = line.parse().ok().filter(|&line| line > 0);
+    diagnostic.file = diagnostic.line.map(|_| file.to_owned());
+    diagnostic.column = column.and_then(|column| column.parse().ok());
+}
+
+/// Makes the code out of a trailing `[-Wunused]`. Annotations may still quote it as text.
+fn take_flag(diagnostic: &mut Diagnostic) {
+    let whole = diagnostic.message.clone();
+    if let Some((message, flags)) = whole
+        .strip_suffix(']')
+        .and_then(|rest| rest.rsplit_once(" ["))
+        && flags.starts_with("-")
+        && flags[1..].starts_with(char::is_alphabetic)
+        && !flags.contains(' ')
+        && diagnostic.code.is_none()
+    {
+        diagnostic.code = flags
+            .rsplit(',')
+            .next()
+            .map(|flag| flag.replace("-Werror=", "-W"));
+        diagnostic.message = message.to_owned();
+        diagnostic.alternative = Some(whole);
+    }
+}
