@@ -71,13 +71,13 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, tools: &[Tool]) -> Ex
         .map(|argument| argument.to_string_lossy().into_owned())
         .collect();
     let tools: Vec<_> = tools.iter().chain(tools::STANDARD).copied().collect();
-    let status = tools::run_if_linked(&arguments, &tools).unwrap_or_else(|| {
-        session::run(options::Options::from_command_line(arguments), tools).unwrap_or_else(
-            |error| {
-                report::complain("error", &error);
-                2
-            },
-        )
-    });
-    ExitCode::from(status as u8)
+    let linked = tools::run_if_linked(&arguments, &tools);
+    ExitCode::from(linked.unwrap_or_else(|| run(arguments, tools)) as u8)
+}
+
+fn run(arguments: Vec<String>, tools: Vec<Tool>) -> i32 {
+    session::run(options::Options::from_command_line(arguments), tools).unwrap_or_else(|error| {
+        report::complain("error", &error);
+        2
+    })
 }

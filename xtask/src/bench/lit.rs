@@ -10,7 +10,11 @@ use crate::area::{Area, Options};
 use crate::timing::best_times;
 use crate::tools;
 
-pub const AREA: Area = Area { name: "lit", about: "sylvite-lit against lit with FileCheck", run };
+pub const AREA: Area = Area {
+    name: "lit",
+    about: "sylvite-lit against lit with FileCheck",
+    run,
+};
 
 const TESTS: usize = 300;
 const ROUNDS: usize = 5;
@@ -23,12 +27,25 @@ fn run(options: &Options) -> Result<()> {
     let tests = options.cases.unwrap_or(TESTS);
     write_suite(folder.path(), tests)?;
     // Both programs get the same FileCheck, and the same interpreter for the configuration.
-    let folders = [file_check.parent(), Some(&tools::peers_folder().join("venv/bin"))].map(|it| it.map(Path::to_owned));
+    let folders = [
+        file_check.parent(),
+        Some(&tools::peers_folder().join("venv/bin")),
+    ]
+    .map(|it| it.map(Path::to_owned));
     let usual = std::env::var_os("PATH").unwrap_or_default();
-    let search_path = std::env::join_paths(folders.into_iter().flatten().chain(std::env::split_paths(&usual)))?;
+    let search_path = std::env::join_paths(
+        folders
+            .into_iter()
+            .flatten()
+            .chain(std::env::split_paths(&usual)),
+    )?;
     let command = |program: &Path, arguments: &[&str]| {
         let mut command = Command::new(program);
-        command.args(arguments).arg("-s").arg(folder.path()).env("PATH", &search_path);
+        command
+            .args(arguments)
+            .arg("-s")
+            .arg(folder.path())
+            .env("PATH", &search_path);
         command
     };
     let [theirs, toml, python, their_file_check] = best_times(
@@ -45,12 +62,22 @@ fn run(options: &Options) -> Result<()> {
         ("lit with FileCheck", theirs),
         ("sylvite-lit, lit.toml", toml),
         ("sylvite-lit, lit.cfg.py", python),
-        ("sylvite-lit, lit.cfg.py, LLVM's FileCheck", their_file_check),
+        (
+            "sylvite-lit, lit.cfg.py, LLVM's FileCheck",
+            their_file_check,
+        ),
     ];
     for (name, time) in rows {
-        println!("{name:<44}{:>6} ms{:>7.1}x", time.as_millis(), theirs.div_duration_f64(time));
+        println!(
+            "{name:<44}{:>6} ms{:>7.1}x",
+            time.as_millis(),
+            theirs.div_duration_f64(time)
+        );
     }
-    ensure!(theirs.div_duration_f64(toml.max(python)) >= TARGET, "the target is {TARGET}x with our FileCheck");
+    ensure!(
+        theirs.div_duration_f64(toml.max(python)) >= TARGET,
+        "the target is {TARGET}x with our FileCheck"
+    );
     Ok(())
 }
 
@@ -59,7 +86,10 @@ fn write_suite(folder: &Path, tests: usize) -> Result<()> {
     let python = "import lit.formats\nconfig.name = 'bench'\nconfig.suffixes = ['.test']\n\
                   config.test_format = lit.formats.ShTest()\n";
     fs::write(folder.join("lit.cfg.py"), python)?;
-    fs::write(folder.join("native.toml"), "name = 'bench'\nsuffixes = ['.test']\n")?;
+    fs::write(
+        folder.join("native.toml"),
+        "name = 'bench'\nsuffixes = ['.test']\n",
+    )?;
     for index in 0..tests {
         let test = format!(
             "; RUN: sed '/^;/d' %s | FileCheck %s\n\

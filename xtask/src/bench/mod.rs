@@ -2,8 +2,9 @@
 
 mod apps;
 mod filecheck;
+mod lit;
 
 use crate::area::Area;
 
 /// Each area lives in its own module.
-pub const AREAS: &[Area] = &[apps::AREA, filecheck::AREA];
+pub const AREAS: &[Area] = &[apps::AREA, filecheck::AREA, lit::AREA];

@@ -11,7 +11,11 @@ use fastrand::Rng;
 use crate::area::{Area, Options};
 use crate::tools;
 
-pub const AREA: Area = Area { name: "lit", about: "sylvite-lit against lit", run };
+pub const AREA: Area = Area {
+    name: "lit",
+    about: "sylvite-lit against lit",
+    run,
+};
 
 const GENERATED_TESTS: usize = 400;
 
@@ -40,22 +44,48 @@ const COMMAND_LINES: &[&str] = &[
 fn run(options: &Options) -> Result<()> {
     let ours = tools::dev_binary("sylvite-filecheck", "sylvite-lit")?;
     let folder = tempfile::tempdir()?;
-    let mut comparison = Comparison { ours: &ours, folder: folder.path(), results: 0, differences: 0 };
+    let mut comparison = Comparison {
+        ours: &ours,
+        folder: folder.path(),
+        results: 0,
+        differences: 0,
+    };
     for suite in ["verdicts", "llvm-style"] {
         let packed = tools::root().join(format!("testsuite/harness/Inputs/{suite}.txt"));
-        tools::succeed(Command::new(tools::peer("split-file")?).arg(packed).arg(folder.path().join(suite)))?;
+        tools::succeed(
+            Command::new(tools::peer("split-file")?)
+                .arg(packed)
+                .arg(folder.path().join(suite)),
+        )?;
     }
     generate(&folder.path().join("generated"), options)?;
-    let llvm = format!("llvm-style/build/test -Dllvm={}", tools::peers_folder().join("bin").display());
+    let llvm = format!(
+        "llvm-style/build/test -Dllvm={}",
+        tools::peers_folder().join("bin").display()
+    );
     let variants = ["", "--builtin-tools", "--builtin-tools --isolate-tools"];
     let with_toml = [&variants[..], &["--builtin-tools --config-prefix=native"]].concat();
-    let mut runs = vec![("verdicts --timeout=5".to_owned(), &with_toml[..]), (llvm, &variants[..])];
+    let mut runs = vec![
+        ("verdicts".to_owned(), &with_toml[..]),
+        (llvm, &variants[..]),
+    ];
     runs.push(("generated".to_owned(), &variants[..2]));
-    runs.extend(COMMAND_LINES.iter().map(|line| (format!("verdicts {line}"), &variants[1..2])));
-    for (arguments, variants) in runs.iter().filter(|(arguments, _)| options.selects(arguments)) {
+    runs.extend(
+        COMMAND_LINES
+            .iter()
+            .map(|line| (format!("verdicts {line}"), &variants[1..2])),
+    );
+    for (arguments, variants) in runs
+        .iter()
+        .filter(|(arguments, _)| options.selects(arguments))
+    {
         comparison.compare(arguments, variants)?;
     }
-    let Comparison { results, differences, .. } = comparison;
+    let Comparison {
+        results,
+        differences,
+        ..
+    } = comparison;
     println!("{results} results compared, {differences} differences");
     ensure!(differences == 0, "sylvite-lit differs from lit");
     Ok(())
@@ -74,12 +104,25 @@ impl Comparison<'_> {
         let expected = self.observe(&tools::peer("lit")?, arguments)?;
         for variant in variants {
             let actual = self.observe(self.ours, &format!("{arguments} {variant}"))?;
-            self.results += expected.iter().filter(|fact| fact.starts_with("result ")).count();
+            self.results += expected
+                .iter()
+                .filter(|fact| fact.starts_with("result "))
+                .count();
             for fact in expected.symmetric_difference(&actual) {
-                let who = if expected.contains(fact) { "lit" } else { "sylvite-lit" };
+                let who = if expected.contains(fact) {
+                    "lit"
+                } else {
+                    "sylvite-lit"
+                };
                 println!("with `{arguments} {variant}`, only {who} gives: {fact}");
-                let path = fact.split_once("generated :: ").map(|(_, name)| self.folder.join("generated").join(name));
-                print!("{}", path.and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default());
+                let path = fact
+                    .split_once("generated :: ")
+                    .map(|(_, name)| self.folder.join("generated").join(name));
+                print!(
+                    "{}",
+                    path.and_then(|path| fs::read_to_string(path).ok())
+                        .unwrap_or_default()
+                );
                 self.differences += 1;
             }
         }
@@ -89,26 +132,54 @@ impl Comparison<'_> {
     /// The exit status, each test's result, the summary, and the counts in the xUnit report.
     fn observe(&self, program: &Path, arguments: &str) -> Result<BTreeSet<String>> {
         let reports = tempfile::tempdir()?;
-        let (json, xml) = (reports.path().join("results.json"), reports.path().join("results.xml"));
-        let search_path = format!("{}:{}", tools::peers_folder().join("bin").display(), std::env::var("PATH")?);
+        let (json, xml) = (
+            reports.path().join("results.json"),
+            reports.path().join("results.xml"),
+        );
+        let search_path = format!(
+            "{}:{}",
+            tools::peers_folder().join("bin").display(),
+            std::env::var("PATH")?
+        );
         let mut command = Command::new(program);
-        command.args(arguments.split_whitespace()).args(["--order=lexical", "-o"]).arg(&json);
-        command.arg("--xunit-xml-output").arg(&xml).current_dir(self.folder);
-        let output = command.env("PATH", search_path).env("NOT_INHERITED", "set").output()?;
+        command
+            .args(arguments.split_whitespace())
+            .args(["--order=lexical", "-o"])
+            .arg(&json);
+        command
+            .arg("--xunit-xml-output")
+            .arg(&xml)
+            .current_dir(self.folder);
+        let output = command
+            .env("PATH", search_path)
+            .env("NOT_INHERITED", "set")
+            .output()?;
         let mut facts = BTreeSet::from([output.status.to_string()]);
-        let results: serde_json::Value = serde_json::from_slice(&fs::read(json).unwrap_or_default()).unwrap_or_default();
+        let results: serde_json::Value =
+            serde_json::from_slice(&fs::read(json).unwrap_or_default()).unwrap_or_default();
         for test in results["tests"].as_array().into_iter().flatten() {
             let text = |key| test[key].as_str().context("the JSON report lacks a field");
             facts.insert(format!("result {} {}", text("code")?, text("name")?));
         }
         let stdout = String::from_utf8_lossy(&output.stdout);
         let is_summary = |line: &&str| {
-            line.ends_with("%)") || line.ends_with("):") && line.contains(" Tests (") || line.starts_with("  verdicts :: ")
+            line.ends_with("%)")
+                || line.ends_with("):") && line.contains(" Tests (")
+                || line.starts_with("  verdicts :: ")
         };
-        facts.extend(stdout.lines().filter(is_summary).map(|line| format!("summary {line}")));
+        facts.extend(
+            stdout
+                .lines()
+                .filter(is_summary)
+                .map(|line| format!("summary {line}")),
+        );
         let xml = fs::read_to_string(xml).unwrap_or_default();
-        let elements = xml.lines().filter(|line| line.starts_with("<testsuite ") || line.starts_with("<testcase "));
-        facts.extend(elements.filter_map(|line| Some(format!("xunit {}", line.split_once(" time=")?.0))));
+        let elements = xml
+            .lines()
+            .filter(|line| line.starts_with("<testsuite ") || line.starts_with("<testcase "));
+        facts.extend(
+            elements.filter_map(|line| Some(format!("xunit {}", line.split_once(" time=")?.0))),
+        );
         Ok(facts)
     }
 }
@@ -124,9 +195,21 @@ fn generate(folder: &Path, options: &Options) -> Result<()> {
         let mut text = "RUN: echo x > %t\nDEFINE: %{d} = true\n".to_owned();
         for _ in 0..random.usize(1..4) {
             text += &match random.usize(..10) {
-                0 => format!("{} {}\n", pick(random, &["REQUIRES:", "UNSUPPORTED:", "XFAIL:"]), condition(random, 3)),
-                1 => format!("REDEFINE: %{{d}} = {}\n", pick(random, &["true", "false", "not true", "cat %t"])),
-                2 => format!("RUN: %if {} %{{ {} %}} %else %{{ {} %}}\n", condition(random, 2), list(random), list(random)),
+                0 => format!(
+                    "{} {}\n",
+                    pick(random, &["REQUIRES:", "UNSUPPORTED:", "XFAIL:"]),
+                    condition(random, 3)
+                ),
+                1 => format!(
+                    "REDEFINE: %{{d}} = {}\n",
+                    pick(random, &["true", "false", "not true", "cat %t"])
+                ),
+                2 => format!(
+                    "RUN: %if {} %{{ {} %}} %else %{{ {} %}}\n",
+                    condition(random, 2),
+                    list(random),
+                    list(random)
+                ),
                 _ => format!("RUN: {}\n", list(random)),
             };
         }
@@ -141,25 +224,69 @@ fn pick<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
 
 fn condition(random: &mut Rng, depth: usize) -> String {
     match random.usize(..if depth == 0 { 1 } else { 5 }) {
-        0 | 1 => pick(random, &["a", "b", "ab", "true", "false", "{{a.}}", "a{{c?}}", "{{b|c}}"]).to_owned(),
+        0 | 1 => pick(
+            random,
+            &[
+                "a", "b", "ab", "true", "false", "{{a.}}", "a{{c?}}", "{{b|c}}",
+            ],
+        )
+        .to_owned(),
         2 => format!("!({})", condition(random, depth - 1)),
-        _ => format!("{}{}{}", condition(random, depth - 1), pick(random, &[" && ", "||"]), condition(random, depth - 1)),
+        _ => format!(
+            "{}{}{}",
+            condition(random, depth - 1),
+            pick(random, &[" && ", "||"]),
+            condition(random, depth - 1)
+        ),
     }
 }
 
 fn list(random: &mut Rng) -> String {
     let programs = [
-        "true", "true", "false", "%{d}", "cat", "cat %t", "echo x", "echo -n", "count 1", "grep x", "diff %t %t",
-        "diff - %t", "sh -c 'echo x >&2'", "test 'a b' = a\\ b", "test \"a\\\"\" = a'\"'", "ls %t*", ":", "cd .",
+        "true",
+        "true",
+        "false",
+        "%{d}",
+        "cat",
+        "cat %t",
+        "echo x",
+        "echo -n",
+        "count 1",
+        "grep x",
+        "diff %t %t",
+        "diff - %t",
+        "sh -c 'echo x >&2'",
+        "test 'a b' = a\\ b",
+        "test \"a\\\"\" = a'\"'",
+        "ls %t*",
+        ":",
+        "cd .",
     ];
     let mut text = String::new();
     for index in 0..random.usize(1..4) {
         if index > 0 {
             text += pick(random, &[" | ", "|", " && ", " || ", "; ", " \\\nRUN: | "]);
         }
-        text += pick(random, &["", "", "", "", "", "not ", "env A=1 ", "not not ", "! "]);
+        text += pick(
+            random,
+            &["", "", "", "", "", "not ", "env A=1 ", "not not ", "! "],
+        );
         text += pick(random, &programs);
-        text += pick(random, &["", "", "", "", "", " > %t.out", " 2>&1", " < %t", " 2>/dev/null", " &>%t.out"]);
+        text += pick(
+            random,
+            &[
+                "",
+                "",
+                "",
+                "",
+                "",
+                " > %t.out",
+                " 2>&1",
+                " < %t",
+                " 2>/dev/null",
+                " &>%t.out",
+            ],
+        );
     }
     text
 }

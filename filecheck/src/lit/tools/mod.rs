@@ -29,6 +29,7 @@ pub(super) const STANDARD: &[Tool] = &[
     Tool::new("sylvite-verify", verify)
         .with_update(blessing)
         .in_own_process(),
+    Tool::new("sylvite-lit", lit).in_own_process(),
     Tool::new("count", text::count),
     Tool::new("split-file", split_file::run),
     Tool::new("not", not).in_own_process(),
@@ -232,6 +233,15 @@ fn file_check(call: Call<'_>) -> i32 {
 fn verify(call: Call<'_>) -> i32 {
     let arguments = call.arguments.iter().map(Into::into);
     crate::verify::main(std::iter::once("sylvite-verify".into()).chain(arguments))
+}
+
+fn lit(call: Call<'_>) -> i32 {
+    let program = std::env::args_os()
+        .next()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
+    super::run([&[program], call.arguments].concat(), STANDARD.to_vec())
 }
 
 fn blessing(arguments: &[String]) -> Option<Vec<String>> {

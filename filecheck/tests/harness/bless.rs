@@ -1,0 +1,107 @@
+//! Blessing changes what is wrong, and nothing else.
+
+use super::{Project, TOY};
+
+#[track_caller]
+fn blesses(name: &str, before: &str, after: &str) {
+    let project = Project::new(&[TOY, (name, before)]);
+    project
+        .verify(&format!("--bless --split-input-file {name} -- sh toy {{}}"))
+        .gives(0, &["@@"]);
+    assert_eq!(project.read(name), after);
+}
+
+#[test]
+fn new_annotations_follow_the_style_of_the_file() {
+    blesses(
+        "a.c",
+        "\u{feff}bad_a\r\n",
+        "\u{feff}// expected-error @below <<cannot use a here>>\r\nbad_a\r\n",
+    );
+    blesses(
+        "a.py",
+        "x\n\tbad_a",
+        "x\n\t# expected-error @below <<cannot use a here>>\n\tbad_a",
+    );
+    blesses(
+        "a.c",
+        "x \\\nbad_a\n",
+        "// expected-error @+2 <<cannot use a here>>\nx \\\nbad_a\n",
+    );
+    blesses(
+        "a.x",
+        "bad_a ; expected-error {{a}}\n; -----\nbad_b\n",
+        "bad_a ; expected-error {{a}}\n; -----\n; expected-error @below {{cannot use b here}}\nbad_b\n",
+    );
+}
+
+#[test]
+fn wrong_annotations_are_corrected_moved_or_removed() {
+    blesses(
+        "a.c",
+        "bad_a /* expected-warning <<use a>> */",
+        "bad_a /* expected-error <<use a>> */",
+    );
+    blesses(
+        "a.c",
+        "bad_a // expected-error {{old}}",
+        "bad_a // expected-error {{cannot use a here}}",
+    );
+    blesses(
+        "a.c",
+        "x;// expected-error <<a>>\n  // expected-note <<b>>\ny",
+        "x;\ny",
+    );
+    blesses(
+        "a.c",
+        "x // expected-error <<use a>>\nbad_a",
+        "x\n// expected-error @below <<cannot use a here>>\nbad_a",
+    );
+}
+
+#[test]
+fn offsets_follow_their_lines() {
+    blesses(
+        "a.c",
+        "// expected-error @+2 <<b here>>\nbad_a\nbad_b\n",
+        "// expected-error @+3 <<b here>>\n// expected-error @below <<cannot use a here>>\nbad_a\nbad_b\n",
+    );
+}
+
+#[test]
+fn nothing_is_written_after_a_crash_or_over_a_malformed_annotation() {
+    let source = "bad_a // expected-eror <<a>>\n";
+    let project = Project::new(&[
+        TOY,
+        ("crash", "sh toy $1; kill -9 $$"),
+        ("a.c", source),
+        ("b.c", "bad_a"),
+    ]);
+    project
+        .verify("--bless a.c -- sh toy {}")
+        .gives(1, &["malformed"]);
+    project
+        .verify("--bless b.c -- sh crash {}")
+        .gives(1, &["crashed"]);
+    assert_eq!(
+        [project.read("a.c"), project.read("b.c")],
+        [source, "bad_a"]
+    );
+}
+
+#[test]
+fn lit_updates_annotations_and_expected_files_only_on_request() {
+    let files = [
+        TOY,
+        ("a.t", "// RUN: sylvite-verify %s -- sh toy {}\nbad_a\n"),
+        ("b.t", "RUN: echo new > %t && diff %S/b.txt %t"),
+        ("b.txt", "old\n"),
+    ];
+    let project = Project::suite("", &files);
+    project.lit(".").gives(1, &["Failed: 2"]);
+    assert_eq!(project.read("b.txt"), "old\n");
+    project
+        .lit("--update-tests .")
+        .gives(0, &["FIXED: s :: a.t", "+// expected-error", "-old\n+new"]);
+    project.lit(".").gives(0, &["Passed: 2"]);
+}
