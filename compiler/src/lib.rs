@@ -1,5 +1,6 @@
 //! A compiler for array and image pipelines.
 
+mod lower;
 mod pipeline;
 mod schedule;
 mod target;

@@ -33,7 +33,10 @@ pub(crate) enum Argument {
     /// a constant, param or extent. A loop-level constant becomes `root`, `inline`, or two names.
     Name(Name),
     /// An expression of constants, params and extents. `origin` is the constant it came from.
-    Value { expr: ExprId, origin: Option<Name> },
+    Value {
+        expr: ExprId,
+        origin: Option<Name>,
+    },
     Text(String, Span),
     List(Vec<Argument>, Span),
 }

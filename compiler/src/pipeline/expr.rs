@@ -22,7 +22,11 @@ pub(crate) enum ExprKind {
     Param(ParamId),
     /// A dimension whose extent is [`super::Extent::Binds`].
     Extent(BufferId, usize),
-    Read { source: Source, element: usize, coordinates: Vec<ExprId> },
+    Read {
+        source: Source,
+        element: usize,
+        coordinates: Vec<ExprId>,
+    },
     /// Integers wrap; floats truncate and saturate, with NaN giving 0; `bool` is `!= 0`.
     Cast(ExprId),
     /// From one integer type to another.
@@ -32,17 +36,40 @@ pub(crate) enum ExprKind {
     Unary(UnaryOp, ExprId),
     /// Both operands have one type.
     Binary(BinaryOp, ExprId, ExprId),
-    Select { condition: ExprId, then: ExprId, otherwise: ExprId },
+    Select {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
     Math(MathFn, Vec<ExprId>),
     /// Maps an `i32` coordinate into `start..start + size`.
-    Confine { edge: Edge, coordinate: ExprId, start: ExprId, size: ExprId },
+    Confine {
+        edge: Edge,
+        coordinate: ExprId,
+        start: ExprId,
+        size: ExprId,
+    },
     /// Whether an `i32` coordinate is in `start..start + size`, which it mostly is.
-    Inside { coordinate: ExprId, start: ExprId, size: ExprId },
+    Inside {
+        coordinate: ExprId,
+        start: ExprId,
+        size: ExprId,
+    },
     /// Folds `body` over a domain that no enclosing reduction or update uses.
-    Reduce { kind: Reduction, domain: DomainId, predicate: Option<ExprId>, body: ExprId },
+    Reduce {
+        kind: Reduction,
+        domain: DomainId,
+        predicate: Option<ExprId>,
+        body: ExprId,
+    },
     ExternCall(ExternId, Vec<ExprId>),
     /// `value`, but the run fails where `condition` is false. At most four values are `shown`.
-    Require { condition: ExprId, value: ExprId, message: String, shown: Vec<ExprId> },
+    Require {
+        condition: ExprId,
+        value: ExprId,
+        message: String,
+        shown: Vec<ExprId>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -87,7 +114,10 @@ pub(crate) enum BinaryOp {
 
 impl BinaryOp {
     pub(crate) fn is_comparison(self) -> bool {
-        matches!(self, Self::Equal | Self::NotEqual | Self::Less | Self::LessOrEqual)
+        matches!(
+            self,
+            Self::Equal | Self::NotEqual | Self::Less | Self::LessOrEqual
+        )
     }
 }
 
@@ -148,17 +178,47 @@ impl ExprKind {
     /// Visits each operand, so that it can be read or replaced.
     pub(crate) fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
         match self {
-            Self::Constant(_) | Self::Variable(_) | Self::Axis(..) | Self::Param(_) | Self::Extent(..) => {}
-            Self::Cast(a) | Self::SaturatingCast(a) | Self::Reinterpret(a) | Self::Unary(_, a) => visit(a),
+            Self::Constant(_)
+            | Self::Variable(_)
+            | Self::Axis(..)
+            | Self::Param(_)
+            | Self::Extent(..) => {}
+            Self::Cast(a) | Self::SaturatingCast(a) | Self::Reinterpret(a) | Self::Unary(_, a) => {
+                visit(a)
+            }
             Self::Binary(_, a, b) => [a, b].into_iter().for_each(visit),
-            Self::Select { condition: a, then: b, otherwise: c }
-            | Self::Confine { coordinate: a, start: b, size: c, .. }
-            | Self::Inside { coordinate: a, start: b, size: c } => [a, b, c].into_iter().for_each(visit),
-            Self::Read { coordinates: list, .. } | Self::Math(_, list) | Self::ExternCall(_, list) => {
+            Self::Select {
+                condition: a,
+                then: b,
+                otherwise: c,
+            }
+            | Self::Confine {
+                coordinate: a,
+                start: b,
+                size: c,
+                ..
+            }
+            | Self::Inside {
+                coordinate: a,
+                start: b,
+                size: c,
+            } => [a, b, c].into_iter().for_each(visit),
+            Self::Read {
+                coordinates: list, ..
+            }
+            | Self::Math(_, list)
+            | Self::ExternCall(_, list) => {
                 list.iter_mut().for_each(visit);
             }
-            Self::Reduce { predicate, body, .. } => predicate.iter_mut().chain([body]).for_each(visit),
-            Self::Require { condition, value, shown, .. } => {
+            Self::Reduce {
+                predicate, body, ..
+            } => predicate.iter_mut().chain([body]).for_each(visit),
+            Self::Require {
+                condition,
+                value,
+                shown,
+                ..
+            } => {
                 [condition, value].into_iter().chain(shown).for_each(visit);
             }
         }
@@ -166,7 +226,8 @@ impl ExprKind {
 
     pub(crate) fn operands(&self) -> Vec<ExprId> {
         let mut operands = Vec::new();
-        self.clone().for_each_operand_mut(|operand| operands.push(*operand));
+        self.clone()
+            .for_each_operand_mut(|operand| operands.push(*operand));
         operands
     }
 }

@@ -70,7 +70,9 @@ pub(crate) struct Pipeline {
 
 /// The name of a dimension that the user did not name, such as those of an input.
 pub(crate) fn implicit_variable(dimension: usize) -> String {
-    ["x", "y", "c", "n"].get(dimension).map_or_else(|| format!("v{dimension}"), |name| (*name).to_owned())
+    ["x", "y", "c", "n"]
+        .get(dimension)
+        .map_or_else(|| format!("v{dimension}"), |name| (*name).to_owned())
 }
 
 impl Pipeline {
@@ -205,7 +207,11 @@ pub(crate) enum ExternArgument {
     /// An expression of constants, params and extents.
     Scalar(ExprId),
     /// A buffer, of which the point `Variable(..)` needs the inclusive ranges in `window`.
-    Array { source: Source, window: Vec<(ExprId, ExprId)>, span: Span },
+    Array {
+        source: Source,
+        window: Vec<(ExprId, ExprId)>,
+        span: Span,
+    },
 }
 
 /// A pure C function of scalars.

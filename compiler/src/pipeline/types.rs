@@ -27,12 +27,26 @@ pub enum ScalarType {
 
 impl ScalarType {
     pub(crate) const ALL: [Self; 13] = [
-        Self::Bool, Self::I8, Self::I16, Self::I32, Self::I64, Self::U8, Self::U16, Self::U32,
-        Self::U64, Self::F16, Self::F32, Self::F64, Self::Handle,
+        Self::Bool,
+        Self::I8,
+        Self::I16,
+        Self::I32,
+        Self::I64,
+        Self::U8,
+        Self::U16,
+        Self::U32,
+        Self::U64,
+        Self::F16,
+        Self::F32,
+        Self::F64,
+        Self::Handle,
     ];
 
     pub(crate) fn name(self) -> &'static str {
-        ["bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64", "handle"][self as usize]
+        [
+            "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "f32", "f64",
+            "handle",
+        ][self as usize]
     }
 
     /// The size in memory.
@@ -46,7 +60,11 @@ impl ScalarType {
     }
 
     pub(crate) fn bits(self) -> u32 {
-        if self == Self::Bool { 1 } else { self.bytes() as u32 * 8 }
+        if self == Self::Bool {
+            1
+        } else {
+            self.bytes() as u32 * 8
+        }
     }
 
     pub(crate) fn is_float(self) -> bool {
@@ -68,7 +86,11 @@ impl ScalarType {
     /// The least and greatest value of a type that is not a float.
     pub(crate) fn limits(self) -> (i128, i128) {
         let count = 1i128 << self.bits();
-        if self.is_signed() { (-count / 2, count / 2 - 1) } else { (0, count - 1) }
+        if self.is_signed() {
+            (-count / 2, count / 2 - 1)
+        } else {
+            (0, count - 1)
+        }
     }
 }
 
@@ -88,7 +110,10 @@ pub struct Scalar {
 impl Scalar {
     /// Keeps as many low bits as the type has.
     pub(crate) fn from_bits(ty: ScalarType, bits: u64) -> Self {
-        Self { ty, bits: bits & (u64::MAX >> (64 - ty.bits())) }
+        Self {
+            ty,
+            bits: bits & (u64::MAX >> (64 - ty.bits())),
+        }
     }
 
     /// Wraps `value` into a type that is not a float.
@@ -119,7 +144,11 @@ impl Scalar {
     /// The value of anything but a float.
     pub(crate) fn as_integer(self) -> i128 {
         let unused = 64 - self.ty.bits();
-        if self.ty.is_signed() { ((self.bits << unused) as i64 >> unused).into() } else { self.bits.into() }
+        if self.ty.is_signed() {
+            ((self.bits << unused) as i64 >> unused).into()
+        } else {
+            self.bits.into()
+        }
     }
 
     /// The value of a float.

@@ -94,7 +94,7 @@ fn first_refusal(stage: &Stage, check: impl Fn(&Stage) -> Outcome) -> Option<Ref
 
 impl Update<'_> {
     fn can_be_atomic(&self) -> bool {
-        matches!(&self.merge, Ok(Merge::Folds(folds)) if folds.iter().all(|fold| fold.op != BinaryOp::SaturatingAdd))
+        matches!(&self.merge, Ok(Merge::Folds(folds)) if folds.iter().all(|fold| !matches!(fold.op, BinaryOp::SaturatingAdd | BinaryOp::Xor)))
     }
 
     /// The part that keeps the update from being a plain fold.

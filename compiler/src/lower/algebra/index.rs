@@ -1,0 +1,352 @@
+//! Constructors for index arithmetic and its comparisons.
+
+use smallvec::SmallVec;
+
+use super::{Algebra, BOOL, Expr, Op, Operands, Type};
+use crate::pipeline::BinaryOp;
+
+/// `constant + Σ coefficient · atom`, with the atoms sorted and no coefficient zero.
+///
+/// Coefficients wrap. That takes coordinates far outside `i32`, which are refused on entry.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Linear {
+    pub terms: SmallVec<[(Expr, i64); 4]>,
+    pub constant: i64,
+}
+
+impl Linear {
+    pub(crate) fn constant(constant: i64) -> Self {
+        Self {
+            terms: SmallVec::new(),
+            constant,
+        }
+    }
+
+    pub(crate) fn add_term(&mut self, atom: Expr, coefficient: i64) {
+        match self.terms.binary_search_by_key(&atom, |term| term.0) {
+            Ok(at) => {
+                self.terms[at].1 = self.terms[at].1.wrapping_add(coefficient);
+                if self.terms[at].1 == 0 {
+                    self.terms.remove(at);
+                }
+            }
+            Err(at) if coefficient != 0 => self.terms.insert(at, (atom, coefficient)),
+            Err(_) => {}
+        }
+    }
+
+    pub(crate) fn add_scaled(&mut self, other: &Self, factor: i64) {
+        self.constant = self
+            .constant
+            .wrapping_add(other.constant.wrapping_mul(factor));
+        for &(atom, coefficient) in &other.terms {
+            self.add_term(atom, coefficient.wrapping_mul(factor));
+        }
+    }
+
+    pub(crate) fn scaled(&self, factor: i64) -> Self {
+        let mut result = Self::default();
+        result.add_scaled(self, factor);
+        result
+    }
+
+    /// The terms whose atom is `chosen`, and the others with the constant.
+    pub(crate) fn partition(&self, mut chosen: impl FnMut(Expr) -> bool) -> (Self, Self) {
+        let (mut picked, mut rest) = (Self::default(), Self::constant(self.constant));
+        for &term in &self.terms {
+            if chosen(term.0) {
+                &mut picked
+            } else {
+                &mut rest
+            }
+            .terms
+            .push(term);
+        }
+        (picked, rest)
+    }
+
+    /// `(q, r)` with `self = divisor · q + r`, moving into `q` what divides exactly.
+    fn split_multiples(&self, divisor: i64) -> (Self, Self) {
+        let mut quotient = Self::constant(self.constant.div_euclid(divisor));
+        let mut rest = Self::constant(self.constant.rem_euclid(divisor));
+        for &(atom, coefficient) in &self.terms {
+            if coefficient % divisor == 0 {
+                quotient.terms.push((atom, coefficient / divisor));
+            } else {
+                rest.terms.push((atom, coefficient));
+            }
+        }
+        (quotient, rest)
+    }
+}
+
+fn gcd(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { gcd(b, a % b) }
+}
+
+impl Algebra {
+    pub(crate) fn index(&mut self, value: i64) -> Expr {
+        self.sum(&Linear::constant(value))
+    }
+
+    pub(crate) fn as_index(&self, expr: Expr) -> Option<i64> {
+        match &self[expr].op {
+            Op::Sum {
+                coefficients,
+                constant,
+            } if coefficients.is_empty() => Some(*constant),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn linear(&self, expr: Expr) -> Linear {
+        match &self[expr].op {
+            Op::Sum {
+                coefficients,
+                constant,
+            } => Linear {
+                terms: self[expr]
+                    .operands
+                    .iter()
+                    .copied()
+                    .zip(coefficients.iter().copied())
+                    .collect(),
+                constant: *constant,
+            },
+            _ => Linear {
+                terms: [(expr, 1)].into_iter().collect(),
+                constant: 0,
+            },
+        }
+    }
+
+    pub(crate) fn sum(&mut self, sum: &Linear) -> Expr {
+        if let ([(atom, 1)], 0) = (&sum.terms[..], sum.constant) {
+            return *atom;
+        }
+        let atoms: Operands = sum.terms.iter().map(|term| term.0).collect();
+        let coefficients = sum.terms.iter().map(|term| term.1).collect();
+        self.intern(
+            Op::Sum {
+                coefficients,
+                constant: sum.constant,
+            },
+            Type::Index,
+            &atoms,
+        )
+    }
+
+    /// `a + factor · b`.
+    pub(super) fn combination(&self, a: Expr, factor: i64, b: Expr) -> Linear {
+        let mut sum = self.linear(a);
+        sum.add_scaled(&self.linear(b), factor);
+        sum
+    }
+
+    pub(crate) fn add(&mut self, a: Expr, b: Expr) -> Expr {
+        self.sum(&self.combination(a, 1, b))
+    }
+
+    pub(crate) fn subtract(&mut self, a: Expr, b: Expr) -> Expr {
+        self.sum(&self.combination(a, -1, b))
+    }
+
+    pub(crate) fn offset(&mut self, a: Expr, amount: i64) -> Expr {
+        let mut sum = self.linear(a);
+        sum.constant = sum.constant.wrapping_add(amount);
+        self.sum(&sum)
+    }
+
+    pub(crate) fn scale(&mut self, a: Expr, factor: i64) -> Expr {
+        self.sum(&self.linear(a).scaled(factor))
+    }
+
+    pub(crate) fn multiply(&mut self, a: Expr, b: Expr) -> Expr {
+        match (self.as_index(a), self.as_index(b)) {
+            (Some(factor), _) => self.scale(b, factor),
+            (_, Some(factor)) => self.scale(a, factor),
+            _ => self.index_atom(BinaryOp::Multiply, a.min(b), a.max(b)),
+        }
+    }
+
+    pub(crate) fn divide(&mut self, a: Expr, b: Expr) -> Expr {
+        match self.as_index(b) {
+            Some(0) => b,
+            Some(divisor) if divisor != i64::MIN => {
+                let quotient = self.divide_by(a, divisor.abs());
+                self.scale(quotient, divisor.signum())
+            }
+            _ => self.index_atom(BinaryOp::Divide, a, b),
+        }
+    }
+
+    /// Rounds down. `divisor` is positive.
+    pub(crate) fn divide_by(&mut self, a: Expr, divisor: i64) -> Expr {
+        let (quotient, mut rest) = self.linear(a).split_multiples(divisor);
+        let common = rest
+            .terms
+            .iter()
+            .fold(divisor as u64, |all, term| gcd(all, term.1.unsigned_abs()))
+            as i64;
+        rest.terms.iter_mut().for_each(|term| term.1 /= common);
+        rest.constant /= common;
+        let (quotient, rest) = (
+            self.sum(&quotient),
+            self.divide_reduced(&rest, divisor / common),
+        );
+        self.add(quotient, rest)
+    }
+
+    fn divide_reduced(&mut self, dividend: &Linear, divisor: i64) -> Expr {
+        if divisor == 1 {
+            return self.sum(dividend);
+        }
+        if let [(atom, 1)] = dividend.terms[..]
+            && let Some((inner, first)) = self.as_quotient(atom)
+            && let Some(both) = first.checked_mul(divisor).filter(|&both| both < 1 << 20)
+        {
+            let shifted = self.offset(inner, dividend.constant * first);
+            return self.divide_by(shifted, both);
+        }
+        let (dividend, divisor) = (self.sum(dividend), self.index(divisor));
+        self.index_atom(BinaryOp::Divide, dividend, divisor)
+    }
+
+    /// The parts of `dividend / positive constant`.
+    pub(crate) fn as_quotient(&self, expr: Expr) -> Option<(Expr, i64)> {
+        let (dividend, divisor) = self.as_binary(expr, BinaryOp::Divide)?;
+        Some((
+            dividend,
+            self.as_index(divisor).filter(|&divisor| divisor > 0)?,
+        ))
+    }
+
+    pub(crate) fn as_binary(&self, expr: Expr, op: BinaryOp) -> Option<(Expr, Expr)> {
+        let node = &self[expr];
+        (node.op == Op::Binary(op)).then(|| (node.operands[0], node.operands[1]))
+    }
+
+    pub(crate) fn remainder(&mut self, a: Expr, b: Expr) -> Expr {
+        match self.as_index(b) {
+            Some(0) => b,
+            Some(divisor) if divisor != i64::MIN => self.remainder_by(a, divisor.abs()),
+            _ => self.index_atom(BinaryOp::Remainder, a, b),
+        }
+    }
+
+    /// `divisor` is positive.
+    pub(crate) fn remainder_by(&mut self, a: Expr, divisor: i64) -> Expr {
+        let rest = self.sum(&self.linear(a).split_multiples(divisor).1);
+        let quotient = self.divide_by(rest, divisor);
+        if let Some(periods) = self.as_index(quotient) {
+            return self.offset(rest, periods.wrapping_mul(-divisor));
+        }
+        let divisor = self.index(divisor);
+        self.index_atom(BinaryOp::Remainder, rest, divisor)
+    }
+
+    /// The least multiple of a positive `step` that is not below `a`.
+    pub(crate) fn round_up(&mut self, a: Expr, step: i64) -> Expr {
+        let padded = self.offset(a, step - 1);
+        let steps = self.divide_by(padded, step);
+        self.scale(steps, step)
+    }
+
+    pub(crate) fn min(&mut self, a: Expr, b: Expr) -> Expr {
+        self.binary(BinaryOp::Min, a, b)
+    }
+
+    pub(crate) fn max(&mut self, a: Expr, b: Expr) -> Expr {
+        self.binary(BinaryOp::Max, a, b)
+    }
+
+    pub(crate) fn at_least(&mut self, a: Expr, limit: i64) -> Expr {
+        let limit = self.index(limit);
+        self.max(a, limit)
+    }
+
+    pub(crate) fn at_most(&mut self, a: Expr, limit: i64) -> Expr {
+        let limit = self.index(limit);
+        self.min(a, limit)
+    }
+
+    /// `min` or `max` of indices.
+    pub(super) fn extremum(&mut self, op: BinaryOp, a: Expr, b: Expr) -> Expr {
+        let beats = |algebra: &Self, winner, loser| match op {
+            BinaryOp::Min => algebra.proves_ordered(winner, loser),
+            _ => algebra.proves_ordered(loser, winner),
+        };
+        for (one, other) in [(a, b), (b, a)] {
+            if beats(self, one, other) {
+                return one;
+            }
+        }
+        for (nested, other) in [(a, b), (b, a)] {
+            let Some((p, q)) = self.as_binary(nested, op) else {
+                continue;
+            };
+            for (beaten, kept) in [(p, q), (q, p)] {
+                if beats(self, other, beaten) {
+                    return self.extremum(op, other, kept);
+                }
+            }
+        }
+        self.index_atom(op, a.min(b), a.max(b))
+    }
+
+    fn index_atom(&mut self, op: BinaryOp, a: Expr, b: Expr) -> Expr {
+        self.intern(Op::Binary(op), Type::Index, &[a, b])
+    }
+
+    pub(crate) fn not_negative(&mut self, a: Expr) -> Expr {
+        let sum = self.linear(a);
+        if self.proves_not_negative(&sum) {
+            return self.boolean(true);
+        }
+        let mut opposite = sum.scaled(-1);
+        opposite.constant = opposite.constant.wrapping_sub(1);
+        if self.proves_not_negative(&opposite) {
+            return self.boolean(false);
+        }
+        self.intern(Op::NotNegative, BOOL, &[a])
+    }
+
+    /// `a <= b`.
+    pub(crate) fn ordered(&mut self, a: Expr, b: Expr) -> Expr {
+        let gap = self.subtract(b, a);
+        self.not_negative(gap)
+    }
+
+    pub(crate) fn is_zero(&mut self, a: Expr) -> Expr {
+        match self.range(a).integers() {
+            (0, 0) => self.boolean(true),
+            (least, greatest) if least > 0 || greatest < 0 => self.boolean(false),
+            _ => self.intern(Op::IsZero, BOOL, &[a]),
+        }
+    }
+
+    pub(super) fn index_binary(&mut self, op: BinaryOp, a: Expr, b: Expr) -> Option<Expr> {
+        Some(match op {
+            BinaryOp::Add => self.add(a, b),
+            BinaryOp::Subtract => self.subtract(a, b),
+            BinaryOp::Multiply => self.multiply(a, b),
+            BinaryOp::Divide => self.divide(a, b),
+            BinaryOp::Remainder => self.remainder(a, b),
+            BinaryOp::Min | BinaryOp::Max => self.extremum(op, a, b),
+            BinaryOp::LessOrEqual => self.ordered(a, b),
+            BinaryOp::Less => {
+                let next = self.offset(a, 1);
+                self.ordered(next, b)
+            }
+            BinaryOp::Equal => {
+                let gap = self.subtract(a, b);
+                self.is_zero(gap)
+            }
+            BinaryOp::NotEqual => {
+                let equal = self.binary(BinaryOp::Equal, a, b);
+                self.not(equal)
+            }
+            _ => return None,
+        })
+    }
+}

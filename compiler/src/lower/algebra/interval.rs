@@ -1,0 +1,381 @@
+//! Symbolic limits of an expression while some variables range over intervals.
+//!
+//! Every rule is monotone: narrower variables never give a wider result. Bounds inference relies
+//! on that, since what one iteration needs must lie inside what was allocated for the loop.
+
+use rustc_hash::FxHashMap;
+
+use super::{Algebra, Expr, Node, Op, Range, Type, Var, constant};
+use crate::pipeline::{BinaryOp, Scalar, ScalarType, UnaryOp};
+
+/// Inclusive limits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Interval {
+    pub first: Expr,
+    pub last: Expr,
+}
+
+impl Interval {
+    pub(crate) fn point(at: Expr) -> Self {
+        Self {
+            first: at,
+            last: at,
+        }
+    }
+}
+
+impl Algebra {
+    pub(crate) fn interval_of_size(&mut self, first: Expr, size: Expr) -> Interval {
+        let end = self.add(first, size);
+        Interval {
+            first,
+            last: self.offset(end, -1),
+        }
+    }
+
+    pub(crate) fn size(&mut self, interval: Interval) -> Expr {
+        let distance = self.subtract(interval.last, interval.first);
+        self.offset(distance, 1)
+    }
+
+    pub(crate) fn hull(&mut self, a: Interval, b: Interval) -> Interval {
+        Interval {
+            first: self.min(a.first, b.first),
+            last: self.max(a.last, b.last),
+        }
+    }
+
+    pub(crate) fn is_occupied(&mut self, interval: Interval) -> Expr {
+        self.ordered(interval.first, interval.last)
+    }
+}
+
+/// The least and the greatest value, where known: indices for integers, floats for floats.
+/// Those of a float are not NaN, and hold whenever it is not.
+type Limits = (Option<Expr>, Option<Expr>);
+
+/// A type's own limit says nothing useful about a coordinate once it is this large.
+const LARGEST_USEFUL_LIMIT: u128 = 1 << 26;
+
+/// Intervals for some variables. The others stand for themselves.
+#[derive(Default)]
+pub(crate) struct Intervals {
+    variables: FxHashMap<Var, Interval>,
+    known: FxHashMap<Expr, Limits>,
+}
+
+impl Intervals {
+    /// Must come before any question about an expression that uses `var`.
+    pub(crate) fn set(&mut self, var: Var, interval: Interval) {
+        self.variables.insert(var, interval);
+    }
+
+    pub(crate) fn of(&mut self, algebra: &mut Algebra, expr: Expr) -> Option<Interval> {
+        let (first, last) = self.limits(algebra, expr);
+        Some(Interval {
+            first: first?,
+            last: last?,
+        })
+    }
+
+    pub(crate) fn limits(&mut self, algebra: &mut Algebra, expr: Expr) -> Limits {
+        if !self.varies(algebra, expr) {
+            return fixed_limits(algebra, expr);
+        }
+        if let Some(&known) = self.known.get(&expr) {
+            return known;
+        }
+        let node = algebra[expr].clone();
+        let derived = match &node.op {
+            Op::Variable(var) => self
+                .variables
+                .get(var)
+                .map(|interval| (Some(interval.first), Some(interval.last))),
+            Op::Require(_) => Some(self.limits(algebra, node.operands[1])),
+            Op::Select => Some(self.select_limits(algebra, &node)),
+            Op::Cast => self.cast_limits(algebra, &node),
+            _ if node.ty.is_float() => self.float_limits(algebra, expr),
+            _ if algebra.cannot_wrap(&node) => self.integer_limits(algebra, expr),
+            _ => None,
+        };
+        let (first, last) = derived.unwrap_or_default();
+        let (least, greatest) = constant_limits(algebra, expr);
+        let limits = (first.or(least), last.or(greatest));
+        self.known.insert(expr, limits);
+        limits
+    }
+
+    fn varies(&self, algebra: &Algebra, expr: Expr) -> bool {
+        algebra.is_pinned(expr)
+            || algebra
+                .free(expr)
+                .iter()
+                .any(|var| self.variables.contains_key(var))
+    }
+
+    fn select_limits(&mut self, algebra: &mut Algebra, node: &Node) -> Limits {
+        let holds = node.operands[0];
+        let fails = algebra.not(holds);
+        let then = self.limits_given(algebra, node.operands[1], holds);
+        let otherwise = self.limits_given(algebra, node.operands[2], fails);
+        (
+            both(algebra, BinaryOp::Min, then.0, otherwise.0),
+            both(algebra, BinaryOp::Max, then.1, otherwise.1),
+        )
+    }
+
+    /// Narrows `x` in `select(x < w, x, ..)`.
+    fn limits_given(&mut self, algebra: &mut Algebra, expr: Expr, condition: Expr) -> Limits {
+        let (mut first, mut last) = self.limits(algebra, expr);
+        if algebra[condition].op == Op::NotNegative && algebra.ty(expr) == Type::Index {
+            let margin = algebra[condition].operands[0];
+            let [floor, ceiling] = [algebra.subtract(expr, margin), algebra.add(expr, margin)]
+                .map(|limit| Some(limit).filter(|&limit| !self.varies(algebra, limit)));
+            first = either(algebra, BinaryOp::Max, first, floor);
+            last = either(algebra, BinaryOp::Min, last, ceiling);
+        }
+        (first, last)
+    }
+
+    fn cast_limits(&mut self, algebra: &mut Algebra, node: &Node) -> Option<Limits> {
+        let operand = node.operands[0];
+        let from = algebra.ty(operand);
+        let (first, last) = self.limits(algebra, operand);
+        if !from.is_float() && !node.ty.is_float() {
+            return (from == Type::Index || algebra.cannot_wrap(node)).then_some((first, last));
+        }
+        let convert = |algebra: &mut Algebra, end: Option<Expr>| {
+            let end = if from.is_float() {
+                end?
+            } else {
+                algebra.cast(super::I32, end?)
+            };
+            let converted = algebra.cast(node.ty, end);
+            Some(if node.ty.is_float() {
+                converted
+            } else {
+                algebra.cast(Type::Index, converted)
+            })
+        };
+        if !from.is_float() {
+            let fits = algebra.range(operand).fits(ScalarType::I32);
+            return fits.then(|| (convert(algebra, first), convert(algebra, last)));
+        }
+        if !node.ty.is_float() && !Range::of_type(node.ty).fits(ScalarType::I32) {
+            return None;
+        }
+        let (mut first, mut last) = (convert(algebra, first), convert(algebra, last));
+        if !node.ty.is_float() {
+            if algebra.range(operand).floats().2 {
+                first = first.map(|end| algebra.at_most(end, 0));
+                last = last.map(|end| algebra.at_least(end, 0));
+            }
+            let is_useful = |end: &Expr| {
+                algebra
+                    .as_integer(*end)
+                    .is_none_or(|end| end.unsigned_abs() < LARGEST_USEFUL_LIMIT)
+            };
+            (first, last) = (first.filter(is_useful), last.filter(is_useful));
+        }
+        Some((first, last))
+    }
+
+    fn integer_limits(&mut self, algebra: &mut Algebra, expr: Expr) -> Option<Limits> {
+        let node = algebra[expr].clone();
+        let (op, a, b) = match (&node.op, &node.operands[..]) {
+            (Op::Sum { .. }, _) => return Some(self.sum_limits(algebra, expr)),
+            (&Op::Binary(op), &[a, b]) if !op.is_comparison() => (op, a, b),
+            _ => return None,
+        };
+        let (left, right) = (self.limits(algebra, a), self.limits(algebra, b));
+        let is_divisor_fixed = !self.varies(algebra, b);
+        match op {
+            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => {
+                Some(arithmetic_limits(algebra, op, left, right))
+            }
+            BinaryOp::Min => Some((
+                both(algebra, op, left.0, right.0),
+                either(algebra, op, left.1, right.1),
+            )),
+            BinaryOp::Max => Some((
+                either(algebra, op, left.0, right.0),
+                both(algebra, op, left.1, right.1),
+            )),
+            BinaryOp::Divide if is_divisor_fixed => match algebra.range(b).integers() {
+                (0.., _) => Some((
+                    both(algebra, op, left.0, right.0),
+                    both(algebra, op, left.1, right.0),
+                )),
+                _ => Some(corner_limits(algebra, op, left, right)),
+            },
+            BinaryOp::Divide => {
+                let largest = magnitude(algebra, left)?;
+                let is_positive =
+                    algebra.range(a).integers().0 >= 0 && algebra.range(b).integers().0 >= 0;
+                Some((
+                    Some(algebra.scale(largest, if is_positive { 0 } else { -1 })),
+                    Some(largest),
+                ))
+            }
+            BinaryOp::Remainder => {
+                remainder_limits(algebra, left, right, algebra.as_integer(b).is_some())
+            }
+            _ => None,
+        }
+    }
+
+    fn sum_limits(&mut self, algebra: &mut Algebra, expr: Expr) -> Limits {
+        let sum = algebra.linear(expr);
+        let mut ends = [(); 2].map(|()| Some(super::Linear::constant(sum.constant)));
+        for &(atom, coefficient) in &sum.terms {
+            let (first, last) = self.limits(algebra, atom);
+            let parts = if coefficient > 0 {
+                [first, last]
+            } else {
+                [last, first]
+            };
+            for (end, part) in ends.iter_mut().zip(parts) {
+                match (end.as_mut(), part) {
+                    (Some(end), Some(part)) => end.add_scaled(&algebra.linear(part), coefficient),
+                    _ => *end = None,
+                }
+            }
+        }
+        let [first, last] = ends.map(|end| end.map(|end| algebra.sum(&end)));
+        (first, last)
+    }
+
+    fn float_limits(&mut self, algebra: &mut Algebra, expr: Expr) -> Option<Limits> {
+        let node = algebra[expr].clone();
+        let a = *node
+            .operands
+            .first()
+            .filter(|&&a| algebra.ty(a) == node.ty)?;
+        let left = self.limits(algebra, a);
+        let is_left_nan = algebra.range(a).floats().2;
+        let map = |algebra: &mut Algebra, end: Option<Expr>| {
+            Some(algebra.make(node.op.clone(), node.ty, &[end?]))
+        };
+        match node.op {
+            Op::Binary(op @ (BinaryOp::Min | BinaryOp::Max)) => {
+                let right = self.limits(algebra, node.operands[1]);
+                let unless_nan = |end: Option<Expr>| end.filter(|_| !is_left_nan);
+                Some(match op {
+                    BinaryOp::Min => (
+                        both(algebra, op, left.0, right.0),
+                        either(algebra, op, unless_nan(left.1), right.1),
+                    ),
+                    _ => (
+                        either(algebra, op, unless_nan(left.0), right.0),
+                        both(algebra, op, left.1, right.1),
+                    ),
+                })
+            }
+            _ if algebra.range(expr).floats().2 => None,
+            Op::Binary(op) => {
+                let right = self.limits(algebra, node.operands[1]);
+                Some(arithmetic_limits(algebra, op, left, right))
+            }
+            Op::Unary(UnaryOp::Negate) => Some((map(algebra, left.1), map(algebra, left.0))),
+            Op::Math(function) if constant::exact_math(function, 0.0).is_some() => {
+                Some((map(algebra, left.0), map(algebra, left.1)))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn fixed_limits(algebra: &mut Algebra, expr: Expr) -> Limits {
+    let point = match algebra.range(expr) {
+        _ if algebra.ty(expr) == Type::Index => expr,
+        Range::Float {
+            may_be_nan: false, ..
+        } => expr,
+        range if range.fits(ScalarType::I32) => algebra.cast(Type::Index, expr),
+        _ => return constant_limits(algebra, expr),
+    };
+    (Some(point), Some(point))
+}
+
+fn constant_limits(algebra: &mut Algebra, expr: Expr) -> Limits {
+    let ty = algebra.ty(expr).scalar();
+    let [first, last] = match algebra.range(expr) {
+        Range::Integer(least, greatest) => [least, greatest].map(|end| {
+            (end.unsigned_abs() < LARGEST_USEFUL_LIMIT).then(|| algebra.index(end as i64))
+        }),
+        Range::Float {
+            least, greatest, ..
+        } => [least, greatest].map(|end| {
+            end.is_finite()
+                .then(|| algebra.constant(Scalar::float(ty, end)))
+        }),
+    };
+    (first, last)
+}
+
+fn both(algebra: &mut Algebra, op: BinaryOp, a: Option<Expr>, b: Option<Expr>) -> Option<Expr> {
+    Some(algebra.binary(op, a?, b?))
+}
+
+fn either(algebra: &mut Algebra, op: BinaryOp, a: Option<Expr>, b: Option<Expr>) -> Option<Expr> {
+    both(algebra, op, a, b).or(a).or(b)
+}
+
+fn arithmetic_limits(algebra: &mut Algebra, op: BinaryOp, left: Limits, right: Limits) -> Limits {
+    match op {
+        BinaryOp::Add => (
+            both(algebra, op, left.0, right.0),
+            both(algebra, op, left.1, right.1),
+        ),
+        BinaryOp::Subtract => (
+            both(algebra, op, left.0, right.1),
+            both(algebra, op, left.1, right.0),
+        ),
+        _ => corner_limits(algebra, op, left, right),
+    }
+}
+
+fn corner_limits(algebra: &mut Algebra, op: BinaryOp, left: Limits, right: Limits) -> Limits {
+    let corners = [
+        (left.0, right.0),
+        (left.0, right.1),
+        (left.1, right.0),
+        (left.1, right.1),
+    ]
+    .map(|(a, b)| both(algebra, op, a, b));
+    let [first, last] = [BinaryOp::Min, BinaryOp::Max].map(|pick| {
+        let mut distinct = corners.to_vec();
+        distinct.dedup();
+        distinct
+            .into_iter()
+            .reduce(|a, b| both(algebra, pick, a, b))
+            .flatten()
+    });
+    (first, last)
+}
+
+fn magnitude(algebra: &mut Algebra, limits: Limits) -> Option<Expr> {
+    let negated = algebra.scale(limits.0?, -1);
+    Some(algebra.max(negated, limits.1?))
+}
+
+fn remainder_limits(
+    algebra: &mut Algebra,
+    left: Limits,
+    right: Limits,
+    is_constant: bool,
+) -> Option<Limits> {
+    let period = magnitude(algebra, right)?;
+    let below = algebra.offset(period, -1);
+    let (zero, top) = (algebra.index(0), algebra.at_least(below, 0));
+    let ((Some(first), Some(last)), true) = (left, is_constant) else {
+        return Some((Some(zero), Some(top)));
+    };
+    let [first_period, last_period] = [first, last].map(|end| algebra.divide(end, period));
+    let is_one_period = algebra.binary(BinaryOp::Equal, first_period, last_period);
+    let [first, last] = [(first, zero), (last, top)].map(|(end, otherwise)| {
+        let exact = algebra.remainder(end, period);
+        Some(algebra.select(is_one_period, exact, otherwise))
+    });
+    Some((first, last))
+}

@@ -1,0 +1,357 @@
+//! The expressions that lowering works with, and their simplifier.
+//!
+//! Nodes are interned, so equal expressions are one handle and sharing needs no `let`. Each
+//! constructor simplifies, and each node knows its constant range and its free variables.
+//!
+//! Coordinates, bounds and addresses have the type [`Type::Index`]: mathematical integers, kept
+//! as linear sums. Everything else wraps or rounds as the language says.
+
+mod constant;
+mod index;
+mod interval;
+mod machine;
+mod print;
+mod prove;
+mod range;
+mod rewrite;
+#[cfg(test)]
+mod tests;
+mod value;
+
+use std::rc::Rc;
+
+pub(crate) use index::Linear;
+pub(crate) use interval::{Interval, Intervals};
+pub(crate) use print::Printer;
+pub(crate) use range::Range;
+pub(crate) use rewrite::{Rewrite, Substitution};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::pipeline::{BinaryOp, ExternId, MathFn, Scalar, ScalarType, Source, UnaryOp};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Expr(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Var(u32);
+
+/// A flat array: a caller's buffer, or the storage of one element of a func.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MemoryId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Type {
+    Index,
+    Value(ScalarType),
+}
+
+pub(crate) const BOOL: Type = Type::Value(ScalarType::Bool);
+pub(crate) const I32: Type = Type::Value(ScalarType::I32);
+
+impl Type {
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::Value(ty) if ty.is_float())
+    }
+
+    /// The type that holds it in a scalar register.
+    pub(crate) fn scalar(self) -> ScalarType {
+        match self {
+            Self::Index => ScalarType::I64,
+            Self::Value(ty) => ty,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Op {
+    /// `constant + Σ coefficient · operand`, where no operand is a sum. Index constants too.
+    Sum {
+        coefficients: SmallVec<[i64; 2]>,
+        constant: i64,
+    },
+    Constant(Scalar),
+    Variable(Var),
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    /// `index >= 0`.
+    NotNegative,
+    /// `index == 0`.
+    IsZero,
+    /// Its operand, which holds away from the edges of the loops.
+    Likely,
+    Select,
+    /// An index is only cast to `i64`, or to `i32` where it is known to fit.
+    Cast,
+    Reinterpret,
+    Math(MathFn),
+    Machine(MachineOp),
+    /// An element at coordinates, until its storage is known.
+    Read(Source, usize),
+    /// An element at an offset.
+    Load(MemoryId),
+    /// Where the first element is, as an index.
+    Address(MemoryId),
+    Call(ExternId),
+    /// Of a condition, a value and what to show: the value, after this check.
+    Require(usize),
+    /// A loop from the first operand to the second. The accumulators' initial values follow,
+    /// then their next values. Only [`Op::Result`] uses it.
+    Fold {
+        counter: Var,
+        accumulators: Rc<[Var]>,
+    },
+    Result(usize),
+}
+
+/// Operations that are defined only on operands made safe for them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum MachineOp {
+    UnsignedQuotient,
+    TruncatedQuotient,
+    /// By a positive constant.
+    FlooredQuotient,
+    ShiftLeft,
+    ShiftRight,
+    LowBits,
+    /// Truncates a float that is within the integer type's range.
+    FloatToInteger,
+}
+
+type Operands = SmallVec<[Expr; 3]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Node {
+    pub op: Op,
+    pub ty: Type,
+    pub operands: Operands,
+}
+
+struct Facts {
+    range: Range,
+    /// The local variables that it depends on, sorted.
+    free: Rc<[Var]>,
+    /// Whether it reads memory, loops or has an effect, and so must stay in its statement.
+    pinned: bool,
+}
+
+struct Variable {
+    name: String,
+    ty: Type,
+    range: Range,
+    /// Arguments of the pipeline are not local.
+    local: bool,
+}
+
+/// The store of expressions.
+pub(crate) struct Algebra {
+    nodes: Vec<(Node, Facts)>,
+    interned: FxHashMap<Node, Expr>,
+    variables: Vec<Variable>,
+    no_variables: Rc<[Var]>,
+    /// What is known about the values that a `Read` or `Load` gives.
+    stored_ranges: FxHashMap<Op, Range>,
+    fast_math: bool,
+}
+
+impl std::ops::Index<Expr> for Algebra {
+    type Output = Node;
+    fn index(&self, expr: Expr) -> &Node {
+        &self.nodes[expr.0 as usize].0
+    }
+}
+
+impl Algebra {
+    pub(crate) fn new(fast_math: bool) -> Self {
+        Self {
+            nodes: Vec::new(),
+            interned: FxHashMap::default(),
+            variables: Vec::new(),
+            no_variables: Rc::new([]),
+            stored_ranges: FxHashMap::default(),
+            fast_math,
+        }
+    }
+
+    pub(crate) fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// A variable that is fixed for the whole run.
+    pub(crate) fn new_argument(&mut self, name: &str, ty: Type, range: Range) -> Var {
+        self.add_variable(Variable {
+            name: name.to_owned(),
+            ty,
+            range,
+            local: false,
+        })
+    }
+
+    /// A variable that a loop, fold or call binds. Simplification relies on `range`.
+    pub(crate) fn new_local(&mut self, name: &str, ty: Type, range: Range) -> Var {
+        self.add_variable(Variable {
+            name: name.to_owned(),
+            ty,
+            range,
+            local: true,
+        })
+    }
+
+    /// A counter that takes values from `first` to `last`.
+    pub(crate) fn new_counter(&mut self, name: &str, first: Expr, last: Expr) -> Var {
+        let least = self.least(first);
+        let greatest = self.greatest(last).max(least);
+        self.new_local(name, Type::Index, Range::Integer(least, greatest))
+    }
+
+    fn add_variable(&mut self, variable: Variable) -> Var {
+        self.variables.push(variable);
+        Var(self.variables.len() as u32 - 1)
+    }
+
+    pub(crate) fn name(&self, var: Var) -> &str {
+        &self.variables[var.0 as usize].name
+    }
+
+    pub(crate) fn variable(&mut self, var: Var) -> Expr {
+        self.intern(Op::Variable(var), self.variables[var.0 as usize].ty, &[])
+    }
+
+    /// Promises that every value read by `access` is in `range`.
+    pub(crate) fn set_stored_range(&mut self, access: Op, range: Range) {
+        self.stored_ranges.insert(access, range);
+    }
+
+    pub(crate) fn ty(&self, expr: Expr) -> Type {
+        self[expr].ty
+    }
+
+    pub(crate) fn range(&self, expr: Expr) -> Range {
+        self.facts(expr).range
+    }
+
+    pub(crate) fn free(&self, expr: Expr) -> &[Var] {
+        &self.facts(expr).free
+    }
+
+    pub(crate) fn depends_on(&self, expr: Expr, var: Var) -> bool {
+        self.free(expr).binary_search(&var).is_ok()
+    }
+
+    pub(crate) fn is_pinned(&self, expr: Expr) -> bool {
+        self.facts(expr).pinned
+    }
+
+    fn facts(&self, expr: Expr) -> &Facts {
+        &self.nodes[expr.0 as usize].1
+    }
+
+    /// The simplest form of `op` applied to `operands`.
+    pub(crate) fn make(&mut self, op: Op, ty: Type, operands: &[Expr]) -> Expr {
+        match (op, operands) {
+            (
+                Op::Sum {
+                    coefficients,
+                    constant,
+                },
+                _,
+            ) => {
+                let mut sum = Linear::constant(constant);
+                for (&operand, coefficient) in operands.iter().zip(coefficients) {
+                    sum.add_scaled(&self.linear(operand), coefficient);
+                }
+                self.sum(&sum)
+            }
+            (Op::Unary(op), &[a]) => self.unary(op, a),
+            (Op::Binary(op), &[a, b]) => self.binary(op, a, b),
+            (Op::NotNegative, &[a]) => self.not_negative(a),
+            (Op::IsZero, &[a]) => self.is_zero(a),
+            (Op::Likely, &[a]) if self.as_bool(a).is_some() => a,
+            (Op::Select, &[condition, a, b]) => self.select(condition, a, b),
+            (Op::Cast, &[a]) => self.cast(ty, a),
+            (Op::Math(function), _) => self.math(function, ty, operands),
+            (Op::Require(_), &[condition, value, ..]) if self.as_bool(condition) == Some(true) => {
+                value
+            }
+            (op, _) => self.intern(op, ty, operands),
+        }
+    }
+
+    /// The node as it is, or the constant that its range leaves.
+    fn intern(&mut self, op: Op, ty: Type, operands: &[Expr]) -> Expr {
+        let node = Node {
+            op,
+            ty,
+            operands: operands.into(),
+        };
+        if let Some(&known) = self.interned.get(&node) {
+            return known;
+        }
+        let range = self.infer_range(&node);
+        let pinned = matches!(
+            node.op,
+            Op::Read(..)
+                | Op::Load(_)
+                | Op::Address(_)
+                | Op::Call(_)
+                | Op::Require(_)
+                | Op::Fold { .. }
+        ) || operands.iter().any(|&operand| self.is_pinned(operand));
+        let is_literal = operands.is_empty() && !matches!(node.op, Op::Variable(_));
+        let expr = match range {
+            Range::Integer(least, greatest) if least == greatest && !pinned && !is_literal => {
+                self.integer(ty, least)
+            }
+            _ => {
+                let free = self.infer_free(&node);
+                self.nodes.push((
+                    node.clone(),
+                    Facts {
+                        range,
+                        free,
+                        pinned,
+                    },
+                ));
+                Expr(self.nodes.len() as u32 - 1)
+            }
+        };
+        self.interned.insert(node, expr);
+        expr
+    }
+
+    fn infer_free(&self, node: &Node) -> Rc<[Var]> {
+        let mut free = match node.op {
+            Op::Variable(var) if self.variables[var.0 as usize].local => return Rc::new([var]),
+            _ => self.no_variables.clone(),
+        };
+        for &operand in &node.operands {
+            free = union(free, &self.facts(operand).free);
+        }
+        match &node.op {
+            Op::Fold {
+                counter,
+                accumulators,
+            } => free
+                .iter()
+                .copied()
+                .filter(|var| var != counter && !accumulators.contains(var))
+                .collect(),
+            _ => free,
+        }
+    }
+}
+
+/// Reuses a set that holds the other, which is the usual case.
+fn union(a: Rc<[Var]>, b: &Rc<[Var]>) -> Rc<[Var]> {
+    let holds = |all: &[Var], some: &[Var]| some.iter().all(|var| all.binary_search(var).is_ok());
+    if Rc::ptr_eq(&a, b) || holds(&a, b) {
+        return a;
+    }
+    if holds(b, &a) {
+        return b.clone();
+    }
+    let mut both = [&a[..], &b[..]].concat();
+    both.sort_unstable();
+    both.dedup();
+    both.into()
+}

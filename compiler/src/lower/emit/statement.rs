@@ -1,0 +1,234 @@
+//! Loops, branches, allocations and calls.
+
+use sylvite_verifier::dialects::{memref, omp, scf};
+use sylvite_verifier::ir::{self, Attr, DYNAMIC, Value};
+
+use super::{Emitter, stored_type};
+use crate::lower::algebra::{Expr, Interval, MemoryId, Var};
+use crate::lower::stmt::{Block, Loop, Stmt};
+use crate::schedule::LoopKind;
+
+const ALIGNMENT: i64 = 64;
+
+impl Emitter<'_> {
+    pub(super) fn block(&mut self, block: &Block) {
+        for stmt in block {
+            self.statement(stmt);
+            self.forget_pinned();
+        }
+    }
+
+    fn forget_pinned(&mut self) {
+        for key in self.pinned.drain(..) {
+            self.emitted.remove(&key);
+        }
+    }
+
+    fn statement(&mut self, stmt: &Stmt) {
+        match stmt {
+            Stmt::For(each) => self.each(each),
+            Stmt::If {
+                condition,
+                then,
+                otherwise,
+            } => match self.algebra.as_bool(*condition) {
+                Some(holds) => self.block(if holds { then } else { otherwise }),
+                None => self.branch(*condition, then, otherwise),
+            },
+            Stmt::Store(store) => self.store(store),
+            Stmt::Allocate {
+                memory,
+                size,
+                on_stack,
+                ..
+            } => self.allocate(*memory, *size, *on_stack),
+            Stmt::Free(memory) => {
+                let buffer = self.buffers[memory];
+                self.here()
+                    .op(memref::Dealloc::DEF)
+                    .operands(&[buffer])
+                    .finish();
+            }
+            Stmt::Fail { check, values } => {
+                let words: Vec<_> = values
+                    .iter()
+                    .map(|&value| self.algebra.bits_as_word(value))
+                    .collect();
+                let words: Vec<_> = words.into_iter().map(|word| self.scalar(word)).collect();
+                self.fail(*check, &words);
+            }
+            Stmt::Call {
+                symbol,
+                arguments,
+                result,
+                span,
+            } => {
+                self.span = *span;
+                let arguments: Vec<_> = arguments
+                    .iter()
+                    .map(|&argument| self.promoted(argument))
+                    .collect();
+                let arguments: Vec<_> = arguments
+                    .into_iter()
+                    .map(|argument| self.scalar(argument))
+                    .collect();
+                let value = self.call(symbol, &arguments, result.map(|_| ir::Type::I32).as_slice());
+                if let Some((var, value)) = result.zip(value) {
+                    self.rebind(var, value);
+                }
+            }
+            Stmt::Produce { body, .. } => self.block(body),
+        }
+    }
+
+    /// An unrolled loop binds one variable several times in a block.
+    fn rebind(&mut self, var: Var, value: Value) {
+        for key in self.scopes[self.current()]
+            .keys
+            .iter()
+            .filter(|key| self.algebra.depends_on(key.0, var))
+        {
+            self.emitted.remove(key);
+        }
+        self.bind(var, value);
+    }
+
+    fn branch(&mut self, condition: Expr, then: &Block, otherwise: &Block) {
+        let condition = self.scalar(condition);
+        self.forget_pinned();
+        let [then, otherwise] = [(then, true), (otherwise, false)].map(|(block, is_required)| {
+            if block.is_empty() && !is_required {
+                self.module.new_region(&[])
+            } else {
+                self.yielding(|emitter| emitter.block(block))
+            }
+        });
+        self.here()
+            .op(scf::If::DEF)
+            .operands(&[condition])
+            .region(then)
+            .region(otherwise)
+            .finish();
+    }
+
+    fn yielding(&mut self, fill: impl FnOnce(&mut Self)) -> ir::Region {
+        self.region(&[], false, |emitter, _| {
+            fill(emitter);
+            emitter.here().op(scf::Yield::DEF).finish();
+        })
+    }
+
+    pub(super) fn when(&mut self, condition: Value, fill: impl FnOnce(&mut Self)) {
+        let (then, otherwise) = (self.yielding(fill), self.module.new_region(&[]));
+        self.here()
+            .op(scf::If::DEF)
+            .operands(&[condition])
+            .region(then)
+            .region(otherwise)
+            .finish();
+    }
+
+    /// The start, the exclusive end and the step.
+    pub(super) fn loop_bounds(&mut self, range: Interval) -> [Value; 3] {
+        [
+            range.first,
+            self.algebra.offset(range.last, 1),
+            self.algebra.index(1),
+        ]
+        .map(|bound| self.scalar(bound))
+    }
+
+    fn each(&mut self, each: &Loop) {
+        if each.kind == LoopKind::Vectorized {
+            return self.vectorized(each);
+        }
+        let (bounds, is_parallel) = (
+            self.loop_bounds(each.range),
+            each.kind == LoopKind::Parallel,
+        );
+        let was_concurrent = self.is_concurrent;
+        self.is_concurrent |= each.kind != LoopKind::Serial;
+        let body = self.region(&[ir::Type::INDEX], true, |emitter, counter| {
+            emitter.bind(each.counter, counter[0]);
+            emitter.block(&each.body);
+            emitter
+                .here()
+                .op(if is_parallel {
+                    omp::Yield::DEF
+                } else {
+                    scf::Yield::DEF
+                })
+                .finish();
+        });
+        (self.is_concurrent, self.span) = (was_concurrent, each.span);
+        let mut builder = self.here();
+        if !is_parallel {
+            builder
+                .op(scf::For::DEF)
+                .operands(&bounds)
+                .region(body)
+                .finish();
+            return;
+        }
+        let team = builder.region(&[], |builder, _| {
+            let shared = builder.region(&[], |builder, _| {
+                builder
+                    .op(omp::LoopNest::DEF)
+                    .operands(&bounds)
+                    .region(body)
+                    .finish();
+            });
+            builder.op(omp::Wsloop::DEF).region(shared).finish();
+            builder.op(omp::Terminator::DEF).finish();
+        });
+        builder.op(omp::Parallel::DEF).region(team).finish();
+    }
+
+    fn vectorized(&mut self, each: &Loop) {
+        let length = each
+            .constant_size(self.algebra)
+            .expect("expansion settles the length of each vector");
+        let lanes = [&self.lane_sets[self.lanes][..], &[(each.counter, length)]].concat();
+        // Copies of one loop are near each other, and share their values.
+        let recent = self
+            .lane_sets
+            .iter()
+            .rev()
+            .take(16)
+            .position(|known| *known == lanes);
+        if recent.is_none() {
+            self.lane_sets.push(lanes);
+        }
+        let outer = std::mem::replace(
+            &mut self.lanes,
+            self.lane_sets.len() - 1 - recent.unwrap_or(0),
+        );
+        self.block(&each.body);
+        self.lanes = outer;
+    }
+
+    fn allocate(&mut self, id: MemoryId, size: Expr, on_stack: bool) {
+        let memory = &self.memories[id.0 as usize];
+        self.span = memory.span;
+        let constant = self.algebra.as_index(size).map(|size| size.max(1));
+        let sizes = if constant.is_some() {
+            Vec::new()
+        } else {
+            vec![self.scalar(size)]
+        };
+        let ty = ir::Type::memref(&[constant.unwrap_or(DYNAMIC)], stored_type(memory.element));
+        let def = if on_stack {
+            memref::Alloca::DEF
+        } else {
+            memref::Alloc::DEF
+        };
+        let buffer = self
+            .here()
+            .op(def)
+            .operands(&sizes)
+            .set("alignment", Attr::integer(ir::Type::I64, ALIGNMENT))
+            .value(ty);
+        self.module.set_name_hint(buffer, &memory.name);
+        self.buffers.insert(id, buffer);
+    }
+}

@@ -1,0 +1,304 @@
+//! Expressions, as scalars or as vectors.
+
+use sylvite_verifier::dialects::{arith, memref, scf, vector};
+use sylvite_verifier::ir::{self, Attr, Value};
+
+use super::{Emitter, Key, scalar_type};
+use crate::lower::algebra::{Expr, I32, Interval, Linear, Op, Rewrite, Substitution, Type, Var};
+use crate::pipeline::ExternId;
+
+impl Emitter<'_> {
+    /// An expression that is the same in every lane.
+    pub(super) fn scalar(&mut self, expr: Expr) -> Value {
+        self.once((expr, 0), |emitter| emitter.compute(expr, false))
+    }
+
+    pub(super) fn vector(&mut self, expr: Expr) -> Value {
+        self.once((expr, self.lanes), |emitter| {
+            if emitter.varies(expr) {
+                emitter.compute(expr, true)
+            } else {
+                emitter.broadcast(expr)
+            }
+        })
+    }
+
+    pub(super) fn value(&mut self, expr: Expr, is_vector: bool) -> Value {
+        if is_vector {
+            self.vector(expr)
+        } else {
+            self.scalar(expr)
+        }
+    }
+
+    /// The value of `expr` in one lane.
+    pub(super) fn lane(&mut self, expr: Expr, lane: i64) -> Value {
+        if !self.varies(expr) {
+            return self.scalar(expr);
+        }
+        let all = self.vector(expr);
+        let element = self.module.ty(all).element();
+        let position = Attr::dense_array(ir::Type::I64, &[lane]);
+        let one = self
+            .here()
+            .op(vector::Extract::DEF)
+            .operands(&[all])
+            .set("static_position", position)
+            .value(element);
+        if self.algebra.ty(expr) == Type::Index {
+            self.here()
+                .value(arith::IndexCast::DEF, &[one], ir::Type::INDEX)
+        } else {
+            one
+        }
+    }
+
+    fn once(&mut self, key: Key, emit: impl FnOnce(&mut Self) -> Value) -> Value {
+        if let Some(&known) = self.emitted.get(&key) {
+            return known;
+        }
+        let value = emit(self);
+        let place = self.place(key.0);
+        self.emitted.insert(key, value);
+        self.scopes[place].keys.push(key);
+        if self.algebra.is_pinned(key.0) {
+            self.pinned.push(key);
+        }
+        value
+    }
+
+    fn broadcast(&mut self, expr: Expr) -> Value {
+        let (ty, place) = (self.ir_type(self.algebra.ty(expr), true), self.place(expr));
+        let bits = self
+            .algebra
+            .as_constant(expr)
+            .map(|value| value.bits() as i64)
+            .or(self.algebra.as_index(expr));
+        if let Some(bits) = bits {
+            return self.at(place).constant(Attr::dense(ty, &[bits]));
+        }
+        let mut one = self.scalar(expr);
+        if self.algebra.ty(expr) == Type::Index {
+            one = self
+                .at(place)
+                .value(arith::IndexCast::DEF, &[one], ir::Type::I32);
+        }
+        self.at(place).value(vector::Broadcast::DEF, &[one], ty)
+    }
+
+    /// The value in each lane of an index that depends on nothing but the lane.
+    pub(super) fn lane_constants(&mut self, expr: Expr) -> Option<Vec<i64>> {
+        if self.algebra.is_pinned(expr)
+            || !self.algebra.free(expr).iter().all(|&var| self.is_lane(var))
+        {
+            return None;
+        }
+        let lanes = self.lane_sets[self.lanes].clone();
+        let constant_at = |mut lane: i64| {
+            let mut substitution = Substitution::default();
+            for &(counter, length) in lanes.iter().rev() {
+                let (counter, value) = (
+                    self.algebra.variable(counter),
+                    self.algebra.index(lane % length),
+                );
+                substitution.replace(self.algebra, counter, value);
+                lane /= length;
+            }
+            let value = substitution.apply(self.algebra, expr);
+            self.algebra.as_index(value)
+        };
+        (0..lanes.iter().map(|lane| lane.1).product())
+            .map(constant_at)
+            .collect()
+    }
+
+    fn compute(&mut self, expr: Expr, is_vector: bool) -> Value {
+        let node = self.algebra[expr].clone();
+        let (ty, place) = (self.ir_type(node.ty, is_vector), self.place(expr));
+        if is_vector
+            && node.ty == Type::Index
+            && let Some(constants) = self.lane_constants(expr)
+        {
+            return self.at(place).constant(Attr::dense(ty, &constants));
+        }
+        if let Some(spelled) = self.algebra.spell_for_machine(expr) {
+            return self.value(spelled, is_vector);
+        }
+        match node.op {
+            Op::Constant(value) => self.at(place).constant(Attr::from_bits(ty, value.bits())),
+            Op::Sum { constant, .. } if node.operands.is_empty() => {
+                self.at(place).integer(ty, constant)
+            }
+            Op::Sum { .. } => self.sum(expr, is_vector),
+            Op::Variable(var) => self.variables[&var].0,
+            Op::Load(memory) => self.load(memory, node.operands[0], is_vector),
+            Op::Address(memory) => {
+                let buffer = self.buffers[&memory];
+                self.here()
+                    .value(memref::ExtractAlignedPointerAsIndex::DEF, &[buffer], ty)
+            }
+            Op::Call(function) => self.extern_call(function, &node.operands, is_vector),
+            Op::Require(check) => self.require(check, &node.operands, is_vector),
+            Op::Fold {
+                counter,
+                accumulators,
+            } => self.fold(counter, &accumulators, &node.operands, is_vector),
+            Op::Result(at) => {
+                let first = self.value(node.operands[0], is_vector);
+                self.fold_results[&first][at]
+            }
+            _ => self.operation(expr, is_vector),
+        }
+    }
+
+    /// Peels off what is added last: the constant, where a back end can fold it into an address,
+    /// and else the term that changes fastest. The rest is hoisted as far as it goes.
+    fn sum(&mut self, expr: Expr, is_vector: bool) -> Value {
+        let whole = self.algebra.linear(expr);
+        let last = if is_vector {
+            let (uniform, varying) = whole.partition(|atom| !self.varies(atom));
+            let uniform = Linear {
+                constant: whole.constant,
+                ..uniform
+            };
+            let is_mixed = !uniform.terms.is_empty() || uniform.constant != 0;
+            if is_mixed {
+                uniform
+            } else {
+                self.fastest_term(&varying)
+            }
+        } else if whole.constant != 0 {
+            Linear::constant(whole.constant)
+        } else {
+            self.fastest_term(&whole)
+        };
+        let mut rest = whole;
+        rest.add_scaled(&last, -1);
+        let (def, left, right) = match last.terms[..] {
+            [(atom, factor)] if rest.terms.is_empty() => {
+                (arith::MulI::DEF, atom, self.algebra.index(factor))
+            }
+            [(_, ..0)] if last.constant == 0 => (
+                arith::SubI::DEF,
+                self.algebra.sum(&rest),
+                self.algebra.sum(&last.scaled(-1)),
+            ),
+            _ => (
+                arith::AddI::DEF,
+                self.algebra.sum(&rest),
+                self.algebra.sum(&last),
+            ),
+        };
+        let operands = [left, right].map(|operand| self.value(operand, is_vector));
+        let (ty, place) = (self.ir_type(Type::Index, is_vector), self.place(expr));
+        self.at(place).value(def, &operands, ty)
+    }
+
+    fn fastest_term(&self, sum: &Linear) -> Linear {
+        let term = sum
+            .terms
+            .iter()
+            .max_by_key(|&&(atom, coefficient)| (self.home(atom), coefficient < 0));
+        Linear {
+            terms: term.into_iter().copied().collect(),
+            constant: 0,
+        }
+    }
+
+    /// C passes narrow integers as `int`.
+    pub(super) fn promoted(&mut self, argument: Expr) -> Expr {
+        let ty = self.algebra.ty(argument);
+        if !ty.is_float() && ty.scalar().bits() < 32 {
+            self.algebra.cast(I32, argument)
+        } else {
+            argument
+        }
+    }
+
+    fn extern_call(&mut self, function: ExternId, arguments: &[Expr], is_vector: bool) -> Value {
+        let function = &self.pipeline[function];
+        let arguments: Vec<_> = arguments
+            .iter()
+            .map(|&argument| self.promoted(argument))
+            .collect();
+        let result = scalar_type(function.result);
+        let lanes = 0..if is_vector { self.lane_count() } else { 1 };
+        let call_in = |lane| {
+            let values: Vec<_> = arguments
+                .iter()
+                .map(|&argument| self.lane(argument, lane))
+                .collect();
+            self.call(&function.name.text, &values, &[result])
+        };
+        let results: Vec<_> = lanes.filter_map(call_in).collect();
+        let ty = if is_vector {
+            self.vector_of(result)
+        } else {
+            return results[0];
+        };
+        self.here().value(vector::FromElements::DEF, &results, ty)
+    }
+
+    fn require(&mut self, check: usize, operands: &[Expr], is_vector: bool) -> Value {
+        let fails = self.algebra.not(operands[0]);
+        let words: Vec<_> = operands[2..]
+            .iter()
+            .map(|&shown| self.algebra.bits_as_word(shown))
+            .collect();
+        for lane in 0..if self.varies(fails) {
+            self.lane_count()
+        } else {
+            1
+        } {
+            let condition = self.lane(fails, lane);
+            self.when(condition, |emitter| {
+                let words: Vec<_> = words.iter().map(|&word| emitter.lane(word, lane)).collect();
+                emitter.fail(check, &words);
+            });
+        }
+        self.value(operands[1], is_vector)
+    }
+
+    fn fold(
+        &mut self,
+        counter: Var,
+        accumulators: &[Var],
+        operands: &[Expr],
+        is_vector: bool,
+    ) -> Value {
+        let (initial, next) = operands[2..].split_at(accumulators.len());
+        let bounds = self.loop_bounds(Interval {
+            first: operands[0],
+            last: operands[1],
+        });
+        let initial: Vec<_> = initial
+            .iter()
+            .map(|&value| self.value(value, is_vector))
+            .collect();
+        let types = self.module.types(&initial);
+        let body = self.region(
+            &[&[ir::Type::INDEX], &types[..]].concat(),
+            true,
+            |emitter, arguments| {
+                for (&var, &value) in [counter].iter().chain(accumulators).zip(arguments) {
+                    emitter.bind(var, value);
+                }
+                let next: Vec<_> = next
+                    .iter()
+                    .map(|&value| emitter.value(value, is_vector))
+                    .collect();
+                emitter.here().op(scf::Yield::DEF).operands(&next).finish();
+            },
+        );
+        let whole = self
+            .here()
+            .op(scf::For::DEF)
+            .operands(&bounds)
+            .operands(&initial)
+            .results(&types)
+            .region(body)
+            .finish();
+        let results = self.module.op(whole).results().to_vec();
+        self.fold_results.entry(results[0]).or_insert(results)[0]
+    }
+}

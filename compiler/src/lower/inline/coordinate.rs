@@ -1,0 +1,260 @@
+//! Turns `i32` values, which wrap, into indices, which do not.
+//!
+//! The two agree wherever the index fits `i32`, and `+`, `-` and `*` need that of their final
+//! result only. Arithmetic that looks like addressing is converted, under an [`Obligation`] that
+//! is checked on entry. Anything else, such as a hash, is computed in `i32` and left opaque.
+
+use sylvite_verifier::diag::Span;
+
+use super::{Frame, Inliner, Obligation};
+use crate::lower::algebra::{Algebra, BOOL, Expr, I32, Op, Type};
+use crate::pipeline::{BinaryOp, Edge, ExprId, ScalarType, UnaryOp};
+
+const MODEST_COEFFICIENT: u64 = 1 << 12;
+const MODEST_VALUE: u128 = 1 << 24;
+
+impl Inliner<'_, '_> {
+    /// The index at which memory is accessed.
+    pub(super) fn coordinate(&mut self, id: ExprId, frame: &mut Frame) -> Expr {
+        let (value, span) = (self.value(id, frame), self.lowering.pipeline[id].span);
+        let exact = self.exact_index(value, span);
+        let index = if self.is_modest(exact) || !self.lowering.algebra.is_pinned(exact) {
+            exact
+        } else {
+            self.fitting_index(value, span)
+        };
+        self.oblige(index, span);
+        index
+    }
+
+    /// An index that equals the value of `id`.
+    pub(super) fn operand_index(&mut self, id: ExprId, frame: &mut Frame) -> Expr {
+        let value = self.value(id, frame);
+        self.fitting_index(value, self.lowering.pipeline[id].span)
+    }
+
+    pub(super) fn as_i32(&mut self, index: Expr, span: Span) -> Expr {
+        self.oblige(index, span);
+        self.lowering.algebra.cast(I32, index)
+    }
+
+    fn fits(&self, index: Expr) -> bool {
+        self.lowering.algebra.range(index).fits(ScalarType::I32)
+    }
+
+    fn oblige(&mut self, value: Expr, span: Span) {
+        if !self.fits(value) {
+            self.obligations.push(Obligation {
+                value,
+                happens: self.happens,
+                span,
+            });
+        }
+    }
+
+    fn fitting_index(&mut self, value: Expr, span: Span) -> Expr {
+        let exact = self.exact_index(value, span);
+        if self.fits(exact) || self.is_modest(exact) {
+            self.oblige(exact, span);
+            return exact;
+        }
+        self.lowering.algebra.cast(Type::Index, value)
+    }
+
+    /// An index that is congruent to `value` modulo 2^32.
+    fn exact_index(&mut self, value: Expr, span: Span) -> Expr {
+        let key = (value, self.happens);
+        if let Some(&known) = self.exact_indices.get(&key) {
+            return known;
+        }
+        let index = self
+            .convert(value, span)
+            .unwrap_or_else(|| self.lowering.algebra.cast(Type::Index, value));
+        self.exact_indices.insert(key, index);
+        index
+    }
+
+    fn convert(&mut self, value: Expr, span: Span) -> Option<Expr> {
+        use BinaryOp::*;
+        let node = self.lowering.algebra[value].clone();
+        let constant = node
+            .operands
+            .get(1)
+            .and_then(|&right| self.lowering.algebra.as_integer(right))
+            .map(|c| c as i64);
+        let (op, left, right) = match (node.op, &node.operands[..], constant) {
+            (Op::Unary(UnaryOp::Negate), &[a], _) => (
+                Multiply,
+                self.exact_index(a, span),
+                self.lowering.algebra.index(-1),
+            ),
+            (Op::Unary(UnaryOp::Abs), &[a], _) => {
+                let a = self.fitting_index(a, span);
+                return Some(self.lowering.algebra.unary(UnaryOp::Abs, a));
+            }
+            (Op::Select, &[condition, a, b], _) => {
+                let condition = self.index_condition(condition, span);
+                let [a, b] = [a, b].map(|branch| self.fitting_index(branch, span));
+                return Some(self.lowering.algebra.select(condition, a, b));
+            }
+            (Op::Binary(op @ (Add | Subtract)), &[a, b], _) => {
+                (op, self.exact_index(a, span), self.exact_index(b, span))
+            }
+            (Op::Binary(ShiftLeft), &[a, _], Some(amount @ 0..31)) => (
+                Multiply,
+                self.fitting_index(a, span),
+                self.lowering.algebra.index(1 << amount),
+            ),
+            (Op::Binary(ShiftRight), &[a, _], Some(amount @ 0..31)) => (
+                Divide,
+                self.fitting_index(a, span),
+                self.lowering.algebra.index(1 << amount),
+            ),
+            (Op::Binary(And), &[a, _], Some(mask @ 0..)) if (mask + 1).count_ones() == 1 => (
+                Remainder,
+                self.fitting_index(a, span),
+                self.lowering.algebra.index(mask + 1),
+            ),
+            (Op::Binary(op @ (Multiply | Divide | Remainder | Min | Max)), &[a, b], _) => {
+                (op, self.fitting_index(a, span), self.fitting_index(b, span))
+            }
+            _ => return None,
+        };
+        Some(self.lowering.algebra.binary(op, left, right))
+    }
+
+    /// Compares indices where it can, so that bounds inference sees what the condition implies.
+    fn index_condition(&mut self, condition: Expr, span: Span) -> Expr {
+        let node = self.lowering.algebra[condition].clone();
+        let (Op::Binary(op @ (BinaryOp::Less | BinaryOp::LessOrEqual)), &[a, b]) =
+            (node.op, &node.operands[..])
+        else {
+            return condition;
+        };
+        if self.lowering.algebra.ty(a) != I32 {
+            return condition;
+        }
+        let [a, b] = [a, b].map(|side| self.fitting_index(side, span));
+        let gap = self.lowering.algebra.subtract(b, a);
+        if !self.is_modest(gap) {
+            return condition;
+        }
+        self.oblige(gap, span);
+        self.lowering.algebra.binary(op, a, b)
+    }
+
+    /// Whether only enormous shapes or params would take `index` outside `i32`.
+    fn is_modest(&mut self, index: Expr) -> bool {
+        if let Some(&known) = self.modest.get(&index) {
+            return known;
+        }
+        let (least, greatest) = self.lowering.algebra.range(index).integers();
+        let is_modest = least.unsigned_abs().max(greatest.unsigned_abs()) <= MODEST_VALUE
+            || self.has_modest_parts(index);
+        self.modest.insert(index, is_modest);
+        is_modest
+    }
+
+    fn has_modest_parts(&mut self, index: Expr) -> bool {
+        let algebra = &self.lowering.algebra;
+        let node = algebra[index].clone();
+        match (&node.op, &node.operands[..]) {
+            (Op::Variable(_), _) => true,
+            (
+                Op::Sum {
+                    coefficients,
+                    constant,
+                },
+                atoms,
+            ) => {
+                u128::from(constant.unsigned_abs()) <= MODEST_VALUE
+                    && coefficients
+                        .iter()
+                        .all(|coefficient| coefficient.unsigned_abs() <= MODEST_COEFFICIENT)
+                    && atoms.iter().all(|&atom| self.is_modest(atom))
+            }
+            (Op::Cast, &[value]) => {
+                algebra[value].op == Op::Cast
+                    && algebra.ty(algebra[value].operands[0]).is_float()
+                    && !algebra.is_pinned(value)
+            }
+            (Op::Binary(BinaryOp::Divide), &[a, _])
+            | (Op::Binary(BinaryOp::Remainder), &[_, a]) => self.is_modest(a),
+            (Op::Binary(BinaryOp::Multiply), &[a, b]) => {
+                let is_product = |atom: Expr| algebra.as_binary(atom, BinaryOp::Multiply).is_some();
+                let is_cubic = [a, b].iter().any(|&factor| {
+                    algebra
+                        .linear(factor)
+                        .terms
+                        .iter()
+                        .any(|term| is_product(term.0))
+                });
+                !is_cubic && self.is_modest(a) && self.is_modest(b)
+            }
+            (&Op::Binary(op), &[a, b]) => {
+                let opposite = if op == BinaryOp::Min {
+                    BinaryOp::Max
+                } else {
+                    BinaryOp::Min
+                };
+                [(a, b), (b, a)].into_iter().any(|(limit, value)| {
+                    let inner = self.lowering.algebra.as_binary(value, opposite);
+                    let is_clamped =
+                        inner.is_some_and(|(p, q)| self.is_modest(p) || self.is_modest(q));
+                    self.is_modest(limit) && (is_clamped || self.is_modest(value))
+                })
+            }
+            (Op::Select, &[_, a, b]) => self.is_modest(a) && self.is_modest(b),
+            _ => false,
+        }
+    }
+}
+
+pub(super) fn likely_inside(
+    algebra: &mut Algebra,
+    coordinate: Expr,
+    start: Expr,
+    size: Expr,
+) -> Expr {
+    let region = algebra.interval_of_size(start, size);
+    let sides = [(region.first, coordinate), (coordinate, region.last)].map(|(lesser, greater)| {
+        let ordered = algebra.ordered(lesser, greater);
+        algebra.make(Op::Likely, BOOL, &[ordered])
+    });
+    algebra.all(sides)
+}
+
+pub(super) fn confine(
+    algebra: &mut Algebra,
+    edge: Edge,
+    coordinate: Expr,
+    start: Expr,
+    size: Expr,
+) -> Expr {
+    let region = algebra.interval_of_size(start, size);
+    let from_start = algebra.subtract(coordinate, start);
+    let doubled = algebra.scale(size, 2);
+    let folded = match edge {
+        Edge::Clamp => return algebra.clamp(coordinate, region.first, region.last),
+        Edge::Repeat => algebra.remainder(from_start, size),
+        Edge::Mirror | Edge::MirrorInterior => {
+            let (period, turn) = if edge == Edge::Mirror {
+                (0, -1)
+            } else {
+                (-2, -2)
+            };
+            let (period, turn) = (
+                algebra.offset(doubled, period),
+                algebra.offset(doubled, turn),
+            );
+            let forward = algebra.remainder(from_start, period);
+            let backward = algebra.subtract(turn, forward);
+            algebra.min(forward, backward)
+        }
+    };
+    // The clamp changes nothing, but tells bounds inference the range.
+    let outside = algebra.add(start, folded);
+    let is_inside = likely_inside(algebra, coordinate, start, size);
+    let confined = algebra.select(is_inside, coordinate, outside);
+    algebra.clamp(confined, region.first, region.last)
+}

@@ -1,0 +1,255 @@
+//! The loop nest: statements over [`Expr`]s, between the schedule and the IR.
+
+use sylvite_verifier::diag::Span;
+
+use super::algebra::{Algebra, Expr, Interval, MemoryId, Rewrite, Substitution, Var};
+use crate::pipeline::{BinaryOp, FuncId, ScalarType};
+use crate::schedule::{LoopKind, StageId};
+
+pub(crate) type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Stmt {
+    For(Loop),
+    If {
+        condition: Expr,
+        then: Block,
+        otherwise: Block,
+    },
+    Store(Store),
+    /// Lasts until its `Free`, or the end of the block if it is on the stack.
+    Allocate {
+        memory: MemoryId,
+        size: Expr,
+        on_stack: bool,
+        region: Vec<Interval>,
+    },
+    Free(MemoryId),
+    /// Records a failed check, and goes on.
+    Fail {
+        check: usize,
+        values: Vec<Expr>,
+    },
+    /// Binds `result` for the rest of the block.
+    Call {
+        symbol: String,
+        arguments: Vec<Expr>,
+        result: Option<Var>,
+        span: Span,
+    },
+    /// Marks the loops that compute one stage over `region`.
+    Produce {
+        stage: StageId,
+        region: Vec<Interval>,
+        body: Block,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Loop {
+    pub counter: Var,
+    pub range: Interval,
+    /// The coordinate that counter 0 stands for.
+    pub origin: Expr,
+    pub kind: LoopKind,
+    pub is_reduction: bool,
+    /// Whether it stands in for a vectorized or unrolled loop in the rare case.
+    pub is_edge: bool,
+    /// The directive that set `kind`, or else the variable.
+    pub span: Span,
+    pub body: Block,
+}
+
+/// Evaluates everything, and then writes the elements of a tuple.
+#[derive(Clone, Debug)]
+pub(crate) struct Store {
+    pub writes: Vec<Write>,
+    pub predicate: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Write {
+    pub memory: MemoryId,
+    pub offset: Expr,
+    pub value: Expr,
+    /// Combines `value` with the stored one.
+    pub atomic: Option<BinaryOp>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Memory {
+    pub name: String,
+    pub element: ScalarType,
+    /// The func that it stores, unless it is the caller's or scratch space.
+    pub func: Option<FuncId>,
+    pub span: Span,
+}
+
+impl Stmt {
+    /// `body` if `condition` holds, with no `If` when that is known.
+    pub(crate) fn when(algebra: &Algebra, condition: Expr, body: Block) -> Block {
+        Self::choose(algebra, condition, body, Vec::new())
+    }
+
+    pub(crate) fn choose(
+        algebra: &Algebra,
+        condition: Expr,
+        then: Block,
+        otherwise: Block,
+    ) -> Block {
+        match algebra.as_bool(condition) {
+            Some(true) => then,
+            Some(false) => otherwise,
+            None if then.is_empty() && otherwise.is_empty() => then,
+            None => vec![Self::If {
+                condition,
+                then,
+                otherwise,
+            }],
+        }
+    }
+
+    pub(crate) fn blocks(&self) -> impl Iterator<Item = &Block> {
+        match self {
+            Self::For(Loop { body, .. }) | Self::Produce { body, .. } => [Some(body), None],
+            Self::If {
+                then, otherwise, ..
+            } => [Some(then), Some(otherwise)],
+            _ => [None, None],
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    pub(crate) fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        match self {
+            Self::For(Loop { body, .. }) | Self::Produce { body, .. } => [Some(body), None],
+            Self::If {
+                then, otherwise, ..
+            } => [Some(then), Some(otherwise)],
+            _ => [None, None],
+        }
+        .into_iter()
+        .flatten()
+    }
+
+    /// The statement's own expressions, without those of the blocks in it.
+    pub(crate) fn exprs_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Self::For(Loop { range, origin, .. }) => {
+                vec![&mut range.first, &mut range.last, origin]
+            }
+            Self::If { condition, .. } => vec![condition],
+            Self::Store(Store {
+                writes, predicate, ..
+            }) => writes
+                .iter_mut()
+                .flat_map(|write| [&mut write.offset, &mut write.value])
+                .chain(predicate)
+                .collect(),
+            Self::Allocate { size, .. } => vec![size],
+            Self::Fail { values: list, .. }
+            | Self::Call {
+                arguments: list, ..
+            } => list.iter_mut().collect(),
+            Self::Free(_) | Self::Produce { .. } => Vec::new(),
+        }
+    }
+
+    pub(crate) fn exprs(&self) -> Vec<Expr> {
+        match self {
+            Self::For(each) => vec![each.range.first, each.range.last],
+            Self::If { condition, .. } => vec![*condition],
+            Self::Produce { .. } => Vec::new(),
+            leaf => leaf
+                .clone()
+                .exprs_mut()
+                .into_iter()
+                .map(|expr| *expr)
+                .collect(),
+        }
+    }
+
+    fn region_mut(&mut self) -> &mut [Interval] {
+        match self {
+            Self::Allocate { region, .. } | Self::Produce { region, .. } => region,
+            _ => &mut [],
+        }
+    }
+}
+
+/// Visits every statement, outer ones first.
+pub(crate) fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        stmt.blocks().for_each(|inner| walk(inner, visit));
+    }
+}
+
+/// Rewrites every expression, and drops the branches and loops that this decides.
+pub(crate) fn rewrite_block(
+    algebra: &mut Algebra,
+    block: Block,
+    rewrite: &mut impl Rewrite,
+) -> Block {
+    let mut result = Vec::with_capacity(block.len());
+    for mut stmt in block {
+        for expr in stmt.exprs_mut() {
+            *expr = rewrite.apply(algebra, *expr);
+        }
+        for interval in stmt.region_mut() {
+            *interval = Interval {
+                first: rewrite.apply(algebra, interval.first),
+                last: rewrite.apply(algebra, interval.last),
+            };
+        }
+        for inner in stmt.blocks_mut() {
+            *inner = rewrite_block(algebra, std::mem::take(inner), rewrite);
+        }
+        match stmt {
+            Stmt::If {
+                condition,
+                then,
+                otherwise,
+            } => result.extend(Stmt::choose(algebra, condition, then, otherwise)),
+            Stmt::For(each) => result.extend(each.simplified(algebra)),
+            Stmt::Store(Store {
+                predicate: Some(predicate),
+                ..
+            }) if algebra.as_bool(predicate) == Some(false) => {}
+            _ => result.push(stmt),
+        }
+    }
+    result
+}
+
+pub(crate) fn substitute(algebra: &mut Algebra, block: Block, var: Var, value: Expr) -> Block {
+    let mut substitution = Substitution::of_variable(algebra, var, value);
+    rewrite_block(algebra, block, &mut substitution)
+}
+
+impl Loop {
+    /// The loop, or its body if it runs once, or nothing.
+    pub(crate) fn simplified(self, algebra: &mut Algebra) -> Block {
+        let runs = algebra.is_occupied(self.range);
+        if self.body.is_empty() || algebra.as_bool(runs) == Some(false) {
+            return Vec::new();
+        }
+        let is_launch = matches!(self.kind, LoopKind::GpuBlock | LoopKind::GpuThread);
+        if self.range.first == self.range.last && !is_launch {
+            return substitute(algebra, self.body, self.counter, self.range.first);
+        }
+        vec![Stmt::For(self)]
+    }
+
+    /// Whether its iterations become lanes or copies, and so need a constant count.
+    pub(crate) fn is_expanded(&self) -> bool {
+        matches!(self.kind, LoopKind::Vectorized | LoopKind::Unrolled)
+    }
+
+    pub(crate) fn constant_size(&self, algebra: &mut Algebra) -> Option<i64> {
+        let size = algebra.size(self.range);
+        algebra.as_index(size)
+    }
+}
