@@ -6,5 +6,6 @@ mod files;
 pub mod lit;
 mod process;
 mod tool_output;
+pub mod triage;
 #[doc(hidden)]
 pub mod verify;

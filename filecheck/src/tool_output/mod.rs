@@ -7,8 +7,14 @@ mod json;
 mod tests;
 mod text;
 
+use std::fs;
+use std::path::Path;
+
 use crate::expect::Diagnostic;
 use crate::process::{Ending, Finished, signal_name};
+
+/// What tools call their standard input.
+const STDIN_NAMES: [&str; 5] = ["<stdin>", "-", "<anon>", "stdin", "/dev/stdin"];
 
 /// What tools print when they crash and still exit in an ordinary way.
 const CRASH_REPORTS: [&str; 7] = [
@@ -27,6 +33,26 @@ pub(crate) struct Message {
     pub(crate) diagnostic: Diagnostic,
     /// Whether the format nests it in another diagnostic, as JSON does with notes.
     pub(crate) is_nested: bool,
+}
+
+/// The diagnostics of a run on the file `input`. Those that point into it have no `file`.
+pub(crate) fn of_run(finished: &Finished, input: &Path) -> Vec<Message> {
+    let mut messages = parse(&finished.stderr.text());
+    messages.extend(parse(&finished.stdout.text()));
+    for Message { diagnostic, .. } in &mut messages {
+        diagnostic.file.take_if(|file| is_same_file(file, input));
+    }
+    messages
+}
+
+fn is_same_file(reported: &str, input: &Path) -> bool {
+    match (fs::canonicalize(reported), fs::canonicalize(input)) {
+        (Ok(reported), Ok(input)) => reported == input,
+        // Relative to a folder that only the tool knows.
+        (_, input) => {
+            STDIN_NAMES.contains(&reported) || input.is_ok_and(|input| input.ends_with(reported))
+        }
+    }
 }
 
 /// The diagnostics in one output stream, in order.

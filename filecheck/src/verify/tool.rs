@@ -17,8 +17,6 @@ use crate::tool_output::{self, Message};
 const OUTPUT_LIMIT: usize = 256 << 20;
 /// How much of a crashed tool's output is shown.
 const LINES_SHOWN: usize = 40;
-/// What tools call their standard input.
-const STDIN_NAMES: [&str; 5] = ["<stdin>", "-", "<anon>", "stdin", "/dev/stdin"];
 
 pub(super) struct Tool<'a> {
     file: &'a Path,
@@ -45,8 +43,7 @@ impl<'a> Tool<'a> {
             .input(chunk)
             .map_err(|error| Stop::CannotRun(format!("cannot write a chunk: {error}")))?;
         let finished = self.start(input).map_err(Stop::CannotRun)?;
-        let mut messages = tool_output::parse(&finished.stderr.text());
-        messages.extend(tool_output::parse(&finished.stdout.text()));
+        let mut messages = tool_output::of_run(&finished, input);
         if let Some(fault) = fault(&finished, &messages) {
             let output = finished.stderr.text() + finished.stdout.text();
             let shown: String = output
@@ -65,7 +62,6 @@ impl<'a> Tool<'a> {
         }
         let (given, meant) = (input.to_string_lossy(), self.file.to_string_lossy());
         for Message { diagnostic, .. } in &mut messages {
-            diagnostic.file.take_if(|file| is_same_file(file, input));
             diagnostic.message = diagnostic.message.replace(&*given, &meant);
         }
         Ok(messages)
@@ -118,16 +114,6 @@ fn fault(finished: &Finished, messages: &[Message]) -> Option<String> {
         )),
         _ => None,
     })
-}
-
-fn is_same_file(reported: &str, input: &Path) -> bool {
-    match (fs::canonicalize(reported), fs::canonicalize(input)) {
-        (Ok(reported), Ok(input)) => reported == input,
-        // Relative to a folder that only the tool knows.
-        (_, input) => {
-            STDIN_NAMES.contains(&reported) || input.is_ok_and(|input| input.ends_with(reported))
-        }
-    }
 }
 
 /// A temporary path with the name of `file`, among links to its neighbours and to those of its

@@ -25,7 +25,8 @@ pub const AREA: Area = Area {
     run,
 };
 
-const DEFAULT_CASES: usize = 20_000;
+/// Enough to leave 20,000 after the few that crash FileCheck.
+const DEFAULT_CASES: usize = 20_100;
 const DIFFERENCES_SHOWN: usize = 12;
 
 type Family = (&'static str, fn(&mut Rng) -> Case);

@@ -1,0 +1,120 @@
+//! Judges one run of the tool: what kind of result it is, and its signature.
+
+use serde::{Deserialize, Serialize};
+
+use super::template::template;
+use super::tool::Observation;
+use super::{crash, flaws};
+use crate::expect::{Diagnostic, Severity};
+use crate::process::Ending;
+
+/// From the most severe to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Kind {
+    Crash,
+    Timeout,
+    Silent,
+    BadMessage,
+    Diagnostic,
+}
+
+impl Kind {
+    pub const ALL: [Self; 5] = [
+        Self::Crash,
+        Self::Timeout,
+        Self::Silent,
+        Self::BadMessage,
+        Self::Diagnostic,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Crash => "crash",
+            Self::Timeout => "timeout",
+            Self::Silent => "silent",
+            Self::BadMessage => "bad-message",
+            Self::Diagnostic => "diagnostic",
+        }
+    }
+
+    /// Whether the tool is at fault.
+    pub fn is_problem(self) -> bool {
+        self != Self::Diagnostic
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(super) struct Finding {
+    pub kind: Kind,
+    pub signature: String,
+}
+
+/// A diagnostic's code, or else its template.
+pub(super) fn identity(diagnostic: &Diagnostic) -> String {
+    match &diagnostic.code {
+        Some(code) => format!("{}[{code}]", diagnostic.severity),
+        None => format!("{}: {}", diagnostic.severity, template(&diagnostic.message)),
+    }
+}
+
+/// The worst problem of a run or, if it has none, each distinct diagnostic. None if it is accepted.
+pub(super) fn findings(observation: &Observation, input: &[u8]) -> Vec<Finding> {
+    if let Some((kind, signature)) = problem(observation, input) {
+        return vec![Finding { kind, signature }];
+    }
+    let mut findings: Vec<Finding> = Vec::new();
+    for diagnostic in flaws::primary_messages(&observation.diagnostics) {
+        let finding = Finding {
+            kind: Kind::Diagnostic,
+            signature: identity(diagnostic),
+        };
+        if !findings.contains(&finding) {
+            findings.push(finding);
+        }
+    }
+    findings
+}
+
+fn problem(observation: &Observation, input: &[u8]) -> Option<(Kind, String)> {
+    if let Some(signature) = crash::signature(observation) {
+        return Some((Kind::Crash, signature));
+    }
+    let error = observation
+        .diagnostics
+        .iter()
+        .find(|diagnostic| diagnostic.severity == Severity::Error);
+    match (observation.ending, error) {
+        (Ending::Timeout, _) => return Some((Kind::Timeout, "timeout".to_owned())),
+        (Ending::Exit(0), Some(error)) => {
+            return Some((
+                Kind::Silent,
+                format!("exit status 0 after {}", identity(error)),
+            ));
+        }
+        (Ending::Exit(status @ 1..), None) if !observation.is_truncated => {
+            let first_line = observation
+                .output
+                .lines()
+                .find(|line| !line.trim().is_empty())
+                .filter(|_| observation.diagnostics.is_empty());
+            let said = first_line.map_or_else(String::new, |line| format!(": {}", template(line)));
+            return Some((
+                Kind::Silent,
+                format!("exit status {status} with no error{said}"),
+            ));
+        }
+        _ => {}
+    }
+    let signature = if let Some((flaw, diagnostic)) = flaws::first_flaw(observation, input) {
+        format!("{flaw}: {}", identity(diagnostic))
+    } else if observation.is_truncated {
+        "enormous output".to_owned()
+    } else {
+        format!(
+            "debug output: {}",
+            template(flaws::debug_line(&observation.output, input)?)
+        )
+    };
+    Some((Kind::BadMessage, signature))
+}

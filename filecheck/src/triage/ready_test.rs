@@ -1,0 +1,183 @@
+//! Turns a reduced input into a test with a RUN line and annotations, and checks that it passes.
+
+use std::path::Path;
+
+use super::tool::{Input, Outcome, Runner, Tool};
+use crate::expect::{self, Chunk, Comment, Diagnostic, Mode};
+use crate::process::Ending;
+
+/// Ways to start a comment, to try when the file's extension misleads.
+const OPENERS: [&str; 4] = ["//", "#", ";", "--"];
+/// Annotations quote no more of a message than this.
+const MAX_QUOTED: usize = 200;
+
+pub(super) struct TestWriter {
+    run_line: String,
+    opener: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layout {
+    /// The RUN line first, and each annotation over its line.
+    Usual,
+    /// The same, quoting no names, for a tool that finds them in comments too.
+    WithoutNames,
+    /// Everything after the input, whose first lines or line numbers matter.
+    Trailing,
+}
+
+impl TestWriter {
+    pub fn new(tool: &Tool, run_line: Option<String>, opener: Option<String>) -> Self {
+        Self {
+            run_line: run_line.unwrap_or_else(|| default_run_line(tool)),
+            opener,
+        }
+    }
+
+    /// Gives `None` if the input has no diagnostics, or no way of writing them down passes.
+    pub fn write(
+        &self,
+        input: &Input,
+        diagnostics: &[Diagnostic],
+        runner: &mut Runner<'_>,
+    ) -> Outcome<Option<Input>> {
+        let Some(text) = str::from_utf8(&input.text)
+            .ok()
+            .filter(|_| !diagnostics.is_empty())
+        else {
+            return Ok(None);
+        };
+        for comment in self.comments(input) {
+            for layout in [Layout::Usual, Layout::WithoutNames, Layout::Trailing] {
+                let Some(test) = self.lay_out(text, diagnostics, &comment, layout) else {
+                    continue;
+                };
+                let input = input.with_text(test.clone().into_bytes());
+                let observation = runner.observe(&input)?;
+                let has_ended_well = matches!(observation.ending, Ending::Exit(_))
+                    && super::crash::signature(&observation).is_none();
+                if has_ended_well
+                    && expect::check(&Chunk::whole(&test), &observation.diagnostics, Mode::All)
+                        .is_empty()
+                {
+                    return Ok(Some(input));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn comments(&self, input: &Input) -> Vec<Comment> {
+        let line_comment = |opener: &str| Comment {
+            opener: opener.to_owned(),
+            closer: String::new(),
+        };
+        if let Some(opener) = &self.opener {
+            return vec![line_comment(opener)];
+        }
+        let usual = Comment::of(Path::new(&input.file_name("test")), "");
+        let others = OPENERS
+            .into_iter()
+            .map(line_comment)
+            .filter(|other| *other != usual);
+        std::iter::once(usual.clone()).chain(others).collect()
+    }
+
+    fn lay_out(
+        &self,
+        text: &str,
+        diagnostics: &[Diagnostic],
+        comment: &Comment,
+        layout: Layout,
+    ) -> Option<String> {
+        let run_line = comment.around(&format!("RUN: {}", self.run_line)) + "\n";
+        if layout == Layout::Trailing {
+            let mut test = text.strip_suffix('\n').unwrap_or(text).to_owned() + "\n";
+            for (diagnostic, line) in diagnostics.iter().zip(test.lines().count() + 1..) {
+                let distance = line.checked_sub(diagnostic.own_line()?)?;
+                test += &comment.around(&format!(
+                    "expected-{} @-{distance} <<{}>>",
+                    diagnostic.severity,
+                    quotable(diagnostic, layout)
+                ));
+                test.push('\n');
+            }
+            return Some(test + &run_line);
+        }
+        let below_run_line = |diagnostic: &Diagnostic| Diagnostic {
+            line: diagnostic
+                .own_line()
+                .map(|line| line.saturating_add(1))
+                .or(diagnostic.line),
+            message: quotable(diagnostic, layout),
+            ..diagnostic.clone()
+        };
+        let test = run_line + text;
+        let chunk = Chunk::whole(&test);
+        let failures = expect::check(
+            &chunk,
+            &diagnostics.iter().map(below_run_line).collect::<Vec<_>>(),
+            Mode::All,
+        );
+        expect::blessed(&test, &[(chunk, failures)], comment).ok()
+    }
+}
+
+/// The longest part of a message that is the same in every run, and survives in a comment.
+fn quotable(diagnostic: &Diagnostic, layout: Layout) -> String {
+    let message = diagnostic.message.lines().next().unwrap_or_default();
+    let message = &message[..message.floor_char_boundary(MAX_QUOTED)];
+    let is_name = |word: &str| {
+        word.contains(|letter: char| {
+            letter.is_ascii_uppercase() || letter.is_ascii_digit() || "'`\"‘".contains(letter)
+        })
+    };
+    let is_unquotable = |word: &&str| {
+        word.contains(|letter: char| letter.is_control() || letter == char::REPLACEMENT_CHARACTER)
+            || ["0x", "input.", "RUN:"]
+                .iter()
+                .any(|part| word.contains(part))
+            || layout != Layout::Usual && is_name(word)
+    };
+    let words: Vec<&str> = message.split(' ').collect();
+    let parts = words
+        .split(is_unquotable)
+        .map(|words| words.join(" ").trim_matches([' ', '\\']).to_owned());
+    parts
+        .max_by_key(String::len)
+        .filter(|part| !part.is_empty())
+        .unwrap_or_else(|| message.to_owned())
+}
+
+/// The test runs in another folder, so the paths in the command become absolute.
+fn default_run_line(tool: &Tool) -> String {
+    let words = tool
+        .words_for("{}")
+        .into_iter()
+        .enumerate()
+        .map(|(index, word)| {
+            let is_path = Path::new(&word).exists()
+                && (word.contains('/') || index > 0 && Path::new(&word).is_file());
+            let absolute = std::path::absolute(&word).ok().filter(|_| is_path);
+            quote(&absolute.map_or(word, |path| path.to_string_lossy().into_owned()))
+                .replace('%', "%%")
+        });
+    format!(
+        "sylvite-verify %s -- {}",
+        words.collect::<Vec<_>>().join(" ")
+    )
+}
+
+/// A word as a shell must be given it.
+pub(super) fn quote(word: &str) -> String {
+    let is_plain = word == "{}"
+        || !word.is_empty()
+            && word
+                .chars()
+                .all(|letter| letter.is_ascii_alphanumeric() || "_-+=/.,:@".contains(letter));
+    if is_plain {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r#"'"'"'"#))
+    }
+}
