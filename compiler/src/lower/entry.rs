@@ -298,7 +298,7 @@ impl Lowering<'_> {
 
     /// The ends of a stage's region, and the lengths of its loops.
     fn loop_limits(&mut self, id: crate::schedule::StageId, region: &[Interval]) -> Vec<Expr> {
-        let axes: Vec<_> = self.stages[&id].axes.iter().map(|axis| axis.1).collect();
+        let axes = self.stages[&id].axis_ranges();
         let mut limits: Vec<_> = region
             .iter()
             .flat_map(|interval| [interval.first, interval.last])

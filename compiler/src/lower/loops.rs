@@ -104,7 +104,7 @@ impl<'a> Lowering<'a> {
             let is_occupied = self.algebra.is_occupied(slide.fresh);
             runs = self.algebra.and(runs, is_occupied);
         }
-        let axes: Vec<_> = stage.axes.iter().map(|axis| axis.1).collect();
+        let axes = stage.axis_ranges();
         let splits = self.splits(self.stage_plan(id), &region, &axes);
         let loops = self.bound_loops(id, &splits);
         let result = Rc::new(StageLoops {
@@ -161,9 +161,14 @@ impl<'a> Lowering<'a> {
                 .algebra
                 .greatest(range.last)
                 .clamp(0, i128::from(i32::MAX) - 1);
+            let least = if self.may_warm_up(stage, depth) {
+                -i128::from(super::warm_up::LONGEST_WARM_UP) - 1
+            } else {
+                0
+            };
             return self
                 .algebra
-                .new_local(name, Type::Index, Range::Integer(0, greatest));
+                .new_local(name, Type::Index, Range::Integer(least, greatest));
         }
         let any_length = Range::Integer(0, i128::from(i32::MAX) - 1);
         *self
@@ -238,7 +243,7 @@ impl<'a> Lowering<'a> {
             .map(|bounds| self.algebra.variable(bounds.counter))
             .collect();
         let mut dimensions = loops.region.clone();
-        let mut axes: Vec<_> = self.stages[&id].axes.iter().map(|axis| axis.1).collect();
+        let mut axes = self.stages[&id].axis_ranges();
         let counted = loops.splits.intervals(&mut self.algebra, &fixed, guards);
         for (variable, counted) in loops.splits.plan.variables.iter().zip(counted) {
             let interval = match variable.origin {

@@ -27,6 +27,7 @@ mod slide;
 mod splits;
 mod stmt;
 mod storage;
+mod warm_up;
 
 use std::rc::Rc;
 
@@ -66,6 +67,7 @@ pub(crate) fn loops(plan: &Plan, sink: &mut Sink) -> Option<String> {
 #[derive(Clone, Default)]
 struct Cache<'a> {
     loops: FxHashMap<StageId, Rc<loops::StageLoops<'a>>>,
+    warm_ups: FxHashMap<Place, Option<i64>>,
     shared_counters: FxHashMap<Place, Var>,
     regions: FxHashMap<(FuncId, Place), Rc<regions::FuncRegions>>,
     needs: FxHashMap<(StageId, Place), Rc<FxHashMap<FuncId, regions::Region>>>,
@@ -190,12 +192,13 @@ impl<'a> Lowering<'a> {
         if self.has_failed {
             return None;
         }
+        self.find_residents();
         self.lay_out_buffers();
         let (coordinates, accesses) = self.check_regions();
         if self.has_unbounded_access() {
             return None;
         }
-        self.find_residents();
+
         let nest = self.build_level(&Level::Root, |_| Block::new());
         if self.has_failed {
             return None;

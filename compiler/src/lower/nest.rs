@@ -200,6 +200,7 @@ impl<'a> Lowering<'a> {
         cache
             .regions
             .retain(|(_, place), _| is_place_outside(place));
+        cache.warm_ups.retain(|place, _| is_place_outside(place));
         cache.needs.retain(|(_, place), _| is_place_outside(place));
         cache
     }
@@ -319,10 +320,8 @@ impl<'a> Lowering<'a> {
                 at,
             });
         }
-        let range = Interval {
-            first: self.algebra.index(0),
-            last,
-        };
+        let zero = self.algebra.index(0);
+        let range = Interval { first: zero, last };
         self.check_expandable(stage, depth, range);
         if self.has_failed && self.depth >= DEEPEST_NEST {
             return Block::new();
@@ -330,7 +329,23 @@ impl<'a> Lowering<'a> {
 
         self.depth += 1;
         let level = Level::Loop(stage, variable.name.text.clone());
-        let mut body = self.build_level(&level, |lowering| lowering.build_loops(stages, depth + 1));
+        let early = self.warm_up(&level).unwrap_or(0);
+        let range = Interval {
+            first: self.algebra.index(-early),
+            last,
+        };
+        let mut body = self.build_level(&level, |lowering| {
+            let (rest, counter) = (
+                lowering.build_loops(stages, depth + 1),
+                lowering.algebra.variable(bounds.counter),
+            );
+            let is_warm = if early == 0 {
+                lowering.algebra.boolean(true)
+            } else {
+                lowering.algebra.not_negative(counter)
+            };
+            Stmt::when(&lowering.algebra, is_warm, rest)
+        });
         self.depth -= 1;
         if stages.len() == 1 {
             body = Stmt::when(&self.algebra, bounds.guard, body);
@@ -338,7 +353,7 @@ impl<'a> Lowering<'a> {
         let origin = match variable.origin {
             Origin::Pure(dimension) => loops.region[dimension].first,
             Origin::Axis(axis) => self.stages[&stage].axes[axis].1.first,
-            _ => range.first,
+            _ => zero,
         };
         let is_reduction = matches!(variable.origin, Origin::Axis(_));
         Loop {

@@ -103,10 +103,6 @@ pub(super) fn intervals_of(stage: &Stage, dimensions: &[Interval], axes: &[Inter
     intervals
 }
 
-fn whole_axes(stage: &Stage) -> Vec<Interval> {
-    stage.axes.iter().map(|axis| axis.1).collect()
-}
-
 impl Lowering<'_> {
     /// The regions of `func` for one run of the code at `place`, which encloses its compute level.
     pub(super) fn regions(&mut self, func: FuncId, place: Place) -> Rc<FuncRegions> {
@@ -183,7 +179,7 @@ impl Lowering<'_> {
             intervals: intervals_of(
                 &stage,
                 &regions.stages[id.index].reached,
-                &whole_axes(&stage),
+                &stage.axis_ranges(),
             ),
             happens: self.algebra.and(regions.needed.happens, stage.has_points),
             widened_by: regions.widened_by,
@@ -230,7 +226,7 @@ impl Lowering<'_> {
             if reached != asked {
                 widened_by = self.widening_split(id).or(widened_by);
             }
-            let mut intervals = intervals_of(&stage, &reached, &whole_axes(&stage));
+            let mut intervals = intervals_of(&stage, &reached, &stage.axis_ranges());
             let written = match &stage.body {
                 StageBody::Store { target, .. } => self.access_intervals(target, &mut intervals),
                 StageBody::Extern { .. } => reached.clone(),
@@ -330,7 +326,7 @@ impl Lowering<'_> {
                     .clone(),
             ),
         };
-        let axes = whole_axes(&self.stages[&id]);
+        let axes = self.stages[&id].axis_ranges();
         let mut reached = asked.to_vec();
         for plan in variants(&func_plan.stages[id.index]) {
             let overshoot = self.overshoot(plan);
@@ -338,10 +334,7 @@ impl Lowering<'_> {
                 self.splits(plan, run, &axes)
                     .intervals(&mut self.algebra, &[], Guards::Limit)
             });
-            let is_fused = plan
-                .transforms
-                .iter()
-                .any(|transform| matches!(transform, Transform::Fuse { .. }));
+            let is_fused = plan.has_fuse();
             for (at, variable) in plan.variables.iter().enumerate() {
                 let Origin::Pure(dimension) = variable.origin else {
                     continue;

@@ -1,7 +1,7 @@
 //! Sliding windows: a func that is stored outside the loop that computes it skips what the
 //! previous iteration left, and its storage can fold into a ring of the window's size.
 
-use super::algebra::{Expr, Interval, Rewrite, Substitution, Var};
+use super::algebra::{Interval, Rewrite, Substitution, Var};
 use super::loops::Place;
 use super::regions::FuncRegions;
 use super::{Lowering, errors, variants};
@@ -18,8 +18,19 @@ pub(super) struct Slide {
     pub fresh: Interval,
 }
 
+/// How a window moves with the loop that it slides along.
+#[derive(Clone, Copy)]
+pub(super) struct Motion {
+    pub counter: Var,
+    pub dimension: usize,
+    pub window: Interval,
+    /// The window of the iteration before.
+    pub previous: Interval,
+    pub is_rising: bool,
+}
+
 impl Lowering<'_> {
-    pub(super) fn slide(&mut self, func: FuncId) -> Option<Slide> {
+    pub(super) fn motion(&mut self, func: FuncId) -> Option<Motion> {
         let plan = self.func_plan(func);
         let compute = self.place(&plan.compute);
         let regions = self.regions(func, compute);
@@ -35,23 +46,48 @@ impl Lowering<'_> {
             first: step_back.apply(algebra, window.first),
             last: step_back.apply(algebra, window.last),
         };
+        let is_rising = algebra.proves_ordered(previous.first, window.first);
+        (is_rising || algebra.proves_ordered(window.last, previous.last)).then_some(Motion {
+            counter,
+            dimension,
+            window,
+            previous,
+            is_rising,
+        })
+    }
+
+    pub(super) fn slide(&mut self, func: FuncId) -> Option<Slide> {
+        let motion = self.motion(func)?;
+        let Motion {
+            counter,
+            dimension,
+            window,
+            previous,
+            is_rising,
+        } = motion;
+        if self.warm_up(&self.func_plan(func).compute).is_some() {
+            return Some(Slide {
+                dimension,
+                fresh: motion.fresh_with_warm_up(&mut self.algebra),
+            });
+        }
+        let algebra = &mut self.algebra;
+        let iteration = algebra.variable(counter);
         let is_first = algebra.is_zero(iteration);
-        let fresh = if algebra.proves_ordered(previous.first, window.first) {
+        let fresh = if is_rising {
             let next = algebra.offset(previous.last, 1);
             let first = algebra.max(window.first, next);
             Interval {
                 first: algebra.select(is_first, window.first, first),
                 ..window
             }
-        } else if algebra.proves_ordered(window.last, previous.last) {
+        } else {
             let next = algebra.offset(previous.first, -1);
             let last = algebra.min(window.last, next);
             Interval {
                 last: algebra.select(is_first, window.last, last),
                 ..window
             }
-        } else {
-            return None;
         };
         Some(Slide { dimension, fresh })
     }
@@ -133,11 +169,7 @@ impl Lowering<'_> {
             else {
                 return false;
             };
-            let is_fused = plan
-                .transforms
-                .iter()
-                .any(|transform| matches!(transform, Transform::Fuse { .. }));
-            !is_fused && !has_widening_split(plan, variable)
+            !plan.has_fuse() && !has_widening_split(plan, variable)
         });
         (is_exact && is_separable).then_some(dimension)
     }
@@ -167,7 +199,7 @@ impl Lowering<'_> {
         let Some(Slide { dimension, .. }) = self.slide(func).filter(|_| is_settled) else {
             return folds;
         };
-        let size = self.algebra.size(regions.stored[dimension]);
+        let size = self.live_size(func, dimension);
         let window = self.algebra.greatest(size);
         if !(1..=LARGEST_AUTOMATIC_FOLD).contains(&window) {
             return folds;
@@ -272,10 +304,7 @@ impl Lowering<'_> {
         {
             let compute = self.place(&plan.compute);
             let regions = self.regions(func, compute);
-            let (size, limit): (Expr, Expr) = (
-                self.algebra.size(regions.stored[dimension]),
-                self.algebra.index(factor),
-            );
+            let (size, limit) = (self.live_size(func, dimension), self.algebra.index(factor));
             let fits = self.algebra.ordered(size, limit);
             let (name, variable) = self.dimension_names(func, dimension);
             let mut reads = self

@@ -97,6 +97,14 @@ pub(crate) struct StagePlan {
     pub compute_with: Option<ComputeWith>,
 }
 
+impl StagePlan {
+    pub(crate) fn has_fuse(&self) -> bool {
+        self.transforms
+            .iter()
+            .any(|transform| matches!(transform, Transform::Fuse { .. }))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LoopId(pub usize);
 

@@ -25,6 +25,12 @@ pub(in crate::lower) struct Stage {
     pub span: Span,
 }
 
+impl Stage {
+    pub(in crate::lower) fn axis_ranges(&self) -> Vec<Interval> {
+        self.axes.iter().map(|axis| axis.1).collect()
+    }
+}
+
 pub(in crate::lower) enum StageBody {
     Store {
         target: Access,
