@@ -76,6 +76,21 @@ pub(crate) fn implicit_variable(dimension: usize) -> String {
 }
 
 impl Pipeline {
+    pub(crate) fn named(name: Name) -> Self {
+        Self {
+            name,
+            fast_math: false,
+            buffers: Vec::new(),
+            params: Vec::new(),
+            funcs: Vec::new(),
+            domains: Vec::new(),
+            externs: Vec::new(),
+            preconditions: Vec::new(),
+            exprs: Vec::new(),
+            schedules: Vec::new(),
+        }
+    }
+
     pub(crate) fn add_expr(&mut self, kind: ExprKind, ty: ScalarType, span: Span) -> ExprId {
         self.exprs.push(Expr { kind, ty, span });
         ExprId(self.exprs.len() as u32 - 1)
@@ -178,6 +193,40 @@ pub(crate) enum Body {
     /// The pure definition, then its updates.
     Definitions(Vec<Definition>),
     Extern(ExternStage),
+}
+
+impl Body {
+    /// Visits each expression that the body refers to directly.
+    pub(crate) fn for_each_expr_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
+        match self {
+            Self::Definitions(definitions) => {
+                for Definition {
+                    coordinates,
+                    values,
+                    predicate,
+                    ..
+                } in definitions
+                {
+                    coordinates
+                        .iter_mut()
+                        .chain(values)
+                        .chain(predicate)
+                        .for_each(&mut visit);
+                }
+            }
+            Self::Extern(stage) => {
+                for argument in &mut stage.arguments {
+                    match argument {
+                        ExternArgument::Scalar(value) => visit(value),
+                        ExternArgument::Array { window, .. } => window
+                            .iter_mut()
+                            .flat_map(|(first, last)| [first, last])
+                            .for_each(&mut visit),
+                    }
+                }
+            }
+        }
+    }
 }
 
 /// `f(coordinates) = values`, for every point of `domain` at which `predicate` holds.

@@ -131,6 +131,30 @@ impl Scalar {
         Self { ty, bits }
     }
 
+    /// The least and greatest value of a type, which are infinite for floats.
+    pub(crate) fn extremes(ty: ScalarType) -> (Self, Self) {
+        if ty.is_float() {
+            (
+                Self::float(ty, f64::NEG_INFINITY),
+                Self::float(ty, f64::INFINITY),
+            )
+        } else {
+            (
+                Self::integer(ty, ty.limits().0),
+                Self::integer(ty, ty.limits().1),
+            )
+        }
+    }
+
+    /// Whether the value is in `low..=high`, all of one type.
+    pub(crate) fn is_within(self, low: Self, high: Self) -> bool {
+        if self.ty.is_float() {
+            (low.as_float()..=high.as_float()).contains(&self.as_float())
+        } else {
+            (low.as_integer()..=high.as_integer()).contains(&self.as_integer())
+        }
+    }
+
     /// The value's type.
     pub fn ty(self) -> ScalarType {
         self.ty

@@ -5,5 +5,14 @@ use std::process::ExitCode;
 use sylvite_filecheck::lit;
 
 fn main() -> ExitCode {
-    lit::main(std::env::args_os(), &[])
+    let compiler = lit::Tool::new("sylvite", |call| {
+        sylvite::cli::run(
+            call.arguments,
+            call.folder,
+            call.stdin,
+            call.stdout,
+            call.stderr,
+        )
+    });
+    lit::main(std::env::args_os(), &[compiler])
 }

@@ -1,0 +1,137 @@
+//! Puts producers before consumers, and drops the expressions that nothing uses.
+
+use super::{Checker, Outcome};
+use crate::pipeline::{
+    Argument, Body, ExprId, ExprKind, Extent, ExternArgument, ExternId, FuncId, Pipeline, Source,
+    Stride,
+};
+
+impl Checker<'_> {
+    pub(super) fn finish(mut self) -> Outcome {
+        let is_sound =
+            self.state.errors == 0 && !self.state.has_broken_text && !self.state.suspects_all;
+        let has_all_names =
+            !self.state.has_lost_names && !self.state.is_exhausted && !self.state.suspects_all;
+        if is_sound || has_all_names {
+            drop_unused(&mut self.pipeline);
+            sort_funcs(&mut self.pipeline, |func| {
+                self.state.funcs[func.index()].completed
+            });
+        }
+        Outcome {
+            pipeline: self.pipeline,
+            is_sound,
+            has_all_names,
+            constants: self.state.constants,
+        }
+    }
+}
+
+/// Visits every expression that something other than an expression refers to.
+fn for_each_root(pipeline: &mut Pipeline, visit: &mut impl FnMut(&mut ExprId)) {
+    for dimension in pipeline
+        .buffers
+        .iter_mut()
+        .flat_map(|buffer| &mut buffer.dimensions)
+    {
+        if let Extent::Equals(extent) = &mut dimension.extent {
+            visit(extent);
+        }
+        if let Stride::Equals(stride) = &mut dimension.stride {
+            visit(stride);
+        }
+    }
+    let axes = pipeline
+        .domains
+        .iter_mut()
+        .flat_map(|domain| &mut domain.axes);
+    axes.flat_map(|axis| [&mut axis.start, &mut axis.end])
+        .for_each(&mut *visit);
+    pipeline
+        .preconditions
+        .iter_mut()
+        .for_each(|precondition| visit(&mut precondition.condition));
+    pipeline
+        .funcs
+        .iter_mut()
+        .for_each(|func| func.body.for_each_expr_mut(&mut *visit));
+    let statements = pipeline
+        .schedules
+        .iter_mut()
+        .flat_map(|schedule| &mut schedule.statements);
+    let mut arguments: Vec<_> = statements
+        .flat_map(|statement| &mut statement.directives)
+        .flat_map(|directive| &mut directive.arguments)
+        .collect();
+    while let Some(argument) = arguments.pop() {
+        match argument {
+            Argument::Value { expr, .. } => visit(expr),
+            Argument::List(items, _) => arguments.extend(items),
+            Argument::Name(_) | Argument::Text(..) => {}
+        }
+    }
+}
+
+fn drop_unused(pipeline: &mut Pipeline) {
+    let mut is_used = vec![false; pipeline.exprs.len()];
+    for_each_root(pipeline, &mut |root| is_used[root.index()] = true);
+    for (index, expr) in pipeline.exprs.iter_mut().enumerate().rev() {
+        if is_used[index] {
+            expr.kind
+                .for_each_operand_mut(|operand| is_used[operand.index()] = true);
+        }
+    }
+    let declared = std::mem::take(&mut pipeline.externs);
+    let (mut new_ids, mut new_externs) = (Vec::new(), vec![None; declared.len()]);
+    for (mut expr, is_used) in std::mem::take(&mut pipeline.exprs).into_iter().zip(is_used) {
+        new_ids.push(ExprId(pipeline.exprs.len() as u32));
+        if !is_used {
+            continue;
+        }
+        expr.kind
+            .for_each_operand_mut(|operand| *operand = new_ids[operand.index()]);
+        if let ExprKind::ExternCall(function, _) = &mut expr.kind {
+            *function = *new_externs[function.index()].get_or_insert_with(|| {
+                pipeline.externs.push(declared[function.index()].clone());
+                ExternId(pipeline.externs.len() as u32 - 1)
+            });
+        }
+        pipeline.exprs.push(expr);
+    }
+    for_each_root(pipeline, &mut |root| *root = new_ids[root.index()]);
+}
+
+/// An update may read a func that was declared after its own. Since a func is complete before it
+/// is read, the order of the last definitions has producers first.
+fn sort_funcs(pipeline: &mut Pipeline, completed: impl Fn(FuncId) -> usize) {
+    let mut funcs: Vec<_> = pipeline
+        .func_ids()
+        .zip(std::mem::take(&mut pipeline.funcs))
+        .collect();
+    funcs.sort_by_key(|(id, _)| completed(*id));
+    let mut new_ids = vec![FuncId(0); funcs.len()];
+    for (position, (id, _)) in funcs.iter().enumerate() {
+        new_ids[id.index()] = FuncId(position as u32);
+    }
+    pipeline.funcs = funcs.into_iter().map(|(_, func)| func).collect();
+    let renumber = |source: &mut Source| {
+        if let Source::Func(func) = source {
+            *func = new_ids[func.index()];
+        }
+    };
+    for expr in &mut pipeline.exprs {
+        if let ExprKind::Read { source, .. } = &mut expr.kind {
+            renumber(source);
+        }
+    }
+    for func in &mut pipeline.funcs {
+        let Body::Extern(stage) = &mut func.body else {
+            continue;
+        };
+        for argument in &mut stage.arguments {
+            if let ExternArgument::Array { source, .. } = argument {
+                renumber(source);
+            }
+        }
+    }
+}

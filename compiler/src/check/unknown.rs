@@ -1,0 +1,176 @@
+//! Explains a name that has no meaning: a slip, a use before its definition, or a cycle.
+
+use rustc_hash::FxHashSet;
+use sylvite_verifier::diag::Span;
+
+use super::diagnostics::{Cycle, NoSuchType, NotUniform, UnknownName, UsedTooEarly};
+use super::{Checker, Poison, builtins};
+use crate::suggest::closest;
+use crate::syntax::ast::{Statement, StatementKind};
+
+impl<'a> Checker<'a> {
+    pub(super) fn unknown_name(&mut self, name: &str, at: Span) -> Poison {
+        if self.state.suspects_all || self.state.suspects.contains(name) || self.state.is_exhausted
+        {
+            return Poison;
+        }
+        if let Some(poison) = self.used_too_early(name, at) {
+            return poison;
+        }
+        if let Some(advice) = nearest_type(name) {
+            return self.error(NoSuchType {
+                at,
+                name: name.to_owned(),
+                advice,
+            });
+        }
+        let advice = self.advice_for(name);
+        self.error(UnknownName {
+            at,
+            name: name.to_owned(),
+            advice,
+        })
+    }
+
+    fn advice_for(&self, name: &str) -> String {
+        let context = self.state.definitions.last();
+        if context.is_some_and(|context| {
+            context
+                .pure_variables
+                .iter()
+                .any(|variable| variable == name)
+        }) {
+            return format!(
+                "the first definition has `{name}`, but an update has only the variables that stand alone, in their own place, on its left"
+            );
+        }
+        if let Some(advice) = builtins::replacement_for(name) {
+            return advice.to_owned();
+        }
+        let local = closest(name, self.state.scopes.visible_names());
+        match (local.or_else(|| closest(name, builtins::names())), context) {
+            (Some(other), _) => format!("did you mean `{other}`?"),
+            (None, Some(context)) => format!(
+                "if it is a variable, add it to the left side of `{}`",
+                context.name.text
+            ),
+            (None, None) => String::new(),
+        }
+    }
+
+    /// Reports the use of something that a later statement defines.
+    pub(super) fn used_too_early(&mut self, name: &str, at: Span) -> Option<Poison> {
+        let find = |block: &&'a [Statement]| {
+            Some((
+                *block,
+                block
+                    .iter()
+                    .flat_map(Statement::declared_names)
+                    .find(|declared| declared.text == name)?,
+            ))
+        };
+        let (block, declared) = self.state.blocks.iter().rev().find_map(find)?;
+        let mut calls = Vec::new();
+        let current = self
+            .state
+            .definitions
+            .last()
+            .map(|context| context.name.text.as_str());
+        if let Some(current) = current
+            .filter(|current| leads_to(block, name, current, &mut calls, &mut FxHashSet::default()))
+        {
+            return Some(self.error(Cycle {
+                at,
+                calls,
+                name: current.to_owned(),
+            }));
+        }
+        Some(self.error(UsedTooEarly {
+            at,
+            declared: declared.span,
+            name: name.to_owned(),
+        }))
+    }
+
+    /// In a schedule, a name that only the scheduler knows was used as a value.
+    pub(super) fn misplaced_loop(&mut self, name: &str, at: Span) -> Poison {
+        if self
+            .pipeline
+            .funcs
+            .iter()
+            .flat_map(|func| &func.variables)
+            .any(|variable| variable.text == name)
+        {
+            let advice = "for a choice at each point, use `select` in the definition";
+            self.error(NotUniform {
+                at,
+                what: "a directive's argument",
+                found: format!("the variable `{name}`"),
+                advice,
+            })
+        } else {
+            self.unknown_name(name, at)
+        }
+    }
+}
+
+/// Whether the definitions of `from` use `to`, through the `calls` that this collects.
+fn leads_to<'a>(
+    block: &'a [Statement],
+    from: &'a str,
+    to: &str,
+    calls: &mut Vec<Span>,
+    seen: &mut FxHashSet<&'a str>,
+) -> bool {
+    if from == to {
+        return true;
+    }
+    if !seen.insert(from) {
+        return false;
+    }
+    let mut uses = Vec::new();
+    for statement in block {
+        if let StatementKind::Definition(definition) = &statement.kind
+            && definition.name.text == from
+        {
+            definition
+                .value
+                .for_each_free_name(&mut |name, span| uses.push((name, span)));
+        }
+    }
+    let next = uses
+        .into_iter()
+        .find(|(name, _)| leads_to(block, name, to, calls, seen));
+    calls.extend(next.map(|(_, span)| span));
+    next.is_some()
+}
+
+/// For a name that looks like a type, such as `u12` or `float`, which type to use.
+fn nearest_type(name: &str) -> Option<String> {
+    let lowered = name.to_lowercase();
+    let spelled = lowered.strip_suffix("_t").unwrap_or(&lowered);
+    let stem = spelled.trim_end_matches(|c: char| c.is_ascii_digit());
+    let bits: Option<u32> = spelled[stem.len()..].parse().ok();
+    let (letter, bits) = match (stem, bits) {
+        ("u" | "i", Some(12 | 24 | 48 | 128)) | ("f", Some(80 | 128)) => (stem, bits?),
+        ("uint", _) => ("u", bits.unwrap_or(32)),
+        ("int", _) => ("i", bits.unwrap_or(32)),
+        ("float", _) => ("f", bits.unwrap_or(32)),
+        ("double", None) => ("f", 64),
+        ("half", None) => ("f", 16),
+        _ => return None,
+    };
+    Some(type_advice(letter, bits))
+}
+
+pub(super) fn type_advice(letter: &str, bits: u32) -> String {
+    let (least, widths) = if letter == "f" {
+        (16, "floats have 16, 32 or 64")
+    } else {
+        (8, "integers have 8, 16, 32 or 64")
+    };
+    format!(
+        "{widths} bits: use `{letter}{}`",
+        bits.clamp(least, 64).next_power_of_two()
+    )
+}

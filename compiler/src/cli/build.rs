@@ -1,0 +1,57 @@
+//! `sylvite build`
+
+use std::path::PathBuf;
+
+use sylvite_verifier::diag::Reported;
+
+use super::console::{Console, Outcome};
+use super::selection::Selection;
+use crate::{Target, lower};
+
+/// Compile a file ahead of time, or show one of the compiler's stages
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sylvite build sharpen.syl --emit loops
+  sylvite build sharpen.syl --emit asm --schedule none")]
+pub(super) struct Build {
+    /// The file, or `-` for standard input
+    file: PathBuf,
+    /// What to write
+    #[arg(long, value_name = "KIND")]
+    emit: Emit,
+    /// `host` or a triple, then features: aarch64-unknown-linux-gnu, host+opencl
+    #[arg(long, default_value = "host")]
+    target: Target,
+    /// Where to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Emit {
+    /// The loop nest, with bounds and allocations
+    Loops,
+}
+
+impl Build {
+    pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
+        let whole = console.read_source(&self.file)?;
+        let request = self.selection.request(self.target, &mut console.sources);
+        let mut text = String::new();
+        for pipeline in request.pipelines(
+            &mut console.sources,
+            whole,
+            console.folder,
+            &mut console.sink,
+        )? {
+            let plan = request.plan(&pipeline, &mut console.sink)?;
+            text += &match self.emit {
+                Emit::Loops => lower::loops(&plan, &mut console.sink).ok_or(Reported)?,
+            };
+        }
+        console.write_output(self.output.as_deref(), text.as_bytes())
+    }
+}

@@ -1,0 +1,38 @@
+//! `sylvite check`
+
+use std::path::PathBuf;
+
+use super::chunks::Chunks;
+use super::console::{Console, Outcome};
+use super::selection::Selection;
+use crate::Target;
+
+/// Report the mistakes in a .syl or .mlir file, and compile nothing
+///
+/// Every pipeline is checked under each of its schedules, unless one is chosen.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sylvite check sharpen.syl --error-format short
+  sylvite check tests.syl --split-input-file --verify-diagnostics")]
+pub(super) struct Check {
+    /// The file, or `-` for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    chunks: Chunks,
+}
+
+impl Check {
+    pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
+        let whole = console.read_source(&self.file)?;
+        let (request, folder) = (
+            self.selection.request(Target::host(), &mut console.sources),
+            console.folder,
+        );
+        self.chunks.for_each(console, whole, |sources, span, sink| {
+            request.check(sources, span, folder, sink)
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! `--split-input-file` and `--verify-diagnostics`, for any command.
+
+use sylvite_filecheck::expect::{self, Chunk, Mode};
+use sylvite_verifier::diag::{Diagnostic, Severity, Sink, Sources, Span};
+
+use super::console::{Console, Outcome, Stop};
+
+#[derive(clap::Args)]
+pub(super) struct Chunks {
+    /// Treat each piece between `// -----` lines as a file of its own
+    #[arg(long, value_name = "MARKER", num_args = 0..=1, require_equals = true, default_missing_value = expect::SPLIT_MARKER)]
+    pub split_input_file: Option<String>,
+    /// Compare the diagnostics with the file's `expected-error` annotations, in place of printing them
+    #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
+    verify_diagnostics: Option<Verify>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Verify {
+    /// Every diagnostic needs an annotation
+    All,
+    /// Diagnostics that have none are ignored
+    OnlyExpected,
+}
+
+impl Chunks {
+    /// Calls `process` with the span of each chunk of the file at `whole`, and a sink of its own.
+    pub(super) fn for_each(
+        &self,
+        console: &mut Console<'_>,
+        whole: Span,
+        mut process: impl FnMut(&mut Sources, Span, &mut Sink),
+    ) -> Outcome {
+        let text = console.sources.snippet(whole).to_owned();
+        let chunks = self.split_input_file.as_ref().map_or_else(
+            || vec![Chunk::whole(&text)],
+            |marker| expect::split(&text, marker),
+        );
+        let mut failures = Vec::new();
+        for chunk in chunks {
+            let mut sink = Sink::new();
+            process(
+                &mut console.sources,
+                whole.slice(chunk.offset..chunk.offset + chunk.text.len()),
+                &mut sink,
+            );
+            let diagnostics = sink.into_diagnostics();
+            let Some(verify) = self.verify_diagnostics else {
+                for diagnostic in diagnostics {
+                    console.sink.report(diagnostic);
+                }
+                continue;
+            };
+            let plain: Vec<_> = diagnostics
+                .iter()
+                .flat_map(|diagnostic| plain(diagnostic, &console.sources, whole))
+                .collect();
+            failures.extend(expect::check(
+                &chunk,
+                &plain,
+                if matches!(verify, Verify::All) {
+                    Mode::All
+                } else {
+                    Mode::OnlyExpected
+                },
+            ));
+        }
+        if !failures.is_empty() {
+            let name = console
+                .sources
+                .resolve(whole)
+                .map_or("", |(file, _)| console.sources.name(file));
+            console.print_error(expect::render(&failures, name, &text));
+        }
+        if failures.is_empty() && !console.sink.has_errors() {
+            Ok(())
+        } else {
+            Err(Stop::Failed)
+        }
+    }
+}
+
+/// A diagnostic and its notes, as the annotation checker sees them.
+fn plain(diagnostic: &Diagnostic, sources: &Sources, whole: Span) -> Vec<expect::Diagnostic> {
+    let own_file = sources.resolve(whole).map(|(file, _)| file);
+    let at = |severity, span: Span, message: &str| {
+        let location = sources.locate(span);
+        let mut plain =
+            expect::Diagnostic::new(severity, location.map(|location| location.line), message);
+        plain.column = location.map(|location| location.column);
+        plain.file = location
+            .filter(|location| Some(location.file) != own_file)
+            .map(|location| sources.name(location.file).to_owned());
+        plain
+    };
+    let severity = if diagnostic.severity == Severity::Error {
+        expect::Severity::Error
+    } else {
+        expect::Severity::Warning
+    };
+    let mut main = at(severity, diagnostic.primary.span, &diagnostic.message);
+    (main.code, main.alternative) = (
+        Some(diagnostic.code.to_owned()),
+        diagnostic.alternative.clone(),
+    );
+    std::iter::once(main)
+        .chain(
+            diagnostic
+                .notes
+                .iter()
+                .map(|note| at(expect::Severity::Note, note.span, &note.text)),
+        )
+        .collect()
+}

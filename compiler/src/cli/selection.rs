@@ -1,0 +1,45 @@
+//! The flags that say what to compile from a `.syl` file.
+
+use sylvite_verifier::diag::Sources;
+
+use crate::Target;
+use crate::driver::{self, Request};
+
+#[derive(clap::Args)]
+pub(super) struct Selection {
+    /// The pipeline, if the file has several
+    #[arg(long, value_name = "NAME")]
+    pipeline: Option<String>,
+    /// A schedule of the pipeline, `auto` or `none` [default: its first, else auto]
+    #[arg(long, value_name = "NAME")]
+    schedule: Option<String>,
+    /// Set a `const`
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = name_and_value)]
+    defines: Vec<(String, String)>,
+}
+
+impl Selection {
+    pub(super) fn request(&self, target: Target, sources: &mut Sources) -> Request {
+        Request {
+            pipeline: self
+                .pipeline
+                .as_ref()
+                .map(|name| driver::argument(sources, "--pipeline", name)),
+            schedule: self
+                .schedule
+                .as_ref()
+                .map(|name| driver::argument(sources, "--schedule", name)),
+            defines: self
+                .defines
+                .iter()
+                .map(|(name, value)| driver::assignment(sources, "-D", name, value))
+                .collect(),
+            target,
+        }
+    }
+}
+
+pub(super) fn name_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.to_owned(), value.to_owned()))
+}

@@ -1,0 +1,321 @@
+//! Joins the phases: source text, typed pipeline, plan, IR.
+
+pub(crate) mod diagnostics;
+
+use std::path::Path;
+
+use sylvite_verifier::diag::{Reported, Sink, Sources, Span, closest};
+
+use self::diagnostics::{NoSuchConstant, NoSuchItem, WhichPipeline};
+use crate::Target;
+use crate::check::{self, Define, Outcome};
+use crate::pipeline::{Name, Pipeline, Schedule};
+use crate::schedule::{self, Plan};
+use crate::suggest::{choices, listed};
+use crate::{lower, syntax};
+
+/// The phases recurse over expressions and over chains of stages. Only the pages that are touched
+/// take memory.
+const STACK_BYTES: usize = 512 << 20;
+
+/// What to compile from a file. The names point into the command line.
+#[derive(Clone)]
+pub(crate) struct Request {
+    pub pipeline: Option<Name>,
+    pub schedule: Option<Name>,
+    pub defines: Vec<Define>,
+    pub target: Target,
+}
+
+/// Starts `work` on a thread with a large stack.
+pub(crate) fn spawn_deep<'scope, T: Send + 'scope>(
+    scope: &'scope std::thread::Scope<'scope, '_>,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> impl FnOnce() -> T {
+    let thread = std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn_scoped(scope, work)
+        .expect("a thread can be started");
+    || {
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+}
+
+/// Makes text that the user gave outside any file into something that diagnostics can point at.
+pub(crate) fn argument(sources: &mut Sources, flag: &str, text: &str) -> Name {
+    let line = format!("{flag} {text}");
+    let start = line.len() - text.len();
+    let file = sources.add("<command line>", line);
+    Name {
+        text: text.to_owned(),
+        span: sources.span(file).slice(start..start + text.len()),
+    }
+}
+
+/// The same for `flag name=value`.
+pub(crate) fn assignment(sources: &mut Sources, flag: &str, name: &str, value: &str) -> Define {
+    let whole = argument(sources, flag, &format!("{name}={value}"));
+    let part = |text: &str, start: usize| Name {
+        text: text.to_owned(),
+        span: whole.span.slice(start..start + text.len()),
+    };
+    Define {
+        name: part(name, 0),
+        value: part(value, name.len() + 1),
+    }
+}
+
+impl Request {
+    /// Checks the pipeline that is asked for, or else all of them.
+    fn outcomes(
+        &self,
+        sources: &mut Sources,
+        span: Span,
+        folder: &Path,
+        sink: &mut Sink,
+    ) -> Vec<Outcome> {
+        let errors = sink.error_count();
+        let units = syntax::load(sources, span, folder, sink);
+        let has_parsed = sink.error_count() == errors;
+        let all: Vec<_> = units[units.len() - 1].pipelines().collect();
+        let chosen: Vec<_> = all
+            .iter()
+            .filter(|pipeline| {
+                self.pipeline
+                    .as_ref()
+                    .is_none_or(|name| name.text == pipeline.name.text)
+            })
+            .collect();
+        if let Some(name) = self
+            .pipeline
+            .as_ref()
+            .filter(|_| chosen.is_empty() && has_parsed)
+        {
+            let advice = choices(
+                &name.text,
+                "pipelines",
+                all.iter().map(|pipeline| pipeline.name.text.as_str()),
+            );
+            sink.report(NoSuchItem {
+                at: name.span,
+                kind: "pipeline",
+                name: name.text.clone(),
+                advice,
+            });
+        }
+        let options = check::Options {
+            defines: &self.defines,
+            vector_bytes: self.target.vector_bytes() as usize,
+        };
+        if chosen.is_empty() {
+            check::check(&units, None, options, sink);
+        }
+        let outcomes: Vec<_> = chosen
+            .into_iter()
+            .map(|pipeline| check::check(&units, Some(pipeline), options, sink))
+            .collect();
+        if !outcomes.is_empty() && outcomes.iter().all(|outcome| outcome.has_all_names) {
+            self.defines
+                .iter()
+                .for_each(|define| check_define(&define.name, &outcomes, sink));
+        }
+        outcomes
+    }
+
+    /// The typed pipelines of a file that has no errors: at least one.
+    pub(crate) fn pipelines(
+        &self,
+        sources: &mut Sources,
+        span: Span,
+        folder: &Path,
+        sink: &mut Sink,
+    ) -> Result<Vec<Pipeline>, Reported> {
+        let outcomes = self.outcomes(sources, span, folder, sink);
+        if sink.has_errors() {
+            return Err(Reported);
+        }
+        if outcomes.is_empty() {
+            let advice = "write one: `pipeline name { ... }`".to_owned();
+            return Err(sink.report(WhichPipeline {
+                at: span.slice(0..0),
+                others: Vec::new(),
+                count: 0,
+                advice,
+            }));
+        }
+        Ok(outcomes
+            .into_iter()
+            .map(|outcome| outcome.pipeline)
+            .collect())
+    }
+
+    /// The one pipeline that is asked for.
+    pub(crate) fn pipeline(
+        &self,
+        sources: &mut Sources,
+        span: Span,
+        folder: &Path,
+        sink: &mut Sink,
+    ) -> Result<Pipeline, Reported> {
+        only(self.pipelines(sources, span, folder, sink)?, sink)
+    }
+
+    /// Finds every mistake in the file: in each pipeline, under each of its schedules.
+    pub(crate) fn check(&self, sources: &mut Sources, span: Span, folder: &Path, sink: &mut Sink) {
+        for outcome in self.outcomes(sources, span, folder, sink) {
+            let pipeline = &outcome.pipeline;
+            if !outcome.is_sound {
+                continue;
+            }
+            let choices: Vec<_> = if self.schedule.is_none() && !pipeline.schedules.is_empty() {
+                pipeline.schedules.iter().map(Choice::Written).collect()
+            } else {
+                self.choice(pipeline, sink).into_iter().collect()
+            };
+            for choice in choices {
+                isolated(sink, |sink| {
+                    lower::lower(&self.plan_with(pipeline, choice, sink)?, sink)
+                });
+            }
+        }
+    }
+
+    pub(crate) fn plan(&self, pipeline: &Pipeline, sink: &mut Sink) -> Result<Plan, Reported> {
+        let choice = self.choice(pipeline, sink)?;
+        self.plan_with(pipeline, choice, sink).ok_or(Reported)
+    }
+
+    fn plan_with(&self, pipeline: &Pipeline, choice: Choice<'_>, sink: &mut Sink) -> Option<Plan> {
+        match choice {
+            Choice::Written(written) => schedule::apply(pipeline, Some(written), sink),
+            Choice::Automatic | Choice::Empty => schedule::apply(pipeline, None, sink),
+        }
+    }
+
+    fn choice<'p>(&self, pipeline: &'p Pipeline, sink: &mut Sink) -> Result<Choice<'p>, Reported> {
+        let Some(name) = &self.schedule else {
+            return Ok(pipeline
+                .schedules
+                .first()
+                .map_or(Choice::Automatic, Choice::Written));
+        };
+        match (
+            name.text.as_str(),
+            pipeline
+                .schedules
+                .iter()
+                .find(|schedule| schedule.name.text == name.text),
+        ) {
+            (_, Some(schedule)) => Ok(Choice::Written(schedule)),
+            ("auto", _) => Ok(Choice::Automatic),
+            ("none", _) => Ok(Choice::Empty),
+            _ => {
+                let names = pipeline
+                    .schedules
+                    .iter()
+                    .map(|schedule| schedule.name.text.as_str())
+                    .chain(["auto", "none"]);
+                Err(sink.report(NoSuchItem {
+                    at: name.span,
+                    kind: "schedule",
+                    name: name.text.clone(),
+                    advice: choices(&name.text, "schedules", names),
+                }))
+            }
+        }
+    }
+}
+
+/// Runs `phase` so that it sees no earlier errors.
+fn isolated<T>(sink: &mut Sink, phase: impl FnOnce(&mut Sink) -> T) -> T {
+    let mut own = Sink::new();
+    let result = phase(&mut own);
+    for diagnostic in own.into_diagnostics() {
+        sink.report(diagnostic);
+    }
+    result
+}
+
+enum Choice<'p> {
+    Written(&'p Schedule),
+    Automatic,
+    Empty,
+}
+
+pub(crate) fn only(mut pipelines: Vec<Pipeline>, sink: &mut Sink) -> Result<Pipeline, Reported> {
+    if pipelines.len() == 1 {
+        return Ok(pipelines.remove(0));
+    }
+    let advice = format!(
+        "choose with `--pipeline` among {}",
+        listed(pipelines.iter().map(|pipeline| &pipeline.name.text))
+    );
+    let others = pipelines[1..]
+        .iter()
+        .take(8)
+        .map(|pipeline| pipeline.name.span)
+        .collect();
+    Err(sink.report(WhichPipeline {
+        at: pipelines[0].name.span,
+        others,
+        count: pipelines.len(),
+        advice,
+    }))
+}
+
+fn check_define(name: &Name, outcomes: &[Outcome], sink: &mut Sink) {
+    let constants = || outcomes.iter().flat_map(|outcome| &outcome.constants);
+    if constants().any(|(constant, _)| *constant == name.text) {
+        return;
+    }
+    let supplied = outcomes.iter().flat_map(|outcome| {
+        let params = outcome
+            .pipeline
+            .params
+            .iter()
+            .map(|param| (&param.name, "--param"));
+        params.chain(
+            outcome
+                .pipeline
+                .buffers
+                .iter()
+                .filter(|buffer| !buffer.is_output)
+                .map(|buffer| (&buffer.name, "--input")),
+        )
+    });
+    let (declared, advice) = match supplied
+        .into_iter()
+        .find(|(other, _)| other.text == name.text)
+    {
+        Some((other, flag)) => (
+            Some(other.span),
+            format!("write `{flag} {}=...`", name.text),
+        ),
+        None => {
+            let meant = closest(
+                &name.text,
+                constants().map(|(constant, _)| constant.as_str()),
+            );
+            let all = listed(
+                constants()
+                    .map(|(_, brief)| brief)
+                    .collect::<std::collections::BTreeSet<_>>(),
+            );
+            (
+                None,
+                format!(
+                    "{}the constants are {all}",
+                    meant.map_or_else(String::new, |meant| format!("did you mean `{meant}`? "))
+                ),
+            )
+        }
+    };
+    sink.report(NoSuchConstant {
+        at: name.span,
+        declared,
+        name: name.text.clone(),
+        advice,
+    });
+}

@@ -1,0 +1,5 @@
+//! The `sylvite` command.
+
+fn main() -> std::process::ExitCode {
+    sylvite::cli::main()
+}

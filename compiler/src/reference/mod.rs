@@ -1,0 +1,3 @@
+//! The reference evaluator.
+
+pub(crate) mod arithmetic;
