@@ -18,6 +18,17 @@
 //! - `sylvite_dump(path: index, buffer: index) -> i32` writes a `.npy` file and returns 0. `path`
 //!   ends with a zero byte.
 //!
+//! A pipeline with GPU loops has a `gpu.module`, and launches its kernels with `gpu.launch_func`.
+//! A launch passes buffers first: `sylvite.buffers` has the number of each, and `sylvite.writes`
+//! is 1 for those that it writes. A grid with a size below 1 runs nothing. The calls below take
+//! the address of `status` and a buffer's number. Like a launch, they do nothing once word 0 is set,
+//! except to release, and they report a failure by setting word 0, and word 1 to -1.
+//!
+//! - `sylvite_gpu_share(status, number, data: index, bytes: index, has_contents: i32)` names the
+//!   host's memory, until `sylvite_gpu_release(status, number)`.
+//! - `sylvite_gpu_to_host(status, number)` comes before the host reads or writes it, and
+//!   `sylvite_gpu_host_wrote(status, number)` after it has written.
+//!
 //! A descriptor is 64-bit words: the ABI version (1), the address of the first element, the
 //! element type (see [`type_code`]), the rank, and then [`MAX_RANK`] triples of first coordinate,
 //! extent and stride.

@@ -29,6 +29,10 @@ impl Check {
         )
     }
 
+    pub(super) fn span(&self) -> sylvite_verifier::diag::Span {
+        self.diagnostic(&[0; super::abi::CHECK_VALUES]).primary.span
+    }
+
     /// The diagnostic with any text, such as a format directive, in place of each value.
     pub(crate) fn with_texts(&self, values: &[String]) -> Diagnostic {
         (self.describe)(values)

@@ -119,6 +119,9 @@ impl Lowering<'_> {
                 ),
                 Stmt::Call { symbol, .. } => line(text, format!("call {symbol}")),
                 Stmt::Fail { .. } => line(text, "fail".to_owned()),
+                Stmt::Launch(_) | Stmt::Barrier => {
+                    unreachable!("loops are described before kernels are made")
+                }
             }
         }
     }

@@ -18,6 +18,7 @@ mod entry;
 mod errors;
 mod expand;
 mod failures;
+mod gpu;
 mod inline;
 mod loops;
 mod nest;
@@ -43,23 +44,28 @@ use sylvite_verifier::diag::{Diagnostic, Entry, Sink, Span};
 use crate::pipeline::{ExprId, FuncId, Name, Pipeline, ScalarType, Source};
 use crate::schedule::{FuncPlan, Level, Plan, StageId, StagePlan};
 
-pub(crate) const CATALOGUES: [&[Entry]; 2] = [errors::CATALOGUE, failures::CATALOGUE];
+pub(crate) const CATALOGUES: [&[Entry]; 3] = [
+    errors::CATALOGUE,
+    failures::CATALOGUE,
+    gpu::errors::CATALOGUE,
+];
 
 /// The status words. The pipeline's buffers follow, in their order.
 const STATUS: MemoryId = MemoryId(0);
 
 pub(crate) fn lower(plan: &Plan, sink: &mut Sink) -> Option<Lowered> {
     let mut lowering = Lowering::new(plan, sink);
-    let nest = lowering.build()?;
-    let nest = lowering.expand(nest);
+    let (checks, nest) = lowering.build()?;
+    let nest = lowering.finish(nest);
+    let nest = lowering.behind(checks, nest);
     (!lowering.has_failed).then(|| lowering.emit(&nest))
 }
 
 /// The loop nest as text, before any loop is unrolled.
 pub(crate) fn loops(plan: &Plan, sink: &mut Sink) -> Option<String> {
     let mut lowering = Lowering::new(plan, sink);
-    let nest = lowering.build()?;
-    lowering.expand(nest.clone());
+    let (_, nest) = lowering.build()?;
+    lowering.finish(nest.clone());
     (!lowering.has_failed).then(|| lowering.describe(nest))
 }
 
@@ -71,6 +77,14 @@ struct Cache<'a> {
     shared_counters: FxHashMap<Place, Var>,
     regions: FxHashMap<(FuncId, Place), Rc<regions::FuncRegions>>,
     needs: FxHashMap<(StageId, Place), Rc<FxHashMap<FuncId, regions::Region>>>,
+}
+
+/// What a call must pass before the loops run, in order.
+struct EntryChecks {
+    ranges: Block,
+    declarations: Block,
+    has_output: Expr,
+    regions: Block,
 }
 
 struct Lowering<'a> {
@@ -104,6 +118,8 @@ struct Lowering<'a> {
     /// Whether the cache had each memoized func that is being built.
     memo_hits: FxHashMap<FuncId, Expr>,
     stack_left: i64,
+    /// The directive that made the kernel that is being built.
+    kernel: Option<Span>,
     /// The loops around what is being built.
     depth: usize,
     /// How many of the stores built so far can fail a `require`.
@@ -175,13 +191,13 @@ impl<'a> Lowering<'a> {
             layouts: FxHashMap::default(),
             memo_hits: FxHashMap::default(),
             stack_left: storage::STACK_BUDGET,
+            kernel: None,
             depth: 0,
             stages_with_require: 0,
         }
     }
 
-    /// The whole function, with each round of checks guarding what relies on it.
-    fn build(&mut self) -> Option<Block> {
+    fn build(&mut self) -> Option<(EntryChecks, Block)> {
         let ranges = self.check_ranges();
         self.arguments.trust = Trust::Ranges;
         let declarations = self.check_declarations();
@@ -203,16 +219,36 @@ impl<'a> Lowering<'a> {
         if self.has_failed {
             return None;
         }
+        let has_kernels = nest.iter().any(gpu::has_gpu_loops);
         let nest = partition::Partitioner {
+            has_kernels,
             algebra: &mut self.algebra,
             fold_ranges: &self.fold_ranges,
         }
         .partition_all(nest);
 
-        let body = self.after_checks([accesses, coordinates].concat(), nest);
-        let body = Stmt::when(&self.algebra, has_output, body);
-        let body = self.after_checks(declarations, body);
-        Some(self.after_checks(ranges, body))
+        Some((
+            EntryChecks {
+                ranges,
+                declarations,
+                has_output,
+                regions: [accesses, coordinates].concat(),
+            },
+            nest,
+        ))
+    }
+
+    fn finish(&mut self, nest: Block) -> Block {
+        let nest = self.expand(nest);
+        self.launch_kernels(nest)
+    }
+
+    /// The whole function, with each round of checks guarding what relies on it.
+    fn behind(&mut self, checks: EntryChecks, nest: Block) -> Block {
+        let body = self.after_checks(checks.regions, nest);
+        let body = Stmt::when(&self.algebra, checks.has_output, body);
+        let body = self.after_checks(checks.declarations, body);
+        self.after_checks(checks.ranges, body)
     }
 
     /// Regions are made up after such an error, so nothing more can be learnt from them.

@@ -327,6 +327,10 @@ impl<'a> Lowering<'a> {
             return Block::new();
         }
 
+        let outer_kernel = self.kernel;
+        self.kernel =
+            outer_kernel
+                .or(matches!(each.kind, LoopKind::GpuBlock | LoopKind::GpuThread).then_some(span));
         self.depth += 1;
         let level = Level::Loop(stage, variable.name.text.clone());
         let early = self.warm_up(&level).unwrap_or(0);
@@ -347,6 +351,7 @@ impl<'a> Lowering<'a> {
             Stmt::when(&lowering.algebra, is_warm, rest)
         });
         self.depth -= 1;
+        self.kernel = outer_kernel;
         if stages.len() == 1 {
             body = Stmt::when(&self.algebra, bounds.guard, body);
         }

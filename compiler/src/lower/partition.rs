@@ -17,6 +17,7 @@ const MOST_NESTED_PARTITIONS: u32 = 3;
 const LONGEST_STENCIL: i64 = 64;
 
 pub(super) struct Partitioner<'a> {
+    pub has_kernels: bool,
     pub algebra: &'a mut Algebra,
     pub fold_ranges: &'a FxHashMap<Var, Interval>,
 }
@@ -53,6 +54,8 @@ impl Partitioner<'_> {
         let mut result = Block::new();
         for mut stmt in block {
             match stmt {
+                // A copy of a loop around a kernel would be a second kernel.
+                Stmt::For(_) if self.has_kernels && super::gpu::has_gpu_loops(&stmt) => {}
                 Stmt::For(each)
                     if budget > 0
                         && !each.is_edge
@@ -62,7 +65,7 @@ impl Partitioner<'_> {
                     continue;
                 }
                 Stmt::For(Loop {
-                    kind: LoopKind::Vectorized | LoopKind::GpuBlock | LoopKind::GpuThread,
+                    kind: LoopKind::Vectorized,
                     ..
                 }) => {}
                 _ => stmt

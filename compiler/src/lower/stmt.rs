@@ -37,6 +37,8 @@ pub(crate) enum Stmt {
         result: Option<Var>,
         span: Span,
     },
+    Launch(Box<super::gpu::Kernel>),
+    Barrier,
     /// Marks the loops that compute one stage over `region`.
     Produce {
         stage: StageId,
@@ -153,7 +155,7 @@ impl Stmt {
             | Self::Call {
                 arguments: list, ..
             } => list.iter_mut().collect(),
-            Self::Free(_) | Self::Produce { .. } => Vec::new(),
+            Self::Free(_) | Self::Produce { .. } | Self::Launch(_) | Self::Barrier => Vec::new(),
         }
     }
 
@@ -161,7 +163,7 @@ impl Stmt {
         match self {
             Self::For(each) => vec![each.range.first, each.range.last],
             Self::If { condition, .. } => vec![*condition],
-            Self::Produce { .. } => Vec::new(),
+            Self::Produce { .. } | Self::Launch(_) => Vec::new(),
             leaf => leaf
                 .clone()
                 .exprs_mut()
@@ -185,6 +187,26 @@ pub(crate) fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
         visit(stmt);
         stmt.blocks().for_each(|inner| walk(inner, visit));
     }
+}
+
+/// Every node of every expression in `block`, once each.
+pub(crate) fn all_exprs(algebra: &Algebra, block: &[Stmt]) -> Vec<Expr> {
+    let mut all = Vec::new();
+    let mut seen = rustc_hash::FxHashSet::default();
+    walk(block, &mut |stmt| {
+        all.extend(stmt.exprs().into_iter().filter(|&expr| seen.insert(expr)))
+    });
+    let mut next = 0;
+    while let Some(&expr) = all.get(next) {
+        all.extend(
+            algebra[expr]
+                .operands
+                .iter()
+                .filter(|&&operand| seen.insert(operand)),
+        );
+        next += 1;
+    }
+    all
 }
 
 /// Rewrites every expression, and drops the branches and loops that this decides.

@@ -9,7 +9,7 @@ use super::algebra::{Algebra, Expr, Interval, MemoryId, Op, Printer, Rewrite, Ty
 use super::loops::Place;
 use super::regions::Region;
 use super::stmt::{Block, Memory, Stmt};
-use super::{Lowering, errors, failures};
+use super::{Lowering, errors, failures, gpu};
 use crate::pipeline::{BufferId, Extent, FuncId, Source, Stride};
 use crate::schedule;
 
@@ -336,7 +336,73 @@ impl Lowering<'_> {
             .unwrap_or(self.pipeline[func].name.span)
     }
 
+    /// Also checks that the func can be stored where it is.
+    fn is_stored_in_kernel(&mut self, func: FuncId, size: Expr) -> bool {
+        let name = self.pipeline[func].name.text.clone();
+        let misplaced = match (self.func_plan(func).memory, self.kernel) {
+            (Some((schedule::Memory::GpuShared, at)), None) => {
+                Some(("shared memory", "outside every kernel", at))
+            }
+            (Some((schedule::Memory::Heap, at)), Some(_)) => {
+                Some(("the heap", "inside a kernel", at))
+            }
+            (Some((schedule::Memory::Stack | schedule::Memory::Register, at)), None)
+                if self.is_used_by_kernel(func) =>
+            {
+                Some((
+                    "the stack or registers",
+                    "outside the kernels that use it",
+                    at,
+                ))
+            }
+            _ => None,
+        };
+        if let Some((memory, level, at)) = misplaced {
+            self.report(gpu::errors::WrongMemory {
+                func: name,
+                memory,
+                level,
+                at,
+            });
+        } else if let Some(kernel) = self
+            .kernel
+            .filter(|_| self.algebra.as_index(size).is_none())
+        {
+            self.report(gpu::errors::SizeNotConstant {
+                func: name,
+                at: self.storage_span(func),
+                kernel,
+            });
+        }
+        self.kernel.is_some()
+    }
+
+    /// Whether a stage that writes or reads `func` has a block loop, or is inside a func that has.
+    fn is_used_by_kernel(&self, func: FuncId) -> bool {
+        let own =
+            (0..self.func_plan(func).stages.len()).map(|index| schedule::StageId { func, index });
+        own.chain(self.consumers.get(&func).into_iter().flatten().copied())
+            .any(|stage| {
+                let mut around = std::iter::successors(Some(stage), |stage| {
+                    match self.func_plan(stage.func).compute {
+                        schedule::Level::Loop(outer, _) => Some(outer),
+                        schedule::Level::Root => None,
+                    }
+                });
+                around.any(|stage| {
+                    let plans = super::variants(&self.func_plan(stage.func).stages[stage.index]);
+                    plans
+                        .iter()
+                        .flat_map(|plan| &plan.loops)
+                        .any(|each| each.kind == schedule::LoopKind::GpuBlock)
+                })
+            })
+    }
+
     fn fits_on_stack(&mut self, func: FuncId, size: Expr) -> bool {
+        if self.is_stored_in_kernel(func, size) {
+            return true;
+        }
         let element_bytes: usize = self.pipeline[func].types.iter().map(|ty| ty.bytes()).sum();
         let bytes = self
             .algebra
@@ -345,6 +411,8 @@ impl Lowering<'_> {
         let fitting = bytes.filter(|&bytes| bytes <= self.stack_left);
         let chosen = match self.func_plan(func).memory {
             Some((schedule::Memory::Heap | schedule::Memory::GpuShared, _)) => None,
+            // The runtime lets go of a device's copy where the memory is freed.
+            None if self.is_used_by_kernel(func) => None,
             None => fitting.filter(|&bytes| bytes <= LARGEST_STACK_ALLOCATION),
             Some((_, at)) => {
                 if fitting.is_none() {

@@ -42,6 +42,7 @@ impl Emitter<'_> {
             emitter.here().op(func::Return::DEF).finish();
         });
 
+        self.add_kernels();
         let (top, span) = (self.module.body(), self.pipeline.name.span);
         let mut builder = self.module.builder(top, span);
         for (name, ty) in &self.imports {
@@ -98,7 +99,14 @@ impl Emitter<'_> {
     fn find_strict(&mut self, nest: &Block) {
         let mut pending = Vec::new();
         walk(nest, &mut |stmt| {
-            pending.extend(stmt.exprs().into_iter().map(|expr| (expr, false)))
+            pending.extend(stmt.exprs().into_iter().map(|expr| (expr, false)));
+            if let crate::lower::stmt::Stmt::Launch(kernel) = stmt {
+                pending.extend(
+                    crate::lower::stmt::all_exprs(self.algebra, &kernel.body)
+                        .into_iter()
+                        .map(|expr| (expr, false)),
+                );
+            }
         });
         let mut seen = FxHashSet::<(Expr, bool)>::default();
         while let Some((expr, feeds_index)) = pending.pop() {

@@ -5,6 +5,7 @@
 
 mod access;
 mod function;
+mod kernel;
 mod operation;
 mod statement;
 mod value;
@@ -51,6 +52,7 @@ struct Emitter<'a> {
     /// Float operations that coordinates depend on. Bounds inference assumes that they are not fused.
     strict: FxHashSet<Expr>,
     is_concurrent: bool,
+    kernels: Vec<ir::OpId>,
     /// The functions to declare, with their types.
     imports: Vec<(String, ir::Type)>,
 }
@@ -74,6 +76,7 @@ impl Lowering<'_> {
             lanes: 0,
             strict: FxHashSet::default(),
             is_concurrent: false,
+            kernels: Vec::new(),
             imports: Vec::new(),
         };
         let arguments = super::arguments::signature(self.pipeline);

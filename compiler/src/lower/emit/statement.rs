@@ -1,6 +1,6 @@
 //! Loops, branches, allocations and calls.
 
-use sylvite_verifier::dialects::{memref, omp, scf};
+use sylvite_verifier::dialects::{gpu, memref, omp, scf};
 use sylvite_verifier::ir::{self, Attr, DYNAMIC, Value};
 
 use super::{Emitter, stored_type};
@@ -76,6 +76,10 @@ impl Emitter<'_> {
                 if let Some((var, value)) = result.zip(value) {
                     self.rebind(var, value);
                 }
+            }
+            Stmt::Launch(kernel) => self.launch(kernel),
+            Stmt::Barrier => {
+                self.here().op(gpu::Barrier::DEF).finish();
             }
             Stmt::Produce { body, .. } => self.block(body),
         }

@@ -1,0 +1,149 @@
+//! Turns GPU loops into kernels, once for every GPU language.
+//!
+//! `kernel` maps loops to blocks and threads, `registers` gives each thread its own part of a
+//! func, and `transfers` tells the runtime when the host uses what kernels use.
+
+pub(super) mod errors;
+mod kernel;
+mod registers;
+mod transfers;
+
+use sylvite_verifier::diag::Span;
+
+use super::Lowering;
+use super::algebra::{Expr, MemoryId, Op, Var};
+use super::stmt::{Block, Stmt, walk};
+use crate::schedule::LoopKind;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Kernel {
+    pub name: String,
+    /// Blocks and threads along x, y and z. A grid with no blocks runs nothing.
+    pub grid: [Expr; 3],
+    pub threads: [i64; 3],
+    pub block_ids: [Var; 3],
+    pub thread_ids: [Var; 3],
+    /// Each with its number of elements.
+    pub shared: Vec<(MemoryId, i64)>,
+    /// The host's memory that it uses, each with whether it writes to it.
+    pub buffers: Vec<(MemoryId, bool)>,
+    /// The directive that made its block loops.
+    pub span: Span,
+    pub body: Block,
+}
+
+/// The first loop of this kind in `stmt`.
+fn find_loop(stmt: &Stmt, kind: LoopKind) -> Option<Span> {
+    match stmt {
+        Stmt::For(each) if each.kind == kind => Some(each.span),
+        _ => stmt
+            .blocks()
+            .flatten()
+            .find_map(|inner| find_loop(inner, kind)),
+    }
+}
+
+pub(super) fn has_gpu_loops(stmt: &Stmt) -> bool {
+    [LoopKind::GpuBlock, LoopKind::GpuThread]
+        .into_iter()
+        .any(|kind| find_loop(stmt, kind).is_some())
+}
+
+impl Lowering<'_> {
+    /// Replaces each outermost block loop with a launch.
+    pub(super) fn launch_kernels(&mut self, mut block: Block) -> Block {
+        if !block.iter().any(has_gpu_loops) {
+            return block;
+        }
+        self.outline_kernels(&mut block, "kernel", None, &mut 0);
+        self.add_transfers(block)
+    }
+
+    fn outline_kernels(
+        &mut self,
+        block: &mut Block,
+        stage: &str,
+        parallel: Option<Span>,
+        count: &mut usize,
+    ) {
+        for stmt in block {
+            let (mut stage, mut parallel) = (stage, parallel);
+            match stmt {
+                Stmt::For(each) if each.kind == LoopKind::GpuThread => {
+                    let inside = each
+                        .body
+                        .iter()
+                        .find_map(|inner| find_loop(inner, LoopKind::GpuBlock));
+                    self.report(errors::ThreadOutsideBlock {
+                        variable: self.algebra.name(each.counter).to_owned(),
+                        at: each.span,
+                        inside,
+                    });
+                    continue;
+                }
+                Stmt::For(each) if each.kind == LoopKind::GpuBlock => {
+                    if let Some(parallel) = parallel {
+                        self.report(errors::LaunchInParallelLoop {
+                            at: each.span,
+                            parallel,
+                        });
+                    }
+                    let name: String = stage
+                        .chars()
+                        .map(|letter| {
+                            if letter.is_ascii_alphanumeric() {
+                                letter
+                            } else {
+                                '_'
+                            }
+                        })
+                        .collect();
+                    *stmt = Stmt::Launch(Box::new(self.kernel(
+                        format!("{}_kernel{count}", name.trim_matches('_')),
+                        each.clone(),
+                    )));
+                    *count += 1;
+                    continue;
+                }
+                Stmt::For(each) if each.kind == LoopKind::Parallel => parallel = Some(each.span),
+                Stmt::Produce { stage: id, .. } => stage = &self.pipeline[id.func].name.text,
+                _ => {}
+            }
+            stmt.blocks_mut()
+                .for_each(|inner| self.outline_kernels(inner, stage, parallel, count));
+        }
+    }
+
+    /// The memory that `block` uses, in the order of first use, each with whether it may be written.
+    fn memories_used(&self, block: &[Stmt]) -> Vec<(MemoryId, bool)> {
+        let mut used: Vec<(MemoryId, bool)> = Vec::new();
+        let mut note = |memory: MemoryId, writes: bool| match used
+            .iter_mut()
+            .find(|known| known.0 == memory)
+        {
+            Some(known) => known.1 |= writes,
+            None => used.push((memory, writes)),
+        };
+        // Extern code may write through any address that it is given.
+        let mut has_call = false;
+        walk(block, &mut |stmt| {
+            has_call |= matches!(stmt, Stmt::Call { .. })
+        });
+        for expr in super::stmt::all_exprs(&self.algebra, block) {
+            match self.algebra[expr].op {
+                Op::Load(memory) => note(memory, false),
+                Op::Address(memory) if has_call => note(memory, true),
+                _ => {}
+            }
+        }
+        walk(block, &mut |stmt| {
+            if let Stmt::Store(store) = stmt {
+                store
+                    .writes
+                    .iter()
+                    .for_each(|write| note(write.memory, true));
+            }
+        });
+        used
+    }
+}
