@@ -4,7 +4,7 @@ use sylvite_verifier::diag::Span;
 
 sylvite_verifier::diagnostics! {
     /// Threads exist only within a block, so every thread loop needs a block loop around it.
-    error G0001 ThreadOutsideBlock { variable: String, at: Span, inside: Option<Span> }
+    error K0001 ThreadOutsideBlock { variable: String, at: Span, inside: Option<Span> }
         message "the thread loop `{variable}` is outside every block loop"
         at at "`{variable}` is given to threads here"
         label inside "the block loop is inside it"
@@ -13,7 +13,7 @@ sylvite_verifier::diagnostics! {
         right "pipeline p { output out: i32[64]; out(x) = x; schedule s { out.gpu_tile(x, bx, tx, 16) } }"
 
     /// A grid and a block each have three dimensions.
-    error G0002 TooManyDimensions { loops: &'static str, at: Span, others: Vec<Span> }
+    error K0002 TooManyDimensions { loops: &'static str, at: Span, others: Vec<Span> }
         message "a kernel can nest only three {loops} loops"
         at at "this makes a fourth"
         label others "one of the other three"
@@ -23,7 +23,7 @@ sylvite_verifier::diagnostics! {
 
     /// A kernel is one func's block loops, with thread loops inside them. A func that is computed
     /// at a block loop may have thread loops of its own; one inside a thread loop may not.
-    error G0003 BadNesting { inner: &'static str, outer: &'static str, at: Span, around: Span }
+    error K0003 BadNesting { inner: &'static str, outer: &'static str, at: Span, around: Span }
         message "{inner} cannot be inside {outer}"
         at at "this loop"
         label around "is inside this one"
@@ -32,7 +32,7 @@ sylvite_verifier::diagnostics! {
         right "pipeline p { output out: i32[64]; func f(x) = x; out(x) = f(x); schedule s { out.gpu_tile(x, bx, tx, 16); f.compute_at(out, bx).gpu_threads(x) } }"
 
     /// Kernels are launched in order, by one thread of the host.
-    error G0004 LaunchInParallelLoop { at: Span, parallel: Span }
+    error K0004 LaunchInParallelLoop { at: Span, parallel: Span }
         message "a kernel cannot be launched from a parallel loop"
         at at "the kernel starts here"
         label parallel "this loop runs on several threads of the host"
@@ -41,7 +41,7 @@ sylvite_verifier::diagnostics! {
         right "pipeline p { output out: i32[64, 4]; out(x, y) = x; schedule s { out.gpu_tile(x, bx, tx, 16).gpu_blocks(y) } }"
 
     /// A kernel can neither call the host nor report a failure to it.
-    error G0005 HostOnly { what: String, at: Span, kernel: Span }
+    error K0005 HostOnly { what: String, at: Span, kernel: Span }
         message "{what} cannot run in a kernel"
         at at "this needs the host"
         label kernel "the kernel starts here"
@@ -50,7 +50,7 @@ sylvite_verifier::diagnostics! {
         right "pipeline p { output out: i32[64]; func f(x) = require(x < 9, x, \"small\"); out(x) = f(x); schedule s { out.gpu_tile(x, bx, tx, 16); f.compute_root() } }"
 
     /// The shape of a block is fixed when its kernel is compiled.
-    error G0006 ThreadsNotConstant { variable: String, at: Span }
+    error K0006 ThreadsNotConstant { variable: String, at: Span }
         message "the thread loop `{variable}` has no constant length"
         at at "its length depends on the arguments"
         help "split it by a constant and give the inner part to threads, as `gpu_tile` does"
@@ -58,7 +58,7 @@ sylvite_verifier::diagnostics! {
         right "pipeline p { input a: u8[w, h]; output out: u8[w, h]; out(x, y) = a(x, y); schedule s { out.gpu_tile(x, bx, tx, 64).gpu_blocks(y) } }"
 
     /// Along each axis, a block has as many threads as its longest thread loop, of any func.
-    error G0007 TooManyThreads { shape: String, total: i128, limit: i128, at: Span, loops: Vec<Span> }
+    error K0007 TooManyThreads { shape: String, total: i128, limit: i128, at: Span, loops: Vec<Span> }
         message "a block of {shape} has {total} threads, and the limit is {limit}"
         at at "the longest loop along one axis"
         label loops "the longest along another"
@@ -68,7 +68,7 @@ sylvite_verifier::diagnostics! {
 
     /// A kernel has no heap. What it stores is in shared memory or in a thread's own, and the
     /// size of either is fixed when it is compiled.
-    error G0008 SizeNotConstant { func: String, at: Span, kernel: Span }
+    error K0008 SizeNotConstant { func: String, at: Span, kernel: Span }
         message "`{func}` is stored inside a kernel, but its size is not constant"
         at at "it is stored here"
         label kernel "the kernel starts here"
@@ -78,7 +78,7 @@ sylvite_verifier::diagnostics! {
 
     /// Shared memory belongs to a block, so it holds funcs that are stored at a block loop. The
     /// heap is the host's.
-    error G0009 WrongMemory { func: String, memory: &'static str, level: &'static str, at: Span }
+    error K0009 WrongMemory { func: String, memory: &'static str, level: &'static str, at: Span }
         message "`{func}` cannot be in {memory}, since it is stored {level}"
         at at "its memory is chosen here"
         help "store it at another level, or remove `store_in`"
@@ -87,7 +87,7 @@ sylvite_verifier::diagnostics! {
 
     /// A thread cannot see another's registers, and cannot index its own at run time. Every stage
     /// and every reader must give each point to the same thread, with the inner loops unrolled.
-    error G0010 RegisterCrosstalk { func: String, at: Span, read: Option<Span> }
+    error K0010 RegisterCrosstalk { func: String, at: Span, read: Option<Span> }
         message "`{func}` is kept in registers, but a thread may read a point that it did not write"
         at at "each thread keeps its own points"
         label read "it is read here"
