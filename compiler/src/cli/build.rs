@@ -34,6 +34,8 @@ pub(super) struct Build {
 enum Emit {
     /// The loop nest, with bounds and allocations
     Loops,
+    /// The schedule as source, with loops and constants expanded
+    Schedule,
 }
 
 impl Build {
@@ -50,6 +52,9 @@ impl Build {
             let plan = request.plan(&pipeline, &mut console.sink)?;
             text += &match self.emit {
                 Emit::Loops => lower::loops(&plan, &mut console.sink).ok_or(Reported)?,
+                Emit::Schedule => {
+                    request.schedule_text(&pipeline, &console.sources, &mut console.sink)?
+                }
             };
         }
         console.write_output(self.output.as_deref(), text.as_bytes())

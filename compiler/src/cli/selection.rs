@@ -35,6 +35,7 @@ impl Selection {
                 .map(|(name, value)| driver::assignment(sources, "-D", name, value))
                 .collect(),
             target,
+            shapes: Vec::new(),
         }
     }
 }

@@ -10,7 +10,7 @@ use self::diagnostics::{NoSuchConstant, NoSuchItem, WhichPipeline};
 use crate::Target;
 use crate::check::{self, Define, Outcome};
 use crate::pipeline::{Name, Pipeline, Schedule};
-use crate::schedule::{self, Plan};
+use crate::schedule::{self, Plan, auto};
 use crate::suggest::{choices, listed};
 use crate::{lower, syntax};
 
@@ -25,6 +25,8 @@ pub(crate) struct Request {
     pub schedule: Option<Name>,
     pub defines: Vec<Define>,
     pub target: Target,
+    /// The extents of the arrays at hand, by name, for the automatic scheduler.
+    pub shapes: Vec<(String, Vec<i32>)>,
 }
 
 /// Starts `work` on a thread with a large stack.
@@ -190,8 +192,45 @@ impl Request {
     fn plan_with(&self, pipeline: &Pipeline, choice: Choice<'_>, sink: &mut Sink) -> Option<Plan> {
         match choice {
             Choice::Written(written) => schedule::apply(pipeline, Some(written), sink),
-            Choice::Automatic | Choice::Empty => schedule::apply(pipeline, None, sink),
+            Choice::Empty => schedule::apply(pipeline, None, sink),
+            Choice::Automatic => {
+                let (pipeline, automatic) = self.automatic(pipeline);
+                schedule::apply(&pipeline, Some(&automatic), sink)
+            }
         }
+    }
+
+    pub(crate) fn automatic_scheduler(&self, pipeline: &Pipeline) -> auto::Scheduler {
+        auto::Scheduler::new(pipeline, &self.target, &|buffer, dimension| {
+            let name = &pipeline[buffer].name.text;
+            let (_, shape) = self.shapes.iter().find(|(array, _)| array == name)?;
+            shape.get(dimension).copied()
+        })
+    }
+
+    /// The automatic schedule, and the pipeline that holds its factors.
+    fn automatic(&self, pipeline: &Pipeline) -> (Pipeline, Schedule) {
+        let mut extended = pipeline.clone();
+        let scheduler = self.automatic_scheduler(pipeline);
+        let schedule = scheduler.schedule(&mut extended, &auto::Variation::default());
+        (extended, schedule)
+    }
+
+    /// The schedule that is asked for, as source.
+    pub(crate) fn schedule_text(
+        &self,
+        pipeline: &Pipeline,
+        sources: &Sources,
+        sink: &mut Sink,
+    ) -> Result<String, Reported> {
+        Ok(match self.choice(pipeline, sink)? {
+            Choice::Written(written) => schedule::source_text(pipeline, written, sources),
+            Choice::Empty => "schedule empty {}\n".to_owned(),
+            Choice::Automatic => {
+                let (pipeline, automatic) = self.automatic(pipeline);
+                schedule::source_text(&pipeline, &automatic, sources)
+            }
+        })
     }
 
     fn choice<'p>(&self, pipeline: &'p Pipeline, sink: &mut Sink) -> Result<Choice<'p>, Reported> {

@@ -4,14 +4,17 @@
 //! `legality` then checks what depends on the whole schedule, and yields the [`Plan`].
 
 mod analysis;
+pub(crate) mod auto;
 pub(crate) mod diagnostics;
 mod directives;
 mod legality;
 mod plan;
+mod print;
 mod stage;
 mod state;
 
 pub(crate) use plan::*;
+pub(crate) use print::source_text;
 use sylvite_verifier::diag::Sink;
 
 use crate::pipeline::{Pipeline, Schedule};

@@ -3,3 +3,4 @@
 pub(super) mod exprs;
 pub(super) mod hazards;
 pub(super) mod merge;
+pub(super) mod order;

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, dependency_order, funcs_among};
+use super::graph::Graph;
 use crate::pipeline::FuncId;
 use crate::schedule::analysis::exprs;
+use crate::schedule::analysis::order::{dependency_order, funcs_among};
 use crate::schedule::diagnostics::{
     SharingCycle, SharingDependent, SharingImpossible, SharingLoopsDiffer, SharingSpecialized,
 };

@@ -3,10 +3,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{Graph, dependency_order, funcs_among};
+use super::graph::Graph;
 use crate::pipeline::{FuncId, Source};
 use crate::schedule::StageId;
 use crate::schedule::analysis::exprs;
+use crate::schedule::analysis::order::{dependency_order, funcs_among};
 use crate::schedule::diagnostics::TooManyCopies;
 use crate::schedule::state::{FuncState, Outcome, Placement, Scheduler, Site, refuse};
 

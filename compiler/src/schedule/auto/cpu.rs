@@ -1,0 +1,435 @@
+//! Writes a layout as directives for a CPU.
+
+use std::collections::BTreeMap;
+
+use super::group::Group;
+use super::planner::{FuncLayout, Layout, Placement};
+use super::script::{Loops, Script};
+use super::survey::{Read, Survey};
+use crate::pipeline::{FuncId, Source, implicit_variable};
+use crate::schedule::StageId;
+
+/// The vectors in a row of a block of accumulators, and the rows that a block may have: with the
+/// operands, they fit sixteen registers.
+const BLOCK_VECTORS: f64 = 2.0;
+const BLOCK_ROWS: [f64; 4] = [6.0, 5.0, 4.0, 3.0];
+/// The largest panel that is copied to make its vectors adjacent, in bytes.
+const LARGEST_PANEL: f64 = 256e3;
+/// A reduction with no variables is factored into this many parts, once it has enough points.
+const PARTS: f64 = 16.0;
+const SHORTEST_FACTORED: f64 = 50_000.0;
+
+/// The loops of a host at which its members are computed.
+#[derive(Default)]
+struct Levels {
+    tile: String,
+    row: String,
+}
+
+struct Writer<'a, 's> {
+    script: &'a mut Script<'s>,
+    survey: &'a Survey,
+    layout: &'a Layout,
+    levels: BTreeMap<StageId, Levels>,
+}
+
+pub(super) fn write(script: &mut Script<'_>, survey: &Survey, layout: &Layout) {
+    let mut writer = Writer {
+        script,
+        survey,
+        layout,
+        levels: BTreeMap::new(),
+    };
+    for &func in &survey.order {
+        let placed = &layout.funcs[&func];
+        if placed.placement != Placement::Inline {
+            writer.func(func, placed);
+        }
+    }
+}
+
+impl Writer<'_, '_> {
+    fn func(&mut self, func: FuncId, placed: &FuncLayout) {
+        let facts = &self.survey[func];
+        for index in 0..facts.stages.len() {
+            let id = StageId { func, index };
+            self.script.about_stage(id);
+            if index == 0 && !facts.is_output {
+                self.level(func, placed);
+            }
+            match self.layout.groups.get(&id) {
+                _ if facts.is_extern => {}
+                None if placed.placement == Placement::Registers => self.accumulator(id, placed),
+                None => self.member(id, placed),
+                Some(group)
+                    if group.accumulator.is_some() || self.accumulates_in_place(id, group) =>
+                {
+                    self.blocks(id, group, placed)
+                }
+                Some(_) if self.is_worth_factoring(id) => self.factor(id, placed),
+                Some(group) => self.host(id, group, placed),
+            }
+            self.script.end_stage();
+        }
+        if let (Placement::Registers, Some(host)) = (placed.placement, placed.host) {
+            self.pack_panels(func, host, placed);
+        }
+    }
+
+    fn level(&mut self, func: FuncId, placed: &FuncLayout) {
+        match placed.host {
+            None => self.script.say("compute_root", &[], &[]),
+            Some(host) => {
+                let (name, levels) = (self.script.func_name(host.func), &self.levels[&host]);
+                if placed.slides {
+                    self.script.say("store_at", &[&name, &levels.tile], &[]);
+                }
+                let level = if placed.placement == Placement::Tile {
+                    &levels.tile
+                } else {
+                    &levels.row
+                };
+                self.script.say("compute_at", &[&name, level], &[])
+            }
+        };
+        let facts = &self.survey[func];
+        if let Some(dimension) = facts
+            .vector_dimension
+            .filter(|&dimension| dimension > 0 && !facts.needs_buffer)
+        {
+            let names: Vec<String> = [dimension]
+                .into_iter()
+                .chain(0..dimension)
+                .map(|position| self.script.variable(func, position))
+                .collect();
+            self.script.say(
+                "reorder_storage",
+                &names.iter().map(String::as_str).collect::<Vec<_>>(),
+                &[],
+            );
+        }
+    }
+
+    fn names(&self, func: FuncId, variables: impl IntoIterator<Item = usize>) -> Vec<String> {
+        variables
+            .into_iter()
+            .map(|variable| self.script.variable(func, variable))
+            .collect()
+    }
+
+    fn axes(&self, id: StageId) -> Vec<String> {
+        self.survey
+            .stage(id)
+            .axes
+            .iter()
+            .map(|(name, _)| name.clone())
+            .collect()
+    }
+
+    fn loops(&self, id: StageId) -> Loops {
+        Loops(
+            [
+                self.axes(id),
+                self.names(id.func, self.survey.stage(id).variables.iter().copied()),
+            ]
+            .concat(),
+        )
+    }
+
+    /// Vectorizes a stage, and gives the loops that make up one row of it, innermost first.
+    /// A fold finishes one vector at a time. A scan advances a whole row at a time.
+    fn row(
+        &mut self,
+        id: StageId,
+        loops: &mut Loops,
+        lanes: u32,
+        unrolled: &[usize],
+    ) -> Vec<String> {
+        let (facts, stage) = (&self.survey[id.func], self.survey.stage(id));
+        let mut row = self.names(id.func, unrolled.iter().copied());
+        row.iter()
+            .for_each(|name| _ = self.script.say("unroll", &[name], &[]));
+        let Some(across) = facts.vector_variable(stage) else {
+            return [row, self.axes(id)].concat();
+        };
+        let whole = self.script.variable(id.func, across);
+        if lanes > 1 {
+            let inner = self.script.part(&whole, "v");
+            loops.split(self.script, [&whole, &whole, &inner], lanes.into());
+            self.script.say("vectorize", &[&inner], &[]);
+            row.insert(0, inner);
+        }
+        if stage.variables.len() == facts.extents.len() && stage.repeats() <= 64.0 {
+            [row, self.axes(id), vec![whole]].concat()
+        } else {
+            [row, vec![whole], self.axes(id)].concat()
+        }
+    }
+
+    fn member(&mut self, id: StageId, placed: &FuncLayout) {
+        let mut loops = self.loops(id);
+        let row = self.row(id, &mut loops, placed.lanes, &[]);
+        let rest: Vec<String> = loops
+            .0
+            .iter()
+            .filter(|name| !row.contains(name))
+            .cloned()
+            .collect();
+        loops.reorder(self.script, [row, rest].concat());
+    }
+
+    fn host(&mut self, id: StageId, group: &Group, placed: &FuncLayout) {
+        let (shape, mut loops) = (group.shape(), self.loops(id));
+        let mut tiles = Vec::new();
+        let is_split = group.has_members || shape.is_parallel();
+        for (variable, size) in [(group.across, shape.width), (group.down, shape.height)] {
+            if let Some(variable) = variable.filter(|_| size.is_finite() && is_split) {
+                let whole = self.script.variable(id.func, variable);
+                tiles.push(self.script.part(&whole, "o"));
+                loops.split(self.script, [&whole, &tiles[tiles.len() - 1], &whole], size);
+            }
+        }
+        tiles.extend(self.names(id.func, group.outer.iter().copied()));
+        let interleaved = &self.survey[id.func].interleaved;
+        let (unrolled, short): (Vec<usize>, Vec<usize>) = group
+            .short
+            .iter()
+            .partition(|variable| interleaved.contains(variable));
+        let row = self.row(id, &mut loops, placed.lanes, &unrolled);
+        loops.reorder(
+            self.script,
+            [
+                row,
+                self.names(id.func, short.into_iter().chain(group.down)),
+                tiles.clone(),
+            ]
+            .concat(),
+        );
+        let tile = self.share_out(id.func, &tiles, shape.is_parallel());
+        let row = group
+            .down
+            .map_or_else(|| tile.clone(), |down| self.script.variable(id.func, down));
+        self.levels.insert(id, Levels { tile, row });
+    }
+
+    /// Makes the adjacent loops `tiles` parallel if that pays, and gives the innermost that is left.
+    fn share_out(&mut self, func: FuncId, tiles: &[String], is_parallel: bool) -> String {
+        let Some((first, rest)) = tiles.split_first() else {
+            return "outermost".to_owned();
+        };
+        if !is_parallel {
+            return first.clone();
+        }
+        let fused = if rest.is_empty() {
+            first.clone()
+        } else {
+            self.script.part(&self.script.variable(func, 0), "_tile")
+        };
+        for (position, outer) in rest.iter().enumerate() {
+            self.script.say(
+                "fuse",
+                &[if position == 0 { first } else { &fused }, outer, &fused],
+                &[],
+            );
+        }
+        self.script.say("parallel", &[&fused], &[]);
+        fused
+    }
+
+    /// Whether a stage at the root is a long fold that hosts nothing, as in a matrix product.
+    fn accumulates_in_place(&self, id: StageId, group: &Group) -> bool {
+        let stage = self.survey.stage(id);
+        stage.is_fold
+            && !group.has_members
+            && group.across.is_some()
+            && group.down.is_some()
+            && stage.variables.len() == self.survey[id.func].extents.len()
+            && stage.repeats() > 64.0
+    }
+
+    /// The variables and sizes of a block of `host`. Rows that divide the extent leave no tail.
+    fn block(&self, host: StageId, lanes: u32) -> Vec<(usize, f64)> {
+        let (group, facts) = (&self.layout.groups[&host], &self.survey[host.func]);
+        let across = group.across.map(|across| {
+            (
+                across,
+                f64::from(lanes)
+                    * BLOCK_VECTORS
+                        .min((facts.extents[across] / f64::from(lanes)).floor().max(1.0)),
+            )
+        });
+        let rows = |down: usize| {
+            BLOCK_ROWS
+                .into_iter()
+                .find(|rows| facts.extents[down] % rows == 0.0)
+                .unwrap_or(4.0)
+        };
+        across
+            .into_iter()
+            .chain(group.down.map(|down| (down, rows(down))))
+            .collect()
+    }
+
+    /// Cuts a host into blocks. Columns are outermost, so that a panel of one operand stays cached.
+    fn blocks(&mut self, id: StageId, group: &Group, placed: &FuncLayout) {
+        let lanes = group.accumulator.map_or(placed.lanes, |accumulator| {
+            self.layout.funcs[&accumulator].lanes
+        });
+        let (mut loops, mut inner, mut outer) = (self.loops(id), Vec::new(), Vec::new());
+        for (variable, size) in self.block(id, lanes) {
+            let whole = self.script.variable(id.func, variable);
+            let part = self.script.part(&whole, "o");
+            loops.split(self.script, [&whole, &part, &whole], size);
+            inner.push(whole);
+            outer.push(part);
+        }
+        let column = outer.remove(0);
+        outer.extend(self.names(id.func, group.short.iter().chain(&group.outer).copied()));
+        outer.push(column.clone());
+        loops.reorder(
+            self.script,
+            [inner.clone(), self.axes(id), outer.clone()].concat(),
+        );
+        self.expand(&inner, lanes);
+        if group.shape().is_parallel() {
+            self.script.say("parallel", &[&column], &[]);
+        }
+        self.levels.insert(
+            id,
+            Levels {
+                tile: column,
+                row: outer[0].clone(),
+            },
+        );
+    }
+
+    /// Turns the loops over a block into straight code.
+    fn expand(&mut self, names: &[String], lanes: u32) {
+        self.script.say("vectorize", &[&names[0]], &[lanes.into()]);
+        names
+            .iter()
+            .for_each(|name| _ = self.script.say("unroll", &[name], &[]));
+    }
+
+    fn accumulator(&mut self, id: StageId, placed: &FuncLayout) {
+        let Some(host) = placed.host else { return };
+        let block = self.names(
+            id.func,
+            self.block(host, placed.lanes)
+                .into_iter()
+                .map(|(variable, _)| variable),
+        );
+        let mut loops = self.loops(id);
+        let rest: Vec<String> = loops
+            .0
+            .iter()
+            .filter(|name| !block.contains(name))
+            .cloned()
+            .collect();
+        loops.reorder(self.script, [block.clone(), rest].concat());
+        self.expand(&block, placed.lanes);
+    }
+
+    /// Copies the part of an operand that a whole column of blocks reads.
+    fn pack_panels(&mut self, func: FuncId, host: StageId, placed: &FuncLayout) {
+        let (facts, update) = (&self.survey[func], &self.survey[func].stages[1]);
+        let (Some(across), true) = (
+            facts.vector_dimension,
+            self.layout.groups[&host].down.is_some(),
+        ) else {
+            return;
+        };
+        let width = self.block(host, placed.lanes)[0].1;
+        let is_panel = |read: &&Read| {
+            let Some((first, rest)) = read.coordinates.split_first() else {
+                return false;
+            };
+            let bytes = rest
+                .iter()
+                .map(|coordinate| coordinate.range.extent())
+                .product::<f64>()
+                * width
+                * read.bytes;
+            let is_only_read = facts
+                .stages
+                .iter()
+                .flat_map(|stage| &stage.reads)
+                .filter(|other| other.source == read.source)
+                .count()
+                == 1;
+            let follows = first.variables == 1 << across
+                && first
+                    .line
+                    .is_some_and(|line| line.slope == 1.0 && line.offset.extent() == 1.0);
+            follows
+                && is_only_read
+                && !rest.is_empty()
+                && rest.iter().all(|coordinate| coordinate.variables == 0)
+                && bytes <= LARGEST_PANEL
+        };
+        for read in update.reads.iter().filter(is_panel) {
+            let (name, first) = match read.source {
+                Source::Input(buffer) => (
+                    self.script.pipeline[buffer].name.text.clone(),
+                    implicit_variable(0),
+                ),
+                Source::Func(producer) if self.survey[producer].cannot_be_stored => continue,
+                Source::Func(producer) => (
+                    self.script.func_name(producer),
+                    self.script.variable(producer, 0),
+                ),
+            };
+            let (consumer, owner) = (
+                self.script.func_name(func),
+                self.script.func_name(host.func),
+            );
+            self.script.about(&name).say("in", &[&consumer], &[]).say(
+                "compute_at",
+                &[&owner, &self.levels[&host].tile],
+                &[],
+            );
+            self.expand(&[first], placed.lanes);
+        }
+    }
+
+    /// Whether a stage is a long integer fold with no loop of its own to run in parallel.
+    fn is_worth_factoring(&self, id: StageId) -> bool {
+        let (facts, stage) = (&self.survey[id.func], self.survey.stage(id));
+        let is_long = stage.repeats() >= SHORTEST_FACTORED.max(4.0 * PARTS * facts.points());
+        let can_split = stage
+            .axes
+            .last()
+            .is_some_and(|&(_, extent)| extent >= PARTS);
+        stage.is_exact_fold
+            && stage.variables.is_empty()
+            && is_long
+            && can_split
+            && facts.extents.len() < 4
+            && !facts.is_output
+    }
+
+    fn factor(&mut self, id: StageId, placed: &FuncLayout) {
+        let Some((axis, extent)) = self.survey.stage(id).axes.last() else {
+            return;
+        };
+        let [outer, inner, slice] =
+            ["o", "i", "_slice"].map(|suffix| self.script.part(axis, suffix));
+        self.script
+            .say("split", &[axis, &outer, &inner], &[(extent / PARTS).ceil()])
+            .say("rfactor", &[&outer, &slice], &[]);
+        let partial = self.script.bind(&self.script.func_name(id.func));
+        self.script
+            .about(&partial)
+            .say("compute_root", &[], &[])
+            .say("update", &[], &[0.0])
+            .say("parallel", &[&slice], &[]);
+        self.script.about_stage(id);
+        if let Some(across) = self.survey[id.func].vector_dimension {
+            self.script.say(
+                "vectorize",
+                &[&self.script.variable(id.func, across)],
+                &[placed.lanes.into()],
+            );
+        }
+    }
+}

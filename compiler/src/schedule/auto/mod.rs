@@ -1,0 +1,63 @@
+//! The automatic scheduler.
+//!
+//! `survey` estimates each func's region and work. `planner` then places the funcs, consumers
+//! first, each where `cost` says that it adds least. One pass suffices, so time is linear in the
+//! pipeline. `cpu` and `gpu` write the result as an ordinary schedule, whose tails are all guarded
+//! and which regroups no float arithmetic: it works at every size and changes no result.
+
+mod cost;
+mod cpu;
+mod estimate;
+mod gpu;
+mod group;
+mod planner;
+mod script;
+mod survey;
+mod variation;
+
+use script::Script;
+use survey::Survey;
+pub(crate) use variation::Variation;
+
+use crate::Target;
+use crate::pipeline::{BufferId, Pipeline, Schedule};
+use crate::target::Feature;
+
+/// The extent of a dimension of an array that the caller has supplied, if it has.
+pub(crate) type GivenExtents<'a> = &'a dyn Fn(BufferId, usize) -> Option<i32>;
+
+/// Makes any number of schedules from one survey.
+pub(crate) struct Scheduler {
+    survey: Survey,
+    vector_bytes: u32,
+    is_gpu: bool,
+}
+
+impl Scheduler {
+    pub(crate) fn new(pipeline: &Pipeline, target: &Target, given: GivenExtents<'_>) -> Self {
+        let gpus = [
+            Feature::OpenCl,
+            Feature::Cuda,
+            Feature::Metal,
+            Feature::Vulkan,
+            Feature::WebGpu,
+        ];
+        Self {
+            survey: Survey::new(pipeline, given),
+            vector_bytes: target.vector_bytes(),
+            is_gpu: gpus.into_iter().any(|gpu| target.has(gpu)),
+        }
+    }
+
+    /// The schedule that the cost model prefers. Its factors are added to `pipeline`.
+    pub(crate) fn schedule(&self, pipeline: &mut Pipeline, variation: &Variation) -> Schedule {
+        let layout = planner::plan(self, variation);
+        let mut script = Script::new(pipeline);
+        if self.is_gpu {
+            gpu::write(&mut script, &self.survey, &layout);
+        } else {
+            cpu::write(&mut script, &self.survey, &layout);
+        }
+        script.finish(if self.is_gpu { "gpu" } else { "cpu" })
+    }
+}

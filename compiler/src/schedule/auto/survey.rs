@@ -1,0 +1,453 @@
+//! Measures each func: the region that the outputs need of it, its work, and its reads.
+
+use rustc_hash::FxHashMap;
+
+use super::estimate::{Estimate, Estimator, Interval};
+use super::{GivenExtents, cost};
+use crate::pipeline::{
+    Body, BufferId, Definition, DomainId, ExprId, ExprKind, Extent, ExternArgument, ExternStage,
+    FuncId, Pipeline, Source, Stride,
+};
+use crate::schedule::StageId;
+use crate::schedule::analysis::exprs;
+use crate::schedule::analysis::merge::Merge;
+use crate::schedule::analysis::order::{dependency_order, funcs_among};
+
+/// No func with more bytes than this is stored whole.
+const MOST_BYTES: f64 = 1e9;
+/// The shortest dimension that is worth vectorizing.
+const SHORTEST_VECTOR: f64 = 4.0;
+
+pub(super) struct Survey {
+    /// The funcs that the outputs need, consumers first.
+    pub order: Vec<FuncId>,
+    funcs: Vec<FuncFacts>,
+    /// By buffer: the dimension whose neighbours are adjacent.
+    dense_dimensions: Vec<Option<usize>>,
+}
+
+#[derive(Default)]
+pub(super) struct FuncFacts {
+    pub extents: Vec<f64>,
+    /// Of one point, and of its narrowest element.
+    pub bytes: f64,
+    pub narrowest: u32,
+    pub vector_dimension: Option<usize>,
+    /// The dimensions of an output that are constant, short, and inside the vector dimension.
+    pub interleaved: Vec<usize>,
+    pub stages: Vec<StageFacts>,
+    pub is_output: bool,
+    pub is_extern: bool,
+    /// Whether it is, or is handed to, an extern stage.
+    pub needs_buffer: bool,
+    /// Whether its region has no limit, or holds points at which it may fail.
+    pub cannot_be_stored: bool,
+    /// Whether it or a producer has a `require`, and whether one reads an input with no boundary.
+    has_checks: bool,
+    has_edges: bool,
+}
+
+#[derive(Default)]
+pub(super) struct StageFacts {
+    /// The func's variables that it loops over.
+    pub variables: Vec<usize>,
+    /// Its reduction loops, innermost first.
+    pub axes: Vec<(String, f64)>,
+    /// The operations for one iteration, and the same weighted by the bytes of their types.
+    pub operations: f64,
+    pub operation_bytes: f64,
+    pub reads: Vec<Read>,
+    /// The variables on which the point written depends through data.
+    pub scatters_along: u32,
+    /// Whether it folds into one point, and whether the fold can be regrouped exactly.
+    pub is_fold: bool,
+    pub is_exact_fold: bool,
+    pub needs_host: bool,
+}
+
+pub(super) struct Read {
+    pub source: Source,
+    pub bytes: f64,
+    /// For one iteration of the stage.
+    pub count: f64,
+    pub coordinates: Vec<Estimate>,
+}
+
+impl std::ops::Index<FuncId> for Survey {
+    type Output = FuncFacts;
+
+    fn index(&self, func: FuncId) -> &FuncFacts {
+        &self.funcs[func.index()]
+    }
+}
+
+impl Read {
+    pub(super) fn func(&self) -> Option<FuncId> {
+        match self.source {
+            Source::Func(func) => Some(func),
+            Source::Input(_) => None,
+        }
+    }
+}
+
+impl StageFacts {
+    pub(super) fn repeats(&self) -> f64 {
+        self.axes.iter().map(|(_, extent)| extent).product()
+    }
+}
+
+impl FuncFacts {
+    pub(super) fn points(&self) -> f64 {
+        self.extents.iter().product()
+    }
+
+    /// The variable along which a stage can be vectorized.
+    pub(super) fn vector_variable(&self, stage: &StageFacts) -> Option<usize> {
+        self.vector_dimension.filter(|dimension| {
+            stage.variables.contains(dimension) && stage.scatters_along >> dimension & 1 == 0
+        })
+    }
+}
+
+impl Survey {
+    pub(super) fn new(pipeline: &Pipeline, given: GivenExtents<'_>) -> Self {
+        let estimator = Estimator { pipeline, given };
+        let outputs: Vec<FuncId> = pipeline
+            .func_ids()
+            .filter(|&func| !pipeline[func].outputs.is_empty())
+            .collect();
+        let producers = |func| {
+            let sources: Vec<_> = exprs::stages(pipeline, func)
+                .flat_map(|stage| exprs::sources(pipeline, stage))
+                .collect();
+            funcs_among(&sources).collect()
+        };
+        let mut order = dependency_order(&outputs, producers).unwrap_or_default();
+        order.reverse();
+        let mut survey = Self {
+            order,
+            funcs: pipeline.func_ids().map(|_| FuncFacts::default()).collect(),
+            dense_dimensions: pipeline
+                .buffer_ids()
+                .map(|buffer| dense_dimension(pipeline, buffer))
+                .collect(),
+        };
+        let mut regions = vec![Vec::new(); pipeline.funcs.len()];
+        for &func in &survey.order {
+            let facts = measure_func(&estimator, func, std::mem::take(&mut regions[func.index()]));
+            for read in facts.stages.iter().flat_map(|stage| &stage.reads) {
+                if let Source::Func(producer) = read.source {
+                    cover(&mut regions[producer.index()], &read.coordinates);
+                }
+            }
+            survey.funcs[func.index()] = facts;
+        }
+        survey.find_limits(pipeline);
+        survey
+    }
+
+    pub(super) fn stage(&self, stage: StageId) -> &StageFacts {
+        &self[stage.func].stages[stage.index]
+    }
+
+    pub(super) fn dense_dimension(&self, source: Source) -> Option<usize> {
+        match source {
+            Source::Input(buffer) => self.dense_dimensions[buffer.index()],
+            Source::Func(func) => self[func].vector_dimension,
+        }
+    }
+
+    /// Storing a func computes a whole box of it. That must not fail where the points read do not.
+    fn find_limits(&mut self, pipeline: &Pipeline) {
+        for &func in self.order.iter().rev() {
+            let (mut has_checks, mut has_edges, mut limited) =
+                (self[func].has_checks, false, Vec::new());
+            for read in self[func].stages.iter().flat_map(|stage| &stage.reads) {
+                let Source::Func(producer) = read.source else {
+                    has_edges |= read
+                        .coordinates
+                        .iter()
+                        .any(|coordinate| coordinate.variables != 0);
+                    continue;
+                };
+                (has_checks, has_edges) = (
+                    has_checks || self[producer].has_checks,
+                    has_edges || self[producer].has_edges,
+                );
+                let variables = || {
+                    read.coordinates
+                        .iter()
+                        .map(|coordinate| coordinate.variables)
+                };
+                let is_diagonal = variables().map(u32::count_ones).sum::<u32>()
+                    > variables().fold(0, |all, own| all | own).count_ones();
+                let is_dense = read.coordinates.iter().all(|each| {
+                    each.through_data == 0 && each.line.is_some_and(|line| line.slope.abs() <= 1.0)
+                });
+                let mixes_variables = |stage: &StageFacts| {
+                    stage
+                        .reads
+                        .iter()
+                        .flat_map(|read| &read.coordinates)
+                        .any(|each| each.variables.count_ones() > 1 && each.through_data == 0)
+                };
+                let may_overreach =
+                    self[producer].has_edges && self[producer].stages.iter().any(mixes_variables);
+                if (self[producer].has_checks && (is_diagonal || !is_dense))
+                    || (may_overreach && is_diagonal)
+                {
+                    limited.push(producer);
+                }
+            }
+            limited
+                .into_iter()
+                .for_each(|producer| self.funcs[producer.index()].cannot_be_stored = true);
+            (
+                self.funcs[func.index()].has_checks,
+                self.funcs[func.index()].has_edges,
+            ) = (has_checks, has_edges);
+            for handed in funcs_among(&exprs::extern_arrays(pipeline, func)) {
+                self.funcs[handed.index()].needs_buffer = true;
+            }
+        }
+    }
+}
+
+fn dense_dimension(pipeline: &Pipeline, buffer: BufferId) -> Option<usize> {
+    pipeline[buffer]
+        .dimensions
+        .iter()
+        .enumerate()
+        .position(|(position, dimension)| match dimension.stride {
+            Stride::Default => position == 0,
+            Stride::Any => false,
+            Stride::Equals(stride) => exprs::constant(pipeline, stride) == Some(1),
+        })
+}
+
+fn cover(region: &mut Vec<Interval>, coordinates: &[Estimate]) {
+    for (position, coordinate) in coordinates.iter().enumerate() {
+        match region.get_mut(position) {
+            Some(range) => *range = range.union(coordinate.range),
+            None => region.push(coordinate.range),
+        }
+    }
+}
+
+fn measure_func(estimator: &Estimator<'_>, id: FuncId, mut region: Vec<Interval>) -> FuncFacts {
+    let (pipeline, func) = (estimator.pipeline, &estimator.pipeline[id]);
+    if let Some(&buffer) = func.outputs.first() {
+        region = (0..func.variables.len())
+            .map(|position| Interval {
+                low: 0.0,
+                high: estimator.extent(buffer, position) - 1.0,
+            })
+            .collect();
+    }
+    let mut facts = FuncFacts {
+        bytes: func.types.iter().map(|ty| ty.bytes() as f64).sum(),
+        narrowest: func
+            .types
+            .iter()
+            .map(|ty| ty.bytes() as u32)
+            .min()
+            .unwrap_or(1),
+        is_output: !func.outputs.is_empty(),
+        ..FuncFacts::default()
+    };
+    match &func.body {
+        Body::Extern(call) => {
+            facts
+                .stages
+                .push(measure_extern(estimator, id, call, &region));
+            (facts.is_extern, facts.needs_buffer) = (true, true);
+        }
+        // Later stages can widen the region that earlier ones must cover.
+        Body::Definitions(definitions) => {
+            for definition in definitions.iter().rev() {
+                let stage = measure_definition(
+                    estimator,
+                    id,
+                    definition,
+                    &mut region,
+                    &mut facts.has_checks,
+                );
+                facts.stages.push(stage);
+            }
+            facts.stages.reverse();
+        }
+    }
+    facts.cannot_be_stored =
+        region.iter().map(|range| range.extent()).product::<f64>() * facts.bytes > MOST_BYTES;
+    facts.extents = region
+        .iter()
+        .map(|range| range.extent().min(MOST_BYTES))
+        .collect();
+    facts.vector_dimension = facts
+        .extents
+        .iter()
+        .position(|&extent| extent >= SHORTEST_VECTOR);
+    if let Some(&buffer) = func.outputs.first() {
+        let is_constant = |&position: &usize| matches!(pipeline[buffer].dimensions[position].extent, Extent::Equals(extent) if exprs::constant(pipeline, extent).is_some());
+        let dense = dense_dimension(pipeline, buffer)
+            .filter(|&dense| facts.extents[dense] < SHORTEST_VECTOR);
+        facts.interleaved = dense.into_iter().filter(is_constant).collect();
+    }
+    facts
+}
+
+fn measure_extern(
+    estimator: &Estimator<'_>,
+    func: FuncId,
+    call: &ExternStage,
+    region: &[Interval],
+) -> StageFacts {
+    let estimates = estimator.all(
+        &exprs::stage_exprs(estimator.pipeline, StageId::first(func)),
+        region,
+    );
+    let read = |argument: &ExternArgument| {
+        let ExternArgument::Array { source, window, .. } = argument else {
+            return None;
+        };
+        let coordinate = |(low, high): &(ExprId, ExprId)| Estimate {
+            range: estimates[low].range.union(estimates[high].range),
+            line: None,
+            ..estimates[low]
+        };
+        Some(Read {
+            source: *source,
+            bytes: 1.0,
+            count: 1.0,
+            coordinates: window.iter().map(coordinate).collect(),
+        })
+    };
+    StageFacts {
+        reads: call.arguments.iter().filter_map(read).collect(),
+        needs_host: true,
+        ..StageFacts::default()
+    }
+}
+
+fn axis_extents(estimator: &Estimator<'_>, domain: Option<DomainId>) -> Vec<(String, f64)> {
+    let axes = domain
+        .iter()
+        .flat_map(|&domain| &estimator.pipeline[domain].axes);
+    axes.map(|axis| {
+        (
+            axis.name.text.clone(),
+            (estimator.uniform(axis.end) - estimator.uniform(axis.start)).max(1.0),
+        )
+    })
+    .collect()
+}
+
+fn measure_definition(
+    estimator: &Estimator<'_>,
+    func: FuncId,
+    definition: &Definition,
+    region: &mut Vec<Interval>,
+    has_checks: &mut bool,
+) -> StageFacts {
+    let pipeline = estimator.pipeline;
+    let all = exprs::reachable(pipeline, exprs::parts(definition));
+    let estimates = estimator.all(&all, region);
+    let of = |list: &[ExprId]| {
+        list.iter()
+            .map(|expr| estimates[expr])
+            .collect::<Vec<Estimate>>()
+    };
+    let is_pure = |&position: &usize| {
+        pipeline[definition.coordinates[position]].kind == ExprKind::Variable(position)
+    };
+    let is_fold = definition.domain.is_some()
+        && matches!(
+            Merge::recognize(pipeline, func, definition),
+            Ok(Merge::Folds(_))
+        );
+    let mut facts = StageFacts {
+        variables: (0..region.len()).filter(is_pure).collect(),
+        axes: axis_extents(estimator, definition.domain),
+        scatters_along: of(&definition.coordinates)
+            .iter()
+            .fold(0, |all, coordinate| all | coordinate.through_data),
+        is_fold,
+        is_exact_fold: is_fold && !pipeline[func].types.iter().any(|ty| ty.is_float()),
+        ..StageFacts::default()
+    };
+    cover(region, &of(&definition.coordinates));
+    for (expr, count) in evaluations(estimator, definition, &all, &estimates) {
+        let (kind, bytes) = (&pipeline[expr].kind, pipeline[expr].ty.bytes() as f64);
+        *has_checks |= matches!(kind, ExprKind::Require { .. });
+        facts.needs_host |= matches!(kind, ExprKind::Require { .. } | ExprKind::ExternCall(..));
+        match kind {
+            ExprKind::Read {
+                source,
+                coordinates,
+                ..
+            } if *source != Source::Func(func) => {
+                facts.reads.push(Read {
+                    source: *source,
+                    bytes,
+                    count,
+                    coordinates: of(coordinates),
+                });
+                continue;
+            }
+            ExprKind::Read { coordinates, .. } => cover(region, &of(coordinates)),
+            _ => {}
+        }
+        let operations = count * cost::operations(pipeline, expr);
+        facts.operations += operations;
+        facts.operation_bytes += operations * bytes;
+    }
+    facts
+}
+
+/// How often each distinct expression is evaluated in one iteration. Coordinates that follow a
+/// line are left out, as they become addresses that step.
+fn evaluations(
+    estimator: &Estimator<'_>,
+    definition: &Definition,
+    all: &[ExprId],
+    estimates: &FxHashMap<ExprId, Estimate>,
+) -> Vec<(ExprId, f64)> {
+    let pipeline = estimator.pipeline;
+    let representatives = exprs::representatives(pipeline, all);
+    let mut counts: FxHashMap<ExprId, f64> = exprs::parts(definition)
+        .map(|part| (representatives[&part], 1.0))
+        .collect();
+    let mut found = Vec::new();
+    for &expr in all.iter().rev() {
+        let Some(&count) = counts.get(&expr) else {
+            continue;
+        };
+        let kind = &pipeline[expr].kind;
+        let domain = if let ExprKind::Reduce { domain, .. } = kind {
+            Some(*domain)
+        } else {
+            None
+        };
+        let inner = count
+            * axis_extents(estimator, domain)
+                .iter()
+                .map(|(_, extent)| extent)
+                .product::<f64>();
+        for operand in kind.operands() {
+            let known = counts.entry(representatives[&operand]).or_default();
+            *known = known.max(inner);
+        }
+        let estimate = estimates[&expr];
+        let is_address =
+            pipeline[expr].ty.is_integer() && estimate.through_data == 0 && estimate.line.is_some();
+        if !is_address
+            || matches!(
+                kind,
+                ExprKind::Read { .. } | ExprKind::Require { .. } | ExprKind::ExternCall(..)
+            )
+        {
+            found.push((expr, inner));
+        }
+    }
+    found
+}

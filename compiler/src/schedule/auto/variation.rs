@@ -1,0 +1,78 @@
+//! Departures from the cost model's choices, which `sylvite tune` searches among.
+
+use std::collections::BTreeMap;
+
+use fastrand::Rng;
+
+use super::Scheduler;
+use super::planner::{self, Layout, Placement};
+use crate::pipeline::FuncId;
+
+/// The planner follows each wish that is legal, and decides all else as usual.
+#[derive(Clone, Default)]
+pub(crate) struct Variation {
+    pub(super) placements: BTreeMap<FuncId, Placement>,
+    /// Which of its shapes of tile a func at the root takes, counted round.
+    pub(super) shapes: BTreeMap<FuncId, usize>,
+    /// The multiple of its natural vector that a func takes.
+    pub(super) lane_factors: BTreeMap<FuncId, f64>,
+}
+
+impl Scheduler {
+    /// `variation` with a few more changes.
+    pub(crate) fn vary(&self, variation: &Variation, rng: &mut Rng) -> Variation {
+        let mut varied = variation.clone();
+        loop {
+            let layout = planner::plan(self, &varied);
+            let Some(func) = costly_func(&layout, rng) else {
+                return varied;
+            };
+            let placed = &layout.funcs[&func];
+            match rng.u32(..10) {
+                0..=2 if placed.placement != Placement::Inline => {
+                    varied.shapes.insert(
+                        placed.host.map_or(func, |host| host.func),
+                        rng.usize(..1 << 16),
+                    );
+                }
+                3 | 4 if placed.placement != Placement::Inline => {
+                    varied.lane_factors.extend(
+                        rng.choice([0.25, 0.5, 1.0, 2.0, 2.0, 4.0])
+                            .map(|factor| (func, factor)),
+                    );
+                }
+                _ => {
+                    let others = [
+                        Placement::Inline,
+                        Placement::Root,
+                        Placement::Tile,
+                        Placement::Rows,
+                        Placement::Registers,
+                    ];
+                    varied
+                        .placements
+                        .extend(rng.choice(others).map(|placement| (func, placement)));
+                }
+            }
+            if rng.u32(..3) > 0 {
+                return varied;
+            }
+        }
+    }
+}
+
+/// Picks a func, more often one that takes more time.
+fn costly_func(layout: &Layout, rng: &mut Rng) -> Option<FuncId> {
+    let weights = || {
+        layout
+            .funcs
+            .iter()
+            .map(|(&func, placed)| (func, placed.work.max(1.0).sqrt()))
+    };
+    let mut rest = rng.f64() * weights().map(|(_, weight)| weight).sum::<f64>();
+    let found = weights().find(|(_, weight)| {
+        rest -= weight;
+        rest <= 0.0
+    });
+    found.map(|(func, _)| func)
+}
