@@ -45,16 +45,14 @@ pub(crate) fn of_axes(
             slot.get_or_insert(hazard);
         }
     };
-    for &read in &reads {
-        let span = pipeline[read].span;
-        let hazard = if in_predicate.binary_search(&read).is_ok() {
-            Hazard::Predicate(span)
-        } else {
-            Hazard::Read(span)
-        };
-        record(&pipeline[read].kind.operands(), hazard);
+    let operands = |read: ExprId| pipeline[read].kind.operands();
+    for &read in &in_predicate {
+        record(&operands(read), Hazard::Predicate(pipeline[read].span));
     }
     record(&update.coordinates, Hazard::Write);
+    for &read in &reads {
+        record(&operands(read), Hazard::Read(pipeline[read].span));
+    }
     hazards
 }
 

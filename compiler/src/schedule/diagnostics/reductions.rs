@@ -12,7 +12,7 @@ sylvite_verifier::diagnostics! {
         message "the iterations of `{name}` in `{stage}` may race"
         at at "this runs them at once"
         label read "one may read here what another writes"
-        label write "two may meet at a point written here"
+        label write "a point written here may be touched by another iteration"
         help "{advice}"
         wrong (total!("sums.update(0).parallel(r.y)"))
         right (total!("sums.update(0).rfactor(r.y, u).compute_root().update(0).parallel(u)"))
