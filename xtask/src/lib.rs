@@ -5,6 +5,7 @@ pub mod area;
 pub mod bench;
 pub mod bless;
 pub mod conformance;
+pub mod fuzz;
 pub mod suite;
 pub mod test;
 pub mod timing;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use xtask::area::Selection;
-use xtask::{bench, bless, conformance, test};
+use xtask::{bench, bless, conformance, fuzz, test};
 
 /// Development commands for sylvite.
 #[derive(Parser)]
@@ -23,6 +23,8 @@ enum Command {
     /// Compares our results with those of the real tools (see scripts/install-peers.sh).
     #[command(after_help = xtask::area::list(conformance::AREAS))]
     Conformance(Selection),
+    /// Fuzzes our front ends with sylvite-triage, or the harness with cargo-fuzz.
+    Fuzz(fuzz::Options),
     /// Measures our speed beside that of the real tools (see scripts/install-peers.sh).
     #[command(after_help = xtask::area::list(bench::AREAS))]
     Bench(Selection),
@@ -33,6 +35,7 @@ fn main() -> ExitCode {
         Command::Test(options) => test::run(&options),
         Command::Bless(options) => bless::run(&options),
         Command::Conformance(selection) => selection.run(conformance::AREAS),
+        Command::Fuzz(options) => fuzz::run(&options),
         Command::Bench(selection) => selection.run(bench::AREAS),
     };
     match result {

@@ -81,7 +81,11 @@ impl Chunks {
 }
 
 /// A diagnostic and its notes, as the annotation checker sees them.
-fn plain(diagnostic: &Diagnostic, sources: &Sources, whole: Span) -> Vec<expect::Diagnostic> {
+pub(super) fn plain(
+    diagnostic: &Diagnostic,
+    sources: &Sources,
+    whole: Span,
+) -> Vec<expect::Diagnostic> {
     let own_file = sources.resolve(whole).map(|(file, _)| file);
     let at = |severity, span: Span, message: &str| {
         let location = sources.locate(span);

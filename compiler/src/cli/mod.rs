@@ -5,6 +5,7 @@ mod check;
 mod chunks;
 mod console;
 mod explain;
+pub mod probe;
 mod selection;
 
 use std::ffi::{OsStr, OsString};

@@ -13,8 +13,9 @@ const MAX_PROBES: usize = 4;
 #[derive(Clone, Debug)]
 pub(super) struct Bucket {
     pub count: u64,
-    /// The smallest input so far.
+    /// The smallest input so far, of those with the fewest other findings.
     pub example: Input,
+    pub example_findings: usize,
     /// The example's own signature, which may still hold a name that the bucket's leaves out.
     pub example_signature: String,
     /// The file that the example was read from, if it was.
@@ -59,11 +60,15 @@ impl Buckets {
             let bucket = |count| Bucket {
                 count,
                 example: input.clone(),
+                example_findings: findings.len(),
                 example_signature: finding.signature.clone(),
                 origin: origin.map(str::to_owned),
             };
             match self.by_finding.get_mut(general) {
-                Some(known) if input.text.len() < known.example.text.len() => {
+                Some(known)
+                    if (findings.len(), input.text.len())
+                        < (known.example_findings, known.example.text.len()) =>
+                {
                     *known = bucket(known.count + 1)
                 }
                 Some(known) => known.count += 1,

@@ -90,7 +90,16 @@ impl TestWriter {
         comment: &Comment,
         layout: Layout,
     ) -> Option<String> {
-        let run_line = comment.around(&format!("RUN: {}", self.run_line)) + "\n";
+        // GNU tools choose their quotation marks by the locale, which lit does not pass on.
+        let has_curly_quotes = diagnostics
+            .iter()
+            .any(|diagnostic| diagnostic.message.contains('‘'));
+        let locale = if has_curly_quotes {
+            "env LC_ALL=C.UTF-8 "
+        } else {
+            ""
+        };
+        let run_line = comment.around(&format!("RUN: {locale}{}", self.run_line)) + "\n";
         if layout == Layout::Trailing {
             let mut test = text.strip_suffix('\n').unwrap_or(text).to_owned() + "\n";
             for (diagnostic, line) in diagnostics.iter().zip(test.lines().count() + 1..) {

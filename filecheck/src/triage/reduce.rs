@@ -28,11 +28,18 @@ pub(super) fn reduce(
         runner.observe(&input.with_text(Vec::new()))?;
         runner.timeout = full_timeout.min((start.elapsed() * 10).max(Duration::from_millis(250)));
     }
-    let holds = |runner: &mut Runner<'_>, text: &[u8]| {
-        Ok(runner
-            .findings(&input.with_text(text.to_vec()))?
-            .iter()
-            .any(|finding| wanted.contains(&finding)))
+    // A step may not add diagnostics, or a tiny test would be mostly about other mistakes.
+    let mut most_findings = if wanted[0].kind.is_problem() {
+        1
+    } else {
+        runner.findings(input)?.len()
+    };
+    let mut holds = |runner: &mut Runner<'_>, text: &[u8]| {
+        let findings = runner.findings(&input.with_text(text.to_vec()))?;
+        let holds = findings.len() <= most_findings
+            && findings.iter().any(|finding| wanted.contains(&finding));
+        most_findings = if holds { findings.len() } else { most_findings };
+        Ok(holds)
     };
     let steps = shrink(&input.text, budget, |text| holds(runner, text));
     let was_hasty = std::mem::replace(&mut runner.timeout, full_timeout) < full_timeout;

@@ -41,6 +41,7 @@ struct SavedBucket {
     finding: Finding,
     count: u64,
     example: SavedInput,
+    example_findings: usize,
     example_signature: String,
     origin: Option<String>,
 }
@@ -100,6 +101,7 @@ impl State {
             finding,
             count,
             example,
+            example_findings,
             example_signature,
             origin,
         } in saved.buckets
@@ -109,6 +111,7 @@ impl State {
                 Bucket {
                     count,
                     example: example.into(),
+                    example_findings,
                     example_signature,
                     origin,
                 },
@@ -131,6 +134,7 @@ impl State {
             finding: finding.clone(),
             count: bucket.count,
             example: (&bucket.example).into(),
+            example_findings: bucket.example_findings,
             example_signature: bucket.example_signature.clone(),
             origin: bucket.origin.clone(),
         };
