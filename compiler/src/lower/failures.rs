@@ -73,32 +73,32 @@ sylvite_verifier::diagnostics! {
         message "`{param}` is {value}, which is outside {range}"
         at at "its range is declared here"
         help "pass a value in the range, or widen it"
-        wrong "// run: --param k=9\npipeline p { param k: i32 = 1 in 0..=8; output out: i32[4]; out(x) = x + k }"
-        right "// run: --param k=8\npipeline p { param k: i32 = 1 in 0..=8; output out: i32[4]; out(x) = x + k }"
+        wrong "// sylvite run example.syl --output out.npy --param k=9\npipeline p { param k: i32 = 1 in 0..=8; output out: i32[4]; out(x) = x + k }"
+        right "// sylvite run example.syl --output out.npy --param k=8\npipeline p { param k: i32 = 1 in 0..=8; output out: i32[4]; out(x) = x + k }"
 
     /// A `require` statement is checked on entry, and a `require` expression at every point.
     error R0209 RequirementFailed { pipeline: String, message: String, at: Span }
         message "a requirement of `{pipeline}` fails: {message}"
         at at "this is false"
         help "the outputs are incomplete; correct the arguments and run it again"
-        wrong "// run:\npipeline p { output out: i32[9]; out(x) = require(x < 8, x, \"too far\", x) }"
-        right "// run:\npipeline p { output out: i32[8]; out(x) = require(x < 8, x, \"too far\", x) }"
+        wrong "// sylvite run example.syl --output out.npy\npipeline p { output out: i32[9]; out(x) = require(x < 8, x, \"too far\", x) }"
+        right "// sylvite run example.syl --output out.npy\npipeline p { output out: i32[8]; out(x) = require(x < 8, x, \"too far\", x) }"
 
     /// A split's factor may come from a param, and is then checked on entry.
     error R0210 FactorNotPositive { value: String, at: Span }
         message "a split factor must be positive, but this one is {value}"
         at at "the factor"
         help "give the param a range that starts at 1"
-        wrong "// run:\npipeline p { param k: i32 = 0; output out: i32[4]; out(x) = x; schedule s { out.split(x, xo, xi, k) } }"
-        right "// run:\npipeline p { param k: i32 = 2; output out: i32[4]; out(x) = x; schedule s { out.split(x, xo, xi, k) } }"
+        wrong "// sylvite run example.syl --output out.npy\npipeline p { param k: i32 = 0; output out: i32[4]; out(x) = x; schedule s { out.split(x, xo, xi, k) } }"
+        right "// sylvite run example.syl --output out.npy\npipeline p { param k: i32 = 2; output out: i32[4]; out(x) = x; schedule s { out.split(x, xo, xi, k) } }"
 
     /// `specialize_fail` forbids the general case, so one of the conditions before it must hold.
     error R0211 NoSpecializationMatches { func: String, message: String, tried: String, values: String, at: Span }
         message "no specialization of `{func}` matches: {message}"
         at at "the general case is forbidden here"
         help "the conditions are {tried}{values}"
-        wrong "// run:\npipeline p { param k: i32 = 0; output out: i32[4]; out(x) = x + k; schedule s { out.specialize(k == 1); out.specialize_fail(\"k is 1\") } }"
-        right "// run:\npipeline p { param k: i32 = 1; output out: i32[4]; out(x) = x + k; schedule s { out.specialize(k == 1); out.specialize_fail(\"k is 1\") } }"
+        wrong "// sylvite run example.syl --output out.npy\npipeline p { param k: i32 = 0; output out: i32[4]; out(x) = x + k; schedule s { out.specialize(k == 1); out.specialize_fail(\"k is 1\") } }"
+        right "// sylvite run example.syl --output out.npy\npipeline p { param k: i32 = 1; output out: i32[4]; out(x) = x + k; schedule s { out.specialize(k == 1); out.specialize_fail(\"k is 1\") } }"
 
     /// The storage of a func comes from the heap unless it is small and of constant size.
     error R0212 OutOfMemory { func: String, bytes: String, at: Span }
@@ -113,14 +113,14 @@ sylvite_verifier::diagnostics! {
         message "the extern stage `{symbol}` returned {status}"
         at at "called here"
         help "any result but 0 stops the pipeline"
-        wrong "// run:\npipeline p { output out: i32[4]; extern out(x) = abs(7) }"
-        right "// run:\npipeline p { output out: i32[4]; extern out(x) = abs(0) }"
+        wrong "// sylvite run example.syl --output out.npy\npipeline p { output out: i32[4]; extern out(x) = abs(7) }"
+        right "// sylvite run example.syl --output out.npy\npipeline p { output out: i32[4]; extern out(x) = abs(0) }"
 
     /// `debug_to_file` writes the func each time that it has been computed.
     error R0214 DumpFailed { path: String, at: Span }
         message "cannot write `{path}`"
         at at "the dump is asked for here"
         help "check that its folder exists and can be written to"
-        wrong "// run:\npipeline p { output out: i32[4]; func f(x) = x; out(x) = f(x); schedule s { f.compute_root().debug_to_file(\"no/such/folder/f.npy\") } }"
-        right "// run:\npipeline p { output out: i32[4]; func f(x) = x; out(x) = f(x); schedule s { f.compute_root() } }"
+        wrong "// sylvite run example.syl --output out.npy\npipeline p { output out: i32[4]; func f(x) = x; out(x) = f(x); schedule s { f.compute_root().debug_to_file(\"no/such/folder/f.npy\") } }"
+        right "// sylvite run example.syl --output out.npy\npipeline p { output out: i32[4]; func f(x) = x; out(x) = f(x); schedule s { f.compute_root() } }"
 }

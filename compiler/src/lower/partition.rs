@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::algebra::{Algebra, Expr, Interval, Intervals, Op, Rewrite, Type, Var};
-use super::stmt::{Block, Loop, Stmt, rewrite_block, substitute, walk};
+use super::stmt::{Block, Loop, Stmt, all_exprs, rewrite_block, substitute, walk};
 use crate::pipeline::BinaryOp;
 use crate::schedule::LoopKind;
 
@@ -15,6 +15,11 @@ use crate::schedule::LoopKind;
 const MOST_NESTED_PARTITIONS: u32 = 3;
 /// A reduction this short is a stencil: its clamps are the concern of the loop around it.
 const LONGEST_STENCIL: i64 = 64;
+
+/// A loop no longer than this keeps clamps that cost one scalar instruction.
+const SHORTEST_SCALAR_PARTITION: i64 = 16;
+/// A clamped vector stays one at the edges if it gathers no more elements than this.
+const MOST_GATHERED_AT_EDGES: usize = 32;
 
 pub(super) struct Partitioner<'a> {
     pub has_kernels: bool,
@@ -80,7 +85,10 @@ impl Partitioner<'_> {
     fn partition(&mut self, mut each: Loop, budget: u32) -> Block {
         let mut inside = Inside::default();
         self.survey(&each.body, false, &mut inside);
-        let is_innermost = inside.independent.is_empty();
+        let is_short = each
+            .constant_size(self.algebra)
+            .is_some_and(|size| size <= SHORTEST_SCALAR_PARTITION);
+        let is_innermost = inside.independent.is_empty() && !is_short;
         let mut steady = Steady {
             counter: each.counter,
             whole: each.range,
@@ -283,6 +291,14 @@ impl Partitioner<'_> {
         }
     }
 
+    /// How many elements the loads of a vectorized loop read.
+    fn gathered(&mut self, each: &Loop) -> usize {
+        let loads = all_exprs(self.algebra, &each.body)
+            .into_iter()
+            .filter(|&expr| matches!(self.algebra[expr].op, Op::Load(_)));
+        loads.count() * (self.algebra.greatest(each.range.last) + 1) as usize
+    }
+
     /// Edges run rarely, so their ragged or clamped vectors become plain loops.
     fn make_compact(&mut self, block: &mut Block, counter: Var, affected_lanes: &FxHashSet<Var>) {
         for stmt in block {
@@ -290,8 +306,9 @@ impl Partitioner<'_> {
                 && each.is_expanded()
             {
                 let size = self.algebra.size(each.range);
-                if self.algebra.depends_on(size, counter) || affected_lanes.contains(&each.counter)
-                {
+                let is_costly = affected_lanes.contains(&each.counter)
+                    && self.gathered(each) > MOST_GATHERED_AT_EDGES;
+                if self.algebra.depends_on(size, counter) || is_costly {
                     each.kind = LoopKind::Serial;
                     each.is_edge = true;
                 }

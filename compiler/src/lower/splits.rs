@@ -193,9 +193,7 @@ impl Splits<'_> {
                     intervals[old.0] = match tail {
                         Tail::Guard if guards == Guards::Ignore => Interval { first, last },
                         Tail::Guard if runs_whole => whole[old.0],
-                        Tail::Guard if first == last && self.plan.loops.len() == fixed.len() => {
-                            Interval::point(first)
-                        }
+                        Tail::Guard if first == last => Interval::point(first),
                         Tail::Guard => Interval {
                             first,
                             last: algebra.min(last, limit),

@@ -65,6 +65,13 @@ impl Linear {
         (picked, rest)
     }
 
+    /// The greatest divisor of `other` and of every coefficient.
+    fn common_factor(&self, other: u64) -> u64 {
+        self.terms
+            .iter()
+            .fold(other, |all, term| gcd(all, term.1.unsigned_abs()))
+    }
+
     /// `(q, r)` with `self = divisor · q + r`, moving into `q` what divides exactly.
     fn split_multiples(&self, divisor: i64) -> (Self, Self) {
         let mut quotient = Self::constant(self.constant.div_euclid(divisor));
@@ -183,11 +190,7 @@ impl Algebra {
     /// Rounds down. `divisor` is positive.
     pub(crate) fn divide_by(&mut self, a: Expr, divisor: i64) -> Expr {
         let (quotient, mut rest) = self.linear(a).split_multiples(divisor);
-        let common = rest
-            .terms
-            .iter()
-            .fold(divisor as u64, |all, term| gcd(all, term.1.unsigned_abs()))
-            as i64;
+        let common = rest.common_factor(divisor as u64) as i64;
         rest.terms.iter_mut().for_each(|term| term.1 /= common);
         rest.constant /= common;
         let (quotient, rest) = (
@@ -290,6 +293,16 @@ impl Algebra {
                     return self.extremum(op, other, kept);
                 }
             }
+        }
+        // Taking out a common factor shows that the result is a multiple of it.
+        let sides = [a, b].map(|side| self.linear(side));
+        let common = sides.iter().fold(0, |all, side| {
+            gcd(side.common_factor(all), side.constant.unsigned_abs())
+        }) as i64;
+        if common > 1 {
+            let [a, b] = sides.map(|side| self.sum(&side.split_multiples(common).0));
+            let reduced = self.extremum(op, a, b);
+            return self.scale(reduced, common);
         }
         self.index_atom(op, a.min(b), a.max(b))
     }
