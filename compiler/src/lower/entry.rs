@@ -226,6 +226,7 @@ impl Lowering<'_> {
     /// Consumers come first, so that the first failure is the cause of the others.
     pub(super) fn check_regions(&mut self) -> (Block, Block) {
         let (mut promises, mut extremes) = (Block::new(), Extremes::default());
+        let mut lengths = Extremes::default();
         let mut reaches: Vec<((BufferId, usize, Expr), Reach)> = Vec::new();
         for &id in self.plan.order.iter().rev() {
             let (stage, mut scope) = (self.stages[&id].clone(), self.scope(id, Place::Root));
@@ -266,7 +267,7 @@ impl Lowering<'_> {
             }
             for value in self.loop_limits(id, &own.intervals) {
                 self.add_extremes(
-                    &mut extremes,
+                    &mut lengths,
                     Obligation {
                         value,
                         happens: own.happens,
@@ -286,6 +287,7 @@ impl Lowering<'_> {
         for obligation in std::mem::take(&mut self.entry_obligations) {
             self.add_extremes(&mut extremes, obligation, &mut Intervals::default());
         }
+        extremes.values.extend(lengths.values);
         (self.check_extremes(extremes), promises)
     }
 
@@ -379,6 +381,9 @@ impl Lowering<'_> {
             is_upper,
         ) in extremes.values
         {
+            if self.has_failed {
+                break;
+            }
             let fits = if is_upper {
                 self.algebra.ordered(value, greatest)
             } else {

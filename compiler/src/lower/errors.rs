@@ -131,12 +131,4 @@ sylvite_verifier::diagnostics! {
         help "compute some of the funcs at the root, or at a loop that they share"
         wrong "pipeline p { output out: i32[8]; func f[0](x) = x; for j in 1..300 { func f[j](x) = f[j - 1](x) + 1 }; out(x) = f[299](x); schedule s { f[299].compute_root(); for j in 0..299 { f[j].compute_at(f[j + 1], x) } } }"
         right "pipeline p { output out: i32[8]; func f[0](x) = x; for j in 1..300 { func f[j](x) = f[j - 1](x) + 1 }; out(x) = f[299](x); schedule s { for j in 0..300 { f[j].compute_root() } } }"
-
-    /// A `require` fails the run wherever it is evaluated with a false condition.
-    warning R0101 RequirementAlwaysFails { message: String, at: Span }
-        message "this requirement always fails: {message}"
-        at at "this is false at compile time"
-        help "correct the condition, or the constants that it uses"
-        wrong "pipeline p { const k: i32 = 0; output out: i32[4]; out(x) = require(k > 0, x, \"k is positive\", k) }"
-        right "pipeline p { const k: i32 = 1; output out: i32[4]; out(x) = require(k > 0, x, \"k is positive\", k) }"
 }

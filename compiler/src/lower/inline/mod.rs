@@ -10,8 +10,8 @@ pub(super) use stage::{Stage, StageBody};
 use sylvite_verifier::diag::Span;
 
 use super::abi::AbiArgument;
-use super::algebra::{Expr, I32, Op, Printer, Type};
-use super::{Lowering, errors, failures};
+use super::algebra::{Expr, I32, Op, Type};
+use super::{Lowering, failures};
 use crate::pipeline::{Body, DomainId, ExprId, ExprKind, FuncId, Source};
 
 /// Past this many steps for one stage, inlining is taken to be exponential.
@@ -304,16 +304,6 @@ impl Inliner<'_, '_> {
             Some(&check) => check,
             None => {
                 let (name, message) = (pipeline.name.text.clone(), message.to_owned());
-                if lowering.algebra.as_bool(operands[0]) == Some(false) {
-                    let texts: Vec<_> = shown
-                        .iter()
-                        .map(|&value| Printer::text(&lowering.algebra, value))
-                        .collect();
-                    lowering.report(errors::RequirementAlwaysFails {
-                        message: with_values(&message, &texts),
-                        at,
-                    });
-                }
                 let describe = move |texts: &[String]| failures::RequirementFailed {
                     pipeline: name.clone(),
                     message: with_values(&message, texts),
