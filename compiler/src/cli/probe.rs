@@ -32,6 +32,7 @@ pub fn check(extension: &str, text: &str, folder: &Path) -> Vec<Probed> {
         pipeline: None,
         schedule: None,
         defines: Vec::new(),
+        shapes: Default::default(),
         target: Target::host(),
     };
     request.check(&mut sources, whole, folder, &mut sink);
