@@ -138,6 +138,7 @@ struct State<'a> {
     suspects: FxHashSet<&'a str>,
     /// Set when an import failed, which may have declared any name.
     suspects_all: bool,
+    has_stray_directive: bool,
 
     steps: usize,
     depth: usize,

@@ -292,12 +292,18 @@ impl<'a> Checker<'a> {
             .flat_map(|func| &func.variables)
             .map(|name| name.text.clone())
             .collect();
-        for deferred in std::mem::take(&mut self.state.deferred)
-            .into_iter()
-            .filter(|deferred| !deferred.is_used)
+        // They stay in the table, since a schedule may still name one.
+        let unused = self
+            .state
+            .deferred
+            .iter()
+            .filter(|deferred| !deferred.is_used);
+        for (expr, scope) in unused
+            .map(|deferred| (deferred.expr, deferred.scope))
+            .collect::<Vec<_>>()
         {
-            self.state.scopes.current = deferred.scope;
-            deferred.expr.for_each_free_name(&mut |name, span| {
+            self.state.scopes.current = scope;
+            expr.for_each_free_name(&mut |name, span| {
                 if !self.is_known(name) && !variables.contains(name) && self.state.errors == 0 {
                     self.unknown_name(name, span);
                 }

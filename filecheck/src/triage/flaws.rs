@@ -177,9 +177,15 @@ fn repetition<'a>(errors: &[&'a Diagnostic], input: &[u8]) -> Option<Flaw<'a>> {
     {
         return Some(("repeated", same[0]));
     }
-    let is_piled = sorted
-        .chunk_by(|one, other| place(one) == place(other))
-        .any(|pile| pile.len() >= CASCADE_AT_ONE_POSITION && pile[0].column.is_some());
+    let mut piles = sorted.chunk_by(|one, other| place(one) == place(other));
+    if let Some(pile) =
+        piles.find(|pile| pile.len() >= CASCADE_AT_ONE_POSITION && pile[0].column.is_some())
+    {
+        return errors
+            .iter()
+            .find(|error| place(error) == place(pile[0]))
+            .map(|error| ("cascade", *error));
+    }
     // The same mistake made many times is no cascade, so the wording must outnumber its causes.
     let lines = input
         .split(|&byte| byte == b'\n')
@@ -195,7 +201,7 @@ fn repetition<'a>(errors: &[&'a Diagnostic], input: &[u8]) -> Option<Flaw<'a>> {
     }
     let is_flood =
         errors.len() >= CASCADE_IN_ALL && errors.len() > lines && errors.len() * 2 > tokens();
-    (is_piled || is_flood).then_some(("cascade", first))
+    is_flood.then_some(("cascade", first))
 }
 
 /// Whether errors with one wording each point at a copy of the same text.

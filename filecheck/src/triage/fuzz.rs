@@ -60,7 +60,14 @@ impl Parents {
         } else {
             &self.kept
         };
-        let (extension, index) = &list[rng.usize(..list.len())];
+        // Of two parents the smaller is taken, since it runs faster and its edits matter more.
+        let (one, other) = (
+            &list[rng.usize(..list.len())],
+            &list[rng.usize(..list.len())],
+        );
+        let (extension, index) = std::cmp::min_by_key(one, other, |(extension, index)| {
+            self.by_extension[extension][*index].text.len()
+        });
         let family = &self.by_extension[extension];
         let donor = &family[rng.usize(..family.len())];
         Input {

@@ -68,8 +68,11 @@ impl Diagnostic {
         Self {
             severity,
             code,
-            message,
-            primary: Label { span, text },
+            message: abridged(message),
+            primary: Label {
+                span,
+                text: abridged(text),
+            },
             labels,
             help,
             notes,
@@ -119,6 +122,17 @@ impl Diagnostic {
     }
 }
 
+/// Cuts the middle out of a text that quotes a huge name or type.
+fn abridged(mut text: String) -> String {
+    const KEPT_AT_EACH_END: usize = 400;
+    if text.len() > 2 * KEPT_AT_EACH_END + 100 {
+        let middle = text.floor_char_boundary(KEPT_AT_EACH_END)
+            ..text.floor_char_boundary(text.len() - KEPT_AT_EACH_END);
+        text.replace_range(middle, "[...]");
+    }
+    text
+}
+
 /// Collects diagnostics in the order in which they are found.
 #[derive(Debug, Default)]
 pub struct Sink {
@@ -157,12 +171,27 @@ impl Sink {
         &self.diagnostics
     }
 
-    /// Everything reported, without repeats of one message at one place.
+    /// Everything reported, without repeats of one code at one place, such as a loop causes.
     pub fn into_diagnostics(mut self) -> Vec<Diagnostic> {
         let mut seen = rustc_hash::FxHashSet::default();
         self.diagnostics.retain(|diagnostic| {
-            seen.insert((diagnostic.primary.span, diagnostic.message.clone()))
+            let span = diagnostic.primary.span;
+            let wording = (!span.is_known()).then(|| diagnostic.message.clone());
+            seen.insert((span, diagnostic.code, wording))
         });
         self.diagnostics
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_huge_message_keeps_both_ends() {
+        let message = super::abridged(format!("the name `{}` is unknown", "é".repeat(5000)));
+        assert!(
+            message.len() < 900
+                && message.starts_with("the name")
+                && message.ends_with("is unknown")
+        );
     }
 }
