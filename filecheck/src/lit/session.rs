@@ -92,15 +92,20 @@ fn discover(loader: &mut Loader<'_>, options: &Options) -> Result<(Vec<Arc<Test>
 fn run_tests(tests: &[Arc<Test>], context: &Arc<Context>) -> Result<i32, String> {
     let (options, history) = (&context.options, History::read(tests));
     let filtered = select::filter(tests, &history, options)?;
-    if filtered.is_empty() && !options.allow_empty_runs {
-        let count = tests.len();
-        return Err(format!(
-            "filter did not match any tests (of {count} discovered); `--allow-empty-runs` allows this"
-        ));
+    if filtered.is_empty() {
+        let problem = format!(
+            "filter did not match any tests (of {} discovered)",
+            tests.len()
+        );
+        if !options.allow_empty_runs {
+            return Err(format!("{problem}; `--allow-empty-runs` allows this"));
+        }
+        warn(options, &problem);
+        return Ok(0);
     }
     let order = select::arrange(filtered, tests, &history, options)?;
     if order.is_empty() {
-        warn(options, "no test is selected");
+        warn(options, "this shard has no tests");
     }
     let start = Instant::now();
     let outcomes = execute(tests, &order, context)

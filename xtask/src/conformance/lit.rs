@@ -272,21 +272,20 @@ fn list(random: &mut Rng) -> String {
             &["", "", "", "", "", "not ", "env A=1 ", "not not ", "! "],
         );
         text += pick(random, &programs);
-        text += pick(
-            random,
-            &[
-                "",
-                "",
-                "",
-                "",
-                "",
-                " > %t.out",
-                " 2>&1",
-                " < %t",
-                " 2>/dev/null",
-                " &>%t.out",
-            ],
-        );
+        // Two commands of one pipeline that wrote to the same file would race.
+        let redirects = [
+            "",
+            "",
+            "",
+            "",
+            "",
+            " > %t.N",
+            " 2>&1",
+            " < %t",
+            " 2>/dev/null",
+            " &>%t.N",
+        ];
+        text += &pick(random, &redirects).replace('N', &index.to_string());
     }
     text
 }

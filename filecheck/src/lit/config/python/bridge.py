@@ -10,7 +10,7 @@ import sys
 import lit.formats
 import lit.util
 from lit.LitConfig import Fatal, LitConfig
-from lit.TestingConfig import TestingConfig
+from lit.TestingConfig import SubstituteCaptures, TestingConfig
 
 
 def format_of(test_format: object) -> object:
@@ -21,7 +21,9 @@ def format_of(test_format: object) -> object:
         if base is lit.formats.ExecutableTest:
             return "executable"
         if base is lit.formats.ShTest:
-            return "external" if vars(test_format).get("execute_external") else "internal"
+            return (
+                "external" if vars(test_format).get("execute_external") else "internal"
+            )
         if base.__module__ == "lit.formats" or any(
             callable(value) and name != "__init__" for name, value in vars(base).items()
         ):
@@ -29,8 +31,14 @@ def format_of(test_format: object) -> object:
     return {"custom": type(test_format).__name__}
 
 
-def parallelism_of(config: TestingConfig, lit_config: LitConfig) -> tuple[str, int] | None:
-    limits = {str(name): int(most) for name, most in lit_config.parallelism_groups.items() if most}
+def parallelism_of(
+    config: TestingConfig, lit_config: LitConfig
+) -> tuple[str, int] | None:
+    limits = {
+        str(name): int(most)
+        for name, most in lit_config.parallelism_groups.items()
+        if most
+    }
     if callable(config.parallelism_group) and limits:
         # The function would need lit's own test objects; the tightest limit is safe for all.
         return min(limits.items(), key=lambda group: group[1])
@@ -43,6 +51,16 @@ def strings(config: TestingConfig, name: str) -> list[str]:
     return sorted(map(str, [values] if isinstance(values, str) else values))
 
 
+def template(replacement: object) -> str:
+    """Backslashes are plain text, except in `SubstituteCaptures`."""
+    text = str(replacement)
+    return (
+        text
+        if isinstance(replacement, SubstituteCaptures)
+        else text.replace("\\", "\\\\")
+    )
+
+
 def settings_of(config: TestingConfig, lit_config: LitConfig) -> dict[str, object]:
     extra = getattr(config.test_format, "extra_substitutions", [])
     substitutions = [*extra, *config.substitutions]
@@ -53,18 +71,26 @@ def settings_of(config: TestingConfig, lit_config: LitConfig) -> dict[str, objec
         "suffixes": strings(config, "suffixes"),
         "excludes": strings(config, "excludes"),
         "standalone": bool(config.standalone_tests),
-        "source_root": str(config.test_source_root) if config.test_source_root else None,
+        "source_root": str(config.test_source_root)
+        if config.test_source_root
+        else None,
         "exec_root": str(config.test_exec_root) if config.test_exec_root else None,
         "features": strings(config, "available_features"),
         "limit_to_features": strings(config, "limit_to_features"),
         "unsupported": bool(config.unsupported),
-        "environment": {str(name): str(value) for name, value in config.environment.items()},
-        "substitutions": [(getattr(key, "pattern", key), str(text)) for key, text in substitutions],
+        "environment": {
+            str(name): str(value) for name, value in config.environment.items()
+        },
+        "substitutions": [
+            (getattr(key, "pattern", key), template(it)) for key, it in substitutions
+        ],
         "recursion_limit": config.recursiveExpansionLimit,
         "preamble": list(getattr(config.test_format, "preamble_commands", [])),
         "pipefail": bool(config.pipefail),
         "retries": getattr(config, "test_retry_attempts", None),
-        "timeout": config.maxIndividualTestTime or lit_config.maxIndividualTestTime or 0,
+        "timeout": config.maxIndividualTestTime
+        or lit_config.maxIndividualTestTime
+        or 0,
         "parallelism": parallelism_of(config, lit_config),
     }
 
@@ -79,7 +105,10 @@ def traceback_of_files() -> str:
 
 
 def serve() -> None:
-    requests, answers = open(os.dup(0), encoding="utf-8"), open(os.dup(0), "w", encoding="utf-8")
+    requests, answers = (
+        open(os.dup(0), encoding="utf-8"),
+        open(os.dup(0), "w", encoding="utf-8"),
+    )
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     setup = json.loads(requests.readline())
     lit.util.builtin_tools_folder = setup.pop("tools")
@@ -91,12 +120,16 @@ def serve() -> None:
                 config = TestingConfig(request["environment"], request["features"])
             else:
                 config = copy.deepcopy(configs[request["parent"]])
-                config.parent = configs[request["parent"]]
             lit_config.load_config(config, request["path"])
             if request["parent"] is None:
                 config.finish(lit_config)
             answer = json.dumps(
-                {"settings": {"object": len(configs), **settings_of(config, lit_config)}}
+                {
+                    "settings": {
+                        "object": len(configs),
+                        **settings_of(config, lit_config),
+                    }
+                }
             )
             configs.append(config)
         except Fatal as fatal:

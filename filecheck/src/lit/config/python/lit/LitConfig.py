@@ -65,26 +65,38 @@ class LitConfig:
         try:
             return string % self.params
         except KeyError as missing:
-            self.fatal(f"the parameter {missing} is needed; pass --param {missing.args[0]}=VALUE")
+            self.fatal(
+                f"the parameter {missing} is needed; pass --param {missing.args[0]}=VALUE"
+            )
 
     def getBashPath(self) -> str:
-        return util.which("bash", os.pathsep.join(self.path)) or util.which("bash") or ""
+        return (
+            util.which("bash", os.pathsep.join(self.path)) or util.which("bash") or ""
+        )
 
-    def getToolsPath(self, dir: str | None, paths: str, tools: Sequence[str]) -> str | None:
+    def getToolsPath(
+        self, dir: str | None, paths: str, tools: Sequence[str]
+    ) -> str | None:
         if dir and os.path.isabs(dir) and os.path.isdir(dir):
             return dir if util.checkToolsPath(dir, tools) else None
         return util.whichTools(tools, paths)
 
-    def run_command_cached(self, cmd: Any, allow_failure: bool = False, **options: Any) -> Any:
+    def run_command_cached(
+        self, cmd: Any, allow_failure: bool = False, **options: Any
+    ) -> Any:
         return util.runCommandCached(self, cmd, allow_failure, **options)
 
     def diagnostic_level_enabled(self, kind: str) -> bool:
-        return kind not in LEVELS or LEVELS.index(kind) <= LEVELS.index(self.diagnostic_level)
+        return kind not in LEVELS or LEVELS.index(kind) <= LEVELS.index(
+            self.diagnostic_level
+        )
 
     def _say(self, kind: str, message: object) -> None:
         if self.diagnostic_level_enabled(kind):
             caller = sys._getframe(2)
-            while caller.f_back and caller.f_code.co_filename.startswith(os.path.dirname(__file__)):
+            while caller.f_back and caller.f_code.co_filename.startswith(
+                os.path.dirname(__file__)
+            ):
                 caller = caller.f_back
             place = f"{caller.f_code.co_filename}:{caller.f_lineno}"
             print(f"sylvite-lit: {place}: {kind}: {message}", file=sys.stderr)

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterable
 
 TYPE_CHECKING = False  # Spares importing `typing` on every run.
 if TYPE_CHECKING:
-    from typing import Any
-
     from lit.LitConfig import LitConfig
 
 
@@ -16,7 +13,7 @@ class TestingConfig:
     """Files set these attributes, and any others that they care to pass to each other."""
 
     def __init__(self, environment: dict[str, str], features: Iterable[str]) -> None:
-        self.parent: TestingConfig | None = None
+        self.parent = None
         self.name = "<unnamed>"
         self.suffixes: set[str] = set()
         self.excludes: set[str] = set()
@@ -36,7 +33,8 @@ class TestingConfig:
 
     @property
     def root(self) -> TestingConfig:
-        return self if self.parent is None else self.parent.root
+        """A local file changes a copy, which has no parent and so is its own root."""
+        return self
 
     def load_from_path(self, path: str, lit_config: LitConfig) -> None:
         with open(path, "rb") as file:
@@ -44,7 +42,10 @@ class TestingConfig:
         # lit's own module has these imported, and files have come to rely on that.
         names = {module: __import__(module) for module in ("os", "sys")}
         try:
-            exec(code, {**names, "config": self, "lit_config": lit_config, "__file__": path})
+            exec(
+                code,
+                {**names, "config": self, "lit_config": lit_config, "__file__": path},
+            )
         except SystemExit as stop:
             if stop.args:
                 raise
@@ -55,23 +56,12 @@ class TestingConfig:
         self.suffixes, self.excludes = set(self.suffixes), set(self.excludes)
         self.available_features = set(self.available_features)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> TestingConfig:
-        """Copies what a local file may change, and shares the parents."""
-        twin = memo[id(self)] = copy.copy(self)
-        for name, value in vars(self).items():
-            if name != "parent":
-                setattr(twin, name, copy.deepcopy(value, memo))
-        return twin
-
 
 class SubstituteCaptures:
     """A replacement whose backslashes refer to the groups of its pattern."""
 
     def __init__(self, substitution: str) -> None:
         self.substitution = substitution
-
-    def replace(self, pattern: str, replacement: str) -> str:
-        return self.substitution
 
     def __str__(self) -> str:
         return self.substitution

@@ -41,4 +41,6 @@ class ShTest(FileBasedTest):
 
 # lit has a module for each of these.
 base = shtest = googletest = sys.modules[__name__]
-sys.modules.update({f"{__name__}.{name}": base for name in ("base", "shtest", "googletest")})
+sys.modules.update(
+    {f"{__name__}.{name}": base for name in ("base", "shtest", "googletest")}
+)

@@ -65,15 +65,23 @@ def listdir_files(
             tuple(prefixes or [""])
         )
         is_hidden = name.startswith(".") or name in (exclude_filenames or ())
-        if is_wanted and not is_hidden and not os.path.isdir(os.path.join(dirname, name)):
+        if (
+            is_wanted
+            and not is_hidden
+            and not os.path.isdir(os.path.join(dirname, name))
+        ):
             yield name
 
 
 def which(command: str, paths: str | None = None) -> str | None:
     """Finds `command` in `paths` or on PATH, and then among the built-in tools."""
     folders = (os.environ.get("PATH", "") if paths is None else paths).split(os.pathsep)
-    candidates = (os.path.join(folder, command) for folder in [*folders, builtin_tools_folder])
-    return next((os.path.abspath(path) for path in candidates if os.path.isfile(path)), None)
+    candidates = (
+        os.path.join(folder, command) for folder in [*folders, builtin_tools_folder]
+    )
+    return next(
+        (os.path.abspath(path) for path in candidates if os.path.isfile(path)), None
+    )
 
 
 def checkToolsPath(dir: str, tools: Sequence[str]) -> bool:
@@ -81,7 +89,9 @@ def checkToolsPath(dir: str, tools: Sequence[str]) -> bool:
 
 
 def whichTools(tools: Sequence[str], paths: str) -> str | None:
-    return next((path for path in paths.split(os.pathsep) if checkToolsPath(path, tools)), None)
+    return next(
+        (path for path in paths.split(os.pathsep) if checkToolsPath(path, tools)), None
+    )
 
 
 def executeCommand(
@@ -107,10 +117,16 @@ def executeCommand(
     except subprocess.TimeoutExpired as late:
         out, err = to_string(late.stdout or ""), to_string(late.stderr or "")
         raise ExecuteCommandTimeoutException(str(late), out, err, -9) from None
-    return to_string(finished.stdout), to_string(finished.stderr or ""), finished.returncode
+    return (
+        to_string(finished.stdout),
+        to_string(finished.stderr or ""),
+        finished.returncode,
+    )
 
 
-def runCommandCached(lit_config: LitConfig, cmd: Any, allow_failure: bool, **options: Any) -> Any:
+def runCommandCached(
+    lit_config: LitConfig, cmd: Any, allow_failure: bool, **options: Any
+) -> Any:
     import subprocess
 
     try:
@@ -143,5 +159,7 @@ def usePlatformSdkOnDarwin(config: TestingConfig, lit_config: LitConfig) -> None
         config.environment["SDKROOT"] = sdk
 
 
-def findPlatformSdkVersionOnMacOS(config: TestingConfig, lit_config: LitConfig) -> str | None:
+def findPlatformSdkVersionOnMacOS(
+    config: TestingConfig, lit_config: LitConfig
+) -> str | None:
     return _ask_xcrun(config, "--show-sdk-version")

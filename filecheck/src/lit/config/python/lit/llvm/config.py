@@ -19,7 +19,12 @@ CLANG_VARIABLES = (
     "COMPILER_PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC_INCLUDE_PATH "
     "OBJCPLUS_INCLUDE_PATH LIBRARY_PATH MACOSX_DEPLOYMENT_TARGET IPHONEOS_DEPLOYMENT_TARGET"
 ).split()
-CLANG_DRIVERS = {"%clang_cpp": "cpp", "%clang_cl": "cl", "%clang_dxc": "dxc", "%clangxx": "g++"}
+CLANG_DRIVERS = {
+    "%clang_cpp": "cpp",
+    "%clang_cl": "cl",
+    "%clang_dxc": "dxc",
+    "%clangxx": "g++",
+}
 CXX_STANDARDS = ("98", "11", "14", "17", "20", "23")
 LLD_FLAVOURS = ("ld.lld", "lld-link", "ld64.lld", "wasm-ld")
 
@@ -38,7 +43,9 @@ class LLVMConfig:
 
     def _folders(self, *attributes: str) -> list[str]:
         """The values of those attributes that the site configuration has set."""
-        return [str(it) for name in attributes if (it := getattr(self.config, name, None))]
+        return [
+            str(it) for name in attributes if (it := getattr(self.config, name, None))
+        ]
 
     def with_environment(
         self, variable: str, value: str | Iterable[str], append_path: bool = False
@@ -48,7 +55,9 @@ class LLVMConfig:
         if append_path:
             added = [value] if isinstance(value, (str, os.PathLike)) else list(value)
             folders = [*added, *environment.get(variable, "").split(os.pathsep)]
-            value = os.pathsep.join(dict.fromkeys(os.path.normpath(it) for it in folders if it))
+            value = os.pathsep.join(
+                dict.fromkeys(os.path.normpath(it) for it in folders if it)
+            )
         environment[variable] = str(value)
 
     def with_system_environment(
@@ -75,7 +84,10 @@ class LLVMConfig:
             return False
 
     def feature_config(
-        self, features: Sequence[tuple[str, Mapping[str, str] | Callable[[str], Iterable[str]]]]
+        self,
+        features: Sequence[
+            tuple[str, Mapping[str, str] | Callable[[str], Iterable[str]]]
+        ],
     ) -> None:
         """Asks `llvm-config` for each flag, and derives features from the line that it gives."""
         program = os.path.join(*self._folders("llvm_tools_dir"), "llvm-config")
@@ -84,7 +96,9 @@ class LLVMConfig:
             if callable(rule):
                 found = rule(line)
             else:
-                found = [name for pattern, name in rule.items() if re.search(pattern, line)]
+                found = [
+                    name for pattern, name in rule.items() if re.search(pattern, line)
+                ]
             self.config.available_features.update(found)
 
     def add_tool_substitutions(
@@ -94,10 +108,16 @@ class LLVMConfig:
     ) -> bool:
         """Adds all of them, or none if a tool with `unresolved="break"` is missing."""
         search_dirs = search_dirs or self._folders("llvm_tools_dir")
-        folders = search_dirs if isinstance(search_dirs, str) else os.pathsep.join(search_dirs)
+        folders = (
+            search_dirs
+            if isinstance(search_dirs, str)
+            else os.pathsep.join(search_dirs)
+        )
         substitutions = []
         for tool in [tools] if isinstance(tools, (str, ToolSubst)) else tools:
-            resolved = (ToolSubst(tool) if isinstance(tool, str) else tool).resolve(self, folders)
+            resolved = (ToolSubst(tool) if isinstance(tool, str) else tool).resolve(
+                self, folders
+            )
             if resolved is None:
                 return False
             pattern, pipe, command = resolved
@@ -114,7 +134,8 @@ class LLVMConfig:
     def use_default_substitutions(self) -> None:
         self.config.substitutions.append(("%python", f'"{sys.executable}"'))
         piped = [
-            ToolSubst(rf"\| \b{name}\b", FindTool(name), verbatim=True) for name in ("count", "not")
+            ToolSubst(rf"\| \b{name}\b", FindTool(name), verbatim=True)
+            for name in ("count", "not")
         ]
         self.add_tool_substitutions(["FileCheck", *piped])
         self.add_err_msg_substitutions()
@@ -131,7 +152,9 @@ class LLVMConfig:
         folders = list(search_paths or self._folders("llvm_tools_dir"))
         if use_installed:
             folders.append(self.config.environment["PATH"])
-        tool = (search_env and os.getenv(search_env)) or util.which(name, os.pathsep.join(folders))
+        tool = (search_env and os.getenv(search_env)) or util.which(
+            name, os.pathsep.join(folders)
+        )
         if required and not tool:
             override = f", and {search_env} is not set" if search_env else ""
             self.lit_config.fatal(f"did not find {name} in {folders}{override}")
@@ -157,10 +180,14 @@ class LLVMConfig:
     def get_clang_has_lsan(self, clang: str, triple: str) -> bool:
         return bool(clang) and re.search("-linux|^x86_64.*-apple", triple) is not None
 
-    def _use_project(self, project: str, additional_tool_dirs: Sequence[str]) -> list[str]:
+    def _use_project(
+        self, project: str, additional_tool_dirs: Sequence[str]
+    ) -> list[str]:
         """Puts a project's programs and libraries on the tests' paths; gives the programs'."""
         own = self.config.name.lower()
-        programs = self._folders(f"{own}_tools_dir", f"{project}_tools_dir", "llvm_tools_dir")
+        programs = self._folders(
+            f"{own}_tools_dir", f"{project}_tools_dir", "llvm_tools_dir"
+        )
         libraries = self._folders(f"{own}_libs_dir", "llvm_shlib_dir", "llvm_libs_dir")
         folders = [*additional_tool_dirs, *programs]
         self.with_environment("PATH", folders, append_path=True)
@@ -170,13 +197,19 @@ class LLVMConfig:
     def clang_setup(self, additional_tool_dirs: Sequence[str] = ()) -> list[str]:
         self.clear_environment(CLANG_VARIABLES)
         add = self.config.substitutions.append
-        for attribute, key in (("llvm_shlib_dir", "%llvmshlibdir"), ("llvm_plugin_ext", "%pluginext")):
+        for attribute, key in (
+            ("llvm_shlib_dir", "%llvmshlibdir"),
+            ("llvm_plugin_ext", "%pluginext"),
+        ):
             for value in self._folders(attribute):
                 add((key, value))
         for target in self._folders("target_triple"):
             add(("%itanium_abi_triple", self.make_itanium_abi_triple(target)))
             add(("%ms_abi_triple", self.make_msabi_triple(target)))
-        hosts = (f"--target={self.make_itanium_abi_triple(it)}" for it in self._folders("host_triple"))
+        hosts = (
+            f"--target={self.make_itanium_abi_triple(it)}"
+            for it in self._folders("host_triple")
+        )
         add(("%target_itanium_abi_host_triple", "".join(hosts)))
         # A range of standards stands for its newest one. The longer keys must come first.
         for index, first in enumerate(CXX_STANDARDS):
@@ -193,7 +226,9 @@ class LLVMConfig:
         use_installed: bool = False,
     ) -> None:
         folders = self.clang_setup(additional_tool_dirs)
-        clang = self.use_llvm_tool("clang", "CLANG", required, False, folders, use_installed)
+        clang = self.use_llvm_tool(
+            "clang", "CLANG", required, False, folders, use_installed
+        )
         vars(self.config)["clang"] = clang
         if not clang:
             return
@@ -204,7 +239,10 @@ class LLVMConfig:
             "%clang": [clang],
             "%clang_analyze_cc1": ["%clang_cc1", "-analyze", "-setup-static-analyzer"],
             "%clang_cc1": [clang, *front_end],
-            **{key: [clang, f"--driver-mode={mode}"] for key, mode in CLANG_DRIVERS.items()},
+            **{
+                key: [clang, f"--driver-mode={mode}"]
+                for key, mode in CLANG_DRIVERS.items()
+            },
         }
         self.add_tool_substitutions(
             ToolSubst(key, " ".join(words), extra_args=additional_flags)
@@ -220,7 +258,9 @@ class LLVMConfig:
     ) -> bool:
         folders = self._use_project("lld", additional_tool_dirs)
         found = {
-            name: self.use_llvm_tool(name, None, required, False, folders, use_installed)
+            name: self.use_llvm_tool(
+                name, None, required, False, folders, use_installed
+            )
             for name in LLD_FLAVOURS
         }
         self.add_tool_substitutions(

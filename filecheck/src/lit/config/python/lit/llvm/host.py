@@ -33,12 +33,17 @@ def features(config: TestingConfig) -> Iterator[str]:
     yield "symlinks"
     if os.uname().sysname == "Darwin":
         yield "system-linker-mach-o"
-    host, target = getattr(config, "host_triple", None), getattr(config, "target_triple", None)
+    host, target = (
+        getattr(config, "host_triple", None),
+        getattr(config, "target_triple", None),
+    )
     if host:
         yield f"host={host}"
     if target:
         yield f"target={target}"
-        yield from [name for pattern, name in ARCHITECTURES if re.match(pattern, target)][:1]
+        yield from [
+            name for pattern, name in ARCHITECTURES if re.match(pattern, target)
+        ][:1]
         if target == host:
             yield "native"
         if re.match("x86_64.*-linux", target):
@@ -47,4 +52,6 @@ def features(config: TestingConfig) -> Iterator[str]:
             yield "x86_64-apple"
     sanitizers = str(getattr(config, "llvm_use_sanitizer", "")).lower().split(";")
     yield from (SANITIZERS[name] for name in sanitizers if name in SANITIZERS)
-    yield from (feature for name, feature in SWITCHES.items() if getattr(config, name, False))
+    yield from (
+        feature for name, feature in SWITCHES.items() if getattr(config, name, False)
+    )

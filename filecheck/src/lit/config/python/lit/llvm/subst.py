@@ -23,7 +23,11 @@ class FindTool:
         if command and os.path.dirname(command) == util.builtin_tools_folder:
             # Its name finds it, or the one on PATH, and stays valid after the run.
             return self.name
-        if command and self.name == "llc" and os.getenv("LLVM_ENABLE_MACHINE_VERIFIER") == "1":
+        if (
+            command
+            and self.name == "llc"
+            and os.getenv("LLVM_ENABLE_MACHINE_VERIFIER") == "1"
+        ):
             return f"{command} -verify-machineinstrs"
         return command
 
@@ -53,9 +57,13 @@ class ToolSubst:
         self.launcher = launcher
         self.was_resolved = False
         word = re.sub(r"^(\W*)(.*\w).*", r"\1\\b\2\\b", key)
-        self.regex = key if verbatim else _not_beside(pre, "<!") + word + _not_beside(post, "!")
+        self.regex = (
+            key if verbatim else _not_beside(pre, "<!") + word + _not_beside(post, "!")
+        )
 
-    def resolve(self, config: LLVMConfig, search_dirs: str) -> tuple[str, str, str | None] | None:
+    def resolve(
+        self, config: LLVMConfig, search_dirs: str
+    ) -> tuple[str, str, str | None] | None:
         """Gives the pattern, the pipe that it swallows, and the command."""
         pipe = "| " if self.regex.startswith("\\| ") else ""
         if isinstance(self.command, FindTool):
@@ -75,4 +83,8 @@ class ToolSubst:
             config.lit_config.fatal(missing)
         config.lit_config.note(missing)
         # A test that needs the tool then fails, and does not pick up a stray one from PATH.
-        return self.regex, pipe, os.path.join(getattr(config.config, "llvm_tools_dir", ""), name)
+        return (
+            self.regex,
+            pipe,
+            os.path.join(getattr(config.config, "llvm_tools_dir", ""), name),
+        )
