@@ -104,7 +104,7 @@ impl Pool {
                 }
             }
         };
-        std::thread::Builder::new().spawn(work).map(drop)
+        super::tools::thread().spawn(work).map(drop)
     }
 
     /// `None` when no test is left, or when this worker has been given up.

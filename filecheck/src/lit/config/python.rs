@@ -124,8 +124,7 @@ impl Interpreter {
         let (mut channel, theirs) = UnixStream::pair()?;
         let options = loader.options;
         let mut command = Command::new(&options.python);
-        let process = command
-            .arg(folder.join("bridge.py"))
+        let process = command.arg("-B").arg(folder.join("bridge.py"))
             .stdin(OwnedFd::from(theirs))
             .spawn()?;
         let setup = json!({
@@ -139,7 +138,7 @@ impl Interpreter {
             "no_execute": options.no_execute,
             "tools": loader.toolbox.folder().to_string_lossy(),
         });
-        writeln!(channel, "{}", setup.to_string().as_str())?;
+        channel.write_all(format!("{setup}\n").as_bytes())?;
         Ok(Interpreter {
             process,
             channel: BufReader::new(channel),

@@ -1,17 +1,15 @@
-//! Runs the commands of one pipeline side by side.
+//! Runs the commands of one pipeline.
 
-use std::fs::File;
-use std::io::{self, PipeReader, Read};
-use std::os::fd::OwnedFd;
+use std::io::{self, Read};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::thread::{self, Scope, ScopedJoinHandle};
 
 use super::command::{Command, Program};
 use super::parse::Stage;
-use super::streams::{Streams, pipe};
+use super::streams::{Stream, Streams};
 use super::{Abort, FailedCommand, OUTPUT_LIMIT, Shell, builtins, log};
-use crate::lit::tools;
+use crate::lit::tools::{self, Tool};
 use crate::process::{self, Captured, Ending};
 
 /// How many bytes a command may write after its reader is done, before it gets SIGPIPE.
@@ -23,7 +21,7 @@ struct Launch {
     streams: Streams,
     /// The pipe from the command before. What this one leaves unread is discarded, so that
     /// `tool | head -1` does not depend on which of the two is quicker.
-    surplus: Option<PipeReader>,
+    surplus: Option<Stream>,
 }
 
 impl Shell<'_> {
@@ -45,51 +43,63 @@ impl Shell<'_> {
                 };
                 (vec![ending], vec![error, Captured::default()])
             }
-            None => self.run_side_by_side(stages, &commands)?,
+            None => self.run_commands(stages, &commands)?,
         };
         Ok(self.record(&commands, &endings, &captured))
     }
 
     /// Gives each command's ending; then each one's error output, and the last one's output.
-    fn run_side_by_side(
-        &self,
-        stages: &[Stage],
-        commands: &[Command<'_>],
-    ) -> Result<(Vec<Ending>, Vec<Captured>), Abort> {
+    fn run_commands(&self, stages: &[Stage], commands: &[Command<'_>]) -> Result<(Vec<Ending>, Vec<Captured>), Abort> {
+        let programs = commands.iter().map(|command| self.program(command, stages.len() == 1));
+        let programs = programs.collect::<Result<Vec<_>, _>>()?;
+        let in_turn = programs.iter().all(|program| matches!(program, Program::InProcess(_)));
         let (mut launches, mut captures) = (Vec::new(), Vec::new());
-        let mut previous: Option<PipeReader> = None;
-        for (stage, command) in stages.iter().zip(commands) {
-            let input = match &previous {
-                Some(reader) => OwnedFd::from(reader.try_clone()?).into(),
-                None => File::open("/dev/null")?,
-            };
-            let ((output_reader, output), (error_reader, error)) = (pipe()?, pipe()?);
-            let mut streams = Streams {
-                input,
-                output,
-                error,
-            };
-            let program = self.program(command, stages.len() == 1)?;
+        let mut previous: Option<Stream> = None;
+        for (stage, program) in stages.iter().zip(programs) {
+            let input = previous.as_ref().map_or(Ok(Stream::Empty), Stream::try_clone)?;
+            let ((output_reader, output), (error_reader, error)) = (Stream::pair(in_turn)?, Stream::pair(in_turn)?);
+            let mut streams = Streams { input, output, error };
             for redirect in &stage.redirects {
                 self.redirect(&mut streams, redirect)?;
             }
-            launches.push(Launch {
-                program,
-                streams,
-                surplus: previous.replace(output_reader),
-            });
+            launches.push(Launch { program, streams, surplus: previous.replace(output_reader) });
             captures.push(error_reader);
         }
         captures.extend(previous);
+        if in_turn { self.run_in_turn(launches, commands, captures) } else { self.run_side_by_side(launches, commands, captures) }
+    }
+
+    /// In-process tools alone need neither threads nor pipes, which would cost more than they do.
+    fn run_in_turn(&self, launches: Vec<Launch>, commands: &[Command<'_>], captures: Vec<Stream>) -> Result<(Vec<Ending>, Vec<Captured>), Abort> {
+        let mut endings = Vec::new();
+        for (launch, command) in launches.into_iter().zip(commands) {
+            if let Program::InProcess(tool) = launch.program {
+                endings.push(self.call(tool, command, launch.streams));
+            }
+        }
+        let capture = |mut stream: Stream| {
+            let mut bytes = Vec::new();
+            (&mut stream).take(OUTPUT_LIMIT as u64).read_to_end(&mut bytes)?;
+            Ok(Captured { bytes, is_truncated: stream.read(&mut [0])? > 0 })
+        };
+        Ok((endings, captures.into_iter().map(capture).collect::<io::Result<_>>()?))
+    }
+
+    fn run_side_by_side(&self, launches: Vec<Launch>, commands: &[Command<'_>], captures: Vec<Stream>) -> Result<(Vec<Ending>, Vec<Captured>), Abort> {
+        let pipes = captures.into_iter().filter_map(Stream::into_descriptor).map(Into::into).collect();
         thread::scope(|scope| {
             let launches = launches.into_iter().zip(commands);
-            let started: Vec<_> = launches
-                .map(|(it, command)| self.start(scope, it, command))
-                .collect();
-            let captured = process::drain(captures, OUTPUT_LIMIT, None)?;
+            let started: Vec<_> = launches.map(|(it, command)| self.start(scope, it, command)).collect();
+            let captured = process::drain(pipes, OUTPUT_LIMIT, None)?;
             let endings = started.into_iter().map(|started| started?.finish());
             Ok((endings.collect::<Result<_, _>>()?, captured))
         })
+    }
+
+    fn call(&self, tool: Tool, command: &Command<'_>, mut streams: Streams) -> Ending {
+        let arguments = command.arguments().get(1..).unwrap_or_default();
+        let Streams { input, output, error } = &mut streams;
+        tool.call(arguments, &self.folder, &command.environment, input, [output, error])
     }
 
     fn start<'scope>(
@@ -103,31 +113,16 @@ impl Shell<'_> {
             streams,
             surplus,
         } = launch;
-        let Streams {
-            input,
-            output,
-            error,
-        } = streams;
         Ok(match program {
             Program::InProcess(tool) => {
                 Running::Thread(tools::thread().spawn_scoped(scope, move || {
-                    let arguments = command.arguments().get(1..).unwrap_or_default();
-                    let files = [input, output, error];
-                    let ending = tool.call(arguments, &self.folder, &command.environment, files);
+                    let ending = self.call(tool, command, streams);
                     discard(surplus);
                     Ok(ending)
                 })?)
             }
             Program::File(file) => {
-                let leader = self.spawn(
-                    &file,
-                    command,
-                    Streams {
-                        input,
-                        output,
-                        error,
-                    },
-                )?;
+                let leader = self.spawn(&file, command, streams)?;
                 if surplus.is_none() {
                     return Ok(Running::Process(leader));
                 }
@@ -208,7 +203,7 @@ impl Running<'_> {
     }
 }
 
-fn discard(surplus: Option<PipeReader>) {
+fn discard(surplus: Option<Stream>) {
     if let Some(pipe) = surplus {
         // On an error the pipe closes early, which is no worse than in any other shell.
         let _ = io::copy(&mut pipe.take(SURPLUS_LIMIT), &mut io::sink());

@@ -1,22 +1,98 @@
-//! Connects a command's three streams to pipes and files.
+//! Connects a command's three streams to pipes, files or memory.
 
+use std::collections::VecDeque;
 use std::fs::{File, OpenOptions};
-use std::io::{self, PipeReader};
+use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
+use std::process::Stdio;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::parse::{Redirect, Word};
 use super::{Abort, Shell};
 use crate::files::cannot;
 
-pub(super) struct Streams {
-    pub(super) input: File,
-    pub(super) output: File,
-    pub(super) error: File,
+/// How many bytes may wait in memory between two in-process commands.
+const MEMORY_LIMIT: usize = 1 << 30;
+
+/// One end of a connection.
+pub(super) enum Stream {
+    File(File),
+    /// Between commands that run one after the other, inside this process.
+    Memory(Arc<Mutex<VecDeque<u8>>>),
+    Empty,
 }
 
-/// A pipe whose writing end can stand in for a file.
-pub(super) fn pipe() -> io::Result<(PipeReader, File)> {
-    io::pipe().map(|(reader, writer)| (reader, OwnedFd::from(writer).into()))
+pub(super) struct Streams {
+    pub(super) input: Stream,
+    pub(super) output: Stream,
+    pub(super) error: Stream,
+}
+
+impl Stream {
+    /// The reading end and the writing end of a new connection.
+    pub(super) fn pair(in_memory: bool) -> io::Result<(Stream, Stream)> {
+        if in_memory {
+            let bytes = Arc::default();
+            return Ok((Stream::Memory(Arc::clone(&bytes)), Stream::Memory(bytes)));
+        }
+        let (reader, writer) = io::pipe()?;
+        let stream = |end: OwnedFd| Stream::File(end.into());
+        Ok((stream(reader.into()), stream(writer.into())))
+    }
+
+    pub(super) fn try_clone(&self) -> io::Result<Stream> {
+        Ok(match self {
+            Stream::File(file) => Stream::File(file.try_clone()?),
+            Stream::Memory(bytes) => Stream::Memory(bytes.clone()),
+            Stream::Empty => Stream::Empty,
+        })
+    }
+
+    pub(super) fn into_descriptor(self) -> Option<OwnedFd> {
+        match self {
+            Stream::File(file) => Some(file.into()),
+            Stream::Memory(_) | Stream::Empty => None,
+        }
+    }
+}
+
+impl From<Stream> for Stdio {
+    fn from(stream: Stream) -> Self {
+        stream.into_descriptor().map_or_else(Stdio::null, Stdio::from)
+    }
+}
+
+impl Read for Stream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Stream::File(file) => file.read(buffer),
+            Stream::Memory(bytes) => lock(bytes).read(buffer),
+            Stream::Empty => Ok(0),
+        }
+    }
+}
+
+impl Write for Stream {
+    fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
+        match self {
+            Stream::File(file) => file.write(buffer),
+            Stream::Memory(bytes) => match lock(bytes) {
+                bytes if bytes.len() > MEMORY_LIMIT => Err(io::Error::other(
+                    "more than 1 GiB waits between two built-in tools; write it to a file",
+                )),
+                mut bytes => bytes.write(buffer),
+            },
+            Stream::Empty => Ok(buffer.len()),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn lock(bytes: &Mutex<VecDeque<u8>>) -> MutexGuard<'_, VecDeque<u8>> {
+    bytes.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Shell<'_> {
@@ -57,7 +133,7 @@ impl Shell<'_> {
         Ok(())
     }
 
-    fn open(&self, target: &Word, options: &OpenOptions) -> Result<File, Abort> {
+    fn open(&self, target: &Word, options: &OpenOptions) -> Result<Stream, Abort> {
         let [name] = &self.expand(target)?[..] else {
             return Err(Abort::Refused(format!(
                 "`{}` matches more than one file",
@@ -66,7 +142,7 @@ impl Shell<'_> {
         };
         let path = self.folder.join(name);
         options
-            .open(&path)
+            .open(&path).map(Stream::File)
             .map_err(cannot("open", &path))
             .map_err(Abort::Broken)
     }

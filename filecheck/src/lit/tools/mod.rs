@@ -6,7 +6,6 @@ mod text;
 mod toolbox;
 
 use std::cell::RefCell;
-use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
@@ -18,7 +17,6 @@ pub(super) use toolbox::Toolbox;
 
 /// A panic counts as a crash, so that `not` does not take it for an expected failure.
 pub(super) const PANIC: Ending = Ending::Signal(libc::SIGABRT);
-const THREAD_NAME: &str = "in-process tool";
 /// As much as a program's main thread usually has.
 const STACK_SIZE: usize = 8 << 20;
 
@@ -102,7 +100,8 @@ impl Tool {
         arguments: &[String],
         folder: &Path,
         environment: &Environment,
-        [mut input, output, mut error]: [File; 3],
+        stdin: &mut dyn Read,
+[output, error]: [&mut dyn Write; 2],
     ) -> Ending {
         let output = RefCell::new(BufWriter::new(output));
         let stdout = &mut Output {
@@ -111,23 +110,25 @@ impl Tool {
         };
         let stderr = &mut Output {
             buffered: &output,
-            direct: Some(&mut error),
+            direct: Some(error),
         };
         let call = Call {
             arguments,
             folder,
             environment,
-            stdin: &mut input,
+            stdin,
             stdout,
             stderr,
         };
-        let result = panic::catch_unwind(AssertUnwindSafe(|| (self.run)(call)));
+        PANIC_MESSAGE.set(Some(String::new()));
+let result = panic::catch_unwind(AssertUnwindSafe(|| (self.run)(call)));
+let message = PANIC_MESSAGE.take().unwrap_or_default();
         let flushed = stdout.flush();
         match result {
             Ok(0) if flushed.is_err() => Ending::Exit(1),
             Ok(status) => Ending::Exit(status),
             Err(_) => {
-                let _ = writeln!(stderr, "{} {}", self.name, PANIC_MESSAGE.take());
+                let _ = writeln!(stderr, "{} {message}", self.name);
                 PANIC
             }
         }
@@ -136,12 +137,12 @@ impl Tool {
 
 /// Buffers standard output, and flushes it before each write to standard error so that `2>&1`
 /// keeps their order.
-struct Output<'a> {
-    buffered: &'a RefCell<BufWriter<File>>,
-    direct: Option<&'a mut File>,
+struct Output<'a, W: Write> {
+    buffered: &'a RefCell<BufWriter<W>>,
+    direct: Option<W>,
 }
 
-impl Write for Output<'_> {
+impl<W: Write> Write for Output<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut buffered = self.buffered.borrow_mut();
         let Some(direct) = &mut self.direct else {
@@ -158,21 +159,22 @@ impl Write for Output<'_> {
 }
 
 thread_local! {
-    static PANIC_MESSAGE: RefCell<String> = const { RefCell::new(String::new()) };
+    /// `Some` while a tool runs on this thread.
+    static PANIC_MESSAGE: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
-/// A thread on which the message of a panic goes to the test's report, not to the terminal.
+/// A thread for tools: the message of a panic goes to the test's report, not to the terminal.
 pub(super) fn thread() -> std::thread::Builder {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual_hook = panic::take_hook();
-        panic::set_hook(Box::new(move |info| match std::thread::current().name() {
-            Some(THREAD_NAME) => PANIC_MESSAGE.set(info.to_string()),
-            _ => usual_hook(info),
+        panic::set_hook(Box::new(move |info| match PANIC_MESSAGE.take() {
+            Some(_) => PANIC_MESSAGE.set(Some(info.to_string())),
+            None => usual_hook(info),
         }));
     });
     std::thread::Builder::new()
-        .name(THREAD_NAME.to_owned())
+        
         .stack_size(STACK_SIZE)
 }
 

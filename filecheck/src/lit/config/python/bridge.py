@@ -6,6 +6,7 @@ import copy
 import json
 import os
 import sys
+from io import TextIOBase
 
 import lit.formats
 import lit.util
@@ -104,12 +105,7 @@ def traceback_of_files() -> str:
     return "".join(piece for piece in pieces if not piece.startswith(ours)).rstrip()
 
 
-def serve() -> None:
-    requests, answers = (
-        open(os.dup(0), encoding="utf-8"),
-        open(os.dup(0), "w", encoding="utf-8"),
-    )
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+def serve(requests: TextIOBase, answers: TextIOBase) -> None:
     setup = json.loads(requests.readline())
     lit.util.builtin_tools_folder = setup.pop("tools")
     lit_config = LitConfig(**setup)
@@ -134,7 +130,7 @@ def serve() -> None:
             configs.append(config)
         except Fatal as fatal:
             answer = json.dumps({"fatal": str(fatal)})
-        except (Exception, SystemExit):
+        except (Exception, SystemExit):  # noqa: BLE001 (the runner shows it)
             answer = json.dumps({"fatal": traceback_of_files()})
         sys.stdout.flush()
         print(answer, file=answers, flush=True)
@@ -142,6 +138,12 @@ def serve() -> None:
 
 if __name__ == "__main__":
     try:
-        serve()
+        # Standard input is a socket to the runner, which the files must not read from.
+        with (
+            open(os.dup(0), encoding="utf-8") as requests,
+            open(os.dup(0), "w", encoding="utf-8") as answers,
+        ):
+            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+            serve(requests, answers)
     except (KeyboardInterrupt, BrokenPipeError):
         sys.exit(1)

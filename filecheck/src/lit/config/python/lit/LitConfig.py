@@ -1,3 +1,4 @@
+# ruff: noqa: N999 (lit chose the module's name)
 """The `lit_config` object of a configuration file."""
 
 from __future__ import annotations

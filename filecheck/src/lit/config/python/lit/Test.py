@@ -1,3 +1,4 @@
+# ruff: noqa: N999 (lit chose the module's name)
 """Names that custom formats import. They must load, so that they can be refused by name."""
 
 

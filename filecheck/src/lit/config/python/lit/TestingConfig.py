@@ -1,3 +1,4 @@
+# ruff: noqa: N999 (lit chose the module's name)
 """The `config` object of a configuration file."""
 
 from __future__ import annotations
@@ -42,7 +43,7 @@ class TestingConfig:
         # lit's own module has these imported, and files have come to rely on that.
         names = {module: __import__(module) for module in ("os", "sys")}
         try:
-            exec(
+            exec(  # noqa: S102 (a configuration file is a program)
                 code,
                 {**names, "config": self, "lit_config": lit_config, "__file__": path},
             )

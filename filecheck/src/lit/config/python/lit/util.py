@@ -111,6 +111,7 @@ def executeCommand(
             env=env,
             input=to_bytes(input or ""),
             timeout=timeout or None,
+            check=False,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT if redirect_stderr else subprocess.PIPE,
         )

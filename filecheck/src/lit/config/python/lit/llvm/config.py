@@ -15,10 +15,17 @@ from lit.llvm.subst import FindTool, ToolSubst
 from lit.TestingConfig import TestingConfig
 
 # Variables that would change what clang does.
-CLANG_VARIABLES = (
-    "COMPILER_PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH OBJC_INCLUDE_PATH "
-    "OBJCPLUS_INCLUDE_PATH LIBRARY_PATH MACOSX_DEPLOYMENT_TARGET IPHONEOS_DEPLOYMENT_TARGET"
-).split()
+CLANG_VARIABLES = [
+    "COMPILER_PATH",
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "OBJC_INCLUDE_PATH",
+    "OBJCPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "MACOSX_DEPLOYMENT_TARGET",
+    "IPHONEOS_DEPLOYMENT_TARGET",
+]
 CLANG_DRIVERS = {
     "%clang_cpp": "cpp",
     "%clang_cl": "cl",
