@@ -1,1 +1,3 @@
 //! Joins the compiler and the harness, so that tests call both in-process.
+
+pub mod compiler_tool;

@@ -5,6 +5,7 @@ pub mod area;
 pub mod bench;
 pub mod bless;
 pub mod conformance;
+pub mod coverage;
 pub mod fuzz;
 pub mod suite;
 pub mod test;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use xtask::area::Selection;
-use xtask::{bench, bless, conformance, fuzz, test};
+use xtask::{bench, bless, conformance, coverage, fuzz, test};
 
 /// Development commands for sylvite.
 #[derive(Parser)]
@@ -20,6 +20,8 @@ enum Command {
     Test(test::Options),
     /// Rewrites the annotations of failing files in testsuite/, and shows each change.
     Bless(bless::Options),
+    /// Lists each diagnostic, with where it is raised and the tests that expect it.
+    Coverage(coverage::Options),
     /// Compares our results with those of the real tools (see scripts/install-peers.sh).
     #[command(after_help = xtask::area::list(conformance::AREAS))]
     Conformance(Selection),
@@ -33,6 +35,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Test(options) => test::run(&options),
+        Command::Coverage(options) => coverage::run(&options),
         Command::Bless(options) => bless::run(&options),
         Command::Conformance(selection) => selection.run(conformance::AREAS),
         Command::Fuzz(options) => fuzz::run(&options),

@@ -1,12 +1,11 @@
 //! `cargo xtask test`: the Rust tests of the workspace and the files in `testsuite/`.
 
-use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context, Result};
 
-use crate::{suite, tools};
+use crate::{coverage, suite, tools};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -35,13 +34,7 @@ pub fn run(options: &Options) -> Result<()> {
     if !options.files_only {
         run_rust_tests(options.filter.as_deref(), &mut tally)?;
     }
-    let tested = run_files(options, &mut tally)?;
-    if options.filter.is_none() && options.lit_options.is_empty() {
-        for problem in suite::untested_files(&tested)? {
-            println!("FAIL: {problem}");
-            tally.failed += 1;
-        }
-    }
+    run_files(options, &mut tally)?;
     if options.no_skips && tally.skipped > 0 {
         println!("FAIL: --no-skips, and {} tests were skipped", tally.skipped);
         tally.failed += std::mem::take(&mut tally.skipped);
@@ -105,34 +98,33 @@ fn count_of(label: &str, line: &str) -> usize {
         .unwrap_or(0)
 }
 
-/// Gives the paths, within `testsuite/`, of the files that were taken up.
-fn run_files(options: &Options, tally: &mut Tally) -> Result<BTreeSet<String>> {
-    let report = tempfile::NamedTempFile::new()?;
-    let mut lit: Command = suite::runner(options.filter.as_deref())?;
-    lit.args(["-sv", "--show-unsupported", "--output"])
-        .arg(report.path())
-        .args(&options.lit_options);
-    let mut status = lit.status()?;
-    if status.code().is_none() {
-        println!(
-            "The runner ended with {status}. Running each tool as a process, to find the test."
-        );
-        status = lit.arg("--isolate-tools").status()?;
-        tally.failed += usize::from(status.success());
-    }
-    let results: serde_json::Value = serde_json::from_reader(report.reopen()?).unwrap_or_default();
-    let (mut tested, failed_before) = (BTreeSet::new(), tally.failed);
-    for test in results["tests"].as_array().into_iter().flatten() {
-        match test["code"].as_str() {
-            Some("PASS" | "FLAKYPASS" | "FIXED") => tally.passed += 1,
-            Some("UNSUPPORTED" | "XFAIL") => tally.skipped += 1,
+fn run_files(options: &Options, tally: &mut Tally) -> Result<()> {
+    let mut arguments = vec!["-sv".to_owned(), "--show-unsupported".to_owned()];
+    arguments.extend(options.lit_options.iter().cloned());
+    let report = suite::run(options.filter.as_deref(), &arguments)?;
+    let failed_before = tally.failed;
+    for (test, code) in &report.codes {
+        match code.as_str() {
+            _ if report.has_passed(test) => tally.passed += 1,
+            "UNSUPPORTED" | "XFAIL" => tally.skipped += 1,
             _ => tally.failed += 1,
         }
-        let name = test["name"]
-            .as_str()
-            .and_then(|name| name.split_once(" :: "));
-        tested.extend(name.map(|(_, path)| path.to_owned()));
     }
-    tally.failed += usize::from(!status.success() && tally.failed == failed_before);
-    Ok(tested)
+    tally.failed += usize::from(!report.succeeded && tally.failed == failed_before);
+    if report.is_whole {
+        let untested = suite::untested_files(&report)?;
+        let entries = coverage::entries(&report)?;
+        let unexpected = entries.iter().filter(|entry| entry.tests.is_empty());
+        let describe = |it: &coverage::Entry| {
+            format!(
+                "no passing test expects {} {} ({})",
+                it.code, it.name, it.file
+            )
+        };
+        for problem in untested.into_iter().chain(unexpected.map(describe)) {
+            println!("FAIL: {problem}");
+            tally.failed += 1;
+        }
+    }
+    Ok(())
 }

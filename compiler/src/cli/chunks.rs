@@ -13,6 +13,9 @@ pub(super) struct Chunks {
     /// Compare the diagnostics with the file's `expected-error` annotations, in place of printing them
     #[arg(long, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "all")]
     verify_diagnostics: Option<Verify>,
+    /// With --verify-diagnostics, rewrite the annotations to match, and print the diff
+    #[arg(long, requires = "verify_diagnostics")]
+    bless: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -36,7 +39,7 @@ impl Chunks {
             || vec![Chunk::whole(&text)],
             |marker| expect::split(&text, marker),
         );
-        let mut failures = Vec::new();
+        let mut checked = Vec::new();
         for chunk in chunks {
             let mut sink = Sink::new();
             process(
@@ -55,21 +58,26 @@ impl Chunks {
                 .iter()
                 .flat_map(|diagnostic| plain(diagnostic, &console.sources, whole))
                 .collect();
-            failures.extend(expect::check(
-                &chunk,
-                &plain,
-                if matches!(verify, Verify::All) {
-                    Mode::All
-                } else {
-                    Mode::OnlyExpected
-                },
-            ));
+            let mode = match verify {
+                Verify::All => Mode::All,
+                Verify::OnlyExpected => Mode::OnlyExpected,
+            };
+            checked.push((chunk, expect::check(&chunk, &plain, mode)));
         }
+        let name = console
+            .sources
+            .resolve(whole)
+            .map_or("", |(file, _)| console.sources.name(file));
+        if self.bless {
+            let diff = expect::bless(&console.folder.join(name), &text, &checked);
+            console.print(diff.map_err(Stop::Usage)?);
+            checked.clear();
+        }
+        let failures: Vec<_> = checked
+            .into_iter()
+            .flat_map(|(_, failures)| failures)
+            .collect();
         if !failures.is_empty() {
-            let name = console
-                .sources
-                .resolve(whole)
-                .map_or("", |(file, _)| console.sources.name(file));
             console.print_error(expect::render(&failures, name, &text));
         }
         if failures.is_empty() && !console.sink.has_errors() {

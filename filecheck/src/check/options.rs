@@ -182,6 +182,18 @@ impl Options {
         )?;
         words.extend(args.iter().map(|arg| arg.as_ref().to_owned()));
         expand_response_files(&mut words, cwd)?;
+        // The commonest command line needs no parser, which costs more than a small check does.
+        if let [file] = &words[..]
+            && file
+                .as_encoded_bytes()
+                .first()
+                .is_some_and(|&first| first != b'-')
+        {
+            return Ok(Self {
+                check_file: Some(file.into()),
+                ..Self::default()
+            });
+        }
         let command = Self::command_line().no_binary_name(true);
         let words = respell(&command, words)?;
         Self::from_arg_matches_mut(&mut command.try_get_matches_from(words)?)

@@ -18,11 +18,15 @@ pub fn bless(
     source: &str,
     checked: &[(Chunk<'_>, Vec<Failure>)],
 ) -> Result<String, String> {
-    save(
-        path,
-        source,
-        &blessed(source, checked, &Comment::of(path, source))?,
-    )
+    let text = blessed(source, checked, &Comment::of(path, source))?;
+    // A compiler usually drops the byte-order mark as it reads a file.
+    let saved = std::fs::read(path).map_err(files::cannot("read", path))?;
+    let mark = if saved.strip_prefix("\u{feff}".as_bytes()) == Some(source.as_bytes()) {
+        "\u{feff}"
+    } else {
+        ""
+    };
+    save(path, &format!("{mark}{source}"), &format!("{mark}{text}"))
 }
 
 /// Replaces `source` by `text` at `path`, unless the file holds something else by now.

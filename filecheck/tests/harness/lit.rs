@@ -159,6 +159,24 @@ fn a_timeout_ends_the_whole_process_group() {
 }
 
 #[test]
+fn a_tool_that_hangs_in_process_fails_only_its_test() {
+    let project = Project::suite(
+        "timeout = 0.1",
+        &[("a.t", "RUN: cat fifo"), ("b.t", "RUN: :")],
+    );
+    assert!(
+        project
+            .command("mkfifo", "fifo")
+            .status()
+            .unwrap()
+            .success()
+    );
+    project
+        .lit("-j1 .")
+        .gives(1, &["TIMEOUT: s :: a.t", "PASS: s :: b.t"]);
+}
+
+#[test]
 fn an_interrupt_ends_the_whole_process_group() {
     let project = lingering_test();
     let lit = project

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
@@ -17,72 +18,134 @@ pub const AREA: Area = Area {
 };
 
 const TESTS: usize = 300;
-const ROUNDS: usize = 5;
 const TARGET: f64 = 10.0;
 
+/// What feeds FileCheck in each test of a suite.
+struct Workload {
+    name: &'static str,
+    run_line: &'static str,
+    rounds: usize,
+    /// Whether each test starts another program, whose time no runner can save.
+    starts_program: bool,
+}
+
+const WORKLOADS: [Workload; 3] = [
+    Workload {
+        name: "file",
+        run_line: "FileCheck %s < %s.out",
+        rounds: 5,
+        starts_program: false,
+    },
+    // lit's `cat` starts Python, so one round is long enough.
+    Workload {
+        name: "cat",
+        run_line: "cat %s.out | FileCheck %s",
+        rounds: 1,
+        starts_program: false,
+    },
+    Workload {
+        name: "sed",
+        run_line: "sed s/add/add/ %s.out | FileCheck %s",
+        rounds: 3,
+        starts_program: true,
+    },
+];
+
+/// The options of each way to run `sylvite-lit`, with its heading.
+const WAYS: [(&str, &str); 3] = [
+    ("lit.toml", "--builtin-tools --config-prefix=native"),
+    ("lit.cfg.py", "--builtin-tools"),
+    ("+ LLVM's FileCheck", ""),
+];
+
 fn run(options: &Options) -> Result<()> {
-    let ours = tools::release_binary("sylvite-filecheck", "sylvite-lit")?;
-    let (lit, file_check) = (tools::peer("lit")?, tools::peer("FileCheck")?);
-    let folder = tempfile::tempdir()?;
+    let (ours, lit) = (
+        tools::release_binary("sylvite-filecheck", "sylvite-lit")?,
+        tools::peer("lit")?,
+    );
     let tests = options.cases.unwrap_or(TESTS);
-    write_suite(folder.path(), tests)?;
-    // Both programs get the same FileCheck, and the same interpreter for the configuration.
-    let folders = [
-        file_check.parent(),
-        Some(&tools::peers_folder().join("venv/bin")),
-    ]
-    .map(|it| it.map(Path::to_owned));
-    let usual = std::env::var_os("PATH").unwrap_or_default();
-    let search_path = std::env::join_paths(
-        folders
-            .into_iter()
-            .flatten()
-            .chain(std::env::split_paths(&usual)),
-    )?;
-    let command = |program: &Path, arguments: &[&str]| {
-        let mut command = Command::new(program);
-        command
-            .args(arguments)
-            .arg("-s")
-            .arg(folder.path())
-            .env("PATH", &search_path);
-        command
-    };
-    let [theirs, toml, python, their_file_check] = best_times(
-        ROUNDS,
-        [
-            &mut command(&lit, &[]),
-            &mut command(&ours, &["--builtin-tools", "--config-prefix=native"]),
-            &mut command(&ours, &["--builtin-tools"]),
-            &mut command(&ours, &[]),
-        ],
-    )?;
-    println!("{tests} tests of `sed ... | FileCheck`, best of {ROUNDS}");
-    let rows = [
-        ("lit with FileCheck", theirs),
-        ("sylvite-lit, lit.toml", toml),
-        ("sylvite-lit, lit.cfg.py", python),
-        (
-            "sylvite-lit, lit.cfg.py, LLVM's FileCheck",
-            their_file_check,
-        ),
-    ];
-    for (name, time) in rows {
+    let headings = WAYS.map(|(heading, _)| format!("{heading:>20}")).concat();
+    println!("{:<40}{:>10}{headings}", format!("{tests} tests of"), "lit");
+    let mut is_on_target = true;
+    for workload in WORKLOADS
+        .iter()
+        .filter(|workload| options.selects(workload.name))
+    {
+        let folder = tempfile::tempdir()?;
+        write_suite(folder.path(), tests, workload.run_line)?;
+        let [toml, python, their_file_check] =
+            WAYS.map(|(_, arguments)| command(&ours, arguments, folder.path()));
+        let commands = [
+            &mut command(&lit, "", folder.path())?,
+            &mut toml?,
+            &mut python?,
+            &mut their_file_check?,
+        ];
+        let [theirs, times @ ..] = best_times(workload.rounds, commands)?;
+        let cells = times.map(|time| {
+            format!(
+                "{:>10} ms{:>6.1}x",
+                time.as_millis(),
+                theirs.div_duration_f64(time)
+            )
+        });
         println!(
-            "{name:<44}{:>6} ms{:>7.1}x",
-            time.as_millis(),
-            theirs.div_duration_f64(time)
+            "{:<40}{:>7} ms{}",
+            workload.run_line,
+            theirs.as_millis(),
+            cells.concat()
         );
+        if workload.starts_program {
+            let floor = floor(folder.path(), tests)?;
+            let most = theirs.div_duration_f64(floor);
+            println!(
+                "{:<50}{:>10} ms{most:>6.1}x",
+                "  the `sed` processes alone, under xargs",
+                floor.as_millis()
+            );
+        } else {
+            is_on_target &= theirs.div_duration_f64(times[0].max(times[1])) >= TARGET;
+        }
     }
     ensure!(
-        theirs.div_duration_f64(toml.max(python)) >= TARGET,
-        "the target is {TARGET}x with our FileCheck"
+        is_on_target,
+        "the target is {TARGET}x, with our FileCheck and no other program"
     );
     Ok(())
 }
 
-/// Each test starts one real process, as the compiler under test would be.
-fn write_suite(folder: &Path, tests: usize) -> Result<()> {
+/// Both runners get the same FileCheck, and the same interpreter for the configuration.
+fn command(program: &Path, arguments: &str, suite: &Path) -> Result<Command> {
+    let peers = ["bin", "venv/bin"].map(|folder| tools::peers_folder().join(folder));
+    let usual = std::env::var_os("PATH").unwrap_or_default();
+    let mut command = Command::new(program);
+    command
+        .args(arguments.split_whitespace())
+        .arg("-s")
+        .arg(suite);
+    command.env(
+        "PATH",
+        std::env::join_paths(peers.into_iter().chain(std::env::split_paths(&usual)))?,
+    );
+    Ok(command)
+}
+
+fn floor(folder: &Path, tests: usize) -> Result<Duration> {
+    let cores = std::thread::available_parallelism()?;
+    let script = format!(
+        "seq 0 {} | xargs -P {cores} -I N sed s/add/add/ N.test.out",
+        tests.saturating_sub(1)
+    );
+    let mut command = Command::new("sh");
+    command
+        .args(["-c", &script])
+        .current_dir(folder)
+        .env_clear()
+        .envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    Ok(best_times(3, [&mut command])?[0])
+}
+
+fn write_suite(folder: &Path, tests: usize, run_line: &str) -> Result<()> {
     let python = "import lit.formats\nconfig.name = 'bench'\nconfig.suffixes = ['.test']\n\
                   config.test_format = lit.formats.ShTest()\n";
     fs::write(folder.join("lit.cfg.py"), python)?;
@@ -92,14 +155,17 @@ fn write_suite(folder: &Path, tests: usize) -> Result<()> {
     )?;
     for index in 0..tests {
         let test = format!(
-            "; RUN: sed '/^;/d' %s | FileCheck %s\n\
+            "; RUN: {run_line}\n\
              ; CHECK-LABEL: func @f{index}(\n\
              ; CHECK-NEXT: %[[SUM:[a-z0-9]+]] = add %a, {index}\n\
              ; CHECK-NOT: call\n\
-             ; CHECK: return %[[SUM]] : {{{{i[0-9]+}}}}\n\
-             func @f{index}(%a: i32) {{\n  %v{index} = add %a, {index}\n  return %v{index} : i32\n}}\n"
+             ; CHECK: return %[[SUM]] : {{{{i[0-9]+}}}}\n"
+        );
+        let output = format!(
+            "func @f{index}(%a: i32) {{\n  %v{index} = add %a, {index}\n  return %v{index} : i32\n}}\n"
         );
         fs::write(folder.join(format!("{index}.test")), test)?;
+        fs::write(folder.join(format!("{index}.test.out")), output)?;
     }
     Ok(())
 }

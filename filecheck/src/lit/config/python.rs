@@ -124,7 +124,9 @@ impl Interpreter {
         let (mut channel, theirs) = UnixStream::pair()?;
         let options = loader.options;
         let mut command = Command::new(&options.python);
-        let process = command.arg("-B").arg(folder.join("bridge.py"))
+        let process = command
+            .arg("-B")
+            .arg(folder.join("bridge.py"))
             .stdin(OwnedFd::from(theirs))
             .spawn()?;
         let setup = json!({

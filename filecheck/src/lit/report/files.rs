@@ -64,7 +64,8 @@ impl Results<'_> {
             let (code, elapsed) = (outcome.code.name(), outcome.elapsed.as_secs_f64());
             json!({ "name": test.name, "code": code, "output": outcome.output, "elapsed": elapsed })
         });
-        json!({ "__version__": FORMAT_VERSION, "elapsed": self.elapsed.as_secs_f64(), "tests": tests })
+        let (elapsed, discovered) = (self.elapsed.as_secs_f64(), self.all.len());
+        json!({ "__version__": FORMAT_VERSION, "elapsed": elapsed, "discovered": discovered, "tests": tests })
     }
 
     fn result_db(&self) -> Value {

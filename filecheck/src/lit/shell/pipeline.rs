@@ -49,28 +49,56 @@ impl Shell<'_> {
     }
 
     /// Gives each command's ending; then each one's error output, and the last one's output.
-    fn run_commands(&self, stages: &[Stage], commands: &[Command<'_>]) -> Result<(Vec<Ending>, Vec<Captured>), Abort> {
-        let programs = commands.iter().map(|command| self.program(command, stages.len() == 1));
+    fn run_commands(
+        &self,
+        stages: &[Stage],
+        commands: &[Command<'_>],
+    ) -> Result<(Vec<Ending>, Vec<Captured>), Abort> {
+        let programs = commands
+            .iter()
+            .map(|command| self.program(command, stages.len() == 1));
         let programs = programs.collect::<Result<Vec<_>, _>>()?;
-        let in_turn = programs.iter().all(|program| matches!(program, Program::InProcess(_)));
+        let in_turn = programs
+            .iter()
+            .all(|program| matches!(program, Program::InProcess(_)));
         let (mut launches, mut captures) = (Vec::new(), Vec::new());
         let mut previous: Option<Stream> = None;
         for (stage, program) in stages.iter().zip(programs) {
-            let input = previous.as_ref().map_or(Ok(Stream::Empty), Stream::try_clone)?;
-            let ((output_reader, output), (error_reader, error)) = (Stream::pair(in_turn)?, Stream::pair(in_turn)?);
-            let mut streams = Streams { input, output, error };
+            let input = previous
+                .as_ref()
+                .map_or(Ok(Stream::Empty), Stream::try_clone)?;
+            let ((output_reader, output), (error_reader, error)) =
+                (Stream::pair(in_turn)?, Stream::pair(in_turn)?);
+            let mut streams = Streams {
+                input,
+                output,
+                error,
+            };
             for redirect in &stage.redirects {
                 self.redirect(&mut streams, redirect)?;
             }
-            launches.push(Launch { program, streams, surplus: previous.replace(output_reader) });
+            launches.push(Launch {
+                program,
+                streams,
+                surplus: previous.replace(output_reader),
+            });
             captures.push(error_reader);
         }
         captures.extend(previous);
-        if in_turn { self.run_in_turn(launches, commands, captures) } else { self.run_side_by_side(launches, commands, captures) }
+        if in_turn {
+            self.run_in_turn(launches, commands, captures)
+        } else {
+            self.run_side_by_side(launches, commands, captures)
+        }
     }
 
     /// In-process tools alone need neither threads nor pipes, which would cost more than they do.
-    fn run_in_turn(&self, launches: Vec<Launch>, commands: &[Command<'_>], captures: Vec<Stream>) -> Result<(Vec<Ending>, Vec<Captured>), Abort> {
+    fn run_in_turn(
+        &self,
+        launches: Vec<Launch>,
+        commands: &[Command<'_>],
+        captures: Vec<Stream>,
+    ) -> Result<(Vec<Ending>, Vec<Captured>), Abort> {
         let mut endings = Vec::new();
         for (launch, command) in launches.into_iter().zip(commands) {
             if let Program::InProcess(tool) = launch.program {
@@ -79,17 +107,39 @@ impl Shell<'_> {
         }
         let capture = |mut stream: Stream| {
             let mut bytes = Vec::new();
-            (&mut stream).take(OUTPUT_LIMIT as u64).read_to_end(&mut bytes)?;
-            Ok(Captured { bytes, is_truncated: stream.read(&mut [0])? > 0 })
+            (&mut stream)
+                .take(OUTPUT_LIMIT as u64)
+                .read_to_end(&mut bytes)?;
+            Ok(Captured {
+                bytes,
+                is_truncated: stream.read(&mut [0])? > 0,
+            })
         };
-        Ok((endings, captures.into_iter().map(capture).collect::<io::Result<_>>()?))
+        Ok((
+            endings,
+            captures
+                .into_iter()
+                .map(capture)
+                .collect::<io::Result<_>>()?,
+        ))
     }
 
-    fn run_side_by_side(&self, launches: Vec<Launch>, commands: &[Command<'_>], captures: Vec<Stream>) -> Result<(Vec<Ending>, Vec<Captured>), Abort> {
-        let pipes = captures.into_iter().filter_map(Stream::into_descriptor).map(Into::into).collect();
+    fn run_side_by_side(
+        &self,
+        launches: Vec<Launch>,
+        commands: &[Command<'_>],
+        captures: Vec<Stream>,
+    ) -> Result<(Vec<Ending>, Vec<Captured>), Abort> {
+        let pipes = captures
+            .into_iter()
+            .filter_map(Stream::into_descriptor)
+            .map(Into::into)
+            .collect();
         thread::scope(|scope| {
             let launches = launches.into_iter().zip(commands);
-            let started: Vec<_> = launches.map(|(it, command)| self.start(scope, it, command)).collect();
+            let started: Vec<_> = launches
+                .map(|(it, command)| self.start(scope, it, command))
+                .collect();
             let captured = process::drain(pipes, OUTPUT_LIMIT, None)?;
             let endings = started.into_iter().map(|started| started?.finish());
             Ok((endings.collect::<Result<_, _>>()?, captured))
@@ -98,8 +148,18 @@ impl Shell<'_> {
 
     fn call(&self, tool: Tool, command: &Command<'_>, mut streams: Streams) -> Ending {
         let arguments = command.arguments().get(1..).unwrap_or_default();
-        let Streams { input, output, error } = &mut streams;
-        tool.call(arguments, &self.folder, &command.environment, input, [output, error])
+        let Streams {
+            input,
+            output,
+            error,
+        } = &mut streams;
+        tool.call(
+            arguments,
+            &self.folder,
+            &command.environment,
+            input,
+            [output, error],
+        )
     }
 
     fn start<'scope>(

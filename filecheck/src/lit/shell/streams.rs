@@ -58,7 +58,9 @@ impl Stream {
 
 impl From<Stream> for Stdio {
     fn from(stream: Stream) -> Self {
-        stream.into_descriptor().map_or_else(Stdio::null, Stdio::from)
+        stream
+            .into_descriptor()
+            .map_or_else(Stdio::null, Stdio::from)
     }
 }
 
@@ -142,7 +144,8 @@ impl Shell<'_> {
         };
         let path = self.folder.join(name);
         options
-            .open(&path).map(Stream::File)
+            .open(&path)
+            .map(Stream::File)
             .map_err(cannot("open", &path))
             .map_err(Abort::Broken)
     }

@@ -101,7 +101,7 @@ impl Tool {
         folder: &Path,
         environment: &Environment,
         stdin: &mut dyn Read,
-[output, error]: [&mut dyn Write; 2],
+        [output, error]: [&mut dyn Write; 2],
     ) -> Ending {
         let output = RefCell::new(BufWriter::new(output));
         let stdout = &mut Output {
@@ -121,8 +121,8 @@ impl Tool {
             stderr,
         };
         PANIC_MESSAGE.set(Some(String::new()));
-let result = panic::catch_unwind(AssertUnwindSafe(|| (self.run)(call)));
-let message = PANIC_MESSAGE.take().unwrap_or_default();
+        let result = panic::catch_unwind(AssertUnwindSafe(|| (self.run)(call)));
+        let message = PANIC_MESSAGE.take().unwrap_or_default();
         let flushed = stdout.flush();
         match result {
             Ok(0) if flushed.is_err() => Ending::Exit(1),
@@ -173,9 +173,7 @@ pub(super) fn thread() -> std::thread::Builder {
             None => usual_hook(info),
         }));
     });
-    std::thread::Builder::new()
-        
-        .stack_size(STACK_SIZE)
+    std::thread::Builder::new().stack_size(STACK_SIZE)
 }
 
 /// If this program was started through the link for one of `tools`, runs that tool.
@@ -275,4 +273,36 @@ fn not(call: Call<'_>) -> i32 {
         ))
     };
     conclude(run(), "not", 1, call.stderr)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_is_a_crash_of_that_call_alone() {
+        let run = || {
+            let (mut output, mut errors) = (Vec::new(), Vec::new());
+            let mut call = |tool: Tool| {
+                tool.call(
+                    &[],
+                    Path::new(""),
+                    &Environment::new(),
+                    &mut io::empty(),
+                    [&mut output, &mut errors],
+                )
+            };
+            let endings = [Tool::new("broken", |_| panic!("on purpose")), ENV].map(&mut call);
+            (endings, String::from_utf8(errors).unwrap())
+        };
+        let ([crash, next], errors) = thread().spawn(run).unwrap().join().unwrap();
+        assert!(
+            errors.starts_with("broken panicked at") && errors.contains("on purpose"),
+            "{errors}"
+        );
+        assert_eq!(
+            (negate(crash, false), next),
+            (Ending::Exit(1), Ending::SUCCESS)
+        );
+    }
 }
