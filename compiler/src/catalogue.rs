@@ -18,6 +18,7 @@ const SECTIONS: &[&[Entry]] = &[
     crate::check::diagnostics::types::CATALOGUE,
     crate::check::diagnostics::generator::CATALOGUE,
     crate::driver::diagnostics::CATALOGUE,
+    crate::backend::diagnostics::CATALOGUE,
     crate::files::diagnostics::CATALOGUE,
 ];
 

@@ -1,5 +1,6 @@
 //! A compiler for array and image pipelines.
 
+mod backend;
 #[doc(hidden)]
 pub mod catalogue;
 mod check;
@@ -8,8 +9,10 @@ pub mod cli;
 mod driver;
 mod files;
 mod lower;
+mod passes;
 mod pipeline;
 mod reference;
+mod runtime;
 mod schedule;
 mod suggest;
 mod syntax;

@@ -6,6 +6,7 @@ use sylvite_verifier::diag::Reported;
 
 use super::console::{Console, Outcome};
 use super::selection::Selection;
+use crate::backend::Prepared;
 use crate::{Target, lower};
 
 /// Compile a file ahead of time, or show one of the compiler's stages
@@ -34,6 +35,10 @@ pub(super) struct Build {
 enum Emit {
     /// The loop nest, with bounds and allocations
     Loops,
+    /// Cranelift's IR
+    Clif,
+    /// The machine's instructions
+    Asm,
     /// The schedule as source, with loops and constants expanded
     Schedule,
 }
@@ -52,6 +57,12 @@ impl Build {
             let plan = request.plan(&pipeline, &mut console.sink)?;
             text += &match self.emit {
                 Emit::Loops => lower::loops(&plan, &mut console.sink).ok_or(Reported)?,
+                Emit::Clif | Emit::Asm => {
+                    let lowered = lower::lower(&plan, &mut console.sink).ok_or(Reported)?;
+                    let text =
+                        Prepared::pipeline(&lowered, &request.target).text(self.emit == Emit::Asm);
+                    text.map_err(|error| console.sink.report(*error))?
+                }
                 Emit::Schedule => {
                     request.schedule_text(&pipeline, &console.sources, &mut console.sink)?
                 }

@@ -54,6 +54,28 @@ crate::ops! {
         format ("$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($result)")
     }
 
+    /// Replaces one element atomically with what its region makes of it, and gives the old element.
+    GenericAtomicRmw = "memref.generic_atomic_rmw" {
+        operands { memref: One(MEMREF), indices: Variadic(INDEX) }
+        results { result: One(ANY) }
+        regions { atomic_body: ExactlyOne }
+    }
+
+    /// Ends the region of `memref.generic_atomic_rmw` with the new element.
+    AtomicYield = "memref.atomic_yield" {
+        operands { result: One(ANY) }
+        traits [HasParent(&["memref.generic_atomic_rmw"]), Terminator]
+        format ("$result attr-dict `:` type($result)")
+    }
+
+    /// The same allocation, with another offset, sizes and strides.
+    ReinterpretCast = "memref.reinterpret_cast" {
+        operands { source: One(ANY_MEMREF), offsets: Variadic(INDEX), sizes: Variadic(INDEX), strides: Variadic(INDEX) }
+        results { result: One(MEMREF) }
+        properties { static_offsets: One(I64_ARRAY), static_sizes: One(I64_ARRAY), static_strides: One(I64_ARRAY) }
+        traits [AttrSizedOperands, Pure]
+    }
+
     /// The size of one dimension.
     Dim = "memref.dim" {
         operands { source: One(ANY_MEMREF), index: One(INDEX) }

@@ -169,6 +169,12 @@ impl OpBuilder<'_> {
         self
     }
 
+    /// Makes it the last op of `block` when it is finished.
+    pub fn appended_to(mut self, block: Block) -> Self {
+        self.block = Some(block);
+        self
+    }
+
     pub fn unregistered_name(mut self, name: &str) -> Self {
         self.rare().unregistered_name = Some(name.into());
         self

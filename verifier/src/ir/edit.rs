@@ -111,6 +111,11 @@ impl Module {
         &mut self.ops[op.index()].operands
     }
 
+    /// It leaves `operandSegmentSizes` to the caller.
+    pub fn set_operands(&mut self, op: OpId, operands: &[Value]) {
+        self.ops[op.index()].operands = operands.into();
+    }
+
     /// Replaces the operands of `op` alone.
     pub fn remap_operands(&mut self, op: OpId, map: &ValueMap) {
         for operand in self.operands_mut(op) {

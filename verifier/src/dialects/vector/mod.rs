@@ -26,6 +26,19 @@ pub static COMBINING_KIND: EnumDef = EnumDef {
     syntax: EnumSyntax::Bracketed,
 };
 
+pub static PUNCTUATION: EnumDef = EnumDef {
+    name: "vector.punctuation",
+    cases: &[
+        ("no_punctuation", 0),
+        ("newline", 1),
+        ("comma", 2),
+        ("open", 3),
+        ("close", 4),
+    ],
+    separator: None,
+    syntax: EnumSyntax::Bracketed,
+};
+
 crate::ops! {
     /// Repeats a scalar or a vector to fill a larger vector.
     Broadcast = "vector.broadcast" {

@@ -1,0 +1,104 @@
+//! Cranelift's settings for a target, and the vector operations that it has there.
+
+use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::settings::{self, Configurable};
+
+use crate::Target;
+use crate::passes::node::{Binary, Cast, Lane, Unary};
+use crate::passes::{Machine, Operation};
+use crate::target::{Family, Feature};
+
+/// The widest vectors that Cranelift has.
+pub(super) const VECTOR_BYTES: u32 = 16;
+
+pub(crate) fn machine(target: &Target) -> Machine {
+    Machine {
+        bytes: target.vector_bytes().min(VECTOR_BYTES),
+        has,
+    }
+}
+
+/// This keeps to what WebAssembly needs, which each of Cranelift's back ends has.
+fn has(operation: Operation, lane: Lane) -> bool {
+    use Binary::*;
+    let bits = lane.bits();
+    match operation {
+        Operation::Unary(Unary::CountOnes) => bits == 8,
+        Operation::Unary(operator) => {
+            !matches!(operator, Unary::LeadingZeros | Unary::TrailingZeros)
+        }
+        Operation::Binary(Add | Sub | And | Or | Xor | FAdd | FSub | FMul | FDiv)
+        | Operation::UniformShift(_) => true,
+        Operation::Binary(Mul) => bits > 8,
+        Operation::Binary(MinS | MinU | MaxS | MaxU) => bits < 64,
+        Operation::Binary(MulHighU) => bits == 16,
+        Operation::Convert(Cast::SToF, _) => bits == 32,
+        Operation::Convert(Cast::FToS, to) => bits == 32 && to.bits() == 32,
+        Operation::Convert(cast, _) => matches!(cast, Cast::ExtF | Cast::TruncF),
+        Operation::Binary(_) | Operation::Gather | Operation::MaskedAccess => false,
+    }
+}
+
+fn flags_of(feature: Feature) -> &'static [&'static str] {
+    match feature {
+        Feature::Avx => &["has_avx"],
+        Feature::Fma => &["has_fma"],
+        Feature::Avx2 => &["has_avx2", "has_bmi1", "has_bmi2", "has_lzcnt"],
+        Feature::Avx512 => &["has_avx512f", "has_avx512vl", "has_avx512dq"],
+        Feature::Lse => &["has_lse"],
+        Feature::RiscvVector => &["has_v", "zvl128b"],
+        Feature::Zba => &["has_zba"],
+        Feature::Zbb => &["has_zbb"],
+        Feature::Z15 => &["has_mie3", "has_vxrs_ext2"],
+        _ => &[],
+    }
+}
+
+/// `None` if Cranelift has no back end for the target.
+pub(crate) fn isa(target: &Target, is_position_independent: bool) -> Option<OwnedTargetIsa> {
+    let shared = [
+        // Its optimiser reorders ops in a way that spills, and the passes have done its work.
+        ("opt_level", "none"),
+        (
+            "enable_verifier",
+            if cfg!(debug_assertions) {
+                "true"
+            } else {
+                "false"
+            },
+        ),
+        (
+            "is_pic",
+            if is_position_independent {
+                "true"
+            } else {
+                "false"
+            },
+        ),
+        ("enable_multi_ret_implicit_sret", "true"),
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+    ];
+    let mut flags = settings::builder();
+    shared
+        .into_iter()
+        .try_for_each(|(name, value)| flags.set(name, value))
+        .expect("Cranelift has these settings");
+    let baseline: &[_] = if target.family()? == Family::X86_64 {
+        &[
+            "has_sse3",
+            "has_ssse3",
+            "has_sse41",
+            "has_sse42",
+            "has_popcnt",
+        ]
+    } else {
+        &[]
+    };
+    let mut builder = isa::lookup(target.triple().clone()).ok()?;
+    let mut features = baseline.iter().chain(target.features().flat_map(flags_of));
+    features
+        .try_for_each(|name| builder.enable(name))
+        .expect("Cranelift has these features");
+    builder.finish(settings::Flags::new(flags)).ok()
+}

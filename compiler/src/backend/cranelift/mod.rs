@@ -1,0 +1,176 @@
+//! Translates legal IR for Cranelift, into any kind of [`Module`]: a JIT's or an object file's.
+//!
+//! A function takes a number as itself, with half floats as their bits. It takes a memref as the
+//! address of its first element, followed by those of its offset, sizes and strides that its type
+//! leaves open. An entry point takes the address of such values, each in a word of 8 bytes.
+
+mod calls;
+mod control;
+mod function;
+mod isa;
+mod memory;
+mod scalar;
+mod symbols;
+mod vector;
+mod views;
+
+use std::sync::Mutex;
+
+use cranelift_codegen::Context;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::isa::TargetIsa;
+use cranelift_module::{FuncId, Module, ModuleReloc};
+pub(crate) use isa::{isa, machine};
+pub(crate) use symbols::{Symbols, WORD_BYTES};
+
+use super::{Unsupported, x86};
+use crate::passes::KERNEL;
+use crate::passes::node::Op;
+use crate::runtime;
+
+enum Body {
+    Cranelift(Box<Context>),
+    Kernel(x86::Kernel),
+}
+
+/// A function that is translated. Compiling it needs neither the IR nor the [`Module`].
+pub(crate) struct Unit {
+    id: FuncId,
+    name: String,
+    /// What to blame if it cannot be compiled.
+    op: Op,
+    body: Body,
+}
+
+pub(crate) struct Compiled {
+    id: FuncId,
+    alignment: u64,
+    bytes: Vec<u8>,
+    relocations: Vec<ModuleReloc>,
+    pub assembly: Option<String>,
+}
+
+impl Symbols<'_> {
+    /// Every function that has a body, and the entry points asked for so far.
+    pub(crate) fn translate(&mut self) -> Result<Vec<Unit>, Unsupported> {
+        let mut units = Vec::new();
+        for op in self.ir.functions() {
+            let id = self.function(op)?;
+            let body = match self.ir.has_attribute(op, KERNEL) {
+                true => Body::Kernel(x86::Kernel::select(self.ir, op)?),
+                false => Body::Cranelift(Box::new(Context::for_function(function::translate(
+                    self, op,
+                )?))),
+            };
+            units.push(Unit {
+                id,
+                name: self.name_of(id),
+                op,
+                body,
+            });
+        }
+        for entry in self.take_entries() {
+            let body = Body::Cranelift(Box::new(Context::for_function(calls::entry_point(
+                self, &entry,
+            )?)));
+            units.push(Unit {
+                id: entry.id,
+                name: self.name_of(entry.id),
+                op: entry.function,
+                body,
+            });
+        }
+        Ok(units)
+    }
+}
+
+impl Unit {
+    /// Cranelift's IR.
+    pub(crate) fn text(&self) -> String {
+        match &self.body {
+            Body::Cranelift(context) => format!("; {}\n{}", self.name, context.func.display()),
+            Body::Kernel(_) => format!("; {} is left to the AVX2 emitter\n", self.name),
+        }
+    }
+
+    fn compile(
+        &mut self,
+        isa: &dyn TargetIsa,
+        wants_assembly: bool,
+    ) -> Result<Compiled, Unsupported> {
+        let (alignment, bytes, relocations, assembly) = match &mut self.body {
+            Body::Kernel(kernel) => {
+                let (bytes, assembly) = kernel.compile(wants_assembly);
+                (x86::ALIGNMENT, bytes, Vec::new(), assembly)
+            }
+            Body::Cranelift(context) => {
+                context.set_disasm(wants_assembly);
+                let refused = |cause| Unsupported {
+                    op: self.op,
+                    what: format!("this function, as Cranelift refuses it: {cause}"),
+                };
+                context
+                    .compile(isa, &mut ControlPlane::default())
+                    .map_err(|error| refused(format!("{:?}", error.inner)))?;
+                let code = context
+                    .take_compiled_code()
+                    .expect("it has just been compiled");
+                let relocations = code
+                    .buffer
+                    .relocs()
+                    .iter()
+                    .map(|at| ModuleReloc::from_mach_reloc(at, &context.func, self.id));
+                (
+                    code.buffer.alignment.into(),
+                    code.code_buffer().to_vec(),
+                    relocations.collect(),
+                    code.vcode.clone(),
+                )
+            }
+        };
+        let assembly = assembly.map(|assembly| format!("{}:\n{assembly}", self.name));
+        Ok(Compiled {
+            id: self.id,
+            alignment,
+            bytes,
+            relocations,
+            assembly,
+        })
+    }
+}
+
+/// Compiles on all processors. The results are in the order of `units`.
+pub(crate) fn compile(
+    units: Vec<Unit>,
+    isa: &dyn TargetIsa,
+    wants_assembly: bool,
+) -> Result<Vec<Compiled>, Unsupported> {
+    let jobs: Vec<_> = units
+        .into_iter()
+        .map(|unit| Mutex::new((unit, None)))
+        .collect();
+    runtime::for_each(&jobs, |job| {
+        let (unit, outcome) = &mut *runtime::lock(job);
+        let compile = std::panic::AssertUnwindSafe(|| unit.compile(isa, wants_assembly));
+        *outcome = Some(std::panic::catch_unwind(compile));
+    });
+    let outcomes = jobs.iter().filter_map(|job| runtime::lock(job).1.take());
+    outcomes
+        .map(|outcome| outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        .collect()
+}
+
+pub(crate) fn define(
+    module: &mut dyn Module,
+    functions: &[Compiled],
+) -> Result<(), Box<cranelift_module::ModuleError>> {
+    for function in functions {
+        module.define_function_bytes(
+            function.id,
+            function.alignment,
+            &function.bytes,
+            &function.relocations,
+        )?;
+    }
+    Ok(())
+}

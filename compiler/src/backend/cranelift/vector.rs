@@ -1,0 +1,250 @@
+//! Arithmetic on legal vectors. Each fills a register, as Cranelift handles shorter ones badly.
+
+use cranelift_codegen::ir::{
+    self as clif, ConstantData, Endianness, InstBuilder, MemFlagsData, types,
+};
+use target_lexicon::Architecture;
+
+use super::function::Translator;
+use super::isa::VECTOR_BYTES;
+use super::scalar::int_condition;
+use super::symbols::vector_type;
+use crate::backend::idioms::{Packing, packing, picks_lesser, truncated_pair};
+use crate::passes::node::{Binary, Cast, FloatTest, Lane, Node, Shape, Value};
+
+const BYTES: usize = VECTOR_BYTES as usize;
+
+impl Translator<'_, '_> {
+    /// The same bytes, with lower lanes in lower bits.
+    fn reinterpret(&mut self, value: clif::Value, to: clif::Type) -> clif::Value {
+        self.bitcast(value, to, Endianness::Little)
+    }
+
+    pub(super) fn bitcast(
+        &mut self,
+        value: clif::Value,
+        to: clif::Type,
+        order: Endianness,
+    ) -> clif::Value {
+        match self.type_of(value) {
+            from if from == to => value,
+            from if from.lane_count() == to.lane_count() => {
+                self.cursor.ins().bitcast(to, MemFlagsData::new(), value)
+            }
+            _ => self
+                .cursor
+                .ins()
+                .bitcast(to, MemFlagsData::new().with_endianness(order), value),
+        }
+    }
+
+    fn is_x86(&self) -> bool {
+        self.symbols.module.isa().triple().architecture == Architecture::X86_64
+    }
+
+    fn vector_constant(&mut self, lanes: &[u64], lane: Lane) -> clif::Value {
+        let bytes = lanes
+            .iter()
+            .flat_map(|bits| bits.to_le_bytes().into_iter().take(lane.bytes() as usize));
+        let constant = self
+            .cursor
+            .func
+            .dfg
+            .constants
+            .insert(bytes.cycle().take(BYTES).collect());
+        self.cursor.ins().vconst(vector_type(lane), constant)
+    }
+
+    pub(super) fn vector(&mut self, node: Node, shape: Shape) -> Option<clif::Value> {
+        let ty = vector_type(shape.lane);
+        Some(match node {
+            Node::Constant(lanes) => self.vector_constant(&lanes, shape.lane),
+            Node::Binary(operator, left, right) => {
+                return self.vector_binary(operator, left, right);
+            }
+            Node::Cast(cast, operand) => return self.vector_cast(cast, operand, shape.lane),
+            Node::CompareInts(test, left, right) => {
+                let (left, right) = (self.get(left), self.get(right));
+                self.cursor.ins().icmp(int_condition(test), left, right)
+            }
+            Node::Select(condition, then, otherwise) => {
+                // In just this form, Cranelift finds x86's minimum and maximum.
+                let mask = match picks_lesser(self.ir, condition, then, otherwise) {
+                    Some(true) => {
+                        self.any_shape(Node::CompareFloats(FloatTest::Olt, then, otherwise))?
+                    }
+                    Some(false) => {
+                        self.any_shape(Node::CompareFloats(FloatTest::Olt, otherwise, then))?
+                    }
+                    None => self.get(condition),
+                };
+                let (mask, then, otherwise) = (
+                    self.reinterpret(mask, ty),
+                    self.get(then),
+                    self.get(otherwise),
+                );
+                self.cursor.ins().bitselect(mask, then, otherwise)
+            }
+            Node::Broadcast(scalar) => {
+                let scalar = self.get(scalar);
+                self.cursor.ins().splat(ty, scalar)
+            }
+            Node::Extract(vector, lane) => {
+                let vector = self.get(vector);
+                self.cursor.ins().extractlane(vector, lane as u8)
+            }
+            Node::FromElements(scalars) => {
+                let scalars = self.flatten(&scalars);
+                let first = self.cursor.ins().splat(ty, scalars[0]);
+                (1..)
+                    .zip(&scalars[1..])
+                    .fold(first, |vector, (lane, &scalar): (u8, _)| {
+                        self.cursor.ins().insertlane(vector, scalar, lane)
+                    })
+            }
+            Node::Shuffle(first, second, picks) => {
+                match truncated_pair(self.ir, first, second, &picks) {
+                    Some(pair) if shape.lane.bytes() <= 2 && shape.bytes() == BYTES => {
+                        self.pack_lanes(pair, shape.lane)
+                    }
+                    Some(pair) => self.shuffle(
+                        pair,
+                        shape.lane,
+                        (0..shape.lanes).map(|lane| Some(lane * 2)),
+                    ),
+                    None => self.shuffle([first, second], shape.lane, picks.into_iter()),
+                }
+            }
+            node => return self.any_shape(node),
+        })
+    }
+
+    fn vector_binary(
+        &mut self,
+        operator: Binary,
+        left: Value,
+        right: Value,
+    ) -> Option<clif::Value> {
+        let right = match self.ir.def(right) {
+            Node::Broadcast(amount) if operator.is_shift() => self.get(amount),
+            Node::Constant(amount) if operator.is_shift() => self.word(amount[0] as i64),
+            _ if operator == Binary::MulHighU => return Some(self.high_words(left, right)),
+            _ => self.get(right),
+        };
+        let left = self.get(left);
+        self.binary(operator, left, right)
+    }
+
+    /// The high halves of products of 16 bits, for which Cranelift has no instruction.
+    fn high_words(&mut self, left: Value, right: Value) -> clif::Value {
+        let (left, right) = (self.get(left), self.get(right));
+        let (left_low, right_low) = (
+            self.cursor.ins().uwiden_low(left),
+            self.cursor.ins().uwiden_low(right),
+        );
+        let (left_high, right_high) = (
+            self.cursor.ins().uwiden_high(left),
+            self.cursor.ins().uwiden_high(right),
+        );
+        let [low, high] = [(left_low, right_low), (left_high, right_high)].map(|(left, right)| {
+            let product = self.cursor.ins().imul(left, right);
+            self.cursor.ins().ushr_imm_u(product, 16)
+        });
+        self.cursor.ins().unarrow(low, high)
+    }
+
+    /// `picks` count lanes of the result's width.
+    fn shuffle(
+        &mut self,
+        inputs: [Value; 2],
+        lane: Lane,
+        picks: impl Iterator<Item = Option<u32>>,
+    ) -> clif::Value {
+        let (size, first_bytes) = (lane.bytes() as usize, self.ir.shape(inputs[0]).bytes());
+        let start = |pick: u32| {
+            (pick as usize * size)
+                .checked_sub(first_bytes)
+                .map_or(pick as usize * size, |beyond| BYTES + beyond)
+        };
+        let starts = picks
+            .chain(std::iter::repeat(None))
+            .take(BYTES / size)
+            .enumerate()
+            .map(|(own, pick)| pick.map_or(own * size, start));
+        let mask: ConstantData = starts
+            .flat_map(|start| start as u8..(start + size) as u8)
+            .collect();
+        if (0..).zip(mask.iter()).all(|(own, &pick)| pick == own) {
+            let first = self.get(inputs[0]);
+            return self.reinterpret(first, vector_type(lane));
+        }
+        let first = self.get(inputs[0]);
+        let first = self.reinterpret(first, types::I8X16);
+        let second = if inputs[0] == inputs[1] {
+            first
+        } else {
+            self.get(inputs[1])
+        };
+        let (second, mask) = (
+            self.reinterpret(second, types::I8X16),
+            self.cursor.func.dfg.immediates.push(mask),
+        );
+        let shuffled = self.cursor.ins().shuffle(first, second, mask);
+        self.reinterpret(shuffled, vector_type(lane))
+    }
+
+    /// Truncates two vectors of 16 or 32 bits and lays them end to end.
+    fn pack_lanes(&mut self, pair: [Value; 2], lane: Lane) -> clif::Value {
+        let (packing, pair) = packing(self.ir, pair, lane);
+        let [low, high] = pair.map(|value| {
+            let wide = self.get(value);
+            if packing != Packing::Wrap {
+                return wide;
+            }
+            let mask = self.vector_constant(&[lane.mask()], self.ir.shape(value).lane);
+            self.cursor.ins().band(wide, mask)
+        });
+        if packing == Packing::SaturateSigned {
+            self.cursor.ins().snarrow(low, high)
+        } else {
+            self.cursor.ins().unarrow(low, high)
+        }
+    }
+
+    fn vector_cast(&mut self, cast: Cast, operand: Value, to: Lane) -> Option<clif::Value> {
+        let (from, mut value) = (self.ir.shape(operand), self.get(operand));
+        if from.lane == Lane::BOOL || to == Lane::BOOL {
+            return Some(value);
+        }
+        Some(match cast {
+            Cast::Bits => self.reinterpret(value, vector_type(to)),
+            Cast::ExtS | Cast::ExtU => {
+                while self.type_of(value) != vector_type(to) {
+                    value = if cast == Cast::ExtS {
+                        self.cursor.ins().swiden_low(value)
+                    } else {
+                        self.cursor.ins().uwiden_low(value)
+                    };
+                }
+                value
+            }
+            Cast::Trunc if to.bytes() <= 2 => self.pack_lanes([operand; 2], to),
+            Cast::Trunc => {
+                self.shuffle([operand; 2], to, (0..from.lanes).map(|lane| Some(lane * 2)))
+            }
+            Cast::SToF => {
+                let integers = if to == Lane::F64 {
+                    self.cursor.ins().swiden_low(value)
+                } else {
+                    value
+                };
+                self.cursor.ins().fcvt_from_sint(vector_type(to), integers)
+            }
+            Cast::FToS if self.is_x86() => self.cursor.ins().x86_cvtt2dq(types::I32X4, value),
+            Cast::FToS => self.cursor.ins().fcvt_to_sint_sat(types::I32X4, value),
+            Cast::ExtF => self.cursor.ins().fvpromote_low(value),
+            Cast::TruncF => self.cursor.ins().fvdemote(value),
+            Cast::UToF | Cast::FToU => return None,
+        })
+    }
+}

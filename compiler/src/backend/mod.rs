@@ -1,0 +1,177 @@
+//! Turns IR into machine code, and runs it.
+//!
+//! `cranelift` can compile any program alone. Where there is AVX2, `x86` takes the vector loops.
+
+mod call;
+pub(crate) mod cranelift;
+pub(crate) mod diagnostics;
+mod idioms;
+mod jit;
+mod program;
+mod x86;
+
+use std::time::Instant;
+
+pub(crate) use call::{Buffer, Executable};
+use cranelift_object::{ObjectBuilder, ObjectModule};
+pub(crate) use jit::Externs;
+pub(crate) use program::run_main;
+use sylvite_verifier::diag::{Diagnostic, Span};
+use sylvite_verifier::ir::Attr;
+
+use self::cranelift::Symbols;
+use self::diagnostics::{CannotRun, NoBackEnd};
+use crate::Target;
+use crate::lower::Lowered;
+use crate::passes::node::{Ir, Module, Op, Type};
+use crate::passes::{DISTINCT_ARGUMENTS, KERNEL, Kernels, PASSES, Settings};
+use crate::target::Family;
+
+/// A larger `alloca` comes from the heap.
+const MOST_STACK_BYTES: i64 = 256 << 10;
+
+pub(crate) type Result<T> = std::result::Result<T, Box<Diagnostic>>;
+
+/// Something valid that no back end can compile.
+#[derive(Debug)]
+pub(crate) struct Unsupported {
+    op: Op,
+    what: String,
+}
+
+impl Unsupported {
+    fn new(op: Op, what: impl Into<String>) -> Self {
+        Self {
+            op,
+            what: what.into(),
+        }
+    }
+
+    fn op(ir: Ir, op: Op) -> Self {
+        Self::new(op, format!("'{}'", ir.name(op)))
+    }
+
+    fn ty(op: Op, ty: Type) -> Self {
+        Self::new(op, format!("a value of type '{ty:?}'"))
+    }
+
+    pub(crate) fn diagnostic(self, ir: Ir) -> Box<Diagnostic> {
+        Box::new(
+            CannotRun {
+                at: ir.span(self.op),
+                what: self.what,
+            }
+            .into(),
+        )
+    }
+}
+
+/// How the passes prepare IR for the native back ends of a target.
+pub(crate) fn settings(target: &Target, approximates: bool) -> Settings {
+    let has_kernels =
+        target.family() == Some(Family::X86_64) && target.vector_bytes() >= x86::MACHINE.bytes;
+    Settings {
+        machine: cranelift::machine(target),
+        kernels: has_kernels.then_some(Kernels {
+            machine: x86::MACHINE,
+            accepts: x86::accepts,
+        }),
+        has_fused_multiply_add: target.has_fused_multiply_add(),
+        approximates,
+    }
+}
+
+/// IR that the passes have made ready for a target.
+pub(crate) struct Prepared {
+    module: Module,
+    target: Target,
+}
+
+impl Prepared {
+    /// A program that is written in IR. Its math functions are the C library's.
+    pub(crate) fn program(module: Module, target: &Target) -> Self {
+        Self::new(module, target, false)
+    }
+
+    pub(crate) fn pipeline(lowered: &Lowered, target: &Target) -> Self {
+        let mut module = lowered.module.clone();
+        if let Some(function) = Ir::new(&module).symbol(&lowered.function) {
+            module.set_attribute(function, DISTINCT_ARGUMENTS, Attr::unit());
+        }
+        Self::new(module, target, true)
+    }
+
+    fn new(mut module: Module, target: &Target, approximates: bool) -> Self {
+        let settings = settings(target, approximates);
+        for pass in PASSES {
+            timed(pass.name, || (pass.run)(&mut module, &settings));
+        }
+        Self {
+            module,
+            target: target.clone(),
+        }
+    }
+
+    pub(crate) fn ir(&self) -> Ir<'_> {
+        Ir::new(&self.module)
+    }
+
+    /// The outermost loop of each nest that has vectors, and whether the AVX2 emitter has it.
+    pub(crate) fn vector_nests(&self) -> Vec<(Span, bool)> {
+        let ir = self.ir();
+        let mut nests = Vec::new();
+        for function in ir.functions() {
+            ir.walk(function, &mut |op| {
+                let uses_vectors = |&inner: &Op| {
+                    ir.operands(inner)
+                        .iter()
+                        .any(|&operand| ir.is_vector(operand))
+                };
+                if ir.name(op) == "scf.for" && ir.ops(ir.body(op)).iter().any(uses_vectors) {
+                    nests.push((ir.span(op), ir.has_attribute(function, KERNEL)));
+                }
+            });
+        }
+        nests
+    }
+
+    /// Cranelift's IR, or with `wants_assembly` the machine's instructions.
+    pub(crate) fn text(&self, wants_assembly: bool) -> Result<String> {
+        let no_back_end = || {
+            Box::new(
+                NoBackEnd {
+                    at: self.module.root().span(),
+                    target: self.target.to_string(),
+                }
+                .into(),
+            )
+        };
+        let isa = cranelift::isa(&self.target, false).ok_or_else(no_back_end)?;
+        let builder = ObjectBuilder::new(
+            isa.clone(),
+            "text",
+            cranelift_module::default_libcall_names(),
+        )
+        .map_err(|_| no_back_end())?;
+        let units = Symbols::new(&mut ObjectModule::new(builder), self.ir(), "").translate();
+        let texts = units.and_then(|units| match wants_assembly {
+            true => Ok(cranelift::compile(units, &*isa, true)?
+                .into_iter()
+                .filter_map(|function| function.assembly)
+                .collect()),
+            false => Ok(units.iter().map(cranelift::Unit::text).collect::<Vec<_>>()),
+        });
+        Ok(texts
+            .map_err(|unsupported| unsupported.diagnostic(self.ir()))?
+            .join("\n"))
+    }
+}
+
+/// Does one step of compiling, and prints its time if `SYLVITE_TIME_PASSES` is set.
+pub(crate) fn timed<T>(name: &str, step: impl FnOnce() -> T) -> T {
+    let (start, outcome) = (Instant::now(), step());
+    if std::env::var_os("SYLVITE_TIME_PASSES").is_some() {
+        eprintln!("{:>9.3} ms  {name}", start.elapsed().as_secs_f64() * 1e3);
+    }
+    outcome
+}

@@ -1,0 +1,107 @@
+//! Loops and branches. Every edge that carries values has a block of its own, as regalloc2 requires.
+
+use regalloc2::VReg;
+
+use super::machine::Loop;
+use super::scalar::jump_if;
+use super::select::{Selector, class_of};
+use crate::backend::Unsupported;
+use crate::passes::node::{Binary, Block, IntTest, Op, Value};
+
+impl Selector<'_> {
+    fn start_block_defining(&mut self, values: &[Value]) -> usize {
+        let parameters: Vec<_> = values
+            .iter()
+            .map(|&value| self.code.register(class_of(self.ir.shape(value))))
+            .collect();
+        self.values
+            .extend(values.iter().copied().zip(parameters.iter().copied()));
+        self.code.start_block(parameters)
+    }
+
+    fn get_all(&mut self, values: &[Value]) -> Vec<VReg> {
+        values.iter().map(|&value| self.get(value)).collect()
+    }
+
+    fn yielding_block(&mut self, block: Block) -> Result<Vec<VReg>, Unsupported> {
+        self.block(block)?;
+        Ok(self.get_all(self.ir.operands(self.ir.terminator(block))))
+    }
+
+    /// The test comes last, after a guard unless the loop is sure to run.
+    pub(super) fn for_loop(&mut self, op: Op) -> Result<(), Unsupported> {
+        let ir = self.ir;
+        let (&[begin, end, step], inits) = ir
+            .operands(op)
+            .split_first_chunk()
+            .expect("a loop has bounds and a step");
+        let guard = (!ir.always_runs(op)).then(|| {
+            self.compare(IntTest::Slt, begin, end);
+            let guard = self.code.current();
+            (guard, self.code.start_block(Vec::new()))
+        });
+        let limit = self.operand(end, true);
+        let entering = [vec![self.sign_extended(begin)], self.get_all(inits)].concat();
+        let (before, outer_first, outer_loops) = (
+            self.code.current(),
+            self.first_in_loop,
+            self.code.loops.len(),
+        );
+        self.first_in_loop = self.code.registers;
+        let head = self.start_block_defining(ir.arguments(ir.body(op)));
+        self.code.jump(before, head, entering);
+
+        let yielded = self.yielding_block(ir.body(op))?;
+        let (counter, step) = (
+            self.code.blocks[head].parameters[0],
+            self.operand(step, true),
+        );
+        let next = self.arithmetic(Binary::Add, counter, step);
+        self.compare_registers(next, limit);
+        let (latch, last) = (self.code.current(), self.code.start_block(Vec::new()));
+        self.code.jump(last, head, [&[next], &yielded[..]].concat());
+        self.code.loops.push(Loop {
+            head,
+            last,
+            is_innermost: self.code.loops.len() == outer_loops,
+        });
+        self.first_in_loop = outer_first;
+
+        let done = self.code.start_block(Vec::new());
+        self.code.branch(latch, jump_if(IntTest::Slt), last, done);
+        let Some((guard, enters)) = guard else {
+            self.values.extend(ir.results(op).into_iter().zip(yielded));
+            return Ok(());
+        };
+        let skipped = self.code.start_block(Vec::new());
+        self.code
+            .branch(guard, jump_if(IntTest::Sge), skipped, enters);
+        let unchanged = self.get_all(inits);
+        self.join(op, [(done, yielded), (skipped, unchanged)]);
+        Ok(())
+    }
+
+    pub(super) fn branch(&mut self, op: Op) -> Result<(), Unsupported> {
+        let test = self.test(self.ir.operands(op)[0]);
+        let (fork, arms) = (self.code.current(), self.ir.blocks(op));
+        let (mut starts, mut ends) = ([0; 2], [(0, Vec::new()), (0, Vec::new())]);
+        for side in 0..2 {
+            starts[side] = self.code.start_block(Vec::new());
+            let yielded = arms
+                .get(side)
+                .map(|&arm| self.yielding_block(arm))
+                .transpose()?;
+            ends[side] = (self.code.current(), yielded.unwrap_or_default());
+        }
+        self.code.branch(fork, jump_if(test), starts[0], starts[1]);
+        self.join(op, ends);
+        Ok(())
+    }
+
+    fn join(&mut self, op: Op, ends: [(usize, Vec<VReg>); 2]) {
+        let after = self.start_block_defining(&self.ir.results(op));
+        for (end, values) in ends {
+            self.code.jump(end, after, values);
+        }
+    }
+}

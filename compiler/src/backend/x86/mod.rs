@@ -1,0 +1,100 @@
+//! AVX2 code for vector loop nests, which Cranelift would cut down to 128 bits.
+//!
+//! `outline-kernels` gives each nest a function, called a kernel. A kernel calls nothing. It takes
+//! the address of its arguments, a word each and just the address for a memref, in the System V
+//! convention, and its code is position-independent.
+
+mod allocate;
+mod control;
+mod encode;
+mod machine;
+mod movement;
+mod scalar;
+mod select;
+mod shuffle;
+mod tidy;
+mod vector;
+
+use crate::passes::node::{Binary, Cast, Ir, Lane, Node, Op, Unary};
+use crate::passes::{Machine, Operation};
+
+pub(crate) const MACHINE: Machine = Machine {
+    bytes: machine::WIDTH as u32,
+    has,
+};
+pub(super) const ALIGNMENT: u64 = encode::ALIGNMENT as u64;
+/// A larger `alloca` leaves its loop to Cranelift, which takes it from the heap.
+const MOST_ALLOCA_BYTES: i64 = super::MOST_STACK_BYTES;
+
+fn has(operation: Operation, lane: Lane) -> bool {
+    use Binary::*;
+    let bits = lane.bits();
+    match operation {
+        Operation::Unary(operator) => !matches!(
+            operator,
+            Unary::CountOnes | Unary::LeadingZeros | Unary::TrailingZeros
+        ),
+        Operation::Binary(
+            Add | Sub | And | Or | Xor | MinS | MinU | MaxS | MaxU | FAdd | FSub | FMul | FDiv,
+        ) => true,
+        Operation::Binary(Mul) => true,
+        Operation::Binary(MulHighS | MulHighU) => matches!(bits, 16 | 32),
+        Operation::Binary(Shl | ShrS | ShrU) => bits >= 32,
+        Operation::UniformShift(_) => true,
+        Operation::Convert(Cast::SToF, _) => bits == 32,
+        Operation::Convert(Cast::FToS, to) => to.bits() == 32,
+        Operation::Convert(cast, _) => matches!(cast, Cast::ExtF | Cast::TruncF),
+        Operation::Gather | Operation::MaskedAccess => bits >= 32,
+        Operation::Binary(_) => false,
+    }
+}
+
+/// Whether a kernel can hold this op, once its vectors are legal.
+pub(crate) fn accepts(ir: Ir, op: Op) -> bool {
+    let is_flat = |memref| ir.layout(memref).is_some_and(|layout| layout.is_flat());
+    let are_numbers = || {
+        ir.operands(op)
+            .iter()
+            .chain(&ir.results(op))
+            .all(|&value| ir.try_shape(value).is_some())
+    };
+    match ir.node(op) {
+        Node::Library(..) | Node::Alloc | Node::Dealloc | Node::View(..) => false,
+        Node::Other => {
+            select::Special::of(ir, op).is_some() && is_flat(select::memref_operand(ir, op))
+        }
+        Node::Alloca => {
+            is_flat(ir.result(op))
+                && ir
+                    .layout(ir.result(op))
+                    .and_then(|layout| layout.static_bytes())
+                    .is_some_and(|bytes| bytes <= MOST_ALLOCA_BYTES)
+        }
+        Node::Global => is_flat(ir.result(op)),
+        node => node
+            .place()
+            .map_or_else(are_numbers, |place| is_flat(place.memref)),
+    }
+}
+
+/// A kernel as machine instructions. What remains to do needs no IR, so any thread can do it.
+pub(super) struct Kernel(machine::Function);
+
+impl Kernel {
+    pub(super) fn select(ir: Ir, function: Op) -> Result<Self, super::Unsupported> {
+        select::select(ir, function).map(Self)
+    }
+
+    /// The code, and its assembly if that is wanted.
+    pub(super) fn compile(&mut self, wants_text: bool) -> (Vec<u8>, Option<String>) {
+        tidy::tidy(&mut self.0);
+        let registers =
+            allocate::allocate(&self.0).expect("no instruction needs more registers than exist");
+        let listing =
+            encode::Listing::new(&self.0, &registers).expect("operands suit their instructions");
+        (
+            listing.encode().expect("operands suit their instructions"),
+            wants_text.then(|| listing.text()),
+        )
+    }
+}

@@ -1,0 +1,317 @@
+//! Instructions that convert lanes, or move them within and between registers.
+
+use iced_x86::Code::*;
+use regalloc2::{RegClass, VReg};
+
+use super::machine::{Arg, HALF, Role, Size, WIDTH, byte, read, read_any};
+use super::select::{Selector, class_of};
+use super::shuffle::Picks;
+use super::vector::{by_width, size_of};
+use crate::backend::idioms::{Packing, packing, truncated_pair};
+use crate::passes::node::{Binary, Cast, Lane, Node, Shape, Value};
+
+/// Puts the qwords of a packed register in order.
+const UNINTERLEAVE: u8 = 0b11_01_10_00;
+
+impl Selector<'_> {
+    pub(super) fn movement(&mut self, node: Node, shape: Shape) -> Option<VReg> {
+        let bytes = shape.lane.bytes() as usize;
+        Some(match node {
+            Node::Cast(cast, operand) => self.cast(cast, operand, shape)?,
+            Node::Broadcast(scalar) => {
+                let lowest = self.in_lowest_lane(scalar);
+                self.code.broadcast_lowest(lowest, bytes, size_of(shape))
+            }
+            Node::Extract(vector, lane) => self.extract(vector, lane as usize * bytes, shape),
+            Node::FromElements(scalars) => self.combine(&scalars, shape),
+            Node::Shuffle(first, second, picks) => {
+                match truncated_pair(self.ir, first, second, &picks) {
+                    Some(pair) if bytes <= 2 && shape.bytes() >= HALF => {
+                        self.pack(pair, shape.lane)
+                    }
+                    Some(pair) => {
+                        self.shuffle(pair, shape, (0..shape.lanes).map(|lane| Some(lane * 2)))
+                    }
+                    None => self.shuffle([first, second], shape, picks.into_iter()),
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    /// `picks` count lanes of the result's width.
+    fn shuffle(
+        &mut self,
+        inputs: [Value; 2],
+        shape: Shape,
+        picks: impl Iterator<Item = Option<u32>>,
+    ) -> VReg {
+        let (bytes, first_bytes) = (
+            shape.lane.bytes() as usize,
+            self.ir.shape(inputs[0]).bytes(),
+        );
+        let start = |pick: u32| {
+            (pick as usize * bytes)
+                .checked_sub(first_bytes)
+                .map_or(pick as usize * bytes, |beyond| WIDTH + beyond)
+        };
+        let [first, second] = inputs.map(|input| self.get(input));
+        self.code.shuffle(
+            first,
+            second,
+            Picks::of_lanes(bytes, picks.map(|pick| pick.map(start))),
+        )
+    }
+
+    /// Truncates two vectors of 16 or 32 bits and lays them end to end.
+    fn pack(&mut self, pair: [Value; 2], lane: Lane) -> VReg {
+        let wide = self.ir.shape(pair[0]);
+        let (packing, pair) = packing(self.ir, pair, lane);
+        let [low, high] = pair.map(|value| {
+            let register = self.get(value);
+            if packing == Packing::Wrap {
+                self.apply_constant(Binary::And, register, lane.mask(), wide)
+            } else {
+                register
+            }
+        });
+        let code = match packing {
+            Packing::SaturateSigned => by_width(
+                lane,
+                [
+                    VEX_Vpacksswb_xmm_xmm_xmmm128,
+                    VEX_Vpackssdw_xmm_xmm_xmmm128,
+                    INVALID,
+                    INVALID,
+                ],
+            ),
+            _ => by_width(
+                lane,
+                [
+                    VEX_Vpackuswb_xmm_xmm_xmmm128,
+                    VEX_Vpackusdw_xmm_xmm_xmmm128,
+                    INVALID,
+                    INVALID,
+                ],
+            ),
+        };
+        let packed = self.code.binary(code, size_of(wide), low, high);
+        if size_of(wide) == Size::Ymm {
+            self.code.permute_qwords(packed, UNINTERLEAVE)
+        } else {
+            packed
+        }
+    }
+
+    pub(super) fn to_vector(&mut self, register: VReg, bytes: u32) -> VReg {
+        let (code, size) = if bytes == 8 {
+            (VEX_Vmovq_xmm_rm64, Size::Qword)
+        } else {
+            (VEX_Vmovd_xmm_rm32, Size::Dword)
+        };
+        self.code
+            .compute(code, Size::Xmm, &[read_any(register, size)])
+    }
+
+    pub(super) fn to_general(&mut self, register: VReg, bytes: u32) -> VReg {
+        let (code, size) = if bytes == 8 {
+            (VEX_Vmovq_rm64_xmm, Size::Qword)
+        } else {
+            (VEX_Vmovd_rm32_xmm, Size::Dword)
+        };
+        self.code.compute(code, size, &[read(register, Size::Xmm)])
+    }
+
+    fn in_lowest_lane(&mut self, scalar: Value) -> VReg {
+        let register = self.get(scalar);
+        if register.class() == RegClass::Float {
+            register
+        } else {
+            self.to_vector(register, self.ir.shape(scalar).lane.bytes())
+        }
+    }
+
+    fn extract(&mut self, vector: Value, start: usize, shape: Shape) -> VReg {
+        let (register, bytes) = (self.get(vector), shape.bytes());
+        let half = self
+            .code
+            .permute(register, Picks::of_lanes(HALF, [Some(start / HALF * HALF)]));
+        if class_of(shape) == RegClass::Float {
+            return self
+                .code
+                .permute(half, Picks::of_lanes(bytes, [Some(start % HALF)]));
+        }
+        let code = by_width(
+            shape.lane,
+            [
+                VEX_Vpextrb_r32m8_xmm_imm8,
+                VEX_Vpextrw_r32_xmm_imm8,
+                VEX_Vpextrd_rm32_xmm_imm8,
+                VEX_Vpextrq_rm64_xmm_imm8,
+            ],
+        );
+        let size = if bytes == 8 { Size::Qword } else { Size::Dword };
+        let extracted = self.code.compute(
+            code,
+            size,
+            &[read(half, Size::Xmm), byte((start % HALF / bytes) as u8)],
+        );
+        self.used_bits.insert(extracted, shape.lane.bits());
+        extracted
+    }
+
+    fn combine(&mut self, scalars: &[Value], shape: Shape) -> VReg {
+        let halves = scalars
+            .chunks(HALF / shape.lane.bytes() as usize)
+            .map(|half| {
+                let lowest = self.in_lowest_lane(half[0]);
+                (1..)
+                    .zip(&half[1..])
+                    .fold(lowest, |vector, (lane, &scalar)| {
+                        self.insert(vector, scalar, lane)
+                    })
+            });
+        match halves.collect::<Vec<_>>()[..] {
+            [low, high] => {
+                self.code
+                    .shuffle(low, high, Picks::of_lanes(HALF, [Some(0), Some(WIDTH)]))
+            }
+            ref halves => halves[0],
+        }
+    }
+
+    fn insert(&mut self, vector: VReg, scalar: Value, position: u8) -> VReg {
+        let (lane, mut register) = (self.ir.shape(scalar).lane, self.get(scalar));
+        let source =
+            |register, size| Arg::Register(register, size, Role::ReadAny(lane.bytes() as u8));
+        match lane {
+            Lane::F64 => {
+                return self.code.binary(
+                    VEX_Vpunpcklqdq_xmm_xmm_xmmm128,
+                    Size::Xmm,
+                    vector,
+                    register,
+                );
+            }
+            Lane::F32 => {
+                let inputs = [
+                    read(vector, Size::Xmm),
+                    source(register, Size::Xmm),
+                    byte(position << 4),
+                ];
+                return self
+                    .code
+                    .compute(VEX_Vinsertps_xmm_xmm_xmmm32_imm8, Size::Xmm, &inputs);
+            }
+            Lane::F16 | Lane::BF16 => register = self.to_general(register, 2),
+            _ => {}
+        }
+        let code = by_width(
+            lane,
+            [
+                VEX_Vpinsrb_xmm_xmm_r32m8_imm8,
+                VEX_Vpinsrw_xmm_xmm_r32m16_imm8,
+                VEX_Vpinsrd_xmm_xmm_rm32_imm8,
+                VEX_Vpinsrq_xmm_xmm_rm64_imm8,
+            ],
+        );
+        let size = if lane.bytes() == 8 {
+            Size::Qword
+        } else {
+            Size::Dword
+        };
+        self.code.compute(
+            code,
+            Size::Xmm,
+            &[
+                read(vector, Size::Xmm),
+                source(register, size),
+                byte(position),
+            ],
+        )
+    }
+
+    fn cast(&mut self, cast: Cast, operand: Value, to: Shape) -> Option<VReg> {
+        let from = self.ir.shape(operand);
+        if from.lane == Lane::BOOL || to.lane == Lane::BOOL {
+            return Some(self.get(operand));
+        }
+        let code = match (cast, class_of(from), class_of(to)) {
+            (Cast::Bits, RegClass::Int, _) => return Some(self.in_lowest_lane(operand)),
+            (Cast::Bits, _, class) => {
+                let register = self.get(operand);
+                return Some(if class == RegClass::Int {
+                    self.to_general(register, to.lane.bytes())
+                } else {
+                    register
+                });
+            }
+            (Cast::Trunc, ..)
+                if to.lane.bytes() <= 2 && packing(self.ir, [operand], to.lane).1 != [operand] =>
+            {
+                return Some(self.pack([operand; 2], to.lane));
+            }
+            (Cast::Trunc, ..) => {
+                return Some(self.shuffle(
+                    [operand; 2],
+                    to,
+                    (0..to.lanes).map(|lane| Some(lane * 2)),
+                ));
+            }
+            (Cast::SToF, RegClass::Int, _) => {
+                let code = if to.lane == Lane::F32 {
+                    VEX_Vcvtsi2ss_xmm_xmm_rm64
+                } else {
+                    VEX_Vcvtsi2sd_xmm_xmm_rm64
+                };
+                let (zero, integer) = (self.code.constant(&[0]), self.sign_extended(operand));
+                return Some(self.code.compute(
+                    code,
+                    Size::Xmm,
+                    &[read(zero, Size::Xmm), read_any(integer, Size::Qword)],
+                ));
+            }
+            (Cast::FToS, _, RegClass::Int) => {
+                let code = if from.lane == Lane::F32 {
+                    VEX_Vcvttss2si_r64_xmmm32
+                } else {
+                    VEX_Vcvttsd2si_r64_xmmm64
+                };
+                let float = self.get(operand);
+                return Some(
+                    self.code
+                        .compute(code, Size::Qword, &[read(float, Size::Xmm)]),
+                );
+            }
+            (Cast::ExtS | Cast::ExtU, ..) => extension(cast == Cast::ExtS, from.lane, to.lane),
+            (Cast::SToF, ..) if to.lane == Lane::F32 => VEX_Vcvtdq2ps_xmm_xmmm128,
+            (Cast::SToF, ..) => VEX_Vcvtdq2pd_xmm_xmmm64,
+            (Cast::FToS, ..) if from.lane == Lane::F32 => VEX_Vcvttps2dq_xmm_xmmm128,
+            (Cast::FToS, ..) => VEX_Vcvttpd2dq_xmm_xmmm128,
+            (Cast::ExtF, ..) => VEX_Vcvtps2pd_xmm_xmmm64,
+            (Cast::TruncF, ..) => VEX_Vcvtpd2ps_xmm_xmmm128,
+            _ => return None,
+        };
+        // The instruction fills a whole register, even for a vector that does not.
+        let size = size_of(from).max(size_of(to));
+        let read_bytes = size as u32 * from.lane.bytes() / from.lane.bytes().max(to.lane.bytes());
+        let input = Arg::Register(
+            self.get(operand),
+            size_of(from),
+            Role::ReadAny(read_bytes as u8),
+        );
+        Some(self.code.compute(size.form(code), size_of(to), &[input]))
+    }
+}
+
+fn extension(is_signed: bool, from: Lane, to: Lane) -> iced_x86::Code {
+    let codes = match (from.bytes(), to.bytes()) {
+        (1, 2) => [VEX_Vpmovzxbw_xmm_xmmm64, VEX_Vpmovsxbw_xmm_xmmm64],
+        (1, 4) => [VEX_Vpmovzxbd_xmm_xmmm32, VEX_Vpmovsxbd_xmm_xmmm32],
+        (1, _) => [VEX_Vpmovzxbq_xmm_xmmm16, VEX_Vpmovsxbq_xmm_xmmm16],
+        (2, 4) => [VEX_Vpmovzxwd_xmm_xmmm64, VEX_Vpmovsxwd_xmm_xmmm64],
+        (2, _) => [VEX_Vpmovzxwq_xmm_xmmm32, VEX_Vpmovsxwq_xmm_xmmm32],
+        _ => [VEX_Vpmovzxdq_xmm_xmmm64, VEX_Vpmovsxdq_xmm_xmmm64],
+    };
+    codes[usize::from(is_signed)]
+}

@@ -1,0 +1,324 @@
+//! `expand-math`: replaces the common functions of `f32` with polynomials, which vectorise.
+//!
+//! Scalars get the same polynomials, and nothing is fused, so a result does not depend on the
+//! schedule or the machine. The errors, in units in the last place, are at most 2 for `exp` and
+//! `log`, 4 for `sin`, `cos` and `tan`, and 1 for `pow`, `sinh`, `cosh` and `tanh`. All but the
+//! first two work in `f64`.
+
+use std::f64::consts::{LN_2, LOG2_E, TAU};
+
+use super::expand_arith::copy_sign;
+use super::node::Binary::*;
+use super::node::{
+    Cast, FloatTest, IntTest, Lane, Library, Module, Node, Op, Rewriter, Unary, Value, rewrite,
+};
+
+/// `LN_2`, as a part whose small multiples are exact in `f32`, and the rest.
+const LN_2_HIGH: f64 = 0.693359375;
+const LN_2_LOW: f64 = LN_2 - LN_2_HIGH;
+/// The bits of `1 / TAU`, in groups so short that their products with an `f32` are exact in `f64`.
+const INVERSE_TAU: [u32; 7] = [
+    0x517cc1b, 0xe4e4415, 0x53f84ea, 0x1f47d4d3, 0xee06db1, 0x95993c4, 0x72083fc,
+];
+const GROUP_BITS: i32 = 29;
+/// Beyond this, `exp` and its relatives are 0 or infinite in `f32`.
+const EXP_LIMIT: f64 = 105.0;
+
+pub(super) fn run(module: &mut Module, function: Op) {
+    rewrite(module, function, |rw, op| match rw.ir().node(op) {
+        Node::Library(function, operands) if rw.shape(operands[0]).lane == Lane::F32 => {
+            expand(rw, function, &operands).into()
+        }
+        _ => None.into(),
+    });
+}
+
+fn expand(rw: &mut Rewriter, function: Library, operands: &[Value]) -> Option<Value> {
+    let x = operands[0];
+    let double = match function {
+        Library::Exp => return Some(exp(rw, x, 7)),
+        Library::Log => return Some(log(rw, x, Lane::F32, 4)),
+        Library::Pow => return Some(pow(rw, x, operands[1])),
+        Library::Sin | Library::Cos | Library::Tan => trigonometric(rw, function, x),
+        Library::Sinh | Library::Cosh | Library::Tanh => hyperbolic(rw, function, x),
+        _ => return None,
+    };
+    let result = rw.cast(Cast::TruncF, double, Lane::F32);
+    if matches!(function, Library::Cos | Library::Cosh) {
+        return Some(result);
+    }
+    let is_zero = rw.compare_float_with(FloatTest::Oeq, x, 0.0);
+    Some(rw.select(is_zero, x, result))
+}
+
+/// Lowest power first.
+fn polynomial(
+    rw: &mut Rewriter,
+    x: Value,
+    coefficients: impl DoubleEndedIterator<Item = f64>,
+) -> Value {
+    let mut coefficients = coefficients.rev();
+    let highest = rw.float(x, coefficients.next().unwrap_or(0.0));
+    coefficients.fold(highest, |sum, coefficient| {
+        let product = rw.binary(FMul, sum, x);
+        rw.with_float(FAdd, product, coefficient)
+    })
+}
+
+fn factorial(count: i32) -> f64 {
+    (1..=count).map(f64::from).product()
+}
+
+/// `value`, but `replacement` where `x` passes the test against `bound`.
+fn unless(
+    rw: &mut Rewriter,
+    value: Value,
+    (x, test, bound): (Value, FloatTest, f64),
+    replacement: f64,
+) -> Value {
+    let (passes, replacement) = (
+        rw.compare_float_with(test, x, bound),
+        rw.float(value, replacement),
+    );
+    rw.select(passes, replacement, value)
+}
+
+fn fraction_bits(lane: Lane) -> i64 {
+    if lane == Lane::F32 { 23 } else { 52 }
+}
+
+/// The integer `n` and the small `p` for which `exp(x)` is `2^n * (1 + p)`.
+fn exp_parts(rw: &mut Rewriter, x: Value, degree: i32) -> (Value, Value) {
+    let x = unless(rw, x, (x, FloatTest::Ogt, EXP_LIMIT), EXP_LIMIT);
+    let x = unless(rw, x, (x, FloatTest::Olt, -EXP_LIMIT), -EXP_LIMIT);
+    // Adding this rounds to an integer, and leaves that in the lowest bits.
+    let lane = rw.shape(x).lane;
+    let rounder = 1.5 * (1u64 << fraction_bits(lane)) as f64;
+    let scaled = rw.with_float(FMul, x, LOG2_E);
+    let shifted = rw.with_float(FAdd, scaled, rounder);
+    let (n, bits) = (rw.with_float(FSub, shifted, rounder), rw.bits_of(shifted));
+    let reduced = [LN_2_HIGH, LN_2_LOW].into_iter().fold(x, |rest, part| {
+        let multiple = rw.with_float(FMul, n, part);
+        rw.binary(FSub, rest, multiple)
+    });
+    let (square, tail) = (
+        rw.binary(FMul, reduced, reduced),
+        polynomial(
+            rw,
+            reduced,
+            (2..=degree).map(|power| factorial(power).recip()),
+        ),
+    );
+    let tail = rw.binary(FMul, square, tail);
+    (
+        rw.with_int(Sub, bits, lane.float_bits(rounder) as i64),
+        rw.binary(FAdd, reduced, tail),
+    )
+}
+
+fn power_of_two(rw: &mut Rewriter, n: Value, lane: Lane) -> Value {
+    let exponent = rw.with_int(Shl, n, fraction_bits(lane));
+    let bits = rw.with_int(Add, exponent, lane.float_bits(1.0) as i64);
+    rw.cast(Cast::Bits, bits, lane)
+}
+
+fn exp(rw: &mut Rewriter, x: Value, degree: i32) -> Value {
+    let lane = rw.shape(x).lane;
+    let (n, small) = exp_parts(rw, x, degree);
+    // In `f32`, one power of two cannot reach from the subnormals to infinity.
+    let steps = if lane == Lane::F32 {
+        let half = rw.with_int(ShrS, n, 1);
+        vec![half, rw.binary(Sub, n, half)]
+    } else {
+        vec![n]
+    };
+    steps
+        .into_iter()
+        .fold(rw.with_float(FAdd, small, 1.0), |value, step| {
+            let scale = power_of_two(rw, step, lane);
+            rw.binary(FMul, value, scale)
+        })
+}
+
+/// The logarithm of an `f32`, worked out in `lane` from this many terms of the series of `atanh`.
+fn log(rw: &mut Rewriter, x: Value, lane: Lane, terms: i32) -> Value {
+    let is_subnormal = rw.compare_float_with(FloatTest::Olt, x, f32::MIN_POSITIVE.into());
+    let enlarged = rw.with_float(FMul, x, 2f64.powi(23));
+    let normal = rw.select(is_subnormal, enlarged, x);
+    let bits = rw.bits_of(normal);
+    let above_root_half = rw.with_int(Sub, bits, 0.5f32.sqrt().to_bits().into());
+    let exponent = rw.with_int(ShrS, above_root_half, 23);
+    let (in_place, corrected) = (
+        rw.with_int(Shl, exponent, 23),
+        rw.with_int(Sub, exponent, 23),
+    );
+    let (fraction, exponent) = (
+        rw.binary(Sub, bits, in_place),
+        rw.select(is_subnormal, corrected, exponent),
+    );
+    let (fraction, exponent) = (
+        rw.cast(Cast::Bits, fraction, Lane::F32),
+        rw.cast(Cast::SToF, exponent, Lane::F32),
+    );
+    let [x, fraction, exponent] =
+        [x, fraction, exponent].map(|single| rw.cast(Cast::ExtF, single, lane));
+
+    // With f = fraction - 1 and s = f / (2 + f), log(fraction) = 2 atanh(s) = f - s * (f - tail).
+    let (f, denominator) = (
+        rw.with_float(FSub, fraction, 1.0),
+        rw.with_float(FAdd, fraction, 1.0),
+    );
+    let s = rw.binary(FDiv, f, denominator);
+    let square = rw.binary(FMul, s, s);
+    let tail = polynomial(
+        rw,
+        square,
+        (1..=terms).map(|term| 2.0 / f64::from(2 * term + 1)),
+    );
+    let tail = rw.binary(FMul, square, tail);
+    let difference = rw.binary(FSub, f, tail);
+    let (correction, low) = (
+        rw.binary(FMul, s, difference),
+        rw.with_float(FMul, exponent, LN_2_LOW),
+    );
+    let correction = rw.binary(FSub, correction, low);
+    let (small, high) = (
+        rw.binary(FSub, f, correction),
+        rw.with_float(FMul, exponent, LN_2_HIGH),
+    );
+    let sum = rw.binary(FAdd, high, small);
+
+    let is_finite = rw.compare_float_with(FloatTest::Olt, x, f64::INFINITY);
+    let result = rw.select(is_finite, sum, x);
+    let result = unless(rw, result, (x, FloatTest::Oeq, 0.0), f64::NEG_INFINITY);
+    unless(rw, result, (x, FloatTest::Olt, 0.0), f64::NAN)
+}
+
+fn pow(rw: &mut Rewriter, x: Value, y: Value) -> Value {
+    let magnitude = rw.unary(Unary::FAbs, x);
+    let (logarithm, double_y) = (
+        log(rw, magnitude, Lane::F64, 8),
+        rw.cast(Cast::ExtF, y, Lane::F64),
+    );
+    let product = rw.binary(FMul, logarithm, double_y);
+    let double = exp(rw, product, 9);
+    let unsigned = rw.cast(Cast::TruncF, double, Lane::F32);
+
+    let half = rw.with_float(FMul, y, 0.5);
+    let [y_is_fractional, half_is_fractional] = [y, half].map(|value| {
+        let whole = rw.unary(Unary::Trunc, value);
+        rw.compare_floats(FloatTest::Une, whole, value)
+    });
+    // Both are fractional for 0.5, and only the half is for an odd number.
+    let y_is_whole = rw.not(y_is_fractional);
+    let (is_odd, signed) = (
+        rw.binary(And, y_is_whole, half_is_fractional),
+        copy_sign(rw, unsigned, x),
+    );
+    let result = rw.select(is_odd, signed, unsigned);
+
+    let is_negative = rw.compare_float_with(FloatTest::Olt, x, 0.0);
+    let is_finite = rw.compare_float_with(FloatTest::Ogt, x, f64::NEG_INFINITY);
+    let has_no_root = rw.binary(And, is_negative, is_finite);
+    let (is_undefined, nan) = (
+        rw.binary(And, has_no_root, y_is_fractional),
+        rw.float(x, f64::NAN),
+    );
+    let result = rw.select(is_undefined, nan, result);
+
+    let y_magnitude = rw.unary(Unary::FAbs, y);
+    let y_bits = rw.bits_of(y_magnitude);
+    let is_infinite = rw.compare_with(IntTest::Eq, y_bits, f32::INFINITY.to_bits().into());
+    let base = rw.select(is_infinite, magnitude, x);
+    let result = unless(rw, result, (base, FloatTest::Oeq, 1.0), 1.0);
+    unless(rw, result, (y, FloatTest::Oeq, 0.0), 1.0)
+}
+
+fn without_whole_part(rw: &mut Rewriter, value: Value) -> Value {
+    let whole = rw.unary(Unary::RoundEven, value);
+    rw.binary(FSub, value, whole)
+}
+
+/// For at most a quarter of a turn either way.
+fn sine_of_turns(rw: &mut Rewriter, turns: Value) -> Value {
+    let square = rw.binary(FMul, turns, turns);
+    let coefficients =
+        (0..7).map(|term| (-1f64).powi(term) * TAU.powi(2 * term + 1) / factorial(2 * term + 1));
+    let series = polynomial(rw, square, coefficients);
+    rw.binary(FMul, turns, series)
+}
+
+fn trigonometric(rw: &mut Rewriter, function: Library, x: Value) -> Value {
+    let x = rw.cast(Cast::ExtF, x, Lane::F64);
+    let mut turns = rw.float(x, 0.0);
+    for (position, group) in (1..).zip(INVERSE_TAU) {
+        let product = rw.with_float(
+            FMul,
+            x,
+            f64::from(group) * 0.5f64.powi(GROUP_BITS * position),
+        );
+        let part = without_whole_part(rw, product);
+        let sum = rw.binary(FAdd, turns, part);
+        turns = without_whole_part(rw, sum);
+    }
+    let (magnitude, quarter, half) = (
+        rw.unary(Unary::FAbs, turns),
+        rw.float(x, 0.25),
+        rw.float(x, 0.5),
+    );
+    let (complement, supplement) = (
+        rw.binary(FSub, quarter, magnitude),
+        rw.binary(FSub, half, magnitude),
+    );
+    let is_acute = rw.compare_floats(FloatTest::Olt, magnitude, supplement);
+    let acute = rw.select(is_acute, magnitude, supplement);
+    let acute = copy_sign(rw, acute, turns);
+    let (sine, cosine) = (sine_of_turns(rw, acute), sine_of_turns(rw, complement));
+    match function {
+        Library::Sin => sine,
+        Library::Cos => cosine,
+        _ => rw.binary(FDiv, sine, cosine),
+    }
+}
+
+/// Works from `exp(|x|) - 1`, which loses nothing near zero.
+fn hyperbolic(rw: &mut Rewriter, function: Library, x: Value) -> Value {
+    let x = rw.cast(Cast::ExtF, x, Lane::F64);
+    let magnitude = rw.unary(Unary::FAbs, x);
+    let argument = if function == Library::Tanh {
+        rw.binary(FAdd, magnitude, magnitude)
+    } else {
+        magnitude
+    };
+    let (n, small) = exp_parts(rw, argument, 9);
+    let scale = power_of_two(rw, n, Lane::F64);
+    let (scaled, whole) = (
+        rw.binary(FMul, scale, small),
+        rw.with_float(FSub, scale, 1.0),
+    );
+    let excess = rw.binary(FAdd, scaled, whole);
+    let denominator = rw.with_float(
+        FAdd,
+        excess,
+        if function == Library::Tanh { 2.0 } else { 1.0 },
+    );
+    let ratio = rw.binary(FDiv, excess, denominator);
+    if function == Library::Tanh {
+        return copy_sign(rw, ratio, x);
+    }
+    let twice = rw.binary(
+        if function == Library::Sinh {
+            FAdd
+        } else {
+            FSub
+        },
+        excess,
+        ratio,
+    );
+    let half = rw.with_float(FMul, twice, 0.5);
+    if function == Library::Sinh {
+        copy_sign(rw, half, x)
+    } else {
+        rw.with_float(FAdd, half, 1.0)
+    }
+}

@@ -1,0 +1,197 @@
+//! Transformations of IR, which leave it valid.
+//!
+//! [`PASSES`] lists them in the order in which they run. `sylvite opt` has a flag for each.
+
+mod accumulate;
+mod addresses;
+mod allocations;
+mod contract;
+mod dead_code;
+mod divide;
+mod emulate_half;
+mod expand_arith;
+mod expand_effects;
+mod expand_math;
+mod hoist;
+mod interleave;
+mod legalize;
+mod memory;
+mod narrow;
+pub(crate) mod node;
+mod number_values;
+mod outline;
+mod promote;
+mod ranges;
+mod simplify;
+
+pub(crate) use legalize::{Machine, Operation};
+pub(crate) use memory::split_offset;
+use node::{Ir, Module, Op};
+pub(crate) use ranges::Range;
+
+/// On a function: no memref argument overlaps another, or a global that is written.
+pub(crate) const DISTINCT_ARGUMENTS: &str = "sylvite.distinct";
+/// On a function: it is for the back end that [`Kernels`] describes.
+pub(crate) const KERNEL: &str = "sylvite.kernel";
+/// On a `func.call` of `f(a..., b...)`, where [`DIRECT_ARGUMENTS`] counts the `a`s, all `index`es:
+/// the name of a C function that is called instead, as `name(task, context, context_bytes, a...)`.
+/// That may call `task(context, c...)`, or do so with a copy of the context, to run `f(c..., b...)`.
+pub(crate) const CALLED_BY: &str = "sylvite.called_by";
+pub(crate) const DIRECT_ARGUMENTS: &str = "sylvite.direct";
+
+/// A second back end, which takes over loop nests that work on vectors.
+#[derive(Clone, Copy)]
+pub(crate) struct Kernels {
+    pub machine: Machine,
+    pub accepts: fn(Ir, Op) -> bool,
+}
+
+/// What the passes need to know about the back end.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    pub machine: Machine,
+    pub kernels: Option<Kernels>,
+    pub has_fused_multiply_add: bool,
+    /// Whether math functions may be replaced by polynomials, whose last digits differ.
+    pub approximates: bool,
+}
+
+pub(crate) struct Pass {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub run: fn(&mut Module, &Settings),
+}
+
+fn each_function(module: &mut Module, run: impl Fn(&mut Module, Op)) {
+    Ir::new(module)
+        .functions()
+        .into_iter()
+        .for_each(|function| run(module, function));
+}
+
+macro_rules! per_function {
+    ($module:ident, $name:literal, $about:literal) => {
+        Pass {
+            name: $name,
+            about: $about,
+            run: |module, _| each_function(module, $module::run),
+        }
+    };
+}
+
+const NUMBER_VALUES: Pass = per_function!(
+    number_values,
+    "number-values",
+    "Reuse what was computed, loaded or stored before"
+);
+const HOIST: Pass = per_function!(
+    hoist,
+    "hoist-invariants",
+    "Move ops out of the loops that do not change their results"
+);
+const REMOVE_DEAD_CODE: Pass = per_function!(
+    dead_code,
+    "remove-dead-code",
+    "Drop what has no effect and is not needed"
+);
+
+/// Some run more than once.
+pub(crate) const PASSES: &[Pass] = &[
+    Pass {
+        name: "outline-parallel",
+        about: "Turn parallel loops into calls for the thread pool",
+        run: |module, _| outline::parallel_loops(module),
+    },
+    per_function!(
+        expand_effects,
+        "expand-effects",
+        "Print vectors by lanes, and spell out rare atomic updates"
+    ),
+    per_function!(
+        emulate_half,
+        "emulate-half",
+        "Compute with f16 and bf16 in f32"
+    ),
+    Pass {
+        name: "expand-math",
+        about: "Replace common functions of f32 with polynomials",
+        run: |module, settings| {
+            if settings.approximates {
+                each_function(module, expand_math::run);
+            }
+        },
+    },
+    per_function!(
+        simplify,
+        "simplify",
+        "Apply identities, and drop clamps that ranges make needless"
+    ),
+    per_function!(
+        narrow,
+        "narrow-integers",
+        "Compute vectors in the narrowest lanes that give the same bits"
+    ),
+    per_function!(
+        divide,
+        "divide-by-constants",
+        "Replace division by a constant with multiplication"
+    ),
+    per_function!(
+        expand_arith,
+        "expand-arith",
+        "Write the rarer arithmetic ops in terms of the common ones"
+    ),
+    HOIST,
+    NUMBER_VALUES,
+    per_function!(
+        interleave,
+        "interleave-stores",
+        "Merge strided scatters into dense stores"
+    ),
+    per_function!(
+        accumulate,
+        "isolate-accumulators",
+        "Give loops copies of the elements that they keep updating"
+    ),
+    per_function!(promote, "promote-allocas", "Keep small allocas in values"),
+    per_function!(
+        allocations,
+        "reuse-allocations",
+        "Allocate once around a loop instead of in each iteration"
+    ),
+    Pass {
+        name: "contract-fma",
+        about: "Fuse products into sums where fastmath flags allow",
+        run: |module, settings| {
+            if settings.has_fused_multiply_add {
+                each_function(module, contract::run);
+            }
+        },
+    },
+    REMOVE_DEAD_CODE,
+    Pass {
+        name: "outline-kernels",
+        about: "Give vector loop nests to the AVX2 emitter",
+        run: |module, settings| {
+            if let Some(kernels) = settings.kernels {
+                each_function(module, |module, function| {
+                    outline::kernels(module, function, kernels.accepts)
+                });
+            }
+        },
+    },
+    Pass {
+        name: "legalize-vectors",
+        about: "Split vectors to the width of the registers",
+        run: legalize::run,
+    },
+    HOIST,
+    per_function!(
+        addresses,
+        "split-addresses",
+        "Fold the invariant part of each index into a view"
+    ),
+    HOIST,
+    NUMBER_VALUES,
+    REMOVE_DEAD_CODE,
+];

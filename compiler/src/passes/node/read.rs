@@ -1,0 +1,362 @@
+//! Reads a module.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+use sylvite_verifier::diag::Span;
+use sylvite_verifier::dialects::{arith, func};
+use sylvite_verifier::ir::{self, Attr, AttrKind, DYNAMIC, FloatKind, Trait, TypeKind};
+
+use super::{Binary, Block, Lane, Module, Node, Op, Shape, Type, Value, Values};
+
+/// Longer vectors are refused, as each lane costs time and memory to compile.
+pub(crate) const MOST_LANES: i64 = 1 << 16;
+
+/// How a memref's elements lie in memory. `None` is a number that is known only at run time.
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub element: Lane,
+    pub offset: Option<i64>,
+    pub sizes: Vec<Option<i64>>,
+    pub strides: Vec<Option<i64>>,
+}
+
+impl Layout {
+    pub(crate) fn of(ty: Type) -> Option<Self> {
+        let known = |&number: &i64| (number != DYNAMIC).then_some(number);
+        let (strides, offset) = ty.strides_and_offset()?;
+        let (sizes, strides) = (
+            ty.shape().iter().map(known).collect(),
+            strides.iter().map(known).collect(),
+        );
+        Some(Self {
+            element: Lane::of(ty.element())?,
+            offset: known(&offset),
+            sizes,
+            strides,
+        })
+    }
+
+    /// Whether it is one run of elements.
+    pub(crate) fn is_flat(&self) -> bool {
+        self.strides == [Some(1)]
+    }
+
+    /// From the start of an allocation to the end of its last element.
+    pub(crate) fn static_bytes(&self) -> Option<i64> {
+        let mut dimensions = self.sizes.iter().zip(&self.strides);
+        let last = dimensions.try_fold(self.offset?, |last, (&size, &stride)| {
+            (size? - 1).max(0).checked_mul(stride?)?.checked_add(last)
+        })?;
+        last.checked_add(1)?
+            .checked_mul(self.element.bytes().into())
+            .filter(|&bytes| bytes > 0)
+    }
+}
+
+impl Lane {
+    pub(crate) fn of(ty: Type) -> Option<Self> {
+        match *ty.kind() {
+            TypeKind::Index => Some(Self::Index),
+            TypeKind::Integer(bits @ 1..=64, _) => Some(Self::Int(bits)),
+            TypeKind::Float(FloatKind::F16) => Some(Self::F16),
+            TypeKind::Float(FloatKind::F32) => Some(Self::F32),
+            TypeKind::Float(FloatKind::F64) => Some(Self::F64),
+            TypeKind::Float(FloatKind::Other("bf16", _)) => Some(Self::BF16),
+            _ => None,
+        }
+    }
+}
+
+impl Shape {
+    pub(crate) fn of(ty: Type) -> Option<Self> {
+        match ty.kind() {
+            TypeKind::Vector {
+                shape,
+                scalable,
+                element,
+            } => match (&shape[..], &scalable[..]) {
+                (&[lanes @ 1..=MOST_LANES], [false]) => {
+                    Some(Self::vector(Lane::of(*element)?, lanes as usize))
+                }
+                _ => None,
+            },
+            _ => Lane::of(ty).map(Self::scalar),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Ir<'m> {
+    pub module: &'m Module,
+}
+
+impl<'m> Ir<'m> {
+    pub(crate) fn new(module: &'m Module) -> Self {
+        Self { module }
+    }
+
+    pub(crate) fn op(self, op: Op) -> ir::Op<'m> {
+        self.module.op(op)
+    }
+
+    pub(crate) fn name(self, op: Op) -> &'m str {
+        self.op(op).name()
+    }
+
+    pub(crate) fn span(self, op: Op) -> Span {
+        self.op(op).span()
+    }
+
+    pub(crate) fn operands(self, op: Op) -> &'m [Value] {
+        self.op(op).operands()
+    }
+
+    pub(crate) fn results(self, op: Op) -> Values {
+        Values::from_slice(self.op(op).results())
+    }
+
+    /// The result that the op's node stands for: its last.
+    pub(crate) fn result(self, op: Op) -> Value {
+        *self.op(op).results().last().expect("the op has a result")
+    }
+
+    pub(crate) fn def_op(self, value: Value) -> Option<Op> {
+        self.module.definer(value).map(|op| op.id)
+    }
+
+    /// The node that gives a value.
+    pub(crate) fn def(self, value: Value) -> Node {
+        self.def_op(value)
+            .filter(|&op| self.result(op) == value)
+            .map_or(Node::Other, |op| self.node(op))
+    }
+
+    pub(crate) fn ty(self, value: Value) -> Type {
+        self.module.ty(value)
+    }
+
+    pub(crate) fn try_shape(self, value: Value) -> Option<Shape> {
+        Shape::of(self.ty(value))
+    }
+
+    pub(crate) fn shape(self, value: Value) -> Shape {
+        self.try_shape(value)
+            .expect("the numbers in a node have shapes")
+    }
+
+    pub(crate) fn is_vector(self, value: Value) -> bool {
+        self.try_shape(value).is_some_and(|shape| shape.is_vector)
+    }
+
+    pub(crate) fn layout(self, memref: Value) -> Option<Layout> {
+        Layout::of(self.ty(memref))
+    }
+
+    /// The element of a memref that has a [`Layout`].
+    pub(crate) fn element(self, memref: Value) -> Option<Lane> {
+        let TypeKind::MemRef {
+            shape: Some(_),
+            element,
+            layout,
+            ..
+        } = self.ty(memref).kind()
+        else {
+            return None;
+        };
+        let is_plain = layout
+            .as_ref()
+            .is_none_or(|layout| matches!(layout.kind(), AttrKind::Strided { .. }));
+        Lane::of(*element).filter(|_| is_plain || self.layout(memref).is_some())
+    }
+
+    /// The bits of a scalar constant, or of each lane of a splat.
+    pub(crate) fn constant(self, value: Value) -> Option<u64> {
+        let attribute = self
+            .module
+            .definer(value)
+            .filter(|op| op.is(arith::Constant::DEF))?
+            .attribute("value")?;
+        if matches!(attribute.kind(), AttrKind::DenseElements(_, lanes) if lanes.len() > 1) {
+            return None;
+        }
+        Some(attribute.element_bits(0)? as u64 & self.try_shape(value)?.lane.mask())
+    }
+
+    /// Every lane of an integer constant, read as signed.
+    pub(crate) fn constant_lanes(self, value: Value) -> Option<Vec<i64>> {
+        let (Node::Constant(lanes), shape) = (self.def(value), self.try_shape(value)?) else {
+            return None;
+        };
+        Some(
+            lanes
+                .iter()
+                .map(|&bits| shape.lane.signed(bits))
+                .cycle()
+                .take(shape.lanes as usize)
+                .collect(),
+        )
+    }
+
+    pub(crate) fn ops(self, block: Block) -> &'m [Op] {
+        self.module.op_ids(block)
+    }
+
+    pub(crate) fn terminator(self, block: Block) -> Op {
+        *self.ops(block).last().expect("the block has a terminator")
+    }
+
+    pub(crate) fn arguments(self, block: Block) -> &'m [Value] {
+        self.module.arguments(block)
+    }
+
+    /// The first block of an op's first region.
+    pub(crate) fn body(self, op: Op) -> Block {
+        self.op(op).entry_block(0)
+    }
+
+    /// The blocks of all its regions, with definitions before their uses.
+    pub(crate) fn blocks(self, op: Op) -> SmallVec<[Block; 2]> {
+        let mut ordered = SmallVec::new();
+        for &region in self.op(op).regions() {
+            match self.module.blocks_in(region) {
+                few @ ([] | [_]) => ordered.extend_from_slice(few),
+                all => {
+                    let reachable = self.reachable(all[0]);
+                    let seen: FxHashSet<_> = reachable.iter().copied().collect();
+                    ordered.extend(
+                        reachable
+                            .into_iter()
+                            .chain(all.iter().copied().filter(|block| !seen.contains(block))),
+                    );
+                }
+            }
+        }
+        ordered
+    }
+
+    /// In reverse post-order.
+    pub(crate) fn reachable(self, entry: Block) -> Vec<Block> {
+        let successors = |block| {
+            self.module
+                .last_op(block)
+                .map_or(&[][..], |op| op.successors())
+                .iter()
+                .rev()
+        };
+        let (mut seen, mut finished) = (FxHashSet::from_iter([entry]), Vec::new());
+        let mut path = vec![(entry, successors(entry))];
+        while let Some((block, rest)) = path.last_mut() {
+            match rest.find(|&&next| seen.insert(next)) {
+                Some(&next) => path.push((next, successors(next))),
+                None => {
+                    finished.push(*block);
+                    path.pop();
+                }
+            }
+        }
+        finished.reverse();
+        finished
+    }
+
+    /// Visits all that is inside an op, each op before its own contents.
+    pub(crate) fn walk(self, parent: Op, visit: &mut impl FnMut(Op)) {
+        for block in self.op(parent).blocks() {
+            for &op in self.ops(block) {
+                visit(op);
+                self.walk(op, visit);
+            }
+        }
+    }
+
+    /// The functions at the top level that have bodies.
+    pub(crate) fn functions(self) -> Vec<Op> {
+        let is_defined = |op: &ir::Op| op.is(func::Func::DEF) && op.blocks().next().is_some();
+        self.module
+            .ops_in(self.module.body())
+            .filter(is_defined)
+            .map(|op| op.id)
+            .collect()
+    }
+
+    /// The op at the top level with this name.
+    pub(crate) fn symbol(self, name: &str) -> Option<Op> {
+        self.ops(self.module.body())
+            .iter()
+            .copied()
+            .find(|&op| self.string(op, "sym_name") == Some(name))
+    }
+
+    pub(crate) fn attribute(self, op: Op, name: &str) -> Option<&'m Attr> {
+        self.op(op).attribute(name)
+    }
+
+    pub(crate) fn has_attribute(self, op: Op, name: &str) -> bool {
+        self.attribute(op, name).is_some()
+    }
+
+    pub(crate) fn string(self, op: Op, name: &str) -> Option<&'m str> {
+        self.attribute(op, name)?.as_str()
+    }
+
+    pub(crate) fn integer(self, op: Op, name: &str) -> Option<i64> {
+        self.attribute(op, name)?.as_integer()
+    }
+
+    /// Empty if there is no such array.
+    pub(crate) fn integers(self, op: Op, name: &str) -> &'m [i64] {
+        self.attribute(op, name)
+            .and_then(Attr::as_dense_array)
+            .unwrap_or(&[])
+    }
+
+    pub(crate) fn is_pure(self, op: Op) -> bool {
+        self.op(op).has(Trait::Pure)
+            && !self.op(op).has(Trait::Terminator)
+            && self.op(op).regions().is_empty()
+    }
+
+    /// Whether its `fastmath` flags let it be fused with another op.
+    pub(crate) fn may_contract(self, op: Op) -> bool {
+        let flags = self
+            .attribute(op, "fastmath")
+            .and_then(|flags| arith::FAST_MATH.value_in(flags));
+        flags
+            .zip(arith::FAST_MATH.value_of("contract"))
+            .is_some_and(|(flags, contract)| flags & contract != 0)
+    }
+
+    /// Whether an `scf.for` is known to run at least once.
+    pub(crate) fn always_runs(self, op: Op) -> bool {
+        let bound = |position: usize| {
+            let value = self.operands(op)[position];
+            self.constant(value)
+                .map(|bits| self.shape(value).lane.signed(bits))
+        };
+        bound(0)
+            .zip(bound(1))
+            .is_some_and(|(begin, end)| begin < end)
+    }
+
+    /// What a `memref.atomic_rmw` combines with, or `None` if it assigns.
+    pub(crate) fn atomic_operator(self, op: Op) -> Option<Binary> {
+        Some(
+            match arith::ATOMIC_KIND.case_in(self.attribute(op, "kind")?)? {
+                "addf" => Binary::FAdd,
+                "addi" => Binary::Add,
+                "maximumf" => Binary::Maximum,
+                "maxs" => Binary::MaxS,
+                "maxu" => Binary::MaxU,
+                "minimumf" => Binary::Minimum,
+                "mins" => Binary::MinS,
+                "minu" => Binary::MinU,
+                "mulf" => Binary::FMul,
+                "muli" => Binary::Mul,
+                "ori" => Binary::Or,
+                "andi" => Binary::And,
+                "maxnumf" => Binary::MaxNum,
+                "minnumf" => Binary::MinNum,
+                _ => return None,
+            },
+        )
+    }
+}

@@ -1,0 +1,159 @@
+//! What compiled code calls while it runs: threads, memory, the memoize cache and output.
+//!
+//! `exports` lists the C functions. They take no context argument: each finds the [`Run`] that its
+//! thread is working for.
+#![allow(unsafe_code)]
+
+mod cache;
+mod dump;
+mod exports;
+mod heap;
+mod math;
+mod pool;
+mod print;
+
+use std::cell::Cell;
+use std::io::Write;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub(crate) use cache::{Cache, DEFAULT_CACHE_BYTES};
+pub(crate) use exports::lookup;
+pub(crate) use heap::{ALIGNMENT, Heap};
+pub(crate) use print::scientific;
+
+/// The most threads that one run uses, however many it asks for.
+pub(crate) const MOST_THREADS: usize = 1024;
+/// The stack of each thread that the runtime starts.
+pub(crate) const STACK_BYTES: usize = 16 << 20;
+
+/// One thread for each processor that this process may use.
+pub(crate) fn default_threads() -> usize {
+    static THREADS: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    *THREADS.get_or_init(|| std::thread::available_parallelism().map_or(1, Into::into))
+}
+
+/// One call into compiled code, shared by all the threads that work on it.
+pub(crate) struct Run<'a> {
+    heap: &'a Heap,
+    cache: &'a Cache,
+    threads: usize,
+    /// The pool's threads that are working for this run.
+    workers: AtomicUsize,
+    console: Option<&'a Console<'a>>,
+    /// Why the last `sylvite_dump` failed.
+    dump_error: Mutex<Option<String>>,
+}
+
+/// The surroundings of a program that is written in IR.
+pub(crate) struct Console<'a> {
+    pub output: &'a Mutex<dyn Write + Send>,
+    /// Ends the process, because the op with this number has failed.
+    pub abort: &'a (dyn Fn(usize) + Sync),
+}
+
+thread_local! {
+    /// The run that this thread works for, and how many parallel loops it is inside.
+    static CURRENT: Cell<Option<(*const Run<'static>, usize)>> = const { Cell::new(None) };
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(heap: &'a Heap, cache: &'a Cache, threads: usize) -> Self {
+        let threads = threads.clamp(1, MOST_THREADS);
+        Self {
+            heap,
+            cache,
+            threads,
+            workers: AtomicUsize::new(0),
+            console: None,
+            dump_error: Mutex::new(None),
+        }
+    }
+
+    pub(crate) fn with_console(self, console: &'a Console<'a>) -> Self {
+        Self {
+            console: Some(console),
+            ..self
+        }
+    }
+
+    pub(crate) fn take_dump_error(&self) -> Option<String> {
+        lock(&self.dump_error).take()
+    }
+
+    /// Makes this the thread's run while `work` calls compiled code inside `depth` parallel loops.
+    pub(crate) fn enter<T>(&self, depth: usize, work: impl FnOnce() -> T) -> T {
+        struct Restore(Option<(*const Run<'static>, usize)>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                CURRENT.set(self.0);
+            }
+        }
+        let _restore = Restore(CURRENT.replace(Some((std::ptr::from_ref(self).cast(), depth))));
+        work()
+    }
+}
+
+/// Does the compiler's own work on the pool. `work` must not unwind.
+pub(crate) fn for_each<T: Sync>(items: &[T], work: impl Fn(&T) + Sync) {
+    let (heap, cache) = (Heap::default(), Cache::new(0));
+    let run = Run::new(&heap, &cache, default_threads().min(items.len()));
+    pool::parallel_for(&run, 0, 0, items.len() as i64, &|begin, end| {
+        items[begin as usize..end as usize].iter().for_each(&work)
+    });
+}
+
+/// Gives `work` the thread's run and its depth in parallel loops.
+fn with_run<T>(work: impl FnOnce(&Run, usize) -> T) -> T {
+    let (run, depth) = CURRENT
+        .get()
+        .expect("compiled code runs inside `Run::enter`");
+    // SAFETY: `enter` keeps the run borrowed for as long as the pointer is in `CURRENT`.
+    work(unsafe { &*run }, depth)
+}
+
+/// No lock here guards an invariant that a panic could leave half done.
+pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+    use std::sync::atomic::Ordering::Relaxed;
+
+    use super::*;
+
+    /// Runs a loop within a loop, and returns how many threads took part.
+    fn visit_each_point_once(threads: usize) -> usize {
+        let (heap, cache) = (Heap::default(), Cache::new(0));
+        let run = Run::new(&heap, &cache, threads);
+        let visits: Vec<_> = (0..7 * 50).map(|_| AtomicUsize::new(0)).collect();
+        let (inside, most_inside) = (Mutex::new(HashSet::new()), AtomicUsize::new(0));
+        pool::parallel_for(&run, 0, -3, 4, &|begin, end| {
+            for row in begin..end {
+                pool::parallel_for(&run, 1, 0, 50, &|begin, end| {
+                    lock(&inside).insert(std::thread::current().id());
+                    most_inside.fetch_max(lock(&inside).len(), Relaxed);
+                    for column in begin..end {
+                        visits[((row + 3) * 50 + column) as usize].fetch_add(1, Relaxed);
+                    }
+                    lock(&inside).remove(&std::thread::current().id());
+                });
+            }
+        });
+        assert!(visits.iter().all(|count| count.load(Relaxed) == 1));
+        most_inside.into_inner()
+    }
+
+    #[test]
+    fn nested_loops_from_several_callers_keep_to_their_thread_counts() {
+        std::thread::scope(|scope| {
+            for threads in [1, 2, 8] {
+                scope.spawn(move || {
+                    (0..1000).for_each(|_| assert!(visit_each_point_once(threads) <= threads))
+                });
+            }
+        });
+    }
+}
