@@ -1,5 +1,21 @@
 //! A compiler for array and image pipelines.
+//!
+//! ```
+//! let source = "
+//!     pipeline scale {
+//!         input values: f32[count]
+//!         param gain: f32
+//!         output out: f32[count]
+//!         out(x) = values(x) * gain
+//!     }";
+//! let program = sylvite::Compiler::new().compile("scale.syl", source)?;
+//! let (values, mut out) = ([1.0f32, 2.0, 3.0], [0.0f32; 3]);
+//! program.call().input("values", &values[..]).param("gain", 2.0f32).output("out", &mut out[..]).run()?;
+//! assert_eq!(out, [2.0, 4.0, 6.0]);
+//! # Ok::<(), sylvite::Diagnostics>(())
+//! ```
 
+mod array;
 mod backend;
 #[doc(hidden)]
 pub mod catalogue;
@@ -8,6 +24,7 @@ mod check;
 pub mod cli;
 mod driver;
 mod files;
+mod library;
 mod lower;
 mod passes;
 mod pipeline;
@@ -18,4 +35,12 @@ mod suggest;
 mod syntax;
 mod target;
 
+pub use array::{Array, Element, View, ViewMut};
+pub use driver::{Backend, Descriptor, ExternFunction, Passable};
+pub use half::f16;
+pub use library::{Call, Compiler, Diagnostics, Program};
+pub use pipeline::{Scalar, ScalarType};
+pub use sylvite_verifier::diag::{
+    Diagnostic, FileId, Format, Label, Location, Severity, Sources, Span,
+};
 pub use target::{Target, TargetError};

@@ -9,12 +9,10 @@ use super::scope::Meaning;
 use super::value::{Array, Value};
 use super::{Checked, Checker};
 use crate::pipeline::{
-    BinaryOp, Buffer, BufferId, Dimension, ExprId, ExprKind, Extent, FuncId, Name, ScalarType,
-    Source, Stride,
+    BinaryOp, Buffer, BufferId, Dimension, ExprId, ExprKind, Extent, FuncId, MAX_RANK, Name,
+    ScalarType, Source, Stride,
 };
 use crate::syntax::ast;
-
-pub(super) const MAX_RANK: usize = 8;
 
 #[derive(Clone)]
 pub(super) struct Output<'a> {

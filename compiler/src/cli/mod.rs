@@ -1,11 +1,13 @@
 //! The command line. It keeps no global state, so that tests can call it from many threads.
 
+mod bindings;
 mod build;
 mod check;
 mod chunks;
 mod console;
 mod explain;
 pub mod probe;
+mod run;
 mod selection;
 
 use std::ffi::{OsStr, OsString};
@@ -50,6 +52,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Check),
+    Run(run::Run),
     Build(build::Build),
     Explain(explain::Explain),
     /// Print a script that completes sylvite's arguments in a shell
@@ -157,6 +160,7 @@ impl Command {
     fn run(self, console: &mut Console<'_>) -> console::Outcome {
         match self {
             Self::Check(command) => command.run(console),
+            Self::Run(command) => command.run(console),
             Self::Build(command) => command.run(console),
             Self::Explain(command) => command.run(console),
             Self::Completions { shell } => {

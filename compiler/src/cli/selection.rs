@@ -3,7 +3,7 @@
 use sylvite_verifier::diag::Sources;
 
 use crate::Target;
-use crate::driver::{self, Request};
+use crate::driver::Request;
 
 #[derive(clap::Args)]
 pub(super) struct Selection {
@@ -20,23 +20,13 @@ pub(super) struct Selection {
 
 impl Selection {
     pub(super) fn request(&self, target: Target, sources: &mut Sources) -> Request {
-        Request {
-            pipeline: self
-                .pipeline
-                .as_ref()
-                .map(|name| driver::argument(sources, "--pipeline", name)),
-            schedule: self
-                .schedule
-                .as_ref()
-                .map(|name| driver::argument(sources, "--schedule", name)),
-            defines: self
-                .defines
-                .iter()
-                .map(|(name, value)| driver::assignment(sources, "-D", name, value))
-                .collect(),
+        Request::new(
+            self.pipeline.as_deref(),
+            self.schedule.as_deref(),
+            &self.defines,
             target,
-            shapes: Vec::new(),
-        }
+            sources,
+        )
     }
 }
 

@@ -1,4 +1,4 @@
-//! Mistakes in choosing what to compile.
+//! Mistakes in choosing what to compile, and in the arguments of a run.
 
 use sylvite_verifier::diag::Span;
 
@@ -29,4 +29,109 @@ sylvite_verifier::diagnostics! {
         help "{advice}"
         wrong "// sylvite check example.syl -D raduis=3\nconst radius = 2"
         right "// sylvite check example.syl -D radius=3\nconst radius = 2"
+
+    /// `--input` and `--output` name arrays, and `--param` a value. A constant is set with `-D`.
+    error R0301 NoSuchArgument { at: Span, declared: Option<Span>, pipeline: String, role: &'static str, name: String, advice: String, signature: String }
+        message "`{pipeline}` has no {role} `{name}`"
+        at at
+        label declared "declared here"
+        help "{advice}"
+        help "the signature is `{signature}`"
+        wrong "// sylvite run example.syl --input imgae=grey.png --output out.png"
+        right "// sylvite run example.syl --input image=grey.png --output out.png"
+
+    /// A run needs every input, and every param that has no default.
+    error R0302 NotSupplied { at: Span, pipeline: String, role: &'static str, name: String, tally: String, how: String, signature: String }
+        message "the {role} `{name}` of `{pipeline}` is missing"
+        at at "declared here"
+        help "pass it with `{how}`"
+        help "`{signature}` has {tally}"
+        wrong "// sylvite run example.syl --output out.png"
+        right "// sylvite run example.syl --input grey.png --output out.png"
+
+    /// Nothing is converted. A colour image is `[width, height, channels]` and a grey one `[width, height]`,
+    /// of `u8`, or `u16` from a 16-bit PNG. A `.npy` file's shape is read backwards.
+    error R0303 ArrayType { at: Span, supplied: Span, pipeline: String, name: String, expected: String, found: String, given: String, advice: String }
+        message "`{name}` of `{pipeline}` is {expected}, but the array given is {found}"
+        at at "declared here"
+        label supplied "this is `{given}`"
+        help "to take this array, declare `{name}: {given}`, with names for the extents that may vary"
+        help "{advice}"
+        wrong "// sylvite run example.syl --input colour.png --output out.png"
+        right "// sylvite run example.syl --input grey.png --output out.png"
+
+    /// A param's value has exactly the type that it declares.
+    error R0304 ParamType { at: Span, declared: Option<Span>, name: String, expected: String, given: String, signature: String }
+        message "the param `{name}` cannot take {given}"
+        at at
+        label declared "declared here"
+        help "expected {expected}"
+        help "the signature is `{signature}`"
+        wrong "// sylvite run example.syl --input grey.png --output out.png --param shift=1.5\nparam shift: i32"
+        right "// sylvite run example.syl --input grey.png --output out.png --param shift=1\nparam shift: i32"
+
+    /// Each input and output is one array.
+    error R0305 GivenTwice { at: Span, again: Span, name: String }
+        message "`{name}` is given twice"
+        at at "declared here"
+        label again "given again here"
+        wrong "// sylvite run example.syl --input image=grey.png --input image=grey.png --output out.png"
+        right "// sylvite run example.syl --input image=grey.png --output out.png"
+
+    /// Files with no name go to the inputs, or the outputs, that have none yet, in order. There must be one for each.
+    error R0306 UnnamedFiles { at: Span, declared: Vec<Span>, pipeline: String, role: &'static str, files: String, wanted: String, signature: String }
+        message "{files} given with no name, but `{pipeline}` has {wanted} left"
+        at at
+        label declared "declared here"
+        help "name each one, as in `--{role} NAME=PATH`"
+        help "the signature is `{signature}`"
+        wrong "// sylvite run example.syl --input grey.png --output a.png --output b.png"
+        right "// sylvite run example.syl --input grey.png --output a.png"
+
+    /// A view's extents and strides must stay within its data, and an output's elements must not overlap.
+    error R0307 ArrayLayout { at: Span, name: String, problem: String }
+        message "the array for `{name}` cannot be used: {problem}"
+        at at "declared here"
+        wrong "// sylvite run example.syl --output out.npy\npipeline p { output out: i32[4, 4 stride 2]; out(x, y) = x }"
+        right "// sylvite run example.syl --output out.npy\npipeline p { output out: i32[4, 4 stride 8]; out(x, y) = x }"
+
+    /// An output's shape follows from the inputs and params. It may be empty, but no smaller.
+    error R0308 NegativeSize { at: Span, what: &'static str, name: String, value: i128 }
+        message "this {what} of `{name}` comes to {value}"
+        at at
+        help "supply a larger input, or use `max(..., 0)`"
+        wrong "// sylvite run example.syl --input grey.png --output out.npy\npipeline p { input a: u8[w, h]; output out: u8[w - 8]; out(x) = a(x, 0) }"
+        right "// sylvite run example.syl --input grey.png --output out.npy\npipeline p { input a: u8[w, h]; output out: u8[w - 2]; out(x) = a(x, 0) }"
+
+    /// An array may span at most 2^31 - 1 elements, and must fit in memory.
+    error R0309 NoRoom { at: Span, name: String, reason: String }
+        message "cannot allocate `{name}`: {reason}"
+        at at "declared here"
+        wrong "// sylvite run example.syl --param n=65536\npipeline p { param n: i32; output out: u8[n, n]; out(x, y) = 0 }"
+        right "// sylvite run example.syl --param n=64\npipeline p { param n: i32; output out: u8[n, n]; out(x, y) = 0 }"
+
+    /// To run, each extern function must be found. `sylvite run` looks in the libraries that `--load` names and in
+    /// the C library. The Rust API has only the functions that are registered.
+    error R0310 NoSuchSymbol { at: Span, name: String }
+        message "cannot find the extern function `{name}`"
+        at at
+        help "pass its library with `--load`, or register it with `Compiler::extern_function`"
+        wrong "// sylvite run example.syl\npipeline p { extern fn cube_root(f32) -> f32; output out: f32[4]; out(x) = cube_root(f32(x)) }"
+        right "// sylvite run example.syl\npipeline p { extern fn cbrtf(f32) -> f32; output out: f32[4]; out(x) = cbrtf(f32(x)) }"
+
+    /// A function that is registered through the Rust API has the signature that the source declares.
+    error R0311 ExternSignature { at: Span, name: String, wanted: String, given: String }
+        message "`{name}` is used as `{wanted}`, but is registered as `{given}`"
+        at at
+        wrong "// With `twice` registered as `extern \"C\" fn(f32) -> f32`.\nextern fn twice(f64) -> f64\nfunc f(x) = twice(f64(x))"
+        right "// With `twice` registered as `extern \"C\" fn(f32) -> f32`.\nextern fn twice(f32) -> f32\nfunc f(x) = twice(f32(x))"
+
+    /// The reference evaluator passes at most eight floats and eight other arguments, on x86-64, aarch64
+    /// and riscv64 Unix.
+    error R0312 UncallableExtern { at: Span, name: String }
+        message "the reference evaluator cannot call `{name}`"
+        at at
+        help "pass fewer arguments, or use another back end"
+        wrong "// sylvite run example.syl --backend reference\npipeline p { output out: i32[4]; extern out(x) = abs(0, 1, 2, 3, 4, 5, 6, 7) }"
+        right "// sylvite run example.syl --backend reference\npipeline p { output out: i32[4]; extern out(x) = abs(0) }"
 }

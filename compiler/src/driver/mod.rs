@@ -1,12 +1,20 @@
 //! Joins the phases: source text, typed pipeline, plan, IR.
 
+mod arguments;
+mod code;
 pub(crate) mod diagnostics;
+mod foreign;
 
 use std::path::Path;
 
 use sylvite_verifier::diag::{Reported, Sink, Sources, Span, closest};
 
+pub(crate) use self::arguments::{Arguments, Origin, Role, no_room, report_missing, signature};
+pub use self::code::Backend;
+pub(crate) use self::code::Code;
 use self::diagnostics::{NoSuchConstant, NoSuchItem, WhichPipeline};
+pub use self::foreign::{Descriptor, ExternFunction, Passable};
+pub(crate) use self::foreign::{Externs, Symbols, wanted_symbols};
 use crate::Target;
 use crate::check::{self, Define, Outcome};
 use crate::pipeline::{Name, Pipeline, Schedule};
@@ -45,6 +53,11 @@ pub(crate) fn spawn_deep<'scope, T: Send + 'scope>(
     }
 }
 
+/// Does `work` on a thread with a large stack.
+pub(crate) fn deep<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| spawn_deep(scope, work)())
+}
+
 /// Makes text that the user gave outside any file into something that diagnostics can point at.
 pub(crate) fn argument(sources: &mut Sources, flag: &str, text: &str) -> Name {
     let line = format!("{flag} {text}");
@@ -70,6 +83,25 @@ pub(crate) fn assignment(sources: &mut Sources, flag: &str, name: &str, value: &
 }
 
 impl Request {
+    pub(crate) fn new(
+        pipeline: Option<&str>,
+        schedule: Option<&str>,
+        defines: &[(String, String)],
+        target: Target,
+        sources: &mut Sources,
+    ) -> Self {
+        Self {
+            pipeline: pipeline.map(|name| argument(sources, "--pipeline", name)),
+            schedule: schedule.map(|name| argument(sources, "--schedule", name)),
+            defines: defines
+                .iter()
+                .map(|(name, value)| assignment(sources, "-D", name, value))
+                .collect(),
+            target,
+            shapes: Vec::new(),
+        }
+    }
+
     /// Checks the pipeline that is asked for, or else all of them.
     fn outcomes(
         &self,

@@ -17,4 +17,14 @@ sylvite_verifier::diagnostics! {
         at at
         wrong "// sylvite run example.syl --input grey.png --output missing/out.png"
         right "// sylvite run example.syl --input grey.png --output out.png"
+
+    /// An output's format follows from its name: `.npy`, `.png`, `.jpg` or `.jpeg`. Nothing is converted.
+    error F0003 UnsuitableFormat { at: Span, declared: Span, path: String, name: String, array: String, capacity: &'static str }
+        message "`{path}` cannot hold the output `{name}`, which is `{array}`"
+        at at
+        label declared "declared here"
+        help "{capacity}"
+        help "write a `.npy` file, or make the output fit, as with `u8_sat(...)`"
+        wrong "// sylvite run example.syl --output out.png\npipeline p { output out: f32[4, 4]; out(x, y) = f32(x) }"
+        right "// sylvite run example.syl --output out.npy\npipeline p { output out: f32[4, 4]; out(x, y) = f32(x) }"
 }

@@ -1,6 +1,8 @@
 //! Reads and writes the user's files.
 
+pub(crate) mod arrays;
 pub(crate) mod diagnostics;
+mod npy;
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};

@@ -36,13 +36,12 @@
 use sylvite_verifier::ir::Module;
 
 use super::checks::Check;
+pub(crate) use crate::pipeline::MAX_RANK;
 use crate::pipeline::{BufferId, ParamId, ScalarType};
 
 pub(crate) const STATUS_WORDS: usize = 2 + CHECK_VALUES;
 /// The most values that a failed check reports.
 pub(crate) const CHECK_VALUES: usize = 4;
-/// The most dimensions that a buffer or a func may have.
-pub(crate) const MAX_RANK: usize = 8;
 pub(crate) const ABI_VERSION: i64 = 1;
 
 /// A pipeline as IR, not yet verified.

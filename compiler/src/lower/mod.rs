@@ -17,7 +17,7 @@ mod emit;
 mod entry;
 mod errors;
 mod expand;
-mod failures;
+pub(crate) mod failures;
 mod gpu;
 mod inline;
 mod loops;

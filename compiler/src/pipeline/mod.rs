@@ -13,6 +13,9 @@ pub(crate) use expr::{BinaryOp, Edge, Expr, ExprKind, MathFn, Reduction, UnaryOp
 use sylvite_verifier::diag::Span;
 pub use types::{Scalar, ScalarType};
 
+/// The most dimensions that a buffer or a func may have.
+pub(crate) const MAX_RANK: usize = 8;
+
 /// Declares a handle, and lets the pipeline be indexed by it.
 macro_rules! handles {
     ($($id:ident => $field:ident: $item:ty),* $(,)?) => {$(

@@ -1,0 +1,213 @@
+//! `sylvite run`
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use sylvite_verifier::diag::{Reported, Span};
+
+use super::bindings::{Binding, Bindings, bind};
+use super::console::{Console, Outcome};
+use super::selection::Selection;
+use crate::array::{Array, Point, View, type_text};
+use crate::driver::{self, Backend, Externs, Role};
+use crate::pipeline::{BufferId, Pipeline, Scalar};
+use crate::{Target, files};
+
+/// `--bench` runs at least this often, and then until the time is up.
+const LEAST_RUNS: usize = 10;
+const BENCH_TIME: Duration = Duration::from_millis(200);
+
+/// Compile a pipeline and run it on files
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sylvite run sharpen.syl --input photo.png --output sharp.png --param amount=2
+  sylvite run matmul.syl --input a=a.npy --input b=b.npy --output product.npy
+  sylvite run sharpen.syl --input photo.png --bench --schedule none")]
+pub(super) struct Run {
+    /// The file, or `-` for standard input
+    file: PathBuf,
+    #[command(flatten)]
+    bindings: Bindings,
+    /// A .png, .jpg or .npy file for an output; files with no name go to the outputs in order
+    #[arg(short, long = "output", value_name = "[NAME=]PATH")]
+    outputs: Vec<OsString>,
+    #[command(flatten)]
+    selection: Selection,
+    /// What runs the pipeline
+    #[arg(long, default_value = "native")]
+    backend: Backend,
+    /// The most threads to use [default: one for each processor]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// A shared library that has extern functions
+    #[arg(long, value_name = "LIBRARY")]
+    load: Vec<PathBuf>,
+    /// Print the compile time, and the best of at least 10 runs
+    #[arg(long)]
+    bench: bool,
+    /// Print those times as {"compile_ms": ..., "run_ms": ...}
+    #[arg(long, requires = "bench")]
+    json: bool,
+}
+
+fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    *total += start.elapsed();
+    result
+}
+
+impl Run {
+    pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
+        let whole = console.read_source(&self.file)?;
+        Ok(self.run_pipeline(whole, console)?)
+    }
+
+    fn run_pipeline(&self, whole: Span, console: &mut Console<'_>) -> Result<(), Reported> {
+        let mut compile_time = Duration::ZERO;
+        let mut request = self
+            .selection
+            .request(self.backend.target(Target::host()), &mut console.sources);
+        let pipeline = &timed(&mut compile_time, || {
+            request.pipeline(
+                &mut console.sources,
+                whole,
+                console.folder,
+                &mut console.sink,
+            )
+        })?;
+
+        let (supplied, files) = (
+            self.bindings.load(pipeline, console),
+            bind(Role::Output, &self.outputs, pipeline, console),
+        );
+        request.shapes = supplied
+            .as_ref()
+            .map(|supplied| supplied.shapes(pipeline))
+            .unwrap_or_default();
+        let externs = self.externs(pipeline, console)?;
+        let code = timed(&mut compile_time, || {
+            request.compile(pipeline, self.backend, &externs, &mut console.sink)
+        });
+        let (supplied, files, code) = (supplied?, files?, code?);
+
+        let sink = &mut console.sink;
+        let mut outputs = supplied
+            .arguments(pipeline, sink)?
+            .allocate_outputs(pipeline, sink)?;
+        for (buffer, array) in &outputs {
+            file_for(&files, *buffer)
+                .map(|file| file.format_for(pipeline, array, sink))
+                .transpose()?;
+        }
+        if self.bench {
+            let mut arguments = supplied.with_outputs(pipeline, &mut outputs, sink)?;
+            let run_time = best_time(|| {
+                code.run(
+                    pipeline,
+                    &mut arguments,
+                    self.threads.map(usize::from),
+                    sink,
+                )
+            })?;
+            console.print(self.report(compile_time, run_time));
+            // An `undef` output may build on what the last run left.
+            outputs
+                .iter_mut()
+                .for_each(|(_, array)| array.fill(|bytes| bytes.fill(0)));
+        }
+        let mut arguments = supplied.with_outputs(pipeline, &mut outputs, &mut console.sink)?;
+        code.run(
+            pipeline,
+            &mut arguments,
+            self.threads.map(usize::from),
+            &mut console.sink,
+        )?;
+        self.save(pipeline, outputs, &files, console)
+    }
+
+    fn externs(&self, pipeline: &Pipeline, console: &mut Console<'_>) -> Result<Externs, Reported> {
+        let mut externs = Externs::default();
+        for path in &self.load {
+            // A bare name would make the system search its own folders.
+            externs
+                .load(&PathBuf::from(".").join(console.folder).join(path))
+                .map_err(|reason| {
+                    let at =
+                        driver::argument(&mut console.sources, "--load", &path.to_string_lossy())
+                            .span;
+                    console
+                        .sink
+                        .report(files::unreadable(at, "library", path, &reason))
+                })?;
+        }
+        if !driver::wanted_symbols(pipeline).is_empty() {
+            externs.load_c_library();
+        }
+        Ok(externs)
+    }
+
+    fn report(&self, compile: Duration, run: Duration) -> String {
+        let [compile, run] = [compile, run].map(|time| time.as_nanos() as f64 / 1e6);
+        if self.json {
+            format!("{{\"compile_ms\": {compile}, \"run_ms\": {run}}}\n")
+        } else {
+            format!("compile {compile:.3} ms, run {run:.3} ms\n")
+        }
+    }
+
+    /// Writes the outputs that have files, and says what became of the others.
+    fn save(
+        &self,
+        pipeline: &Pipeline,
+        outputs: Vec<(BufferId, Array)>,
+        files: &[Binding],
+        console: &mut Console<'_>,
+    ) -> Result<(), Reported> {
+        for (buffer, array) in outputs {
+            match file_for(files, buffer) {
+                Some(file) => file.write(pipeline, array, console)?,
+                None if self.bench => {}
+                None => console.print(summary(&pipeline[buffer].name.text, &array)),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn file_for(files: &[Binding], buffer: BufferId) -> Option<&Binding> {
+    files.iter().find(|file| file.buffer() == buffer)
+}
+
+fn best_time(mut run: impl FnMut() -> Result<(), Reported>) -> Result<Duration, Reported> {
+    let (start, mut best, mut runs) = (Instant::now(), Duration::MAX, 0);
+    while runs < LEAST_RUNS || start.elapsed() < BENCH_TIME {
+        let mut time = Duration::ZERO;
+        timed(&mut time, &mut run)?;
+        (best, runs) = (best.min(time), runs + 1);
+    }
+    Ok(best)
+}
+
+/// An output's type and its first values, innermost dimension fastest.
+fn summary(name: &str, array: &Array) -> String {
+    const SHOWN: usize = 64;
+    let (view, ty) = (View::from(array), array.element_type());
+    let element =
+        |point| Some(Scalar::from_bits(ty, view.layout().ok()?.get(&point).ok()?).to_string());
+    let mut values: Vec<String> = crate::array::points(Point::default(), array.extents())
+        .take(SHOWN + 1)
+        .filter_map(element)
+        .collect();
+    if values.len() > SHOWN {
+        values.splice(8.., [format!("... (save it with --output {name}=PATH)")]);
+    }
+    format!(
+        "{name}: {} = {}\n",
+        type_text(ty, array.extents()),
+        values.join(", ")
+    )
+}

@@ -1,0 +1,116 @@
+//! NumPy's `.npy` format. NumPy lists the innermost dimension last.
+
+use std::io::{self, Write};
+
+use npyz::{DType, Endianness, NpyHeader, Order};
+
+use crate::array::{Array, dense_strides};
+use crate::pipeline::ScalarType;
+
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
+/// Far more than the header of an array of numbers needs. The header's parser sees no more.
+const MAX_HEADER_BYTES: usize = 4096;
+
+/// Such as `u2`, which follows the byte order.
+fn type_code(ty: ScalarType) -> String {
+    let kind = match ty {
+        ScalarType::Bool => 'b',
+        _ if ty.is_float() => 'f',
+        _ if ty.is_signed() => 'i',
+        _ => 'u',
+    };
+    format!("{kind}{}", ty.bytes())
+}
+
+pub(super) fn decode(file: &[u8]) -> Result<Array, String> {
+    let (header, data) = split_header(file)?;
+    let unsupported = || {
+        format!(
+            "its type {} is not `bool`, an integer or a float of at most 64 bits",
+            header.dtype().descr()
+        )
+    };
+    let DType::Plain(code) = header.dtype() else {
+        return Err(unsupported());
+    };
+    let ty = ScalarType::ALL
+        .into_iter()
+        .find(|ty| code.to_string()[1..] == type_code(*ty))
+        .ok_or_else(unsupported)?;
+    let shape: Vec<usize> = header
+        .shape()
+        .iter()
+        .map(|extent| *extent as usize)
+        .collect();
+    let needed = shape
+        .iter()
+        .fold(ty.bytes(), |bytes, extent| bytes.saturating_mul(*extent));
+    let data = data.get(..needed).ok_or_else(|| {
+        format!(
+            "it is cut short: its shape {shape:?} needs {needed} bytes, and it has {}",
+            data.len()
+        )
+    })?;
+    let extents: Vec<usize> = shape.iter().rev().copied().collect();
+    let strides = if header.order() == Order::C {
+        dense_strides(&extents)
+    } else {
+        dense_strides(&shape).into_iter().rev().collect()
+    };
+    let mut array = Array::strided(ty, &extents, &strides, 1)?;
+    array.fill(|bytes| {
+        bytes.copy_from_slice(data);
+        if code.endianness() != Endianness::of_machine() {
+            bytes.chunks_mut(ty.bytes()).for_each(<[u8]>::reverse);
+        }
+    });
+    Ok(array)
+}
+
+fn split_header(file: &[u8]) -> Result<(NpyHeader, &[u8]), String> {
+    let text = file
+        .get(10..file.len().min(MAX_HEADER_BYTES))
+        .and_then(|rest| rest.get(..rest.iter().position(|byte| *byte == b'}')?));
+    let text = text.ok_or("its header is damaged")?;
+    // The parser takes exponential time over nested brackets, and multiplies extents unchecked.
+    let numbers = text
+        .split(|byte| !byte.is_ascii_digit())
+        .filter_map(|digits| str::from_utf8(digits).ok()?.parse::<f64>().ok());
+    if text.iter().filter(|byte| b"([{".contains(byte)).count() > 4
+        || numbers.map(|number| number.max(1.0)).product::<f64>() > 1e18
+    {
+        return Err("it is not a plain array of numbers of a usable size".to_owned());
+    }
+    let mut rest = file;
+    let header = NpyHeader::from_reader(&mut rest).map_err(|_| "its header is damaged")?;
+    Ok((header, rest))
+}
+
+/// Writes a version 1 file of an array that has no gaps.
+pub(super) fn encode(array: &Array, file: &mut dyn Write) -> io::Result<()> {
+    let (ty, shape) = (
+        array.element_type(),
+        array
+            .extents()
+            .iter()
+            .rev()
+            .map(|extent| format!("{extent}, "))
+            .collect::<String>(),
+    );
+    let order = if ty.bytes() == 1 {
+        Endianness::Irrelevant
+    } else {
+        Endianness::of_machine()
+    };
+    let header = format!(
+        "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
+        order.to_str(),
+        type_code(ty),
+        shape.trim_end()
+    );
+    let prefix = MAGIC.len() + 4;
+    let length = (prefix + header.len() + 1).next_multiple_of(64) - prefix;
+    file.write_all(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
+    writeln!(file, "{header:width$}", width = length - 1)?;
+    file.write_all(array.bytes())
+}

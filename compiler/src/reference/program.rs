@@ -1,0 +1,394 @@
+//! Evaluates expressions at a batch of points.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use sylvite_verifier::diag::Span;
+
+use super::{Column, Evaluated, Evaluator, arithmetic, fail};
+use crate::array::{Point, points};
+use crate::lower::failures::RequirementFailed;
+use crate::pipeline::{
+    BinaryOp, DomainId, Expr, ExprId, ExprKind, FuncId, Pipeline, Reduction, Scalar, Source,
+};
+
+/// Some expressions and their operands, each after those that it uses.
+pub(super) struct Program {
+    steps: Vec<Step>,
+    results: Vec<usize>,
+}
+
+struct Step {
+    expr: ExprId,
+    operands: Vec<usize>,
+    /// The last step that uses this one.
+    last_use: usize,
+}
+
+/// The definition whose expressions are being evaluated, if it is an update.
+pub(super) type Updating = Option<(FuncId, usize)>;
+
+impl Program {
+    fn new(pipeline: &Pipeline, roots: &[ExprId]) -> Self {
+        let (mut program, mut positions) = (
+            Self {
+                steps: Vec::new(),
+                results: Vec::new(),
+            },
+            FxHashMap::default(),
+        );
+        program.results = roots
+            .iter()
+            .map(|root| program.add(pipeline, *root, &mut positions))
+            .collect();
+        program
+            .results
+            .iter()
+            .for_each(|result| program.steps[*result].last_use = usize::MAX);
+        program
+    }
+
+    fn add(
+        &mut self,
+        pipeline: &Pipeline,
+        expr: ExprId,
+        positions: &mut FxHashMap<ExprId, usize>,
+    ) -> usize {
+        if let Some(position) = positions.get(&expr) {
+            return *position;
+        }
+        // A reduction evaluates its operands itself, once for each point of its domain.
+        let kind = &pipeline[expr].kind;
+        let operands = if matches!(kind, ExprKind::Reduce { .. }) {
+            Vec::new()
+        } else {
+            kind.operands()
+        };
+        let operands: Vec<usize> = operands
+            .into_iter()
+            .map(|operand| self.add(pipeline, operand, positions))
+            .collect();
+        let position = self.steps.len();
+        operands
+            .iter()
+            .for_each(|operand| self.steps[*operand].last_use = position);
+        self.steps.push(Step {
+            expr,
+            operands,
+            last_use: position,
+        });
+        positions.insert(expr, position);
+        position
+    }
+}
+
+/// The points whose coordinates are in `columns`.
+pub(super) fn points_of(columns: &[impl AsRef<[u64]>], count: usize) -> Vec<Point> {
+    let mut points = vec![Point::default(); count];
+    for (dimension, column) in columns.iter().enumerate() {
+        points
+            .iter_mut()
+            .zip(column.as_ref())
+            .for_each(|(point, bits)| point[dimension] = *bits as i32);
+    }
+    points
+}
+
+impl Evaluator<'_> {
+    pub(super) fn program(&mut self, roots: &[ExprId]) -> Rc<Program> {
+        match self.programs.get(roots) {
+            Some(program) => program.clone(),
+            None => self
+                .programs
+                .entry(roots.to_vec())
+                .or_insert(Rc::new(Program::new(self.pipeline, roots)))
+                .clone(),
+        }
+    }
+
+    /// An expression of constants, params and extents.
+    pub(super) fn uniform(&mut self, expr: ExprId) -> Evaluated<Scalar> {
+        let program = self.program(&[expr]);
+        Ok(Scalar::from_bits(
+            self.pipeline[expr].ty,
+            self.evaluate(&program, &[Point::default()], None)?[0][0],
+        ))
+    }
+
+    /// The program's results, where the variables are each of `points`.
+    pub(super) fn evaluate(
+        &mut self,
+        program: &Program,
+        points: &[Point],
+        updating: Updating,
+    ) -> Evaluated<Vec<Column>> {
+        let mut columns: Vec<Column> = Vec::with_capacity(program.steps.len());
+        for (position, step) in program.steps.iter().enumerate() {
+            let mut out = self.spare_columns.pop().unwrap_or_default();
+            out.resize(points.len(), 0);
+            {
+                let operands: SmallVec<[&[u64]; 4]> = step
+                    .operands
+                    .iter()
+                    .map(|operand| columns[*operand].as_slice())
+                    .collect();
+                let first = step
+                    .operands
+                    .first()
+                    .map_or(step.expr, |operand| program.steps[*operand].expr);
+                let expr = &self.pipeline[step.expr];
+                if !arithmetic::compute(
+                    &expr.kind,
+                    self.pipeline[first].ty,
+                    expr.ty,
+                    &operands,
+                    &mut out,
+                ) {
+                    self.step(expr, &operands, points, updating, &mut out)?;
+                }
+            }
+            columns.push(out);
+            let finished = step
+                .operands
+                .iter()
+                .filter(|operand| program.steps[**operand].last_use == position);
+            self.spare_columns.extend(
+                finished
+                    .map(|operand| std::mem::take(&mut columns[*operand]))
+                    .filter(|column| !column.is_empty()),
+            );
+        }
+        Ok(program
+            .results
+            .iter()
+            .map(|result| columns[*result].clone())
+            .collect())
+    }
+
+    /// The expressions that are not arithmetic.
+    fn step(
+        &mut self,
+        expr: &Expr,
+        operands: &[&[u64]],
+        points: &[Point],
+        updating: Updating,
+        out: &mut Column,
+    ) -> Evaluated<()> {
+        let coordinate = |value: i32| u64::from(value as u32);
+        match &expr.kind {
+            ExprKind::Constant(value) => out.fill(value.bits()),
+            ExprKind::Variable(position) => out
+                .iter_mut()
+                .zip(points)
+                .for_each(|(out, point)| *out = coordinate(point[*position])),
+            ExprKind::Axis(domain, axis) => out.fill(coordinate(self.axes[domain.index()][*axis])),
+            ExprKind::Param(param) => out.fill(self.arguments.param(*param).bits()),
+            ExprKind::Extent(buffer, dimension) => {
+                out.fill(self.arguments.extents(*buffer)[*dimension] as u64)
+            }
+            ExprKind::Read {
+                source, element, ..
+            } => self.read(
+                *source,
+                *element,
+                &points_of(operands, points.len()),
+                expr.span,
+                updating,
+                out,
+            )?,
+            ExprKind::Reduce {
+                kind,
+                domain,
+                predicate,
+                body,
+            } => *out = self.reduce(*kind, *domain, *predicate, *body, points, updating)?,
+            ExprKind::ExternCall(function, _) => self.call_function(*function, operands, out)?,
+            ExprKind::Require {
+                condition,
+                message,
+                shown,
+                ..
+            } => {
+                if let Some(lane) = operands[0].iter().position(|holds| *holds == 0) {
+                    let values = shown.iter().zip(&operands[2..]).map(|(value, column)| {
+                        format!(
+                            " {}",
+                            Scalar::from_bits(self.pipeline[*value].ty, column[lane])
+                        )
+                    });
+                    return self.unmet(*condition, message.clone() + &values.collect::<String>());
+                }
+                out.copy_from_slice(operands[1]);
+            }
+            _ => unreachable!("arithmetic has been computed"),
+        }
+        Ok(())
+    }
+
+    pub(super) fn unmet(&self, condition: ExprId, message: String) -> Evaluated<()> {
+        fail(RequirementFailed {
+            pipeline: self.pipeline.name.text.clone(),
+            message,
+            at: self.pipeline[condition].span,
+        })
+    }
+
+    pub(super) fn read(
+        &mut self,
+        source: Source,
+        element: usize,
+        points: &[Point],
+        at: Span,
+        updating: Updating,
+        out: &mut Column,
+    ) -> Evaluated<()> {
+        let func = match source {
+            Source::Input(buffer) => return self.load(buffer, points, "reads", at, out),
+            Source::Func(func) => func,
+        };
+        if let Some(buffer) = self.pipeline[func].outputs.first() {
+            self.load(*buffer, points, "reads", at, out)?;
+        }
+        let (stage, slots) = match updating {
+            Some((own, stage)) if own == func => (stage, self.inherit(func, stage, points)?),
+            _ => (
+                self.last_stage(func),
+                self.fetch(func, self.last_stage(func), points)?,
+            ),
+        };
+        let table = self.table(func, stage);
+        out.iter_mut()
+            .zip(slots)
+            .for_each(|(out, slot)| *out = table.get(slot, element));
+        Ok(())
+    }
+
+    /// For each point of the domain in order, evaluates `roots` where the predicate holds, and
+    /// calls `visit` with the positions of those points and the results.
+    pub(super) fn sweep(
+        &mut self,
+        (domain, predicate): (Option<DomainId>, Option<ExprId>),
+        roots: &[ExprId],
+        lanes: &[Point],
+        updating: Updating,
+        mut visit: impl FnMut(&mut Self, &[usize], Vec<Column>) -> Evaluated<()>,
+    ) -> Evaluated<()> {
+        let (program, filter) = (
+            self.program(roots),
+            predicate.map(|predicate| self.program(&[predicate])),
+        );
+        let (start, extents) = self.bounds(domain)?;
+        let (all, outer): (Vec<usize>, _) = (
+            (0..lanes.len()).collect(),
+            domain.map(|domain| self.axes[domain.index()]),
+        );
+        for point in points(start, &extents) {
+            domain
+                .into_iter()
+                .for_each(|domain| self.axes[domain.index()] = point);
+            let Some(filter) = &filter else {
+                let results = self.evaluate(&program, lanes, updating)?;
+                visit(self, &all, results)?;
+                continue;
+            };
+            let holds = self.evaluate(filter, lanes, updating)?.remove(0);
+            let (positions, chosen): (Vec<usize>, Vec<Point>) = lanes
+                .iter()
+                .copied()
+                .enumerate()
+                .filter(|(lane, _)| holds[*lane] != 0)
+                .unzip();
+            if !chosen.is_empty() {
+                let results = self.evaluate(&program, &chosen, updating)?;
+                visit(self, &positions, results)?;
+            }
+        }
+        // A consumer may be part of the way through the same domain.
+        domain
+            .zip(outer)
+            .into_iter()
+            .for_each(|(domain, outer)| self.axes[domain.index()] = outer);
+        Ok(())
+    }
+
+    fn bounds(&mut self, domain: Option<DomainId>) -> Evaluated<(Point, Vec<usize>)> {
+        let (pipeline, mut start, mut extents) = (self.pipeline, Point::default(), Vec::new());
+        for (position, axis) in domain
+            .iter()
+            .flat_map(|domain| &pipeline[*domain].axes)
+            .enumerate()
+        {
+            let (first, end) = (
+                self.uniform(axis.start)?.as_integer(),
+                self.uniform(axis.end)?.as_integer(),
+            );
+            start[position] = first as i32;
+            extents.push((end - first).max(0) as usize);
+        }
+        Ok((start, extents))
+    }
+
+    fn reduce(
+        &mut self,
+        kind: Reduction,
+        domain: DomainId,
+        predicate: Option<ExprId>,
+        body: ExprId,
+        points: &[Point],
+        updating: Updating,
+    ) -> Evaluated<Column> {
+        let ty = self.pipeline[body].ty;
+        let number = |value: i8| {
+            if ty.is_float() {
+                Scalar::float(ty, value.into())
+            } else {
+                Scalar::integer(ty, value.into())
+            }
+        };
+        let (op, identity, axis) = match kind {
+            Reduction::Sum => (BinaryOp::Add, number(0), None),
+            Reduction::Product => (BinaryOp::Multiply, number(1), None),
+            Reduction::Minimum => (BinaryOp::Min, Scalar::extremes(ty).1, None),
+            Reduction::Maximum => (BinaryOp::Max, Scalar::extremes(ty).0, None),
+            Reduction::ArgMin(axis) => (BinaryOp::Less, Scalar::extremes(ty).1, Some(axis)),
+            Reduction::ArgMax(axis) => (BinaryOp::Less, Scalar::extremes(ty).0, Some(axis)),
+        };
+        let first = self.bounds(Some(domain))?.0[axis.unwrap_or(0)];
+        let (mut totals, mut places) = (
+            vec![identity.bits(); points.len()],
+            vec![u64::from(first as u32); points.len()],
+        );
+        self.sweep(
+            (Some(domain), predicate),
+            &[body],
+            points,
+            updating,
+            |evaluator, lanes, results| {
+                let (old, new): (Column, _) = (
+                    lanes.iter().map(|lane| totals[*lane]).collect(),
+                    &results[0],
+                );
+                let mut combined = vec![0; lanes.len()];
+                let (left, right) = if matches!(kind, Reduction::ArgMin(_)) {
+                    (new, &old)
+                } else {
+                    (&old, new)
+                };
+                arithmetic::binary(op, ty, left, right, &mut combined);
+                for ((lane, combined), new) in lanes.iter().zip(combined).zip(new) {
+                    match axis {
+                        None => totals[*lane] = combined,
+                        Some(axis) if combined != 0 => {
+                            (totals[*lane], places[*lane]) =
+                                (*new, u64::from(evaluator.axes[domain.index()][axis] as u32))
+                        }
+                        Some(_) => {}
+                    }
+                }
+                Ok(())
+            },
+        )?;
+        Ok(if axis.is_some() { places } else { totals })
+    }
+}
