@@ -83,6 +83,18 @@ fn text_runs_to_the_last_delimiter() {
 }
 
 #[test]
+fn quotation_marks_match_in_any_locale() {
+    passes(
+        "// expected-error <<'x' undeclared>>",
+        &[error(1, "‘x’ undeclared")],
+    );
+    passes(
+        "// expected-error <<‘x’ undeclared>>",
+        &[error(1, "'x' undeclared")],
+    );
+}
+
+#[test]
 fn regexes_need_the_re_suffix() {
     let diagnostics = [error(1, "rank (12) of <[a]> {")];
     passes(

@@ -52,9 +52,14 @@ impl Text {
     }
 
     pub(crate) fn is_in(&self, message: &str) -> bool {
+        // gcc's quotation marks depend on the locale, which a test should not.
+        let straight = |text: &str| text.replace(['‘', '’'], "'");
         match &self.regex {
-            Some(regex) => regex.is_match(message),
-            None => message.contains(&self.written),
+            Some(regex) => regex.is_match(message) || regex.is_match(&straight(message)),
+            None if message.is_ascii() && self.written.is_ascii() => {
+                message.contains(&self.written)
+            }
+            None => straight(message).contains(&straight(&self.written)),
         }
     }
 }

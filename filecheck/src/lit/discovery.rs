@@ -1,6 +1,6 @@
 //! Finds the tests that the command line names, with the suite and settings of each.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -66,8 +66,8 @@ pub(super) struct Discovery<'a, 'b> {
     tests: BTreeMap<(String, PathBuf), Arc<Test>>,
     /// How often a test was found, counting repeats.
     findings: usize,
-    /// For each suite and custom format that was met, a message that refuses it.
-    pub(super) refusals: Vec<String>,
+    /// The name of each suite that has a custom format, with that of the format.
+    pub(super) refusals: BTreeSet<(String, String)>,
 }
 
 impl<'a, 'b> Discovery<'a, 'b> {
@@ -79,7 +79,7 @@ impl<'a, 'b> Discovery<'a, 'b> {
             entered: Vec::new(),
             tests: BTreeMap::new(),
             findings: 0,
-            refusals: Vec::new(),
+            refusals: BTreeSet::new(),
         }
     }
 
@@ -165,14 +165,7 @@ impl<'a, 'b> Discovery<'a, 'b> {
             config = Arc::new(self.loader.load(&file, Some(&config))?);
         }
         if let Format::Custom(name) = &config.format {
-            let refusal = format!(
-                "the suite `{}` uses the test format `{name}`, which only lit can run; \
-                 its tests are left out",
-                config.name
-            );
-            if !self.refusals.contains(&refusal) {
-                self.refusals.push(refusal);
-            }
+            self.refusals.insert((config.name.clone(), name.clone()));
         }
         self.configs.insert(key, config.clone());
         Ok(config)

@@ -98,14 +98,20 @@ fn annotation_warnings(source: &str, lines: &[RunLine], has_failed: bool) -> Vec
     {
         return Vec::new();
     }
-    let (annotations, malformed) = expect::annotations(&Chunk::whole(source));
+    let is_split = words().any(|word| word.ends_with("-split-input-file"));
+    let chunks = if is_split {
+        expect::split(source, expect::SPLIT_MARKER)
+    } else {
+        vec![Chunk::whole(source)]
+    };
+    let (annotations, malformed): (Vec<_>, Vec<_>) = chunks.iter().map(expect::annotations).unzip();
     if reads_our_syntax {
         let warn = |it: expect::Malformed| Warning {
             line: it.line,
             column: it.column,
             message: format!("malformed annotation: {}", it.problem),
         };
-        return malformed.into_iter().map(warn).collect();
+        return malformed.into_iter().flatten().map(warn).collect();
     }
     let warn = |first: &expect::Annotation| Warning {
         line: first.line,
@@ -114,5 +120,5 @@ fn annotation_warnings(source: &str, lines: &[RunLine], has_failed: bool) -> Vec
                   add `--verify-diagnostics`, or run the tool under `sylvite-verify`"
             .to_owned(),
     };
-    annotations.first().map(warn).into_iter().collect()
+    annotations.iter().flatten().take(1).map(warn).collect()
 }

@@ -5,6 +5,9 @@ use std::sync::OnceLock;
 
 use fancy_regex::{Captures, Regex};
 
+/// The longest result of a replacement, in bytes. It stops definitions that multiply.
+const LONGEST: usize = 16 << 20;
+
 /// A pattern that is compiled only once some text might match it. Suites define hundreds of
 /// substitutions, and most of those are plain text or never occur.
 #[derive(Debug)]
@@ -64,6 +67,11 @@ impl Pattern {
             return Ok(Cow::Borrowed(text));
         }
         if self.is_literal && !template.contains('\\') {
+            check_length(
+                text.matches(&self.required)
+                    .count()
+                    .saturating_mul(template.len()),
+            )?;
             return Ok(Cow::Owned(text.replace(&self.required, template)));
         }
         let (mut replaced, mut position) = (String::new(), 0);
@@ -75,6 +83,7 @@ impl Pattern {
             replaced += &text[position..whole.start];
             expand(template, &captures, &mut replaced)
                 .map_err(|cause| format!("the replacement `{template}` {cause}"))?;
+            check_length(replaced.len())?;
             position = whole.end;
         }
         Ok(Cow::Owned(replaced + &text[position..]))
@@ -93,6 +102,14 @@ impl Pattern {
             "cannot use the regular expression `{}`: {error}",
             self.source
         )
+    }
+}
+
+fn check_length(length: usize) -> Result<(), String> {
+    if length > LONGEST {
+        Err(format!("the command grows past {} MiB", LONGEST >> 20))
+    } else {
+        Ok(())
     }
 }
 

@@ -75,14 +75,26 @@ fn read_times(suite: &Suite) -> BTreeMap<PathBuf, f64> {
         .collect()
 }
 
+/// Whether `--filter-out` covers the whole suite of this name.
+pub(super) fn leaves_out(suite: &str, options: &Options) -> Result<bool, String> {
+    let unwanted = options.filter_out.as_ref().map(name_pattern);
+    unwanted.map_or(Ok(false), |pattern| {
+        pattern.is_match(&format!("{suite} :: "))
+    })
+}
+
+fn name_pattern(source: &String) -> Pattern {
+    Pattern::new(&format!("(?i){source}"))
+}
+
 /// The indices of the tests that pass the filters.
 pub(super) fn filter(
     tests: &[Arc<Test>],
     history: &History,
     options: &Options,
 ) -> Result<Vec<usize>, String> {
-    let [wanted, unwanted] = [&options.filter, &options.filter_out]
-        .map(|it| it.as_ref().map(|it| Pattern::new(&format!("(?i){it}"))));
+    let [wanted, unwanted] =
+        [&options.filter, &options.filter_out].map(|it| it.as_ref().map(name_pattern));
     let mut chosen = Vec::new();
     for (index, test) in tests.iter().enumerate() {
         if wanted

@@ -77,15 +77,25 @@ fn discover(loader: &mut Loader<'_>, options: &Options) -> Result<(Vec<Arc<Test>
             );
         }
     }
-    discovery
-        .refusals
-        .iter()
-        .for_each(|refusal| report::complain("error", refusal));
+    let mut refused = 0;
+    for (suite, format) in &discovery.refusals {
+        if !select::leaves_out(suite, options)? {
+            let filter = format!("--filter-out '^{} ::'", regex::escape(suite));
+            let problem = format!(
+                "the suite `{suite}` uses the test format `{format}`, which only lit can run"
+            );
+            report::complain(
+                "error",
+                &format!("{problem}; to go without it, pass {filter}"),
+            );
+            refused += 1;
+        }
+    }
     match discovery.tests() {
         tests if tests.is_empty() => {
             Err("did not discover any tests for provided path(s)".to_owned())
         }
-        tests => Ok((tests, discovery.refusals.len())),
+        tests => Ok((tests, refused)),
     }
 }
 

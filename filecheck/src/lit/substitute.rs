@@ -11,8 +11,6 @@ use super::script::{Keyword, Mistake, Step};
 const PERCENT: &str = "\u{e000}";
 /// Marks the next character as part of a path, and so not shell syntax.
 const PROTECTED: char = '\u{e001}';
-/// The longest command, in bytes; it stops definitions that double at each step.
-const LONGEST_COMMAND: usize = 16 << 20;
 /// How deeply `%if` may nest.
 const DEEPEST: usize = 200;
 
@@ -97,12 +95,6 @@ impl Expander<'_> {
         {
             if let Cow::Owned(replaced) = pattern.replace(&command, replacement)? {
                 command = replaced.replace("%%", PERCENT);
-            }
-            if command.len() > LONGEST_COMMAND {
-                return Err(format!(
-                    "the command grows past {} MiB",
-                    LONGEST_COMMAND >> 20
-                ));
             }
         }
         Ok(self.with_paths(&command).trim().to_owned())

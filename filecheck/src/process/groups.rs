@@ -16,6 +16,8 @@ use super::system;
 /// How long a program has between SIGTERM and SIGKILL to end the groups that it made itself.
 const GRACE: Duration = Duration::from_millis(100);
 
+const BUSY_RETRIES: usize = 50;
+
 static ALL_LEADERS: Mutex<BTreeSet<u32>> = Mutex::new(BTreeSet::new());
 static INTERRUPTION: AtomicI32 = AtomicI32::new(0);
 
@@ -42,7 +44,20 @@ impl Groups {
 
     /// Starts `command` as the leader of a new group, and gives its process id.
     pub(crate) fn spawn(&self, mut command: Command) -> io::Result<u32> {
-        let child = command.process_group(0).spawn()?;
+        let mut started = command.process_group(0).spawn();
+        // A script that a test has just written stays open in another thread's new child until
+        // that child starts its own program.
+        for _ in 0..BUSY_RETRIES {
+            if !started
+                .as_ref()
+                .is_err_and(|error| error.kind() == io::ErrorKind::ExecutableFileBusy)
+            {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(10));
+            started = command.spawn();
+        }
+        let child = started?;
         let leader = child.id();
         lock(&ALL_LEADERS).insert(leader);
         let mut state = lock(&self.state);

@@ -18,7 +18,7 @@ const BLESSING_ROUNDS: usize = 4;
 
 const EXAMPLES: &str = "\
 Examples:
-  sylvite-verify bad.c -- gcc -fsyntax-only {}
+  sylvite-verify bad.c --ignore note -- gcc -fsyntax-only {}
   sylvite-verify bad.rs -- rustc --error-format=json --emit=metadata {}
   sylvite-verify --split-input-file invalid.mlir -- mlir-opt {}
   sylvite-verify --bless bad.c -- clang -fsyntax-only {}
@@ -34,6 +34,7 @@ tool crashed, and 2 if the check could not be made.";
 /// It reads `file:line:col: severity: message` lines, rustc's output and SARIF.
 #[derive(Parser)]
 #[command(name = "sylvite-verify", version, after_help = EXAMPLES, args_override_self = true)]
+#[command(override_usage = "sylvite-verify [OPTIONS] FILE -- TOOL [ARGS]...")]
 struct Options {
     /// The annotated file.
     #[arg(required_unless_present = "completions")]
@@ -215,5 +216,11 @@ fn check<'a>(
         });
         Ok((chunk, failures))
     };
-    chunks.into_iter().map(check_chunk).collect()
+    // A marker at either end of the file leaves nothing to compile.
+    let is_split = chunks.len() > 1;
+    chunks
+        .into_iter()
+        .filter(|chunk| !is_split || !chunk.text.trim().is_empty())
+        .map(check_chunk)
+        .collect()
 }

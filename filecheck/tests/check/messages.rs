@@ -129,7 +129,7 @@ fn the_dump_obeys_its_flags() {
         dump(&["--dump-input=always", "--dump-input=never"]),
         Vec::from_iter(1..=40)
     );
-    assert_eq!(dump(&["--dump-input=never"]), []);
+    assert!(dump(&["--dump-input=never"]).is_empty());
     let searched = check(
         "CHECK: line35.\nCHECK: absent",
         &input,

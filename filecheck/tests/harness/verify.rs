@@ -68,6 +68,17 @@ fn chunks_run_apart_and_keep_their_lines() {
 }
 
 #[test]
+fn a_blank_chunk_is_not_compiled() {
+    let files = [
+        ("tool", "grep -q x \"$1\""),
+        ("a.c", "// -----\nx\n// -----\n\n"),
+    ];
+    Project::new(&files)
+        .verify("--split-input-file a.c -- sh tool {}")
+        .gives(0, &[]);
+}
+
+#[test]
 fn a_chunk_still_finds_its_neighbours() {
     let tool = r#"cd "$(dirname "$1")" && cat near.h ../far.h"#;
     let source = "// expected-error @far.h:3 <<no>>\n// -----\n// expected-error @far.h:* <<no>>\n";

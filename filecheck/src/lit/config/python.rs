@@ -105,12 +105,20 @@ pub(super) fn load(
         .ask(&request)
         .map_err(|error| format!("Python gave no settings: {error}"))?
     {
+        Answer::Fatal(problem) if is_suite && lacks_site_settings(file, &problem) => Err(format!(
+            "{problem}\nhelp: if the build writes a lit.site.cfg.py, name the tests under its folder"
+        )),
         Answer::Fatal(problem) => Err(problem),
         Answer::Settings(settings) => {
             loader.errors = settings.errors;
             Ok(settings.into_config(base))
         }
     }
+}
+
+/// Whether `problem` is what a source folder's file runs into when it is loaded directly.
+fn lacks_site_settings(file: &Path, problem: &str) -> bool {
+    problem.contains("object has no attribute") && !file.to_string_lossy().contains(".site.cfg")
 }
 
 impl Interpreter {
