@@ -12,7 +12,7 @@ mod x86;
 
 use std::time::Instant;
 
-pub(crate) use call::{Buffer, Executable};
+pub(crate) use call::Executable;
 use cranelift_object::{ObjectBuilder, ObjectModule};
 pub(crate) use jit::Externs;
 pub(crate) use program::run_main;

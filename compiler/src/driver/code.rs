@@ -3,9 +3,10 @@
 use sylvite_verifier::diag::{Reported, Sink};
 
 use super::{Arguments, Externs, Request, Symbols, deep};
+use crate::backend::Executable;
 use crate::pipeline::Pipeline;
 use crate::target::Feature;
-use crate::{Target, lower, reference};
+use crate::{Target, lower, reference, runtime};
 
 /// What runs a pipeline. All give the same results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -37,6 +38,7 @@ pub(crate) struct Code {
 
 enum Runner {
     Reference,
+    Compiled(Box<Executable>),
 }
 
 impl Request {
@@ -51,14 +53,13 @@ impl Request {
         let runner = match backend {
             Backend::Reference => self.choice(pipeline, sink).map(|_| Runner::Reference)?,
             Backend::Native | Backend::Cranelift => {
-                lower::lower(&self.plan(pipeline, sink)?, sink).ok_or(Reported)?;
-                let (at, advice) = (pipeline.name.span, "use `--backend reference`".to_owned());
-                return Err(sink.report(super::NoSuchItem {
-                    at,
-                    kind: "back end",
-                    name: format!("{backend:?}"),
-                    advice,
-                }));
+                let lowered = lower::lower(&self.plan(pipeline, sink)?, sink).ok_or(Reported)?;
+                let executable = Executable::new(
+                    lowered,
+                    &self.target,
+                    symbols.as_ref().map_err(|reported| *reported)?.addresses(),
+                );
+                Runner::Compiled(executable.map_err(|failure| sink.report(*failure))?.into())
             }
         };
         Ok(Code {
@@ -74,12 +75,15 @@ impl Code {
         &self,
         pipeline: &Pipeline,
         arguments: &mut Arguments<'_>,
-        _threads: Option<usize>,
+        threads: Option<usize>,
         sink: &mut Sink,
     ) -> Result<(), Reported> {
-        match &self.runner {
-            Runner::Reference => deep(move || reference::run(pipeline, arguments, &self.symbols))
-                .map_err(|failure| sink.report(*failure)),
-        }
+        let outcome = match &self.runner {
+            Runner::Reference => deep(move || reference::run(pipeline, arguments, &self.symbols)),
+            Runner::Compiled(executable) => {
+                executable.call(arguments, threads.unwrap_or_else(runtime::default_threads))
+            }
+        };
+        outcome.map_err(|failure| sink.report(*failure))
     }
 }

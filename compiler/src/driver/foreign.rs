@@ -285,8 +285,8 @@ type Wide<R> = extern "C" fn(
 ) -> R;
 
 impl Symbols {
-    pub(crate) fn address(&self, name: &str) -> Option<usize> {
-        self.addresses.get(name).copied()
+    pub(crate) fn addresses(&self) -> &FxHashMap<String, usize> {
+        &self.addresses
     }
 
     /// Calls a resolved function with arguments of its declared types.
@@ -300,7 +300,9 @@ impl Symbols {
             .iter()
             .partition(|argument| argument.ty().is_float());
         let address = self
-            .address(&name.text)
+            .addresses
+            .get(&name.text)
+            .copied()
             .filter(|_| HAS_SEPARATE_REGISTERS && floats.len().max(integers.len()) <= 8);
         let address = address.ok_or_else(|| {
             Box::new(
