@@ -269,6 +269,16 @@ impl Algebra {
             let original = self[a].operands[0];
             let skips = match self.ty(original) {
                 Type::Index => ty == Type::Index,
+                // The bits that the first cast may have changed are dropped by the second.
+                Type::Value(first)
+                    if ty != Type::Index
+                        && [first, from.scalar(), ty.scalar()]
+                            .iter()
+                            .all(|each| each.is_integer())
+                        && ty.scalar().bits() <= from.scalar().bits() =>
+                {
+                    true
+                }
                 _ => ty != Type::Index && self.range(original).fits(from.scalar()),
             };
             if skips {
