@@ -1,3 +1,4 @@
 //! Joins the compiler and the harness, so that tests call both in-process.
 
 pub mod compiler_tool;
+pub mod random;

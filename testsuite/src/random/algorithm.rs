@@ -1,0 +1,578 @@
+//! Random algorithms: inputs, domains, funcs and their updates.
+
+use fastrand::Rng;
+
+use super::expr::{self, Expr, Leaves, Type, any_type, chance, is_float, pick};
+
+const VARIABLES: [&str; 3] = ["x", "y", "c"];
+const BOUNDARIES: &[&str] = &[
+    "repeat_edge($)",
+    "repeat_edge($)",
+    "repeat_edge($)",
+    "repeat_image($)",
+    "mirror_image($)",
+    "mirror_interior($)",
+    "constant_exterior($, 7)",
+];
+
+/// An input or a func.
+#[derive(Clone)]
+pub(super) struct Array {
+    pub name: String,
+    pub variables: Vec<&'static str>,
+    pub types: Vec<Type>,
+    /// None for an input.
+    pub stages: Vec<Stage>,
+    pub is_output: bool,
+    /// Whether each point costs a pass over the whole image, so that it must not be recomputed much.
+    pub is_heavy: bool,
+    /// In a tight pipeline, how far past the output's end it is read in `x` and `y`.
+    pub margin: [i32; 2],
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Stage {
+    pub variables: Vec<&'static str>,
+    pub axes: Vec<String>,
+    /// Each array read, and how far ahead.
+    pub reads: Vec<(usize, [i32; 2])>,
+    /// Whether its reduction loops may be regrouped without changing a bit.
+    pub is_associative: bool,
+    /// Whether they may be reordered as well.
+    pub is_commutative: bool,
+}
+
+pub(super) struct Algorithm {
+    pub arrays: Vec<Array>,
+    /// The domains and definitions.
+    pub lines: Vec<Expr>,
+    /// Whether it is all stencils over inputs that are only just large enough.
+    pub is_tight: bool,
+}
+
+struct Writer<'a> {
+    rng: &'a mut Rng,
+    algorithm: Algorithm,
+    /// The definition being written.
+    stage: Stage,
+    /// The axes in scope, each with its greatest value if that is constant.
+    axes: Vec<(String, Option<i32>)>,
+    /// What the next reads must be of, so that nothing is left unused.
+    owed: Vec<usize>,
+    domains: usize,
+}
+
+pub(super) fn generate(rng: &mut Rng) -> Algorithm {
+    let algorithm = Algorithm {
+        arrays: Vec::new(),
+        lines: Vec::new(),
+        is_tight: chance(rng, 25),
+    };
+    let mut writer = Writer {
+        rng,
+        algorithm,
+        stage: Stage::default(),
+        axes: Vec::new(),
+        owed: Vec::new(),
+        domains: 0,
+    };
+    for index in 0..writer.rng.usize(1..=2) {
+        writer.input(index);
+    }
+    for index in 0..writer.rng.usize(0..=4) {
+        writer.func(format!("f{index}"), false);
+    }
+    if chance(writer.rng, 10) {
+        writer.func("side".to_owned(), true);
+    }
+    writer.func("out".to_owned(), true);
+    writer.algorithm.measure_margins();
+    writer.algorithm
+}
+
+impl Algorithm {
+    fn measure_margins(&mut self) {
+        for consumer in (0..self.arrays.len()).rev() {
+            let Array { margin, stages, .. } = self.arrays[consumer].clone();
+            for (producer, ahead) in stages.into_iter().flat_map(|stage| stage.reads) {
+                let known = self.arrays[producer].margin;
+                self.arrays[producer].margin =
+                    [0, 1].map(|side| known[side].max(margin[side] + ahead[side]));
+            }
+        }
+    }
+
+    /// Whether `consumer` needs an array that is `wanted`, directly or not.
+    pub(super) fn depends(&self, consumer: usize, wanted: &impl Fn(usize) -> bool) -> bool {
+        let mut reads = self.arrays[consumer]
+            .stages
+            .iter()
+            .flat_map(|stage| &stage.reads);
+        reads.any(|&(producer, _)| wanted(producer) || self.depends(producer, wanted))
+    }
+}
+
+impl Writer<'_> {
+    fn rank(&mut self) -> usize {
+        if self.algorithm.is_tight {
+            2
+        } else {
+            pick(self.rng, &[2, 2, 2, 2, 2, 1, 1, 3])
+        }
+    }
+
+    fn input(&mut self, index: usize) {
+        let (variables, types) = (VARIABLES[..self.rank()].to_vec(), vec![any_type(self.rng)]);
+        let input = Array {
+            name: format!("in{index}"),
+            variables,
+            types,
+            stages: Vec::new(),
+            is_output: false,
+            is_heavy: false,
+            margin: [0; 2],
+        };
+        self.algorithm.arrays.push(input.clone());
+        if !self.algorithm.is_tight {
+            let name = format!("edge{index}");
+            let boundary = pick(self.rng, BOUNDARIES).replace('$', &input.name);
+            self.algorithm
+                .lines
+                .push(Expr::text(format!("func {name} = {boundary}")));
+            let stage = Stage {
+                variables: input.variables.clone(),
+                reads: vec![(self.algorithm.arrays.len() - 1, [0; 2])],
+                ..Stage::default()
+            };
+            self.algorithm.arrays.push(Array {
+                name,
+                stages: vec![stage],
+                ..input
+            });
+        }
+    }
+
+    fn readable(&self) -> Vec<usize> {
+        let is_readable = |(_, array): &(usize, &Array)| {
+            !array.is_output && (self.algorithm.is_tight || !array.stages.is_empty())
+        };
+        self.algorithm
+            .arrays
+            .iter()
+            .enumerate()
+            .filter(is_readable)
+            .map(|(index, _)| index)
+            .collect()
+    }
+
+    fn func(&mut self, name: String, is_output: bool) {
+        let rank = if !is_output && !self.algorithm.is_tight && chance(self.rng, 3) {
+            0
+        } else {
+            self.rank()
+        };
+        let types = (0..if chance(self.rng, 15) { 2 } else { 1 })
+            .map(|_| any_type(self.rng))
+            .collect();
+        let mut array = Array {
+            name,
+            variables: VARIABLES[..rank].to_vec(),
+            types,
+            stages: Vec::new(),
+            is_output,
+            is_heavy: false,
+            margin: [0; 2],
+        };
+        let stages = || self.algorithm.arrays.iter().flat_map(|array| &array.stages);
+        let mut unread = self.readable();
+        unread.retain(|index| {
+            stages().all(|stage| stage.reads.iter().all(|(read, _)| read != index))
+        });
+        self.owed = unread
+            .into_iter()
+            .filter(|_| is_output || chance(self.rng, 65))
+            .collect();
+
+        self.begin(array.variables.clone());
+        let mut values = self.values(&array.types);
+        while !self.owed.is_empty() {
+            let extra = self.read().cast(values[0].ty);
+            values[0] = Expr::new(extra.ty, "($ + $)", [values[0].clone(), extra]);
+        }
+        let keyword = if is_output { "" } else { "func " };
+        let template = format!(
+            "{keyword}{}({}) = {}",
+            array.name,
+            array.variables.join(", "),
+            tuple(values.len())
+        );
+        self.end(&mut array, template, values);
+        for _ in 0..pick(self.rng, &[0, 0, 0, 0, 1, 1, 1, 2]) {
+            self.update(&mut array);
+        }
+        self.algorithm.arrays.push(array);
+    }
+
+    fn begin(&mut self, variables: Vec<&'static str>) {
+        self.stage = Stage {
+            variables,
+            ..Stage::default()
+        };
+        self.axes.clear();
+    }
+
+    fn end(&mut self, array: &mut Array, template: String, operands: Vec<Expr>) {
+        self.algorithm.lines.push(Expr::new("", template, operands));
+        self.stage.axes = self.axes.drain(..).map(|(name, _)| name).collect();
+        array.stages.push(std::mem::take(&mut self.stage));
+    }
+
+    fn values(&mut self, types: &[Type]) -> Vec<Expr> {
+        let value = |ty: &Type| {
+            let depth = self.rng.u32(0..=2);
+            expr::value(self, ty, depth)
+        };
+        types.iter().map(value).collect()
+    }
+
+    /// Declares a domain, and brings its axes into scope.
+    fn domain(&mut self, ranges: &[(String, Option<i32>)]) -> String {
+        let name = format!("r{}", self.domains);
+        self.domains += 1;
+        let written: Vec<&str> = ranges.iter().map(|(range, _)| range.as_str()).collect();
+        let text = if let [only] = written[..] {
+            only.to_owned()
+        } else {
+            format!("({})", written.join(", "))
+        };
+        self.algorithm
+            .lines
+            .push(Expr::text(format!("domain {name} = {text}")));
+        for (axis, (_, last)) in ["x", "y", "z"].iter().zip(ranges) {
+            self.axes.push((
+                if ranges.len() == 1 {
+                    name.clone()
+                } else {
+                    format!("{name}.{axis}")
+                },
+                *last,
+            ));
+        }
+        name
+    }
+
+    fn small_ranges(&mut self) -> Vec<(String, Option<i32>)> {
+        let rank = pick(self.rng, &[1, 1, 1, 2, 2, 2, 3]);
+        let range = |_| {
+            let (start, extent) = (self.rng.i32(-2..=1), self.rng.i32(1..=[9, 4, 2][rank - 1]));
+            match self.rng.u32(..6) {
+                _ if self.algorithm.is_tight => (format!("0..{extent}"), Some(extent - 1)),
+                0 => (format!("{start}..offset"), None),
+                _ => (
+                    format!("{start}..{}", start + extent),
+                    Some(start + extent - 1),
+                ),
+            }
+        };
+        (0..rank).map(range).collect()
+    }
+
+    fn update(&mut self, array: &mut Array) {
+        let mut point: Vec<String> = array
+            .variables
+            .iter()
+            .map(|&variable| variable.to_owned())
+            .collect();
+        let is_free = !self.algorithm.is_tight && !point.is_empty();
+        let may_be_heavy =
+            is_free && !array.is_heavy && self.algorithm.arrays.iter().all(|array| !array.is_heavy);
+        let kind = self.rng.u32(..10);
+        let moved = self.rng.usize(..point.len().clamp(1, 2));
+        let others = array
+            .variables
+            .iter()
+            .enumerate()
+            .filter(|&(position, _)| position != moved)
+            .map(|(_, variable)| *variable);
+        self.begin(others.collect());
+        let mut previous = None;
+        match kind {
+            0 | 1 if is_free && (may_be_heavy || !array.is_output) => {
+                let end = if may_be_heavy {
+                    ["width", "height"][moved]
+                } else {
+                    "6"
+                };
+                array.is_heavy |= may_be_heavy;
+                let axis = self.domain(&[(format!("1..{end}"), None)]);
+                let (here, step) = if self.rng.bool() {
+                    (axis, "- 1")
+                } else {
+                    (format!("{end} - 1 - {axis}"), "+ 1")
+                };
+                point[moved] = format!("{here} {step}");
+                previous = Some(point.join(", "));
+                point[moved] = here;
+            }
+            2..=4 if is_free && !array.is_output => {
+                let is_heavy = may_be_heavy && point.len() == 1;
+                array.is_heavy |= is_heavy;
+                let whole = ["0..width", "0..height"].map(|range| (range.to_owned(), None));
+                let ranges = if is_heavy {
+                    whole.to_vec()
+                } else {
+                    self.small_ranges()
+                };
+                self.domain(&ranges);
+                point[moved] = self.scattered();
+                if chance(self.rng, 30) {
+                    let mut other = point.clone();
+                    other[moved] = self.scattered();
+                    previous = Some(other.join(", "));
+                }
+            }
+            _ => {
+                self.begin(array.variables.clone());
+                if kind != 5 {
+                    let ranges = self.small_ranges();
+                    self.domain(&ranges);
+                }
+            }
+        }
+        self.assignment(array, &point.join(", "), previous);
+    }
+
+    /// A coordinate that an update writes to.
+    fn scattered(&mut self) -> String {
+        let (first, last) = (
+            self.axes[0].0.clone(),
+            self.axes[self.axes.len() - 1].0.clone(),
+        );
+        match self.rng.u32(..7) {
+            0 => first,
+            1 => format!("2 * {first} + {}", self.rng.i32(0..=2)),
+            2 => format!("{first} + {} * {last}", self.rng.i32(1..=5)),
+            3 => format!("{last} / 2"),
+            4 => self.rng.i32(0..3).to_string(),
+            _ => format!("clamp({}, 0, 7)", self.read().cast("i32")),
+        }
+    }
+
+    /// Ends an update of `point`, which builds on the value there or else at `previous`.
+    fn assignment(&mut self, array: &mut Array, point: &str, previous: Option<String>) {
+        let old = |element: usize| {
+            let suffix = if array.types.len() > 1 {
+                format!("[{element}]")
+            } else {
+                String::new()
+            };
+            format!(
+                "{}({}){suffix}",
+                array.name,
+                previous.as_deref().unwrap_or(point)
+            )
+        };
+        let mut operands = self.values(&array.types);
+        if let Some((axis, _)) = self.axes.first() {
+            operands[0] = Expr::new(
+                "",
+                format!("($ + {}({axis}))", array.types[0]),
+                [operands[0].clone()],
+            );
+        }
+        let is_exact = previous.is_none() && !array.types.iter().any(|ty| is_float(ty));
+        let value = match self.rng.u32(..10) {
+            0..=3 if array.types.len() == 2 => {
+                self.stage.is_associative = is_exact;
+                operands = vec![
+                    Expr::text(operands[0].to_string()),
+                    Expr::text(operands[0].to_string()),
+                    operands[1].clone(),
+                ];
+                format!(
+                    "select($ {} {}, ($, $), ({}, {}))",
+                    pick(self.rng, &["<", "<=", ">", ">="]),
+                    old(0),
+                    old(0),
+                    old(1)
+                )
+            }
+            kind => {
+                (self.stage.is_associative, self.stage.is_commutative) =
+                    (is_exact && kind < 8, is_exact && kind < 8);
+                let combine = |(element, ty): (usize, &Type)| {
+                    let forms: &[&str] = match kind {
+                        0..8 if is_float(ty) => &["@ + $", "@ - $", "max(@, $)"],
+                        0..8 => &[
+                            "@ + $",
+                            "@ + $",
+                            "$ + @",
+                            "@ - $",
+                            "@ * $",
+                            "min(@, $)",
+                            "max($, @)",
+                            "@ | $",
+                            "@ + $",
+                            "@ & $",
+                            "@ ^ $",
+                        ],
+                        _ => &["@ * 3 + $", "$ - @", "$"],
+                    };
+                    pick(self.rng, forms).replace('@', &old(element))
+                };
+                let elements: Vec<String> = array.types.iter().enumerate().map(combine).collect();
+                format!("({})", elements.join(", "))
+            }
+        };
+        let mut template = format!("{}({point}) = {value}", array.name);
+        if chance(self.rng, 20) {
+            template += " where $";
+            operands.push(expr::condition(self, 1));
+        }
+        self.end(array, template, operands);
+    }
+
+    fn index(&mut self) -> String {
+        let axes = self.axes.iter().map(|(name, _)| name.as_str());
+        let names: Vec<&str> = self
+            .stage
+            .variables
+            .iter()
+            .copied()
+            .chain(axes)
+            .chain(["offset"])
+            .collect();
+        pick(self.rng, &names).to_owned()
+    }
+
+    /// A coordinate for dimension `position`, and how far ahead of its variable it is at most.
+    fn coordinate(&mut self, position: usize, may_read: bool) -> (Expr, i32) {
+        let own = VARIABLES[position];
+        if self.algorithm.is_tight {
+            let ahead = self.rng.i32(0..=2);
+            let (text, ahead) = match self.axes.get(position) {
+                Some((axis, Some(last))) => (format!("{own} + {axis}"), *last),
+                _ => (format!("{own} + {ahead}"), ahead),
+            };
+            return (Expr::text(text), ahead);
+        }
+        let base = if self.stage.variables.contains(&own) && chance(self.rng, 90) {
+            own.to_owned()
+        } else {
+            self.index()
+        };
+        let (shift, other) = (self.rng.i32(-2..=2), self.index());
+        let template = match self.rng.u32(..32) {
+            0..=5 => return (Expr::new("i32", base, []), 0),
+            6..=8 if !self.axes.is_empty() => format!("$ + {}", pick(self.rng, &self.axes).0),
+            9 | 10 => format!("{} * $ + {shift}", pick(self.rng, &[2, 2, 3, -1])),
+            11 | 12 => format!("($ + {shift}) / {}", pick(self.rng, &[2, 2, 3, 4, -2])),
+            13 => format!("$ % {}", self.rng.i32(2..=5)),
+            14 => pick(
+                self.rng,
+                &[
+                    "clamp($, 1, 9)",
+                    "min($, width - 2)",
+                    "max($, offset)",
+                    "width - 1 - $",
+                    "i32(abs($ - 3))",
+                ],
+            )
+            .to_owned(),
+            15 => format!("$ + {other}"),
+            16 => format!("$ + select({other} % 2 == 0, {shift}, 1)"),
+            17 => return (Expr::text(shift.to_string()), 0),
+            18 if may_read => format!("$ + clamp({}, -1, 2)", self.read_with(false).cast("i32")),
+            19 if may_read => {
+                return (
+                    Expr::new("i32", "i32(u8($) % 5)", [self.read_with(false)]),
+                    0,
+                );
+            }
+            _ => format!("$ + {shift}"),
+        };
+        (Expr::new("i32", template, [Expr::new("i32", base, [])]), 0)
+    }
+
+    fn read(&mut self) -> Expr {
+        self.read_with(true)
+    }
+
+    fn read_with(&mut self, may_nest: bool) -> Expr {
+        let readable = self.readable();
+        let recent = self
+            .rng
+            .usize(..readable.len())
+            .max(self.rng.usize(..readable.len()));
+        let source = self.owed.pop().unwrap_or(readable[recent]);
+        let Array {
+            name,
+            variables,
+            types,
+            ..
+        } = self.algorithm.arrays[source].clone();
+        let (coordinates, ahead): (Vec<Expr>, Vec<i32>) = (0..variables.len())
+            .map(|position| self.coordinate(position, may_nest))
+            .unzip();
+        self.stage.reads.push((
+            source,
+            [0, 1].map(|side| ahead.get(side).copied().unwrap_or(0)),
+        ));
+        let element = self.rng.usize(..types.len());
+        let suffix = if types.len() > 1 {
+            format!("[{element}]")
+        } else {
+            String::new()
+        };
+        Expr::new(
+            types[element],
+            format!(
+                "{name}({}){suffix}",
+                vec!["$"; coordinates.len()].join(", ")
+            ),
+            coordinates,
+        )
+    }
+
+    fn inline_reduction(&mut self) -> Expr {
+        let ranges = self.small_ranges();
+        let domain = self.domain(&ranges);
+        let read = self.read();
+        let (ty, axis) = (read.ty, self.axes[0].0.clone());
+        let filter = if chance(self.rng, 20) {
+            format!(" where {axis} != {}", self.index())
+        } else {
+            String::new()
+        };
+        self.axes.clear();
+        let body = format!("{domain}, $ + {ty}({axis}){filter}");
+        match pick(
+            self.rng,
+            &[
+                "sum", "sum", "sum", "product", "minimum", "maximum", "argmin", "argmax",
+            ],
+        ) {
+            name @ ("argmin" | "argmax") => Expr::new("i32", format!("{name}({body})[0]"), [read]),
+            name => Expr::new(ty, format!("{name}({body})"), [read]),
+        }
+    }
+}
+
+impl Leaves for Writer<'_> {
+    fn rng(&mut self) -> &mut Rng {
+        self.rng
+    }
+
+    fn leaf(&mut self) -> Expr {
+        match self.rng.u32(..20) {
+            _ if self.stage.reads.len() >= 4 => Expr::new("i32", self.index(), []),
+            0..=2 => Expr::new("i32", self.index(), []),
+            3 if self.axes.is_empty() => self.inline_reduction(),
+            _ => self.read(),
+        }
+    }
+}
+
+fn tuple(count: usize) -> &'static str {
+    if count == 1 { "$" } else { "($, $)" }
+}

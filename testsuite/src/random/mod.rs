@@ -1,0 +1,12 @@
+//! Random pipelines, schedules and sizes, to compare compiled code with the reference evaluator.
+
+mod algorithm;
+mod case;
+mod compare;
+mod expr;
+mod guarded;
+mod loops;
+mod schedule;
+
+pub use case::Case;
+pub use compare::Verdict;
