@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use npyz::NpyFile;
@@ -51,10 +52,11 @@ impl Measurement {
 }
 
 /// An app, and a folder for its inputs and the output expected of it.
+#[derive(Clone)]
 pub struct App {
     pub name: &'static str,
     pub source: PathBuf,
-    folder: TempDir,
+    folder: Rc<TempDir>,
 }
 
 pub fn threads() -> usize {
@@ -66,7 +68,7 @@ impl App {
         Ok(Self {
             name,
             source: root().join(format!("testsuite/apps/{name}.syl")),
-            folder: TempDir::new()?,
+            folder: Rc::new(TempDir::new()?),
         })
     }
 
@@ -105,6 +107,38 @@ impl App {
         }
         let report: serde_json::Value = serde_json::from_slice(&succeed(&mut command)?.stdout)?;
         Ok(Measurement::deserialize(&report["apps"][0])?)
+    }
+
+    /// For an app that Halide lacks: saves noise as the inputs, each a name, a type and a shape,
+    /// and expects the output of the hand schedule.
+    pub fn invent_inputs(&self, sylvite: &Path, inputs: &[(&str, &str, &[u32])]) -> Result<()> {
+        fs::create_dir(self.arrays())?;
+        for (seed, (name, ty, shape)) in inputs.iter().enumerate() {
+            let (source, point) = (
+                self.scratch("noise.syl"),
+                ["x", "y", "z"][..shape.len()].join(", "),
+            );
+            let value = format!("{ty}(random_float({seed}) * 255.0)");
+            fs::write(
+                &source,
+                format!(
+                    "pipeline noise {{\n output out: {ty}{shape:?}\n out({point}) = {value}\n}}"
+                ),
+            )?;
+            succeed(
+                Command::new(sylvite)
+                    .arg("run")
+                    .arg(source)
+                    .arg("--output")
+                    .arg(self.arrays().join(format!("{name}.npy"))),
+            )?;
+        }
+        succeed(
+            self.command(sylvite, "run")?
+                .arg("--output")
+                .arg(self.arrays().join(EXPECTED)),
+        )?;
+        Ok(())
     }
 
     /// `sylvite SUBCOMMAND` on the app's source and saved inputs.

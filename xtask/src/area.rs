@@ -22,6 +22,9 @@ pub struct Options {
     /// The seed for generated cases.
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
+    /// In `bench auto`, tunes each app for this long, and runs Halide's autoschedulers.
+    #[arg(long, value_name = "SECONDS")]
+    pub tune: Option<u32>,
 }
 
 impl Options {

@@ -14,7 +14,8 @@ use crate::driver::{self, Arguments, Origin, Role};
 use crate::files::arrays::{self, Format};
 use crate::files::diagnostics::UnsuitableFormat;
 use crate::files::{self};
-use crate::pipeline::{BufferId, Name, Pipeline, Scalar};
+use crate::pipeline::{BufferId, Name, Pipeline, Scalar, ScalarType};
+use crate::schedule::auto;
 use crate::suggest::counted;
 
 #[derive(clap::Args)]
@@ -72,27 +73,40 @@ impl Bindings {
             &mut console.sink,
         );
         let inputs = all(files.iter().map(|file| file.read(pipeline, console)));
-        let mut supplied = Supplied {
+        let supplied = Supplied {
             inputs: inputs?,
             params: params?,
         };
         complete?;
-        let arguments = supplied.arguments(pipeline, &mut console.sink)?;
-        let arrangements = all(supplied.inputs.iter().map(|(buffer, array)| {
-            arguments.arrangement(pipeline, *buffer, array.extents(), &mut console.sink)
-        }))?;
-        supplied.inputs = all(supplied.inputs.into_iter().zip(arrangements).map(
-            |((buffer, array), (strides, alignment))| {
-                let array = array.rearranged(&strides, alignment);
+        supplied.arranged(pipeline, &mut console.sink)
+    }
+
+    /// With no `--input` at all, each input is noise of a typical shape.
+    pub(super) fn load_or_invent(
+        &self,
+        pipeline: &Pipeline,
+        console: &mut Console<'_>,
+    ) -> Result<Supplied, Reported> {
+        if !self.inputs.is_empty() {
+            return self.load(pipeline, console);
+        }
+        let params = self.param_values(pipeline, console)?;
+        let inputs = all(pipeline
+            .buffer_ids()
+            .filter(|&buffer| !pipeline[buffer].is_output)
+            .map(|buffer| {
+                let array = noise(
+                    pipeline[buffer].element,
+                    &auto::typical_shape(pipeline, buffer),
+                );
                 Ok((
                     buffer,
                     array.map_err(|reason| {
                         driver::no_room(pipeline, buffer, reason, &mut console.sink)
                     })?,
                 ))
-            },
-        ))?;
-        Ok(supplied)
+            }))?;
+        Supplied { inputs, params }.arranged(pipeline, &mut console.sink)
     }
 
     fn param_values(
@@ -138,7 +152,41 @@ impl Bindings {
     }
 }
 
+/// Floats from 0 to 1, or integers from 0 to 127.
+fn noise(ty: ScalarType, extents: &[usize]) -> Result<Array, String> {
+    let (mut array, mut rng) = (Array::dense(ty, extents)?, fastrand::Rng::with_seed(0));
+    array.fill(|bytes| {
+        for element in bytes.chunks_mut(ty.bytes()) {
+            let value = if ty.is_float() {
+                Scalar::float(ty, rng.f64())
+            } else {
+                Scalar::integer(ty, rng.i128(0..128))
+            };
+            element.copy_from_slice(&value.bits().to_le_bytes()[..ty.bytes()]);
+        }
+    });
+    Ok(array)
+}
+
 impl Supplied {
+    /// Gives each input the layout that the pipeline declares.
+    fn arranged(mut self, pipeline: &Pipeline, sink: &mut Sink) -> Result<Self, Reported> {
+        let arguments = self.arguments(pipeline, sink)?;
+        let arrangements = all(self.inputs.iter().map(|(buffer, array)| {
+            arguments.arrangement(pipeline, *buffer, array.extents(), sink)
+        }))?;
+        self.inputs = all(self.inputs.into_iter().zip(arrangements).map(
+            |((buffer, array), (strides, alignment))| {
+                let array = array.rearranged(&strides, alignment);
+                Ok((
+                    buffer,
+                    array.map_err(|reason| driver::no_room(pipeline, buffer, reason, sink))?,
+                ))
+            },
+        ))?;
+        Ok(self)
+    }
+
     /// The arguments of a call that has no outputs yet.
     pub(super) fn arguments(
         &self,

@@ -9,6 +9,7 @@ mod explain;
 pub mod probe;
 mod run;
 mod selection;
+mod tune;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
@@ -54,6 +55,7 @@ enum Command {
     Check(check::Check),
     Run(run::Run),
     Build(build::Build),
+    Tune(tune::Tune),
     Explain(explain::Explain),
     /// Print a script that completes sylvite's arguments in a shell
     #[command(after_help = "Example:\n  source <(sylvite completions bash)")]
@@ -162,6 +164,7 @@ impl Command {
             Self::Check(command) => command.run(console),
             Self::Run(command) => command.run(console),
             Self::Build(command) => command.run(console),
+            Self::Tune(command) => command.run(console),
             Self::Explain(command) => command.run(console),
             Self::Completions { shell } => {
                 clap_complete::generate(

@@ -88,7 +88,7 @@ impl Run {
             .as_ref()
             .map(|supplied| supplied.shapes(pipeline))
             .unwrap_or_default();
-        let externs = self.externs(pipeline, console)?;
+        let externs = externs(&self.load, pipeline, console)?;
         let code = timed(&mut compile_time, || {
             request.compile(pipeline, self.backend, &externs, &mut console.sink)
         });
@@ -129,27 +129,6 @@ impl Run {
         self.save(pipeline, outputs, &files, console)
     }
 
-    fn externs(&self, pipeline: &Pipeline, console: &mut Console<'_>) -> Result<Externs, Reported> {
-        let mut externs = Externs::default();
-        for path in &self.load {
-            // A bare name would make the system search its own folders.
-            externs
-                .load(&PathBuf::from(".").join(console.folder).join(path))
-                .map_err(|reason| {
-                    let at =
-                        driver::argument(&mut console.sources, "--load", &path.to_string_lossy())
-                            .span;
-                    console
-                        .sink
-                        .report(files::unreadable(at, "library", path, &reason))
-                })?;
-        }
-        if !driver::wanted_symbols(pipeline).is_empty() {
-            externs.load_c_library();
-        }
-        Ok(externs)
-    }
-
     fn report(&self, compile: Duration, run: Duration) -> String {
         let [compile, run] = [compile, run].map(|time| time.as_nanos() as f64 / 1e6);
         if self.json {
@@ -176,6 +155,31 @@ impl Run {
         }
         Ok(())
     }
+}
+
+/// The extern functions of `libraries`, and of the C library.
+pub(super) fn externs(
+    libraries: &[PathBuf],
+    pipeline: &Pipeline,
+    console: &mut Console<'_>,
+) -> Result<Externs, Reported> {
+    let mut externs = Externs::default();
+    for path in libraries {
+        // A bare name would make the system search its own folders.
+        externs
+            .load(&PathBuf::from(".").join(console.folder).join(path))
+            .map_err(|reason| {
+                let at =
+                    driver::argument(&mut console.sources, "--load", &path.to_string_lossy()).span;
+                console
+                    .sink
+                    .report(files::unreadable(at, "library", path, &reason))
+            })?;
+    }
+    if !driver::wanted_symbols(pipeline).is_empty() {
+        externs.load_c_library();
+    }
+    Ok(externs)
 }
 
 fn file_for(files: &[Binding], buffer: BufferId) -> Option<&Binding> {

@@ -177,7 +177,7 @@ pub(crate) enum LoopKind {
 /// An update whose elements are each `f(..) = op(f(..), operand)`, done atomically.
 #[derive(Clone, Debug)]
 pub(crate) struct Atomic {
-    /// `op` is one of add, multiply, min, max, and, or, xor.
+    /// `op` is one of add, multiply, min, max, and, or.
     pub elements: Vec<(BinaryOp, ExprId)>,
     pub span: Span,
 }

@@ -1,10 +1,11 @@
 //! `cargo xtask bench`: our speed, as a ratio to a peer measured in the same run.
 
 mod apps;
+mod auto;
 mod filecheck;
 mod lit;
 
 use crate::area::Area;
 
 /// Each area lives in its own module.
-pub const AREAS: &[Area] = &[apps::AREA, filecheck::AREA, lit::AREA];
+pub const AREAS: &[Area] = &[apps::AREA, auto::AREA, filecheck::AREA, lit::AREA];

@@ -26,6 +26,12 @@ struct Levels {
     row: String,
 }
 
+/// The innermost loops of a stage, and the one that is still to be vectorized.
+struct Row {
+    loops: Vec<String>,
+    vectorized: Option<(String, u32)>,
+}
+
 struct Writer<'a, 's> {
     script: &'a mut Script<'s>,
     survey: &'a Survey,
@@ -136,46 +142,60 @@ impl Writer<'_, '_> {
         )
     }
 
-    /// Vectorizes a stage, and gives the loops that make up one row of it, innermost first.
-    /// A fold finishes one vector at a time. A scan advances a whole row at a time.
-    fn row(
-        &mut self,
-        id: StageId,
-        loops: &mut Loops,
-        lanes: u32,
-        unrolled: &[usize],
-    ) -> Vec<String> {
+    /// The loops that make up one row of a stage, innermost first. A short fold finishes one
+    /// vector at a time. A long one, or a scan, advances a whole row at a time.
+    fn row(&mut self, id: StageId, loops: &mut Loops, lanes: u32, unrolled: &[usize]) -> Row {
         let (facts, stage) = (&self.survey[id.func], self.survey.stage(id));
-        let mut row = self.names(id.func, unrolled.iter().copied());
-        row.iter()
+        let (unrolled, axes) = (self.names(id.func, unrolled.iter().copied()), self.axes(id));
+        unrolled
+            .iter()
             .for_each(|name| _ = self.script.say("unroll", &[name], &[]));
         let Some(across) = facts.vector_variable(stage) else {
-            return [row, self.axes(id)].concat();
+            return Row {
+                loops: [unrolled, axes].concat(),
+                vectorized: None,
+            };
         };
         let whole = self.script.variable(id.func, across);
-        if lanes > 1 {
-            let inner = self.script.part(&whole, "v");
-            loops.split(self.script, [&whole, &whole, &inner], lanes.into());
-            self.script.say("vectorize", &[&inner], &[]);
-            row.insert(0, inner);
-        }
-        if stage.variables.len() == facts.extents.len() && stage.repeats() <= 64.0 {
-            [row, self.axes(id), vec![whole]].concat()
+        let is_short_fold = stage.variables.len() == facts.extents.len() && stage.repeats() <= 64.0;
+        let (within, around) = if is_short_fold {
+            ([unrolled, axes].concat(), Vec::new())
         } else {
-            [row, vec![whole], self.axes(id)].concat()
+            (unrolled, axes)
+        };
+        if within.is_empty() || lanes == 1 {
+            return Row {
+                loops: [within, vec![whole.clone()], around].concat(),
+                vectorized: (lanes > 1).then_some((whole, lanes)),
+            };
+        }
+        let inner = self.script.part(&whole, "v");
+        loops.split(self.script, [&whole, &whole, &inner], lanes.into());
+        self.script.say("vectorize", &[&inner], &[]);
+        Row {
+            loops: [vec![inner], within, vec![whole], around].concat(),
+            vectorized: None,
+        }
+    }
+
+    /// Orders the loops as `row` and then `rest`.
+    fn arrange(&mut self, loops: &mut Loops, row: Row, rest: Vec<String>) {
+        loops.reorder(self.script, [row.loops, rest].concat());
+        if let Some((name, lanes)) = row.vectorized {
+            self.script.say("vectorize", &[&name], &[lanes.into()]);
         }
     }
 
     fn member(&mut self, id: StageId, placed: &FuncLayout) {
         let mut loops = self.loops(id);
         let row = self.row(id, &mut loops, placed.lanes, &[]);
-        let rest: Vec<String> = loops
+        let rest = loops
             .0
             .iter()
-            .filter(|name| !row.contains(name))
+            .filter(|name| !row.loops.contains(name))
             .cloned()
             .collect();
-        loops.reorder(self.script, [row, rest].concat());
+        self.arrange(&mut loops, row, rest);
     }
 
     fn host(&mut self, id: StageId, group: &Group, placed: &FuncLayout) {
@@ -196,15 +216,12 @@ impl Writer<'_, '_> {
             .iter()
             .partition(|variable| interleaved.contains(variable));
         let row = self.row(id, &mut loops, placed.lanes, &unrolled);
-        loops.reorder(
-            self.script,
-            [
-                row,
-                self.names(id.func, short.into_iter().chain(group.down)),
-                tiles.clone(),
-            ]
-            .concat(),
-        );
+        let rest = [
+            self.names(id.func, short.into_iter().chain(group.down)),
+            tiles.clone(),
+        ]
+        .concat();
+        self.arrange(&mut loops, row, rest);
         let tile = self.share_out(id.func, &tiles, shape.is_parallel());
         let row = group
             .down

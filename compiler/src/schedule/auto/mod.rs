@@ -26,6 +26,17 @@ use crate::target::Feature;
 /// The extent of a dimension of an array that the caller has supplied, if it has.
 pub(crate) type GivenExtents<'a> = &'a dyn Fn(BufferId, usize) -> Option<i32>;
 
+/// The shape that an array is taken to have when none is at hand.
+pub(crate) fn typical_shape(pipeline: &Pipeline, buffer: BufferId) -> Vec<usize> {
+    let estimator = estimate::Estimator {
+        pipeline,
+        given: &|_, _| None,
+    };
+    (0..pipeline[buffer].dimensions.len())
+        .map(|position| estimator.extent(buffer, position) as usize)
+        .collect()
+}
+
 /// Makes any number of schedules from one survey.
 pub(crate) struct Scheduler {
     survey: Survey,

@@ -8,6 +8,9 @@ use super::Scheduler;
 use super::planner::{self, Layout, Placement};
 use crate::pipeline::FuncId;
 
+/// This many times the modelled time of the automatic schedule.
+const RUINOUS: f64 = 3.0;
+
 /// The planner follows each wish that is legal, and decides all else as usual.
 #[derive(Clone, Default)]
 pub(crate) struct Variation {
@@ -19,8 +22,25 @@ pub(crate) struct Variation {
 }
 
 impl Scheduler {
-    /// `variation` with a few more changes.
+    /// `variation` with a few more changes, unless the model expects those to be ruinous: a run
+    /// cannot be interrupted.
     pub(crate) fn vary(&self, variation: &Variation, rng: &mut Rng) -> Variation {
+        let time = |variation: &Variation| {
+            planner::plan(self, variation)
+                .funcs
+                .values()
+                .map(|placed| placed.work)
+                .sum::<f64>()
+        };
+        let varied = self.change(variation, rng);
+        if time(&varied) <= RUINOUS * time(&Variation::default()) {
+            varied
+        } else {
+            variation.clone()
+        }
+    }
+
+    fn change(&self, variation: &Variation, rng: &mut Rng) -> Variation {
         let mut varied = variation.clone();
         loop {
             let layout = planner::plan(self, &varied);

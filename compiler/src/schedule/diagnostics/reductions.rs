@@ -74,12 +74,12 @@ sylvite_verifier::diagnostics! {
         right (scan!("runs.update(1).unscheduled()"))
 
     /// Each element of an atomic update combines its own old value with something new, by `+`, `-`,
-    /// `*`, `min`, `max`, `&`, `|` or `^`.
+    /// `*`, `min`, `max`, `&` or `|`.
     error S0307 AtomicForm { stage: String, at: Span, part: Span }
         message "`{stage}` cannot be atomic"
         at at
         label part "this is not a plain fold into the point written"
-        help "for a selection such as argmin, use `rfactor`; otherwise leave the loop serial"
+        help "`rfactor` also takes `^`, `saturating_add` and selections such as argmin"
         wrong (argmin!("best.update(0).atomic()"))
         right (argmin!("best.update(0).rfactor(r.y, u)"))
 

@@ -1,0 +1,336 @@
+//! `sylvite tune`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use rustc_hash::FxHashSet;
+use sylvite_verifier::diag::{Reported, Sink, Sources, Span};
+
+use super::bindings::{Bindings, Supplied};
+use super::console::{Console, Outcome};
+use super::selection::name_and_value;
+use crate::array::Array;
+use crate::driver::{Backend, Code, Externs, Request};
+use crate::pipeline::{BufferId, Pipeline, Scalar};
+use crate::schedule::auto::{Scheduler, Variation};
+use crate::{Target, schedule};
+
+/// A candidate is timed for about this long, unless it is clearly slower than the best.
+const SAMPLE_TIME: Duration = Duration::from_millis(40);
+const CLEARLY_SLOWER: f64 = 1.5;
+/// A candidate must win by this ratio, so that noise does not steer the search.
+const MARGIN: f64 = 0.985;
+/// The search ends early once this many variations in a row give nothing new.
+const MOST_REPEATS: usize = 2000;
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
+/// The mean relative difference that `fast_math` may make between two schedules.
+const FAST_MATH_TOLERANCE: f64 = 1e-3;
+
+/// Search for a fast schedule by timing candidates, and print the best as source
+///
+/// The search starts from the automatic schedule, and checks each candidate's output against it.
+/// With no `--input`, it runs on noise of the declared or estimated shapes.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sylvite tune sharpen.syl --seconds 30 --input photo.png
+  sylvite tune matmul.syl --seconds 10 -o schedule.txt")]
+pub(super) struct Tune {
+    /// The file, or `-` for standard input
+    file: PathBuf,
+    /// How long to search
+    #[arg(long, value_name = "N", default_value = "10", value_parser = seconds)]
+    seconds: Duration,
+    #[command(flatten)]
+    bindings: Bindings,
+    /// The pipeline, if the file has several
+    #[arg(long, value_name = "NAME")]
+    pipeline: Option<String>,
+    /// Set a `const`
+    #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = name_and_value)]
+    defines: Vec<(String, String)>,
+    /// What runs the candidates
+    #[arg(long, default_value = "native")]
+    backend: Backend,
+    /// The most threads to use [default: one for each processor]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// A shared library that has extern functions
+    #[arg(long, value_name = "LIBRARY")]
+    load: Vec<PathBuf>,
+    /// Where to write the schedule [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds.ok_or("write a number of seconds")
+}
+
+/// A schedule that has been compiled.
+struct Candidate {
+    variation: Variation,
+    text: String,
+    pipeline: Pipeline,
+    code: Code,
+}
+
+struct Search<'a> {
+    options: &'a Tune,
+    request: Request,
+    pipeline: &'a Pipeline,
+    scheduler: Scheduler,
+    externs: Externs,
+    supplied: Supplied,
+    outputs: Vec<(BufferId, Array)>,
+    seen: FxHashSet<String>,
+}
+
+impl Tune {
+    pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
+        let whole = console.read_source(&self.file)?;
+        let text = self.search(whole, console)?;
+        console.write_output(self.output.as_deref(), text.as_bytes())
+    }
+
+    fn search(&self, whole: Span, console: &mut Console<'_>) -> Result<String, Reported> {
+        let (start, target) = (Instant::now(), self.backend.target(Target::host()));
+        let mut request = Request::new(
+            self.pipeline.as_deref(),
+            None,
+            &self.defines,
+            target,
+            &mut console.sources,
+        );
+        let pipeline = &request.pipeline(
+            &mut console.sources,
+            whole,
+            console.folder,
+            &mut console.sink,
+        )?;
+        let supplied = self.bindings.load_or_invent(pipeline, console)?;
+        request.shapes = supplied.shapes(pipeline);
+        let outputs = supplied
+            .arguments(pipeline, &mut console.sink)?
+            .allocate_outputs(pipeline, &mut console.sink)?;
+        let (scheduler, externs) = (
+            request.automatic_scheduler(pipeline),
+            super::run::externs(&self.load, pipeline, console)?,
+        );
+        Search {
+            options: self,
+            request,
+            pipeline,
+            scheduler,
+            externs,
+            supplied,
+            outputs,
+            seen: FxHashSet::default(),
+        }
+        .run(start, console)
+    }
+}
+
+impl Search<'_> {
+    fn run(mut self, start: Instant, console: &mut Console<'_>) -> Result<String, Reported> {
+        let mut best = self
+            .compile(Variation::default(), &console.sources, &mut console.sink)?
+            .ok_or(Reported)?;
+        let expected = self.results(&best, &mut console.sink)?;
+        let mut fastest = self.time(&best, f64::INFINITY, &mut console.sink)?;
+        let (mut speedup, mut tried, mut repeats, mut reported) = (1.0, 1, 0, Instant::now());
+        console.print_error(format!("the automatic schedule takes {fastest:.3} ms\n"));
+        let mut rng = Rng::with_seed(0);
+        while start.elapsed() < self.options.seconds && repeats < MOST_REPEATS {
+            // A candidate that does not compile or run is just not a candidate.
+            let ignored = &mut Sink::new();
+            let variation = self.scheduler.vary(&best.variation, &mut rng);
+            let Ok(Some(candidate)) = self.compile(variation, &console.sources, ignored) else {
+                repeats += 1;
+                continue;
+            };
+            (tried, repeats) = (tried + 1, 0);
+            let mut is_news = reported.elapsed() > PROGRESS_INTERVAL;
+            if let Ok(Some((old, new))) = self.contest(&best, &candidate, fastest, ignored) {
+                if self
+                    .results(&candidate, ignored)
+                    .is_ok_and(|actual| self.agree(&expected, &actual))
+                {
+                    (best, fastest, speedup, is_news) = (candidate, new, speedup * old / new, true);
+                } else {
+                    console.print_error(format!(
+                        "dropped a schedule whose output differs, which is a bug to report:\n{}",
+                        candidate.text
+                    ));
+                }
+            }
+            if is_news {
+                reported = Instant::now();
+                console.print_error(format!(
+                    "{:5.1} s: {tried} schedules tried, best {fastest:.3} ms\n",
+                    start.elapsed().as_secs_f64()
+                ));
+            }
+        }
+        Ok(format!(
+            "// {fastest:.3} ms, {speedup:.2} times as fast as the automatic schedule; the best of {tried}\n{}",
+            best.text
+        ))
+    }
+
+    /// Gives nothing for a schedule that has been tried.
+    fn compile(
+        &mut self,
+        variation: Variation,
+        sources: &Sources,
+        sink: &mut Sink,
+    ) -> Result<Option<Candidate>, Reported> {
+        let mut pipeline = self.pipeline.clone();
+        let mut schedule = self.scheduler.schedule(&mut pipeline, &variation);
+        schedule.name.text = "tuned".to_owned();
+        let text = schedule::source_text(&pipeline, &schedule, sources);
+        if !self.seen.insert(text.clone()) {
+            return Ok(None);
+        }
+        pipeline.schedules = vec![schedule];
+        let code = self
+            .request
+            .compile(&pipeline, self.options.backend, &self.externs, sink)?;
+        Ok(Some(Candidate {
+            variation,
+            text,
+            pipeline,
+            code,
+        }))
+    }
+
+    /// The times of both if `candidate` wins. They take turns, as the machine's load drifts.
+    fn contest(
+        &mut self,
+        best: &Candidate,
+        candidate: &Candidate,
+        known: f64,
+        sink: &mut Sink,
+    ) -> Result<Option<(f64, f64)>, Reported> {
+        let (mut old, mut new) = (
+            f64::INFINITY,
+            self.time(candidate, known * CLEARLY_SLOWER, sink)?,
+        );
+        for allowance in [CLEARLY_SLOWER, 1.03, 1.0] {
+            if new > allowance * if old.is_finite() { old } else { known } {
+                return Ok(None);
+            }
+            old = old.min(self.time(best, f64::INFINITY, sink)?);
+            new = new.min(self.time(candidate, old * CLEARLY_SLOWER, sink)?);
+        }
+        Ok((new < old * MARGIN).then_some((old, new)))
+    }
+
+    /// The best of a few runs, in milliseconds. It stops early if they are slower than `limit`.
+    fn time(
+        &mut self,
+        candidate: &Candidate,
+        limit: f64,
+        sink: &mut Sink,
+    ) -> Result<f64, Reported> {
+        let mut arguments = self
+            .supplied
+            .with_outputs(self.pipeline, &mut self.outputs, sink)?;
+        let (start, mut best) = (Instant::now(), f64::INFINITY);
+        // The first run also pays for fresh memory.
+        for runs in 1.. {
+            let before = Instant::now();
+            candidate.code.run(
+                &candidate.pipeline,
+                &mut arguments,
+                self.options.threads.map(usize::from),
+                sink,
+            )?;
+            best = best.min(before.elapsed().as_secs_f64() * 1e3);
+            if best > 10.0 * limit || (runs >= 2 && (best > limit || start.elapsed() > SAMPLE_TIME))
+            {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    /// The bytes of each output after one run.
+    fn results(
+        &mut self,
+        candidate: &Candidate,
+        sink: &mut Sink,
+    ) -> Result<Vec<Vec<u8>>, Reported> {
+        self.outputs
+            .iter_mut()
+            .for_each(|(_, array)| array.fill(|bytes| bytes.fill(0)));
+        let mut arguments = self
+            .supplied
+            .with_outputs(self.pipeline, &mut self.outputs, sink)?;
+        candidate.code.run(
+            &candidate.pipeline,
+            &mut arguments,
+            self.options.threads.map(usize::from),
+            sink,
+        )?;
+        Ok(self
+            .outputs
+            .iter()
+            .map(|(_, array)| array.bytes().to_vec())
+            .collect())
+    }
+
+    fn agree(&self, expected: &[Vec<u8>], actual: &[Vec<u8>]) -> bool {
+        let tolerance = if self.pipeline.fast_math {
+            FAST_MATH_TOLERANCE
+        } else {
+            0.0
+        };
+        self.outputs.iter().zip(expected.iter().zip(actual)).all(
+            |((_, array), (expected, actual))| {
+                let ty = array.element_type();
+                let number = |bytes: &[u8]| {
+                    let value = Scalar::from_bits(
+                        ty,
+                        bytes
+                            .iter()
+                            .rev()
+                            .fold(0, |bits, &byte| bits << 8 | u64::from(byte)),
+                    );
+                    if ty.is_float() {
+                        value.as_float()
+                    } else {
+                        value.as_integer() as f64
+                    }
+                };
+                let pairs = expected
+                    .chunks(ty.bytes())
+                    .map(number)
+                    .zip(actual.chunks(ty.bytes()).map(number));
+                let error = |(a, b): (f64, f64)| {
+                    if a == b || (a.is_nan() && b.is_nan()) {
+                        0.0
+                    } else {
+                        (a - b).abs()
+                    }
+                };
+                let size = || {
+                    pairs
+                        .clone()
+                        .map(|(a, _)| a.abs())
+                        .filter(|size| size.is_finite())
+                        .sum::<f64>()
+                };
+                expected == actual
+                    || ((ty.is_float() || tolerance > 0.0)
+                        && pairs.clone().map(error).sum::<f64>() <= tolerance * size())
+            },
+        )
+    }
+}
