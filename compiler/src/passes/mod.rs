@@ -16,6 +16,7 @@ mod hoist;
 mod interleave;
 mod legalize;
 mod memory;
+mod merge_loads;
 mod narrow;
 pub(crate) mod node;
 mod number_values;
@@ -23,6 +24,7 @@ mod outline;
 mod promote;
 mod ranges;
 mod simplify;
+mod unroll;
 
 pub(crate) use legalize::{Machine, Operation};
 pub(crate) use memory::split_offset;
@@ -122,6 +124,11 @@ pub(crate) const PASSES: &[Pass] = &[
         },
     },
     per_function!(
+        unroll,
+        "unroll-short-loops",
+        "Write out small loops that run a few times"
+    ),
+    per_function!(
         simplify,
         "simplify",
         "Apply identities, and drop clamps that ranges make needless"
@@ -143,6 +150,11 @@ pub(crate) const PASSES: &[Pass] = &[
     ),
     HOIST,
     NUMBER_VALUES,
+    per_function!(
+        merge_loads,
+        "merge-strided-loads",
+        "Load the elements of interleaved reads once"
+    ),
     per_function!(
         interleave,
         "interleave-stores",

@@ -1,7 +1,9 @@
-//! `simplify`: puts constants on the right, and applies identities and ranges to integer ops.
+//! `simplify`: folds constants or puts them on the right, and applies identities and ranges to integer ops.
 
 use super::node::Binary::{self, *};
-use super::node::{Cast, Module, Node, Op, Rewriter, Value, rewrite};
+use smallvec::SmallVec;
+
+use super::node::{Cast, IntTest, Ir, Module, Node, Op, Rewriter, Value, rewrite};
 use super::ranges::Range;
 
 pub(super) fn run(module: &mut Module, function: Op) {
@@ -10,7 +12,11 @@ pub(super) fn run(module: &mut Module, function: Op) {
 
 fn simplify(rw: &mut Rewriter, op: Op) -> Option<Value> {
     let ir = rw.ir();
-    match ir.node(op) {
+    let node = ir.node(op);
+    if let Some(lanes) = evaluate(ir, &node, op) {
+        return Some(rw.build(Node::Constant(lanes), rw.shape(rw.ir().result(op))));
+    }
+    match node {
         Node::Binary(operator, left, right)
             if operator.low_half().is_none() && !ir.shape(left).lane.is_float() =>
         {
@@ -62,6 +68,12 @@ fn binary(rw: &mut Rewriter, operator: Binary, left: Value, right: Value) -> Opt
     let constant = ir.constant(right)?;
     match (operator, constant) {
         (Add | Sub | Or | Xor | Shl | ShrS | ShrU, 0) | (Mul, 1) => Some(left),
+        (Add, _)
+            if let Node::Binary(Add, inner, earlier) = ir.def(left)
+                && let Some(earlier) = ir.constant(earlier) =>
+        {
+            Some(rw.with_int(Add, inner, earlier.wrapping_add(constant) as i64))
+        }
         (And, _) if constant == shape.lane.mask() => Some(left),
         (MinU, _) if Range::of(ir, left).as_unsigned(shape.lane).max <= constant.into() => {
             Some(left)
@@ -71,4 +83,34 @@ fn binary(rw: &mut Rewriter, operator: Binary, left: Value, right: Value) -> Opt
         }
         _ => None,
     }
+}
+
+/// The lanes of an op on integers whose operands are all constant.
+fn evaluate(ir: Ir, node: &Node, op: Op) -> Option<SmallVec<[u64; 1]>> {
+    let (left, right) = match *node {
+        Node::Binary(_, left, right) | Node::CompareInts(_, left, right) => (left, right),
+        Node::Cast(Cast::ExtS | Cast::ExtU | Cast::Trunc, only) => (only, only),
+        _ => return None,
+    };
+    let (lefts, rights) = (ir.constant_lanes(left)?, ir.constant_lanes(right)?);
+    let (from, to) = (ir.shape(left).lane, ir.shape(ir.result(op)).lane);
+    let one = |(left, right): (i64, i64)| {
+        let value = match *node {
+            Node::Binary(Add, ..) => left.wrapping_add(right),
+            Node::Binary(Sub, ..) => left.wrapping_sub(right),
+            Node::Binary(Mul, ..) => left.wrapping_mul(right),
+            Node::Binary(And, ..) => left & right,
+            Node::Binary(MinS, ..) => left.min(right),
+            Node::Binary(MaxS, ..) => left.max(right),
+            Node::CompareInts(IntTest::Eq, ..) => (left == right).into(),
+            Node::CompareInts(IntTest::Ne, ..) => (left != right).into(),
+            Node::CompareInts(IntTest::Slt, ..) => (left < right).into(),
+            Node::CompareInts(IntTest::Sle, ..) => (left <= right).into(),
+            Node::Cast(Cast::ExtU, _) => left & from.mask() as i64,
+            Node::Cast(..) => left,
+            _ => return None,
+        };
+        Some(value as u64 & to.mask())
+    };
+    lefts.into_iter().zip(rights).map(one).collect()
 }

@@ -93,6 +93,10 @@ impl Translator<'_, '_> {
                 let vector = self.get(vector);
                 self.cursor.ins().extractlane(vector, lane as u8)
             }
+            Node::Insert(scalar, vector, lane) => {
+                let (scalar, vector) = (self.get(scalar), self.get(vector));
+                self.cursor.ins().insertlane(vector, scalar, lane as u8)
+            }
             Node::FromElements(scalars) => {
                 let scalars = self.flatten(&scalars);
                 let first = self.cursor.ins().splat(ty, scalars[0]);

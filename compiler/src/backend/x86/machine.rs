@@ -195,6 +195,8 @@ pub(super) struct Function {
     pub frame_bytes: usize,
     pub pool: Vec<[u8; WIDTH]>,
     pool_positions: FxHashMap<[u8; WIDTH], usize>,
+    /// Those that the current block has extracted, by the whole register.
+    upper_halves: FxHashMap<VReg, VReg>,
 }
 
 impl Function {
@@ -205,6 +207,7 @@ impl Function {
 
     /// Starts a block, to which instructions are added from now on.
     pub(super) fn start_block(&mut self, parameters: Vec<VReg>) -> usize {
+        self.upper_halves.clear();
         self.blocks.push(Block {
             parameters,
             ..Block::default()
@@ -299,6 +302,19 @@ impl Function {
             &[Arg::Memory(address)],
             Effect::Load(WIDTH as u8),
         )
+    }
+
+    pub(super) fn upper_half(&mut self, whole: VReg) -> VReg {
+        if let Some(&known) = self.upper_halves.get(&whole) {
+            return known;
+        }
+        let half = self.compute(
+            Code::VEX_Vextracti128_xmmm128_ymm_imm8,
+            Size::Xmm,
+            &[read(whole, Size::Ymm), byte(1)],
+        );
+        self.upper_halves.insert(whole, half);
+        half
     }
 
     pub(super) fn splat_constant(&mut self, value: u64, lane_bytes: usize) -> VReg {

@@ -23,6 +23,10 @@ impl Selector<'_> {
                 self.code.broadcast_lowest(lowest, bytes, size_of(shape))
             }
             Node::Extract(vector, lane) => self.extract(vector, lane as usize * bytes, shape),
+            Node::Insert(scalar, vector, lane) if shape.bytes() <= HALF => {
+                let vector = self.get(vector);
+                self.insert(vector, scalar, lane as u8)
+            }
             Node::FromElements(scalars) => self.combine(&scalars, shape),
             Node::Shuffle(first, second, picks) => {
                 match truncated_pair(self.ir, first, second, &picks) {
@@ -186,12 +190,14 @@ impl Selector<'_> {
             |register, size| Arg::Register(register, size, Role::ReadAny(lane.bytes() as u8));
         match lane {
             Lane::F64 => {
-                return self.code.binary(
-                    VEX_Vpunpcklqdq_xmm_xmm_xmmm128,
-                    Size::Xmm,
-                    vector,
-                    register,
-                );
+                let starts = if position == 0 {
+                    [WIDTH, 8]
+                } else {
+                    [0, WIDTH]
+                };
+                return self
+                    .code
+                    .shuffle(vector, register, Picks::of_lanes(8, starts.map(Some)));
             }
             Lane::F32 => {
                 let inputs = [

@@ -172,11 +172,7 @@ impl Function {
             return self.permute_within_halves(input, picks);
         }
         if size == Size::Xmm && picks.iter().all(|(_, source)| source >= HALF) {
-            let upper = self.compute(
-                Code::VEX_Vextracti128_xmmm128_ymm_imm8,
-                Size::Xmm,
-                &[read(input, Size::Ymm), byte(1)],
-            );
+            let upper = self.upper_half(input);
             return self.permute(
                 upper,
                 picks.map(|place, source| Some((place, source - HALF))),

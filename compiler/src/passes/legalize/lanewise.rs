@@ -16,12 +16,15 @@ impl Legalizer<'_> {
             let scalar = self.one_lane(&node, shape.lane, 0);
             return self.of_scalars(&vec![scalar; shape.lanes as usize]);
         }
-        self.in_registers(&node, shape).unwrap_or_else(|| {
-            let scalars: Vec<_> = (0..shape.lanes as usize)
-                .map(|lane| self.one_lane(&node, shape.lane, lane))
-                .collect();
-            self.of_scalars(&scalars)
-        })
+        self.in_registers(&node, shape)
+            .unwrap_or_else(|| self.lane_by_lane(&node, shape))
+    }
+
+    pub(super) fn lane_by_lane(&mut self, node: &Node, shape: Shape) -> Split {
+        let scalars: Vec<_> = (0..shape.lanes as usize)
+            .map(|lane| self.one_lane(node, shape.lane, lane))
+            .collect();
+        self.of_scalars(&scalars)
     }
 
     fn one_lane(&mut self, node: &Node, result: Lane, lane: usize) -> Value {
@@ -232,6 +235,17 @@ impl Legalizer<'_> {
         } else {
             self.split(condition)
         };
+        if let Some(lanes) = constant_lanes(&mask, false) {
+            let picks = (0..).zip(lanes).map(|(own, bits)| {
+                Some(if bits == 0 {
+                    own + then.len() as u32
+                } else {
+                    own
+                })
+            });
+            let picks: Vec<_> = picks.collect();
+            return self.rearrange(then, otherwise, &picks);
+        }
         let mask = self.resize_mask(mask, mask_lane(then.lane));
         self.in_pieces(then.len(), self.step(then.lane), |this, cut| {
             let [mask, then, otherwise] =

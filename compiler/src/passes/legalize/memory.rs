@@ -1,8 +1,10 @@
 //! Legalises loads and stores. None of the pieces touches an element that the whole did not.
 
-use super::pieces::{cuts, mask_lane, piece_shape};
+use super::pieces::{BLOCK_BYTES, cuts, mask_lane, piece_shape};
 use super::{Legalizer, Operation, Source, Split};
 use crate::passes::node::{Binary, Cast, Lane, Node, Place, Shape, Value};
+
+use crate::passes::split_offset;
 
 const OFFSET: Lane = Lane::Int(32);
 
@@ -27,18 +29,21 @@ impl Legalizer<'_> {
         let mut place = place.clone();
         if let Some(last) = place.indices.last_mut() {
             let offset = self.rw.resize(Cast::ExtS, offset, Lane::Index);
-            *last = self.rw.binary(Binary::Add, *last, offset);
+            let (variable, constant) = split_offset(self.rw.ir(), *last);
+            let sum = variable.map_or(offset, |variable| {
+                self.rw.binary(Binary::Add, variable, offset)
+            });
+            *last = self.rw.with_int(Binary::Add, sum, constant);
         }
         place
     }
 
-    /// A load that will be extended is cut to match, so that each piece extends from memory.
-    pub(super) fn load(&mut self, place: &Place, shape: Shape, extended_to: Option<Lane>) -> Split {
+    /// It is cut to suit its users, so that, for one, each piece extends straight from memory.
+    pub(super) fn load(&mut self, place: &Place, shape: Shape, demand: Option<u32>) -> Split {
         let total = shape.lanes as usize;
         let step = self
             .step(shape.lane)
-            .min(self.step(extended_to.unwrap_or(shape.lane)))
-            .min(1 << total.ilog2());
+            .min(1 << demand.unwrap_or(u32::MAX).min(shape.lanes).ilog2());
         let mut sources = Vec::with_capacity(total);
         let mut lane = shape.lane;
         while sources.len() < total {
@@ -148,6 +153,26 @@ impl Legalizer<'_> {
                     )
                 })
             }
+            _ if step > 1 => self.in_pieces(
+                total,
+                step.min(BLOCK_BYTES / shape.lane.bytes() as usize),
+                |this, cut| {
+                    // Inserting each lane at once keeps few addresses in registers.
+                    let (first, shape) = (
+                        this.load_lane(place, offsets, mask, fallback, cut.start),
+                        piece_shape(shape.lane, cut.len()),
+                    );
+                    let start = this
+                        .rw
+                        .pick_lanes(&vec![Some((first, 0)); cut.len()], shape);
+                    (1..)
+                        .zip(cut.skip(1))
+                        .fold(start, |vector, (position, lane)| {
+                            let scalar = this.load_lane(place, offsets, mask, fallback, lane);
+                            this.rw.build(Node::Insert(scalar, vector, position), shape)
+                        })
+                },
+            ),
             _ => {
                 let scalars: Vec<_> = (0..total)
                     .map(|lane| self.load_lane(place, offsets, mask, fallback, lane))

@@ -5,12 +5,14 @@
 //! - Each vector has two or more lanes, a power of two, and fits one register.
 //! - Each op on vectors is one that the machine has. Others are done in wider lanes if it has those,
 //!   and else lane by lane.
+//! - A lane is inserted only into a vector of at most 16 bytes.
 //! - A truncation halves its lanes, and a `select` has a vector as its condition.
 //! - A vector of `i1` comes from a comparison, or from truncating lanes that are all ones or all
 //!   zeros, and is used only beside lanes of that same width. So a back end keeps it as such lanes.
 //!   The one exception is the mask of a gather, which is a constant and all true.
 
 mod control;
+mod demand;
 mod lanewise;
 mod memory;
 mod pieces;
@@ -63,8 +65,7 @@ struct Legalizer<'m> {
     rw: Rewriter<'m>,
     machine: Machine,
     splits: FxHashMap<Value, Split>,
-    /// For a vector whose every user extends it, the narrowest lane that one extends it to.
-    extended_to: FxHashMap<Value, Option<Lane>>,
+    demands: demand::Demands,
 }
 
 pub(super) fn run(module: &mut Module, settings: &Settings) {
@@ -83,28 +84,12 @@ pub(super) fn run(module: &mut Module, settings: &Settings) {
 
 fn legalize_function(module: &mut Module, function: Op, machine: Machine) {
     let rw = Rewriter::new(module);
-    let ir = rw.ir();
-    let mut extended_to: FxHashMap<Value, Option<Lane>> = FxHashMap::default();
-    ir.walk(function, &mut |op| {
-        for &operand in ir
-            .operands(op)
-            .iter()
-            .filter(|&&operand| ir.is_vector(operand))
-        {
-            let extends = matches!(
-                ir.node(op),
-                Node::Cast(Cast::ExtS | Cast::ExtU | Cast::ExtF, _)
-            );
-            let wanted = extends.then(|| ir.shape(ir.result(op)).lane);
-            let narrowest = extended_to.entry(operand).or_insert(wanted);
-            *narrowest = std::cmp::min_by_key(*narrowest, wanted, |lane| lane.map(Lane::bits));
-        }
-    });
+    let demands = demand::find(rw.ir(), function, machine);
     let mut legalizer = Legalizer {
         rw,
         machine,
         splits: FxHashMap::default(),
-        extended_to,
+        demands,
     };
     legalizer.split_signature(function);
     legalizer.regions(function);
@@ -181,17 +166,18 @@ impl Legalizer<'_> {
             Node::Shuffle(first, second, picks) => {
                 self.rearrange(self.split(first), self.split(second), &picks)
             }
-            Node::Load(place) => self.load(
-                &place,
-                shape,
-                self.extended_to.get(&result).copied().flatten(),
-            ),
+            Node::Load(place) => self.load(&place, shape, self.demands.get(&result).copied()),
             Node::MaskedLoad {
                 place,
                 offsets,
                 mask,
                 fallback,
             } => self.masked_load(&place, offsets, mask, fallback),
+            Node::Cast(_, operand)
+                if self.demands.get(&result) == Some(&1) && self.split(operand).is_apart() =>
+            {
+                self.lane_by_lane(&node, shape)
+            }
             node => self.lanewise(node, shape),
         };
         self.splits.insert(result, split);

@@ -6,7 +6,7 @@ use super::{Legalizer, Source, Split};
 use crate::passes::node::{Cast, Lane, Node, Shape, Value};
 
 /// Most machines shuffle cheaply within each part of a register that has this size.
-const BLOCK_BYTES: usize = 16;
+pub(super) const BLOCK_BYTES: usize = 16;
 
 /// Runs of `step` lanes, and then shorter powers of two.
 pub(super) fn cuts(total: usize, step: usize) -> impl Iterator<Item = Range<usize>> {
@@ -56,6 +56,14 @@ impl Split {
 
     pub(super) fn len(&self) -> usize {
         self.sources.len()
+    }
+
+    /// Whether no lane is in a vector.
+    pub(super) fn is_apart(&self) -> bool {
+        !self
+            .sources
+            .iter()
+            .any(|source| matches!(source, Source::Lane(..)))
     }
 
     /// Whether every lane is the same scalar or constant.
@@ -165,6 +173,7 @@ impl Legalizer<'_> {
         if let Some(whole) = self
             .transposed(sources, lane)
             .or_else(|| self.concatenated(sources, lane))
+            .or_else(|| self.through_paired_blocks(sources, lane))
         {
             return whole;
         }
@@ -214,6 +223,63 @@ impl Legalizer<'_> {
         )
     }
 
+    /// Where both halves of a register draw on several blocks, first sets each block of the lower half
+    /// beside one of the upper. What is left to do then stays within the halves.
+    fn through_paired_blocks(&mut self, sources: &[Source], lane: Lane) -> Option<Value> {
+        let (shape, block) = (
+            Shape::vector(lane, sources.len()),
+            BLOCK_BYTES as u32 / lane.bytes(),
+        );
+        if shape.bytes() != 2 * BLOCK_BYTES {
+            return None;
+        }
+        let (mut blocks, mut picks) = ([Vec::new(), Vec::new()], Vec::new());
+        for (own, &source) in (0..).zip(sources) {
+            let Source::Lane(vector, lane) = source else {
+                return None;
+            };
+            let (half, origin) = (own / block, (vector, lane / block * block));
+            let known = &mut blocks[half as usize];
+            let position = known
+                .iter()
+                .position(|&other| other == origin)
+                .unwrap_or(known.len());
+            known.extend((position == known.len()).then_some(origin));
+            picks.push((position, half * block + lane % block));
+        }
+        if blocks[0].len() < 3
+            || blocks[0].len() != blocks[1].len()
+            || blocks
+                .iter()
+                .flatten()
+                .any(|&(vector, _)| self.rw.shape(vector).lanes < block)
+        {
+            return None;
+        }
+        let rows = blocks[0].iter().zip(&blocks[1]).map(|(&low, &high)| {
+            let lanes = [low, high].into_iter().flat_map(|(vector, start)| {
+                (start..start + block).map(move |lane| Some((vector, lane)))
+            });
+            self.rw.pick_lanes(&lanes.collect::<Vec<_>>(), shape)
+        });
+        let rows: Vec<_> = rows.collect();
+        let is_column = (0..)
+            .zip(&picks)
+            .all(|(own, &(row, lane))| row as u32 == own % block && lane % block == picks[0].1);
+        if is_column {
+            return Some(self.column(rows, picks[0].1));
+        }
+        Some(
+            self.rw.pick_lanes(
+                &picks
+                    .into_iter()
+                    .map(|(row, lane)| Some((rows[row], lane)))
+                    .collect::<Vec<_>>(),
+                shape,
+            ),
+        )
+    }
+
     /// Takes one column of a square, by steps that the other columns share.
     fn transposed(&mut self, sources: &[Source], lane: Lane) -> Option<Value> {
         let Source::Lane(_, column) = sources[0] else {
@@ -224,14 +290,18 @@ impl Legalizer<'_> {
             Source::Lane(row, own) if own == column && self.rw.shape(row) == shape => Some(row),
             _ => None,
         };
-        let mut rows: Vec<_> = sources.iter().map(row).collect::<Option<_>>()?;
-        if rows.len() < 4 || rows[0] == rows[1] {
-            return None;
-        }
-        let total = shape.lanes;
+        let rows: Vec<_> = sources.iter().map(row).collect::<Option<_>>()?;
+        (rows.len() >= 4 && rows[0] != rows[1]).then(|| self.column(rows, column))
+    }
+
+    /// With as many rows as a block has lanes, each block gets its own column.
+    fn column(&mut self, mut rows: Vec<Value>, column: u32) -> Value {
+        let Shape {
+            lane, lanes: total, ..
+        } = self.rw.shape(rows[0]);
         let block = total.min(BLOCK_BYTES as u32 / lane.bytes());
         // Each step interleaves runs of `unit` lanes from the halves that hold the column.
-        for unit in (0..total.ilog2()).map(|step| 1 << step) {
+        for unit in (0..rows.len().ilog2()).map(|step| 1 << step) {
             let (span, is_upper) = if unit < block {
                 (block, column % block / (block / unit / 2) % 2)
             } else {
@@ -255,6 +325,6 @@ impl Legalizer<'_> {
                 })
                 .collect();
         }
-        Some(rows[0])
+        rows[0]
     }
 }

@@ -184,7 +184,12 @@ impl<'m> Ir<'m> {
 
     /// Every lane of an integer constant, read as signed.
     pub(crate) fn constant_lanes(self, value: Value) -> Option<Vec<i64>> {
-        let (Node::Constant(lanes), shape) = (self.def(value), self.try_shape(value)?) else {
+        let constant = self
+            .module
+            .definer(value)
+            .filter(|op| op.is(arith::Constant::DEF))?;
+        let (Node::Constant(lanes), shape) = (self.node(constant.id), self.try_shape(value)?)
+        else {
             return None;
         };
         Some(
