@@ -202,6 +202,10 @@ impl<'a> Checker<'a> {
         what: &'static str,
         advice: &'static str,
     ) -> Poison {
+        // One lost `pipeline` or `schedule` line misplaces everything after it.
+        if !self.state.misplaced.insert((what, advice)) {
+            return Poison;
+        }
         self.error(super::diagnostics::Misplaced { at, what, advice })
     }
 }

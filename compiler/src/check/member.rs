@@ -302,18 +302,11 @@ impl<'a> Checker<'a> {
                 "`.where`",
                 "write `domain r = 0..8 where condition`",
             )),
-            // One lost `schedule` line would otherwise give an error for each directive after it.
-            (.., Value::Array(_) | Value::Output(_)) if self.state.has_stray_directive => {
-                Err(super::Poison)
-            }
-            (.., Value::Array(_) | Value::Output(_)) => {
-                self.state.has_stray_directive = true;
-                Err(self.misplaced(
-                    name.span,
-                    "a directive",
-                    "it belongs inside `schedule name { ... }`",
-                ))
-            }
+            (.., Value::Array(_) | Value::Output(_)) => Err(self.misplaced(
+                name.span,
+                "a directive",
+                "it belongs inside `schedule name { ... }`",
+            )),
             _ => {
                 let (callee, arguments) = (self.field(&base, name, span), self.eval_all(arguments));
                 self.apply(&callee?.at(span), &arguments?, &name.text, span)

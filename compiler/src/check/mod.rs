@@ -138,7 +138,8 @@ struct State<'a> {
     suspects: FxHashSet<&'a str>,
     /// Set when an import failed, which may have declared any name.
     suspects_all: bool,
-    has_stray_directive: bool,
+    /// The kinds of thing that have been reported as out of place, with their advice.
+    misplaced: FxHashSet<(&'static str, &'static str)>,
 
     steps: usize,
     depth: usize,

@@ -39,11 +39,14 @@ pub(super) fn parse(text: &str, whole: Span, sink: &mut Sink) -> Vec<Statement> 
         gave_up: false,
     };
     let mut statements = parser.statements();
-    while !parser.at_end() {
+    // After one stray `}` the rest may well be in place, so only the first is blamed.
+    if !parser.at_end() {
         parser.expected(
             "`pipeline`, `fn`, `const` or `import`",
             "this `}` closes nothing",
         );
+    }
+    while !parser.at_end() {
         parser.advance();
         statements.extend(parser.statements());
     }

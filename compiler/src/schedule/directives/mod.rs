@@ -28,9 +28,13 @@ use crate::pipeline::{Directive, FuncId, Name, Statement};
 impl Scheduler<'_> {
     pub(super) fn run(&mut self, statement: &Statement) {
         let found = self.subject(&statement.subject);
-        let mut subject = self
-            .accept(found)
-            .unwrap_or_else(|| Subject::Lost(self.probable_func(&statement.subject)));
+        let mut subject = self.accept(found).unwrap_or_else(|| {
+            // Later statements about the same unknown name need no error of their own.
+            let lost = Subject::Lost(self.probable_func(&statement.subject));
+            self.bound
+                .insert(statement.subject.text.clone(), lost.clone());
+            lost
+        });
         for directive in &statement.directives {
             subject = self.run_directive(subject, directive);
         }
