@@ -53,6 +53,8 @@ pub struct Diagnostic {
     pub alternative: Option<String>,
     /// Replacing the span with the text removes the problem.
     pub fix: Option<Label>,
+    /// Errors that come with this one. A sink makes them diagnostics of their own.
+    followers: Vec<Diagnostic>,
 }
 
 impl Diagnostic {
@@ -78,6 +80,7 @@ impl Diagnostic {
             notes,
             alternative: None,
             fix: None,
+            followers: Vec::new(),
         }
     }
 
@@ -117,6 +120,34 @@ impl Diagnostic {
         self
     }
 
+    /// Adds an error that is reported straight after this one.
+    #[doc(hidden)]
+    pub fn then(mut self, next: impl Into<Self>) -> Self {
+        self.followers.push(next.into());
+        self
+    }
+
+    pub(crate) fn prefixed(mut self, prefix: &str) -> Self {
+        self.insert_prefix("", prefix);
+        self
+    }
+
+    /// Puts `subject` before each wording that starts with `opening`, in the followers too.
+    pub(crate) fn with_subject(mut self, opening: &str, subject: &str) -> Self {
+        self.insert_prefix(opening, subject);
+        self.followers
+            .iter_mut()
+            .for_each(|follower| follower.insert_prefix(opening, subject));
+        self
+    }
+
+    fn insert_prefix(&mut self, opening: &str, prefix: &str) {
+        let wordings = [&mut self.message].into_iter().chain(&mut self.alternative);
+        wordings
+            .filter(|wording| wording.starts_with(opening))
+            .for_each(|wording| wording.insert_str(0, prefix));
+    }
+
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -154,9 +185,13 @@ impl Sink {
         Reported
     }
 
-    fn push(&mut self, diagnostic: Diagnostic) {
+    fn push(&mut self, mut diagnostic: Diagnostic) {
+        let followers = std::mem::take(&mut diagnostic.followers);
         self.errors += usize::from(diagnostic.is_error());
         self.diagnostics.push(diagnostic);
+        followers
+            .into_iter()
+            .for_each(|follower| self.push(follower));
     }
 
     pub fn error_count(&self) -> usize {

@@ -41,6 +41,11 @@ impl Span {
         }
     }
 
+    /// This span if it is known, else `fallback`.
+    pub fn or(self, fallback: Self) -> Self {
+        if self.is_known() { self } else { fallback }
+    }
+
     /// The empty span just after this one.
     pub fn after(self) -> Self {
         Self {

@@ -115,6 +115,37 @@ pub(super) const FLOAT_UNARY: &str =
     "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)";
 const CAST: &str = "$input attr-dict `:` type($input) `to` type($out)";
 
+pub(crate) static DIALECT: crate::ir::Dialect = crate::ir::Dialect {
+    ops: &[OPS],
+    enums: &[&FAST_MATH, &OVERFLOW],
+    directives: &[crate::ir::Directive {
+        name: "SelectTypes",
+        parse: |parser, _| {
+            let types = parser.types()?;
+            parser.set_type(
+                "condition",
+                if types.len() > 1 {
+                    types[0]
+                } else {
+                    crate::ir::Type::I1
+                },
+            );
+            for field in ["true_value", "false_value", "result"] {
+                parser.set_type(field, types[types.len() - 1]);
+            }
+            Ok(())
+        },
+        print: |printer, op, _| {
+            printer.types(
+                [op.ty(op.operands()[0]), op.ty(op.result())]
+                    .into_iter()
+                    .skip(usize::from(!op.ty(op.operands()[0]).is_shaped())),
+            )
+        },
+    }],
+    ..crate::ir::Dialect::named("arith")
+};
+
 crate::ops! {
     /// An integer, float or dense constant.
     Constant = "arith.constant" {
@@ -519,5 +550,6 @@ crate::ops! {
         operands { condition: One(BOOL_LIKE), true_value: One(ANY), false_value: One(ANY) }
         results { result: One(ANY) }
         traits [Pure]
+        format ("$condition `,` $true_value `,` $false_value attr-dict `:` custom<SelectTypes>()")
     }
 }

@@ -29,6 +29,13 @@ const BLOCK_SIZE: AttrConstraint = attributes(
     AttrSyntax::Plain,
 );
 
+pub(crate) static DIALECT: crate::ir::Dialect = crate::ir::Dialect {
+    ops: &[OPS],
+    enums: &[&DIMENSION, &ADDRESS_SPACE],
+    allows_unknown_ops: true,
+    ..crate::ir::Dialect::named("gpu")
+};
+
 crate::ops! {
     /// Holds kernels.
     GpuModule = "gpu.module" {

@@ -3,6 +3,11 @@
 use super::arith::{FAST_MATH_FLAGS, FLOAT_BINARY, FLOAT_UNARY};
 use crate::ir::constraints::*;
 
+pub(crate) static DIALECT: crate::ir::Dialect = crate::ir::Dialect {
+    ops: &[OPS],
+    ..crate::ir::Dialect::named("math")
+};
+
 crate::ops! {
     /// Clears the sign.
     AbsF = "math.absf" {

@@ -4,6 +4,11 @@ use super::arith::ATOMIC_KIND;
 use crate::enumeration;
 use crate::ir::constraints::*;
 
+pub(crate) static DIALECT: crate::ir::Dialect = crate::ir::Dialect {
+    ops: &[OPS],
+    ..crate::ir::Dialect::named("memref")
+};
+
 crate::ops! {
     /// Allocates on the heap.
     Alloc = "memref.alloc" {

@@ -1,5 +1,8 @@
 //! The ops, each declared beside its rules.
 
+use crate::diag::Entry;
+use crate::ir::Dialect;
+
 pub mod arith;
 pub mod builtin;
 pub mod cf;
@@ -9,4 +12,28 @@ pub mod math;
 pub mod memref;
 pub mod omp;
 pub mod scf;
+pub mod shared;
 pub mod vector;
+
+pub static DIALECTS: &[&Dialect] = &[
+    &arith::DIALECT,
+    &builtin::DIALECT,
+    &cf::DIALECT,
+    &func::DIALECT,
+    &gpu::DIALECT,
+    &math::DIALECT,
+    &memref::DIALECT,
+    &omp::DIALECT,
+    &scf::DIALECT,
+    &vector::DIALECT,
+];
+
+/// Every diagnostic of the parser, the verifier and the dialects.
+pub fn catalogue() -> impl Iterator<Item = &'static Entry> {
+    let of_dialects = DIALECTS.iter().flat_map(|dialect| dialect.catalogue);
+    crate::ir::CATALOGUE
+        .iter()
+        .chain(of_dialects)
+        .copied()
+        .flatten()
+}

@@ -26,7 +26,103 @@ pub struct AffineMap {
     pub results: Vec<AffineExpr>,
 }
 
+impl AffineOp {
+    fn fold(self, left: i64, right: i64) -> Option<i64> {
+        let rounded_down = |left: i64| {
+            Some(
+                left.checked_div(right)?
+                    - i64::from(left % right != 0 && (left < 0) != (right < 0)),
+            )
+        };
+        match self {
+            Self::Add => left.checked_add(right),
+            Self::Multiply => left.checked_mul(right),
+            Self::Modulo => (right > 0).then(|| left.rem_euclid(right)),
+            Self::FloorDivide => rounded_down(left),
+            Self::CeilDivide => rounded_down(left.checked_neg()?)?.checked_neg(),
+        }
+    }
+}
+
 impl AffineExpr {
+    /// Joins two expressions, with the simplifications that MLIR makes as it reads them.
+    pub fn binary(op: AffineOp, left: Self, right: Self) -> Self {
+        use AffineOp::{Add, CeilDivide, FloorDivide, Modulo, Multiply};
+        let constant = Self::Constant;
+        if let Some(value) = left
+            .as_constant()
+            .zip(right.as_constant())
+            .and_then(|(left, right)| op.fold(left, right))
+        {
+            return constant(value);
+        }
+        let goes_last = left.as_constant().is_some() && right.as_constant().is_none()
+            || right.uses_dimensions() && !left.uses_dimensions();
+        if matches!(op, Add | Multiply) && goes_last {
+            return Self::binary(op, right, left);
+        }
+        let ((stem, factor), (other_stem, other_factor)) =
+            (left.split_factor(), right.split_factor());
+        match (op, right.as_constant()) {
+            (Add, Some(0)) | (Multiply | FloorDivide | CeilDivide, Some(1)) => return left,
+            (Multiply, Some(0)) => return constant(0),
+            (Modulo, Some(by @ 1..)) if factor % by == 0 => return constant(0),
+            (FloorDivide | CeilDivide, Some(by @ 1..)) if factor % by == 0 => {
+                return Self::binary(Multiply, stem.clone(), constant(factor / by));
+            }
+            (Add, None)
+                if stem == other_stem
+                    && let Some(sum) = factor.checked_add(other_factor) =>
+            {
+                return Self::binary(Multiply, stem.clone(), constant(sum));
+            }
+            _ => {}
+        }
+        // A constant moves to the end of a sum or a product, where it meets any other.
+        if let Self::Binary(inner, rest, last) = &left
+            && let Some(last) = last
+                .as_constant()
+                .filter(|_| *inner == op && matches!(op, Add | Multiply))
+        {
+            match right.as_constant().map(|right| op.fold(last, right)) {
+                Some(Some(both)) => return Self::binary(op, (**rest).clone(), constant(both)),
+                None => {
+                    return Self::binary(
+                        op,
+                        Self::binary(op, (**rest).clone(), right),
+                        constant(last),
+                    );
+                }
+                Some(None) => {}
+            }
+        }
+        Self::Binary(op, Box::new(left), Box::new(right))
+    }
+
+    pub fn as_constant(&self) -> Option<i64> {
+        match *self {
+            Self::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// An expression and the constant that multiplies it, which is 1 if there is none.
+    pub(super) fn split_factor(&self) -> (&Self, i64) {
+        match self {
+            Self::Binary(AffineOp::Multiply, stem, factor) => factor
+                .as_constant()
+                .map_or((self, 1), |factor| (stem, factor)),
+            _ => (self, 1),
+        }
+    }
+
+    pub(super) fn depth(&self) -> usize {
+        match self {
+            Self::Binary(_, left, right) => 1 + left.depth().max(right.depth()),
+            _ => 0,
+        }
+    }
+
     pub fn as_dimension(&self) -> Option<usize> {
         match *self {
             Self::Dimension(position) => Some(position),

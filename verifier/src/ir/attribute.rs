@@ -189,6 +189,18 @@ impl Attr {
         Self::new(AttrKind::Array(elements))
     }
 
+    pub fn dictionary(mut entries: Vec<(String, Self)>) -> Self {
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        Self::new(AttrKind::Dictionary(entries))
+    }
+
+    pub fn as_dictionary(&self) -> Option<&[(String, Self)]> {
+        match self.kind() {
+            AttrKind::Dictionary(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
     /// The type of a constant.
     pub fn ty(&self) -> Option<Type> {
         match *self.kind() {

@@ -42,6 +42,7 @@ impl Module {
             def,
             span,
             parent: None,
+            first_operand_span: None,
             operands,
             results,
             attributes,

@@ -7,6 +7,7 @@ pub const fn types(summary: &'static str, accepts: fn(Type) -> bool) -> TypeCons
         summary,
         accepts,
         only: None,
+        class: None,
     }
 }
 
@@ -36,14 +37,27 @@ pub const FIXED_WIDTH_INTEGER_LIKE: TypeConstraint =
         lane(ty).is_signless_integer()
     });
 pub const FLOAT_LIKE: TypeConstraint = types("floating-point-like", |ty| lane(ty).is_float());
-pub const VECTOR: TypeConstraint = types("vector of any type values", Type::is_vector);
-pub const MEMREF: TypeConstraint = types("memref of any type values", |ty| {
-    ty.is_memref() && ty.is_ranked()
-});
+pub const VECTOR: TypeConstraint =
+    types("vector of any type values", Type::is_vector).of_class(Type::is_vector);
+pub const MEMREF: TypeConstraint =
+    types("memref of any type values", is_ranked_memref).of_class(is_ranked_memref);
 pub const ANY_MEMREF: TypeConstraint = types(
     "ranked or unranked memref of any type values",
     Type::is_memref,
-);
+)
+.of_class(Type::is_memref);
+
+pub fn is_ranked_memref(ty: Type) -> bool {
+    ty.is_memref() && ty.is_ranked()
+}
+
+pub fn is_array(attr: &Attr) -> bool {
+    attr.as_array().is_some()
+}
+
+fn is_type(attr: &Attr) -> bool {
+    attr.as_type().is_some()
+}
 
 pub const fn attributes(
     summary: &'static str,
@@ -55,6 +69,7 @@ pub const fn attributes(
         accepts,
         syntax,
         default: None,
+        class: None,
     }
 }
 
@@ -65,11 +80,11 @@ pub const fn defaulted(constraint: AttrConstraint, default: fn() -> Attr) -> Att
     }
 }
 
-fn is_integer_of(attr: &Attr, ty: Type) -> bool {
+pub fn is_integer_of(attr: &Attr, ty: Type) -> bool {
     matches!(*attr.kind(), AttrKind::Integer(_, own) if own == ty)
 }
 
-fn is_dense_array_of(attr: &Attr, ty: Type) -> bool {
+pub fn is_dense_array_of(attr: &Attr, ty: Type) -> bool {
     matches!(*attr.kind(), AttrKind::DenseArray(own, _) if own == ty)
 }
 
@@ -94,7 +109,7 @@ pub const I64_ATTR: AttrConstraint = attributes(
     AttrSyntax::Number(Type::I64),
 );
 pub const STRING_ATTR: AttrConstraint =
-    attributes("string attribute", is_string, AttrSyntax::Plain);
+    attributes("string attribute", is_string, AttrSyntax::String);
 pub const SYMBOL_NAME: AttrConstraint =
     attributes("string attribute", is_string, AttrSyntax::SymbolName);
 pub const FLAT_SYMBOL: AttrConstraint = attributes(
@@ -104,14 +119,10 @@ pub const FLAT_SYMBOL: AttrConstraint = attributes(
 );
 pub const TYPED_ATTR: AttrConstraint = attributes(
     "TypedAttr instance",
-    |attr| attr.ty().is_some(),
+    |attr| attr.ty().is_some() || is_string(attr),
     AttrSyntax::Plain,
 );
-pub const TYPE_ATTR: AttrConstraint = attributes(
-    "any type attribute",
-    |attr| attr.as_type().is_some(),
-    AttrSyntax::Plain,
-);
+pub const TYPE_ATTR: AttrConstraint = attributes("any type attribute", is_type, AttrSyntax::Plain);
 pub const FUNCTION_TYPE_ATTR: AttrConstraint = attributes(
     "type attribute of function type",
     |attr| {
@@ -119,7 +130,8 @@ pub const FUNCTION_TYPE_ATTR: AttrConstraint = attributes(
             .is_some_and(|ty| matches!(ty.kind(), TypeKind::Function { .. }))
     },
     AttrSyntax::Plain,
-);
+)
+.of_class(is_type);
 pub const I64_ARRAY: AttrConstraint = attributes(
     "i64 dense array attribute",
     |attr| is_dense_array_of(attr, Type::I64),

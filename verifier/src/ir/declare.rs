@@ -80,6 +80,7 @@ macro_rules! ops {
             $(relations { $($target:ident = $derive:ident($source:ident) $summary:literal),* $(,)? })?
             $(rules [$($rule:expr),* $(,)?])?
             $(region_rules [$($region_rule:expr),* $(,)?])?
+            $(symbol_rules [$($symbol_rule:expr),* $(,)?])?
         }
     )*) => {
         $(
@@ -127,6 +128,7 @@ macro_rules! ops {
                         }),*)?],
                         rules: &[$($(|op| $rule($view(op).into())),*)?],
                         region_rules: &[$($(|op| $region_rule($view(op).into())),*)?],
+                        symbol_rules: &[$($(|op| $symbol_rule($view(op).into())),*)?],
                         schema: std::sync::OnceLock::new(),
                     };
                     &DEF

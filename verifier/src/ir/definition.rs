@@ -2,10 +2,12 @@
 
 use std::sync::OnceLock;
 
-use super::{Attr, EnumDef, Op, Type};
+use super::{Attr, AttrKind, EnumDef, EnumSyntax, Op, Parametric, Type};
 use crate::diag::Diagnostic;
 
 pub const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
+/// Holds what an unregistered op has between `<` and `>`. No attribute can have an empty name.
+pub const OPAQUE_PROPERTIES: &str = "";
 
 /// What a rule gives. The verifier stops at an op's first error.
 pub type Check = Result<(), Box<Diagnostic>>;
@@ -39,6 +41,8 @@ pub struct OpDef {
     pub rules: &'static [Rule],
     /// Run after the ops inside have been verified.
     pub region_rules: &'static [Rule],
+    /// Run after every op in the enclosing symbol table has been verified.
+    pub symbol_rules: &'static [Rule],
     pub schema: OnceLock<Schema>,
 }
 
@@ -46,11 +50,13 @@ pub struct OpDef {
 pub struct Schema {
     pub operands: Vec<Field>,
     pub properties: Vec<Property>,
+    pub(super) compiled: OnceLock<super::format::Compiled>,
 }
 
 impl OpDef {
     pub fn schema(&self) -> &Schema {
         self.schema.get_or_init(|| Schema {
+            compiled: OnceLock::new(),
             operands: self
                 .operands
                 .iter()
@@ -97,6 +103,17 @@ pub struct TypeConstraint {
     pub accepts: fn(Type) -> bool,
     /// The one type that it accepts, which a format need not spell.
     pub only: Option<Type>,
+    /// The wider kind of type that the custom parser insists on, where MLIR's does.
+    pub class: Option<fn(Type) -> bool>,
+}
+
+impl TypeConstraint {
+    pub const fn of_class(self, class: fn(Type) -> bool) -> Self {
+        Self {
+            class: Some(class),
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -115,6 +132,32 @@ pub struct AttrConstraint {
     pub syntax: AttrSyntax,
     /// What the parser fills in and the custom printer leaves out. A built op may lack it.
     pub default: Option<fn() -> Attr>,
+    /// The wider kind of attribute that the property can store. The parser refuses any other, and
+    /// leaves the rest of the constraint to the verifier.
+    pub class: Option<fn(&Attr) -> bool>,
+}
+
+impl AttrConstraint {
+    pub const fn of_class(self, class: fn(&Attr) -> bool) -> Self {
+        Self {
+            class: Some(class),
+            ..self
+        }
+    }
+
+    pub(super) fn is_of_class(&self, attr: &Attr) -> bool {
+        match (self.class, self.syntax) {
+            (Some(class), _) => class(attr),
+            (None, AttrSyntax::Number(ty)) if !ty.is_float() => attr.as_integer().is_some(),
+            (None, AttrSyntax::Enum(def)) if def.syntax == EnumSyntax::Integer => {
+                attr.as_integer().is_some()
+            }
+            (None, AttrSyntax::DenseArray(element)) => {
+                matches!(attr.kind(), AttrKind::DenseArray(own, _) if *own == element)
+            }
+            _ => (self.accepts)(attr),
+        }
+    }
 }
 
 /// How a property is written where a format names it.
@@ -131,6 +174,10 @@ pub enum AttrSyntax {
     /// `[1, 2]`.
     DenseArray(Type),
     Enum(&'static EnumDef),
+    /// A string, which no type follows.
+    String,
+    /// A dialect's attribute, without its name.
+    Parametric(&'static Parametric),
 }
 
 #[derive(Clone, Copy)]
@@ -155,7 +202,7 @@ pub struct Relation {
     pub target: &'static str,
     pub source: &'static str,
     pub derive: fn(Type) -> Type,
-    /// Completes "failed to verify that ...".
+    /// Completes "failed to verify that ...". If it is empty, the relation only infers.
     pub summary: &'static str,
 }
 
@@ -187,4 +234,20 @@ pub enum Trait {
     SameOperandsAndResultShape,
     /// Applies lane by lane, so that vector operands and results all have one shape.
     Elementwise,
+    /// Its results have the types that its relations and traits give them.
+    InferredResults,
+    /// A rule that MLIR runs among the traits, ahead of those listed after it.
+    Rule(TraitRule),
 }
+
+#[derive(Clone, Copy, Debug)]
+pub struct TraitRule(pub Rule);
+
+/// Rules have no identity, and no op asks whether it has one.
+impl PartialEq for TraitRule {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for TraitRule {}

@@ -30,6 +30,8 @@ pub(super) struct OpData {
     pub def: &'static OpDef,
     pub span: Span,
     pub parent: Option<Block>,
+    /// Its place in `Module::operand_spans`, if it was read from text.
+    pub first_operand_span: Option<u32>,
     pub operands: SmallVec<[Value; 4]>,
     pub results: SmallVec<[Value; 4]>,
     /// Properties and discardable attributes together, sorted by name.
@@ -81,6 +83,13 @@ pub struct Module {
     pub(super) values: Vec<ValueData>,
     pub(super) names: FxHashMap<Value, Box<str>>,
     pub(super) root: OpId,
+    /// Where operands and properties are written, for labels. The latter is sorted by op.
+    pub(super) operand_spans: Vec<Span>,
+    pub(super) attribute_spans: Vec<(OpId, &'static str, Span)>,
+    /// The file's `{-# ... #-}` sections.
+    pub(super) metadata: String,
+    /// Present while the module is known not to change.
+    pub(super) symbols: Option<super::verify::SymbolIndex>,
 }
 
 impl Module {
@@ -94,6 +103,10 @@ impl Module {
             values,
             names,
             root: OpId(0),
+            operand_spans: Vec::new(),
+            attribute_spans: Vec::new(),
+            metadata: String::new(),
+            symbols: None,
         };
         let body = module.new_block(&[]);
         let region = module.new_region(&[body]);

@@ -122,27 +122,77 @@ impl<'m> Op<'m> {
         }
     }
 
+    pub fn operand_types(self) -> Vec<Type> {
+        self.module.types(self.operands())
+    }
+
+    pub fn result_types(self) -> Vec<Type> {
+        self.module.types(self.results())
+    }
+
+    /// Where an operand is written; for an op that was not read from text, where it is defined.
+    pub fn operand_span(self, index: usize) -> Span {
+        match (self.data().first_operand_span, self.operands().get(index)) {
+            (Some(first), Some(_)) => self.module.operand_spans[first as usize + index],
+            (None, Some(&value)) => self.module.value_span(value),
+            (_, None) => Span::UNKNOWN,
+        }
+    }
+
+    /// Where the op first uses `value`, or else where that is defined.
+    pub fn use_span(self, value: Value) -> Span {
+        let index = self.operands().iter().position(|&operand| operand == value);
+        index.map_or_else(
+            || self.module.value_span(value),
+            |index| self.operand_span(index),
+        )
+    }
+
+    /// Where a property is written, with the whole of its clause if it has one.
+    pub fn attribute_span(self, name: &str) -> Span {
+        let spans = &self.module.attribute_spans;
+        let own = spans[spans.partition_point(|span| span.0 < self.id)..]
+            .iter()
+            .take_while(|span| span.0 == self.id);
+        own.filter(|span| span.1 == name)
+            .map(|span| span.2)
+            .next()
+            .unwrap_or_default()
+    }
+
     /// The operands of one declared field. The op's operand count must have been verified.
     pub fn operands_named(self, name: &str) -> &'m [Value] {
-        let fields = &self.def().schema().operands;
-        let at = position(fields, name);
-        let range = match self
-            .has(Trait::AttrSizedOperands)
-            .then(|| self.attribute(OPERAND_SEGMENTS)?.as_dense_array())
-            .flatten()
-        {
-            Some(sizes) => {
-                let start = sizes[..at].iter().sum::<i64>() as usize;
-                start..start + sizes[at] as usize
-            }
-            None => segment(fields, at, self.operands().len()),
-        };
-        &self.operands()[range]
+        self.slot_values(position(&self.def().schema().operands, name))
     }
 
     pub fn results_named(self, name: &str) -> &'m [Value] {
         let fields = self.def().results;
         &self.results()[segment(fields, position(fields, name), self.results().len())]
+    }
+
+    pub(super) fn slot_values(self, slot: usize) -> &'m [Value] {
+        let (def, operands) = (self.def(), self.operands());
+        let fields = &def.schema().operands;
+        match slot.checked_sub(fields.len()) {
+            Some(at) if at < def.results.len() => {
+                &self.results()[segment(def.results, at, self.results().len())]
+            }
+            Some(at) if at == def.results.len() => operands,
+            Some(_) => self.results(),
+            None => match self.segment_sizes() {
+                Some(sizes) => {
+                    &operands[sizes[..slot].iter().sum::<i64>() as usize..][..sizes[slot] as usize]
+                }
+                None => &operands[segment(fields, slot, operands.len())],
+            },
+        }
+    }
+
+    fn segment_sizes(self) -> Option<&'m [i64]> {
+        let may_have = !self.data().attributes.is_empty() && self.has(Trait::AttrSizedOperands);
+        may_have
+            .then(|| self.attribute(OPERAND_SEGMENTS)?.as_dense_array())
+            .flatten()
     }
 }
 

@@ -2,6 +2,11 @@
 
 use crate::ir::constraints::*;
 
+pub(crate) static DIALECT: crate::ir::Dialect = crate::ir::Dialect {
+    ops: &[OPS],
+    ..crate::ir::Dialect::named("omp")
+};
+
 crate::ops! {
     /// Runs its region on a team of threads.
     Parallel = "omp.parallel" {

@@ -39,6 +39,12 @@ pub static PUNCTUATION: EnumDef = EnumDef {
     syntax: EnumSyntax::Bracketed,
 };
 
+pub(crate) static DIALECT: crate::ir::Dialect = crate::ir::Dialect {
+    ops: &[OPS],
+    enums: &[&COMBINING_KIND],
+    ..crate::ir::Dialect::named("vector")
+};
+
 crate::ops! {
     /// Repeats a scalar or a vector to fill a larger vector.
     Broadcast = "vector.broadcast" {

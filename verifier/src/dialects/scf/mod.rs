@@ -1,0 +1,32 @@
+//! The `scf` dialect: structured control flow.
+
+/// Puts an example in a function that has some values to use.
+macro_rules! example {
+    ($body:literal) => {
+        concat!(
+            "func.func @f(%n: index, %x: f32, %c: i1, %t: tensor<4xf32>) {\n  ",
+            $body,
+            "\n  return\n}"
+        )
+    };
+}
+
+mod choices;
+mod loops;
+
+pub use self::choices::{ExecuteRegion, If, IndexSwitch, Yield};
+pub use self::loops::{Condition, For, While};
+use crate::ir::Dialect;
+
+pub(crate) static DIALECT: Dialect = Dialect {
+    ops: &[loops::OPS, choices::OPS],
+    directives: &[
+        loops::FOR,
+        loops::WHILE,
+        choices::IF,
+        choices::EXECUTE_REGION,
+        choices::SWITCH_CASES,
+    ],
+    catalogue: &[loops::CATALOGUE, choices::CATALOGUE],
+    ..Dialect::named("scf")
+};

@@ -1,0 +1,120 @@
+//! Syntax that several dialects share.
+
+use crate::ir::{
+    Argument, Attr, Check, DYNAMIC, Directive, Op, Parsed, Parser, Printer, Type, Use, Value,
+};
+
+pub(crate) static DIRECTIVES: &[Directive] = &[Directive {
+    name: "DynamicIndexList",
+    parse: |parser, fields| parse_index_list(parser, ["[", "]"], fields[0], fields[1]).map(drop),
+    print: |printer, op, fields| print_index_list(printer, op, ["[", "]"], fields[0], fields[1]),
+}];
+
+/// `[%i, 4]`: the values go to one field, and the numbers, with `?` for each value, to a property.
+/// Gives the length.
+pub(crate) fn parse_index_list(
+    parser: &mut Parser,
+    [open, close]: [&str; 2],
+    values: &str,
+    numbers: &'static str,
+) -> Parsed<usize> {
+    let (start, mut dynamic) = (parser.span(), Vec::new());
+    let item = |parser: &mut Parser| {
+        if !parser.at_operand() {
+            return parser.integer();
+        }
+        dynamic.push(parser.operand()?);
+        Ok(DYNAMIC)
+    };
+    let list = parser
+        .delimited_in(open, close, " in dynamic index list", item)
+        .map_err(|first| {
+            let second = parser.in_custom_op(super::builtin::BadIndexList {
+                at: parser.op_span(),
+            });
+            Box::new(first.then(second))
+        })?;
+    parser.set_operands(values, &dynamic);
+    parser.set_at(
+        numbers,
+        Attr::dense_array(Type::I64, &list),
+        parser.since(start),
+    );
+    Ok(list.len())
+}
+
+pub(crate) fn print_index_list(
+    printer: &mut Printer,
+    op: Op,
+    [open, close]: [&str; 2],
+    values: &str,
+    numbers: &str,
+) {
+    let mut values = op.operands_named(values).iter();
+    printer.text(open);
+    printer.separated(
+        op.attribute(numbers)
+            .and_then(Attr::as_dense_array)
+            .unwrap_or_default(),
+        |printer, &number| match (number == DYNAMIC).then(|| values.next()).flatten() {
+            Some(&value) => printer.value(value),
+            None => printer.show(number),
+        },
+    );
+    printer.text(close);
+}
+
+/// `(%argument = %value, ...)`.
+pub(crate) fn parse_assignments(parser: &mut Parser) -> Parsed<(Vec<Argument>, Vec<Use>)> {
+    let assignment = |parser: &mut Parser| {
+        let argument = parser.argument()?;
+        parser.expect("=")?;
+        Ok((argument, parser.operand()?))
+    };
+    Ok(parser.delimited("(", ")", assignment)?.into_iter().unzip())
+}
+
+pub(crate) fn print_assignments(printer: &mut Printer, arguments: &[Value], values: &[Value]) {
+    printer.text("(");
+    printer.separated(
+        arguments.iter().zip(values),
+        |printer, (&argument, &value)| {
+            printer.value(argument);
+            printer.text(" = ");
+            printer.value(value);
+        },
+    );
+    printer.text(")");
+}
+
+/// Gives each argument the type at its position.
+pub(crate) fn give_types(arguments: &mut [Argument], types: impl IntoIterator<Item = Type>) {
+    arguments
+        .iter_mut()
+        .zip(types)
+        .for_each(|(argument, ty)| argument.ty = ty);
+}
+
+/// Operands between brackets, which go to `field`. Gives how many there are.
+pub fn parse_operand_list(
+    parser: &mut Parser,
+    [open, close]: [&str; 2],
+    field: &str,
+) -> Parsed<usize> {
+    let operands = parser.delimited_in(open, close, " in operand list", Parser::operand)?;
+    parser.set_operands(field, &operands);
+    Ok(operands.len())
+}
+
+pub fn print_operand_list(printer: &mut Printer, [open, close]: [&str; 2], values: &[Value]) {
+    printer.text(open);
+    printer.values(values);
+    printer.text(close);
+}
+
+/// One operand, which goes to `field`.
+pub(crate) fn parse_operand(parser: &mut Parser, field: &str) -> Check {
+    let operand = parser.operand()?;
+    parser.set_operands(field, &[operand]);
+    Ok(())
+}

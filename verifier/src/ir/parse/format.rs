@@ -1,0 +1,374 @@
+//! Reads an op's custom form by following its format.
+
+use super::errors::*;
+use super::lexer::Kind;
+use super::{Parsed, Parser};
+use crate::diag::{Span, did_you_mean};
+use crate::ir::format::{Element, Slot};
+use crate::ir::{
+    Arity, Attr, AttrKind, AttrSyntax, Blocks, Check, EnumDef, EnumSyntax, OpDef, Property, Trait,
+    Type,
+};
+
+impl Parser<'_> {
+    /// Reads what `format` describes, as a part of a custom directive.
+    pub fn run_format(&mut self, format: &'static str) -> Check {
+        self.run(&self.op.def.compile(format))
+    }
+
+    pub(super) fn run(&mut self, elements: &[Element]) -> Check {
+        for element in elements {
+            match *element {
+                Element::Literal(text) => self.expect(text)?,
+                Element::Space(_) => {}
+                Element::Operands(slot) => self.operand_field(slot)?,
+                Element::Types(slot) => self.type_field(slot)?,
+                Element::AttrDict { keyword: false } if !self.at("{") => {}
+                _ => self.run_other(element)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn run_other(&mut self, element: &Element) -> Check {
+        match element {
+            &Element::FunctionType(inputs, results) => self.function_type_field(inputs, results),
+            &Element::Property { index, qualified } => {
+                self.property_field(&self.op.def.schema().properties[index], qualified)
+            }
+            &Element::Region(index) => self.region_field(index),
+            &Element::Successor(index) => self.successor_field(index),
+            &Element::AttrDict { keyword } => {
+                let (at, first) = (self.span(), self.op.attributes.len());
+                if keyword {
+                    self.attr_dict_with_keyword()?
+                } else {
+                    self.attr_dict()?
+                }
+                self.upgrade_dictionary(first, at)
+            }
+            Element::Optional {
+                then, otherwise, ..
+            } => {
+                let first = then
+                    .iter()
+                    .position(|element| !matches!(element, Element::Space(_)))
+                    .unwrap_or(0);
+                if let Element::Custom { .. } = then[first] {
+                    let before = self.token.start;
+                    self.run(&then[first..=first])?;
+                    return self.run(if self.token.start == before {
+                        otherwise
+                    } else {
+                        &then[first + 1..]
+                    });
+                }
+                self.run(if self.starts(&then[first]) {
+                    then
+                } else {
+                    otherwise
+                })
+            }
+            Element::Clauses(clauses) => self.clauses(clauses),
+            Element::Custom {
+                directive, names, ..
+            } => (directive.parse)(self, names),
+            Element::Literal(_) | Element::Space(_) | Element::Operands(_) | Element::Types(_) => {
+                self.run(std::slice::from_ref(element))
+            }
+        }
+    }
+
+    /// An older spelling of a property must be rewritten before it is judged.
+    fn upgrade_dictionary(&mut self, first: usize, at: Span) -> Check {
+        let upgrade = self
+            .op
+            .def
+            .compiled()
+            .dialect
+            .and_then(|dialect| dialect.upgrade);
+        match (self.check_inherent(first, at), upgrade) {
+            (Err(_), Some(upgrade)) => {
+                upgrade(self);
+                self.check_inherent(0, at)
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    /// Whether the next token can begin `element`.
+    fn starts(&self, element: &Element) -> bool {
+        match *element {
+            Element::Literal(text) => self.at(text),
+            Element::Operands(_) => self.at_operand(),
+            Element::Types(_) => self.at_type(),
+            Element::Region(_) => self.at("{"),
+            Element::Successor(_) => self.at_successor(),
+            Element::Property { index, .. } => {
+                self.at_property(&self.op.def.schema().properties[index])
+            }
+            _ => true,
+        }
+    }
+
+    fn at_property(&self, property: &Property) -> bool {
+        let is_hash = self.at_kind(Kind::Hash);
+        match property.constraint.syntax {
+            AttrSyntax::Unit => true,
+            AttrSyntax::SymbolName => self.at_kind(Kind::Symbol),
+            AttrSyntax::DenseArray(_) => self.at("["),
+            AttrSyntax::Parametric(_) => is_hash || self.at("<"),
+            AttrSyntax::Enum(def) => match def.syntax {
+                EnumSyntax::Bracketed => is_hash || self.at("<"),
+                EnumSyntax::Parenthesized => is_hash || self.at("("),
+                EnumSyntax::Bare => is_hash || def.value_of(self.peek()).is_some(),
+                EnumSyntax::Integer => {
+                    self.at_kind(Kind::String) || def.value_of(self.peek()).is_some()
+                }
+            },
+            AttrSyntax::String => self.at_kind(Kind::String),
+            AttrSyntax::Plain | AttrSyntax::Number(_) => self.at_attr(),
+        }
+    }
+
+    fn clauses(&mut self, clauses: &[Vec<Element>]) -> Check {
+        let mut seen = vec![None; clauses.len()];
+        while let Some(index) = clauses.iter().position(|clause| self.starts(&clause[0])) {
+            if let Some(first) = seen[index].replace(self.span()) {
+                return self.fail(RepeatedClause {
+                    clause: self.peek().to_owned(),
+                    at: self.op.span,
+                    first,
+                    second: self.span(),
+                });
+            }
+            let (start, known) = (self.span(), self.op.attributes.len());
+            self.run(&clauses[index])?;
+            let whole = self.since(start);
+            self.op
+                .attributes
+                .iter_mut()
+                .skip(known)
+                .for_each(|attribute| attribute.2 = whole);
+        }
+        Ok(())
+    }
+
+    /// Any number of operands, for one slot.
+    pub(super) fn operand_list(&mut self, slot: Slot) -> Check {
+        let mut is_due = self.at_operand();
+        while is_due {
+            let operand = self.operand()?;
+            self.op.groups[slot].uses.push(operand);
+            is_due = self.eat(",");
+        }
+        Ok(())
+    }
+
+    fn operand_field(&mut self, slot: Slot) -> Check {
+        self.op.groups[slot].span = self.span();
+        match self.op.def.slot_arity(slot) {
+            Arity::Variadic => return self.operand_list(slot),
+            Arity::Optional if !self.at_operand() => {}
+            _ => {
+                let operand = self.operand()?;
+                self.op.groups[slot].uses.push(operand);
+            }
+        }
+        Ok(())
+    }
+
+    fn type_field(&mut self, slot: Slot) -> Check {
+        let (at, field) = (self.span(), self.op.def.slot_field(slot));
+        match field.map_or(Arity::Variadic, |field| field.arity) {
+            Arity::Variadic => self.op.groups[slot].types = self.types()?,
+            Arity::Optional if !self.at_type() => {}
+            arity => {
+                let ty = self.ty()?;
+                let constraint = field
+                    .filter(|_| arity == Arity::One)
+                    .map(|field| &field.constraint);
+                if let Some(constraint) =
+                    constraint.filter(|constraint| constraint.class.is_some_and(|class| !class(ty)))
+                {
+                    return self.wrong_kind("type", constraint.summary, at);
+                }
+                self.op.groups[slot].types.push(ty);
+            }
+        }
+        Ok(())
+    }
+
+    /// "invalid kind of type specified", or of attribute, for what has been read since `start`.
+    pub fn wrong_kind<T>(
+        &self,
+        kind: &'static str,
+        wanted: &'static str,
+        start: Span,
+    ) -> Parsed<T> {
+        self.fail(WrongKind {
+            kind,
+            wanted,
+            at: self.since(start),
+        })
+    }
+
+    fn function_type_field(&mut self, inputs: Slot, results: Slot) -> Check {
+        let at = self.span();
+        let Some(signature) = self.ty()?.signature() else {
+            return self.wrong_kind("type", "function type", at);
+        };
+        self.op.groups[inputs].types.extend_from_slice(signature.0);
+        self.op.groups[results].types.extend_from_slice(signature.1);
+        Ok(())
+    }
+
+    /// Reads a property as `$name` in a format does.
+    pub fn property(&mut self, name: &str) -> Check {
+        let index = self
+            .op
+            .def
+            .property_index(name)
+            .expect("the op declares this property");
+        self.property_field(&self.op.def.schema().properties[index], false)
+    }
+
+    fn property_field(&mut self, property: &Property, qualified: bool) -> Check {
+        let (start, is_full) = (self.span(), qualified || self.at_kind(Kind::Hash));
+        let value = match property.constraint.syntax {
+            AttrSyntax::Unit => {
+                self.set_at(property.name, Attr::unit(), self.last_span());
+                return Ok(());
+            }
+            AttrSyntax::SymbolName => Attr::new(AttrKind::String(self.symbol_name()?)),
+            AttrSyntax::Number(ty) => self.attr_of(ty)?,
+            AttrSyntax::String => self.attr_of(Type::NONE)?,
+            AttrSyntax::Enum(def) if def.syntax == EnumSyntax::Integer => {
+                self.keyword_case(def, property.name)?
+            }
+            AttrSyntax::Plain => self.attr()?,
+            _ if is_full => self.attr()?,
+            AttrSyntax::DenseArray(element) => self.bare_dense_array(element)?,
+            AttrSyntax::Enum(def) => self.enum_attr(def)?,
+            AttrSyntax::Parametric(known) => self.parametric_attr(known)?,
+        };
+        if !property.constraint.is_of_class(&value) {
+            return self.wrong_kind("attribute", property.constraint.summary, start);
+        }
+        self.set_at(property.name, value, self.since(start));
+        Ok(())
+    }
+
+    /// A case as a keyword or as a string.
+    fn keyword_case(&mut self, def: &'static EnumDef, name: &'static str) -> Parsed<Attr> {
+        let (at, word) = (self.span(), self.peek());
+        let cases = || def.cases.iter().map(|case| case.0);
+        if let Some(value) = def.value_of(word.trim_matches('"')) {
+            self.advance();
+            return Ok(def.attribute(value));
+        }
+        let hint = did_you_mean(word.trim_matches('"'), cases());
+        if self.at_kind(Kind::String) {
+            return self.fail(UnknownStringCase {
+                name,
+                word: word.to_owned(),
+                hint,
+                at,
+            });
+        }
+        self.fail(UnknownKeywordCase {
+            name,
+            cases: cases().collect::<Vec<_>>().join(", "),
+            hint,
+            at,
+        })
+    }
+
+    fn region_field(&mut self, index: usize) -> Check {
+        let def = self.op.def;
+        while self.op.regions.len() < index {
+            self.op.regions.push(self.module.new_region(&[]));
+        }
+        let is_variadic = def.regions[index].blocks == Blocks::VariadicOfOne;
+        let mut is_due = !is_variadic || self.at("{");
+        while is_due {
+            let region = self.region(&[])?;
+            match def.implicit_terminator().and_then(OpDef::named) {
+                Some(terminator) => self.ensure_terminator(region, terminator),
+                None if def.traits.contains(&Trait::SingleBlock) => _ = self.ensure_block(region),
+                None => {}
+            }
+            self.add_region(region);
+            is_due = is_variadic && self.eat(",");
+        }
+        Ok(())
+    }
+
+    fn successor_field(&mut self, index: usize) -> Check {
+        let blocks = match self.op.def.successors[index].1 {
+            Arity::One => vec![self.successor()?],
+            _ if self.at_successor() => self.separated(Self::successor)?,
+            _ => Vec::new(),
+        };
+        self.op.successors.extend(blocks);
+        Ok(())
+    }
+
+    /// Fills in the types that the custom form leaves out.
+    pub(super) fn infer_types(&mut self) {
+        let def = self.op.def;
+        let (operands, slots) = (def.schema().operands.len(), def.all_operands());
+        let (has_flat_operands, has_flat_results) = (
+            !self.op.groups[slots].uses.is_empty(),
+            !self.op.groups[slots + 1].types.is_empty(),
+        );
+        let shared = def.traits.iter().find_map(|it| match it {
+            Trait::SameOperandsAndResultType => Some(slots + 2),
+            Trait::SameTypeOperands => Some(operands),
+            _ => None,
+        });
+        // A relation may depend on another, which is settled in a later round.
+        for _ in 0..=def.relations.len() {
+            let mut is_settled = true;
+            for slot in 0..slots + usize::from(has_flat_operands) {
+                let group = &self.op.groups[slot];
+                let is_result = (operands..slots).contains(&slot);
+                let is_due = if is_result {
+                    def.slot_arity(slot) == Arity::One && !has_flat_results
+                } else {
+                    !group.uses.is_empty()
+                };
+                if is_due && group.types.is_empty() {
+                    let inferred = self.inferred_type(slot, shared);
+                    is_settled &= inferred.is_some();
+                    self.op.groups[slot].types.extend(inferred);
+                    self.op.groups[slot].is_uniform = inferred.is_some();
+                }
+            }
+            if is_settled {
+                break;
+            }
+        }
+    }
+
+    /// `shared` is the number of leading slots that all have one type.
+    fn inferred_type(&self, slot: Slot, shared: Option<usize>) -> Option<Type> {
+        let (def, groups) = (self.op.def, &self.op.groups);
+        let mut relations = def
+            .relations
+            .iter()
+            .zip(&def.compiled().relations)
+            .filter(|(_, slots)| slots.0 == Some(slot));
+        let related = relations.find_map(|(relation, slots)| match slots.1 {
+            Some(source) => groups[source].types.first().copied().map(relation.derive),
+            None => Some((relation.derive)(self.get(relation.source)?.ty()?)),
+        });
+        related
+            .or_else(|| {
+                groups[..shared.filter(|&count| slot < count)?]
+                    .iter()
+                    .find_map(|group| group.types.first().copied())
+            })
+            .or_else(|| def.slot_field(slot)?.constraint.only)
+    }
+}

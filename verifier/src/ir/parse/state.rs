@@ -1,0 +1,239 @@
+//! The op that is being read, whose fields a custom parser fills by name.
+
+use std::borrow::Cow;
+
+use super::errors::*;
+use super::{Parser, Use};
+use crate::diag::Span;
+use crate::dialects::builtin::UNREGISTERED;
+use crate::ir::format::Slot;
+use crate::ir::{Attr, Block, Check, OpDef, Region, Type, fail};
+
+/// The operands or results of one field.
+#[derive(Default)]
+pub(super) struct Group {
+    pub uses: Vec<Use>,
+    pub types: Vec<Type>,
+    /// Its one type serves all its operands.
+    pub is_uniform: bool,
+    /// Where its operands are, or would be.
+    pub span: Span,
+}
+
+pub(super) struct OpState<'t> {
+    pub def: &'static OpDef,
+    pub name: Cow<'t, str>,
+    pub span: Span,
+    pub is_custom: bool,
+    pub groups: Vec<Group>,
+    pub attributes: Vec<(Cow<'static, str>, Attr, Span)>,
+    pub regions: Vec<Region>,
+    pub successors: Vec<Block>,
+    /// Each name before the `=`, and how many results it stands for.
+    pub result_names: Vec<(Use, u32)>,
+}
+
+impl Default for OpState<'_> {
+    fn default() -> Self {
+        let (name, span, is_custom, groups, attributes, regions, successors, result_names) =
+            Default::default();
+        Self {
+            def: &UNREGISTERED,
+            name,
+            span,
+            is_custom,
+            groups,
+            attributes,
+            regions,
+            successors,
+            result_names,
+        }
+    }
+}
+
+impl OpState<'_> {
+    pub fn begin(&mut self, def: &'static OpDef) {
+        let count = def.all_results() + 1;
+        if self.groups.len() < count {
+            self.groups.resize_with(count, Group::default);
+        }
+        for group in &mut self.groups[..count] {
+            group.uses.clear();
+            group.types.clear();
+            (group.is_uniform, group.span) = (false, self.span);
+        }
+        self.def = def;
+        self.attributes.clear();
+        self.regions.clear();
+        self.successors.clear();
+    }
+
+    /// `operands` and `results` name all of those, for an op that does not tell its fields apart.
+    fn slot(&self, field: &str) -> Slot {
+        match (self.def.slot(field), field) {
+            (Some(slot), _) => slot,
+            (None, "operands") => self.def.all_operands(),
+            (None, "results") => self.def.all_results(),
+            _ => panic!("{} has no field `{field}`", self.def.name),
+        }
+    }
+
+    fn group(&mut self, field: &str) -> &mut Group {
+        let slot = self.slot(field);
+        &mut self.groups[slot]
+    }
+}
+
+impl Parser<'_> {
+    /// The full name of the op that is being read.
+    pub fn op_name(&self) -> &str {
+        &self.op.name
+    }
+
+    pub fn op_def(&self) -> &'static OpDef {
+        self.op.def
+    }
+
+    /// Where its name is written.
+    pub fn op_span(&self) -> Span {
+        self.op.span
+    }
+
+    /// Whether it is in its custom form.
+    pub fn is_custom(&self) -> bool {
+        self.op.is_custom
+    }
+
+    pub fn set_operands(&mut self, field: &str, operands: &[Use]) {
+        let group = self.op.group(field);
+        group.uses.clear();
+        group.uses.extend_from_slice(operands);
+        group.span = operands
+            .iter()
+            .map(|operand| operand.span)
+            .reduce(Span::join)
+            .unwrap_or(group.span);
+    }
+
+    /// One type for each operand or result of the field.
+    pub fn set_types(&mut self, field: &str, types: &[Type]) {
+        let group = self.op.group(field);
+        group.types.clear();
+        group.types.extend_from_slice(types);
+        group.is_uniform = false;
+    }
+
+    /// The type of every operand of the field, or of its one result.
+    pub fn set_type(&mut self, field: &str, ty: Type) {
+        self.set_types(field, &[ty]);
+        self.op.group(field).is_uniform = true;
+    }
+
+    pub fn operands_of(&self, field: &str) -> &[Use] {
+        &self.op.groups[self.op.slot(field)].uses
+    }
+
+    pub fn types_of(&self, field: &str) -> &[Type] {
+        &self.op.groups[self.op.slot(field)].types
+    }
+
+    /// Sets a property or a discardable attribute.
+    pub fn set(&mut self, name: impl Into<Cow<'static, str>>, value: Attr) {
+        self.set_at(name, value, Span::UNKNOWN);
+    }
+
+    /// Also records where it is written, for labels.
+    pub fn set_at(&mut self, name: impl Into<Cow<'static, str>>, value: Attr, span: Span) {
+        let name = name.into();
+        match self.op.attributes.iter_mut().find(|known| known.0 == name) {
+            Some(known) => (known.1, known.2) = (value, span.or(known.2)),
+            None => self.op.attributes.push((name, value, span)),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Attr> {
+        self.op
+            .attributes
+            .iter()
+            .find(|known| known.0 == name)
+            .map(|known| &known.1)
+    }
+
+    pub fn remove(&mut self, name: &str) -> Option<Attr> {
+        let at = self
+            .op
+            .attributes
+            .iter()
+            .position(|known| known.0 == name)?;
+        Some(self.op.attributes.remove(at).1)
+    }
+
+    pub fn add_region(&mut self, region: Region) {
+        self.op.regions.push(region);
+    }
+
+    pub fn add_successor(&mut self, block: Block) {
+        self.op.successors.push(block);
+    }
+
+    /// An optional `{name = value}`. Where the syntax around it gives a property too, that wins.
+    pub fn attr_dict(&mut self) -> Check {
+        if !self.at("{") {
+            return Ok(());
+        }
+        let given = self.op.attributes.len();
+        for (name, value, span) in self.dictionary()? {
+            if !self.op.attributes[..given]
+                .iter()
+                .any(|known| known.0 == name)
+            {
+                let property = self
+                    .op
+                    .def
+                    .property_index(&name)
+                    .map(|at| self.op.def.schema().properties[at].name);
+                self.op
+                    .attributes
+                    .push((property.map_or(name.into(), Cow::Borrowed), value, span));
+            }
+        }
+        Ok(())
+    }
+
+    /// An optional `attributes {name = value}`.
+    pub fn attr_dict_with_keyword(&mut self) -> Check {
+        match self.eat("attributes") {
+            true if !self.at("{") => self.expected("'{' in attribute dictionary"),
+            true => self.attr_dict(),
+            false => Ok(()),
+        }
+    }
+
+    /// Checks the properties among the attributes from `first` on, which a dictionary gave.
+    pub(super) fn check_inherent(&self, first: usize, at: Span) -> Check {
+        for property in &self.op.def.schema().properties {
+            let given = self
+                .op
+                .attributes
+                .get(first..)
+                .unwrap_or_default()
+                .iter()
+                .find(|known| known.0 == property.name);
+            if let Some((_, value, span)) =
+                given.filter(|known| !(property.constraint.accepts)(&known.1))
+            {
+                let (op, name, summary) =
+                    (self.op.def.name, property.name, property.constraint.summary);
+                return fail(self.in_custom_op(BadInherent {
+                    op,
+                    name,
+                    summary,
+                    value: value.clone(),
+                    at,
+                    written: *span,
+                }));
+            }
+        }
+        Ok(())
+    }
+}

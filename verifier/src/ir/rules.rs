@@ -1,0 +1,158 @@
+//! Rules that ops of several dialects share.
+
+use super::verify::errors::declared::{IncompatibleCast, InferenceFailed, InferredTypes};
+use super::verify::errors::structure::{
+    BranchOperandCount, BranchOperandType, EdgeCount, EdgeType, ExitsDiffer,
+};
+use super::{Check, DYNAMIC, Op, OpDef, Type, Value, fail, require};
+use crate::diag::Diagnostic;
+
+/// `'i32', 'f32'`, as MLIR's messages list types.
+pub fn quoted(types: &[Type]) -> String {
+    types
+        .iter()
+        .map(|ty| format!("'{ty}'"))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
+
+/// Whether both are scalars, or both could have the same shape at run time.
+pub fn have_compatible_shapes(a: Type, b: Type) -> bool {
+    let agree = |(&a, &b): (&i64, &i64)| a == b || a == DYNAMIC || b == DYNAMIC;
+    a.is_shaped() == b.is_shaped()
+        && (!a.is_ranked()
+            || !b.is_ranked()
+            || a.rank() == b.rank() && a.shape().iter().zip(b.shape()).all(agree))
+}
+
+/// The results have these types.
+pub fn inferred(op: Op, types: &[Type]) -> Check {
+    require(
+        op.results()
+            .iter()
+            .map(|&result| op.ty(result))
+            .eq(types.iter().copied()),
+        || {
+            let first = InferredTypes {
+                inferred: quoted(types),
+                actual: quoted(&op.result_types()),
+                at: op.span(),
+            };
+            Diagnostic::from(first).then(InferenceFailed { at: op.span() })
+        },
+    )
+}
+
+/// The op can convert its operand to its result. `requirement` is the help when it cannot.
+pub fn cast(
+    op: Op,
+    requirement: &'static str,
+    is_allowed: impl FnOnce(Type, Type) -> bool,
+) -> Check {
+    let (from, to) = (op.ty(op.operands()[0]), op.ty(op.result()));
+    require(is_allowed(from, to), || IncompatibleCast {
+        from,
+        to,
+        requirement,
+        at: op.span(),
+    })
+}
+
+/// `passed` suits the arguments of the op's successor with this position.
+pub fn successor_operands(op: Op, successor: usize, passed: &[Value]) -> Check {
+    let (arguments, at) = (op.module.arguments(op.successors()[successor]), op.span());
+    require(passed.len() == arguments.len(), || BranchOperandCount {
+        found: passed.len(),
+        successor,
+        wanted: arguments.len(),
+        at,
+        arguments: arguments
+            .iter()
+            .take(8)
+            .map(|&argument| op.module.value_span(argument))
+            .collect(),
+    })?;
+    for (index, (&value, &argument)) in passed.iter().zip(arguments).enumerate() {
+        let (found, wanted) = (op.ty(value), op.ty(argument));
+        require(found == wanted, || BranchOperandType {
+            index,
+            successor,
+            found,
+            wanted,
+            at,
+            written: op.use_span(value),
+            argument: op.module.value_span(argument),
+        })?;
+    }
+    Ok(())
+}
+
+/// `passed`, operands of `source`, flow from one region of `op` to another. `None` is `op` itself.
+pub fn edge(
+    op: Op,
+    from: Option<usize>,
+    to: Option<usize>,
+    source: Op,
+    passed: &[Value],
+    received: &[Value],
+) -> Check {
+    let end = |region: Option<usize>, side| {
+        region.map_or_else(|| format!("parent {side}"), |at| format!("Region #{at}"))
+    };
+    let (edge, at) = (
+        || format!("from {} to {}", end(from, "operands"), end(to, "results")),
+        op.span(),
+    );
+    require(passed.len() == received.len(), || EdgeCount {
+        edge: edge(),
+        found: passed.len(),
+        wanted: received.len(),
+        at,
+        source: source.span(),
+    })?;
+    match passed
+        .iter()
+        .zip(received)
+        .position(|(&value, &target)| op.ty(value) != op.ty(target))
+    {
+        Some(index) => {
+            let (found, wanted) = (op.ty(passed[index]), op.ty(received[index]));
+            fail(EdgeType {
+                edge: edge(),
+                index,
+                found,
+                wanted,
+                at,
+                source: source.use_span(passed[index]),
+            })
+        }
+        None => Ok(()),
+    }
+}
+
+/// Each `exit` that ends a block of the region gives the op's results.
+pub fn yields_results(op: Op, region: usize, exit: &OpDef) -> Check {
+    let blocks = op.module.blocks_in(op.regions()[region]);
+    let mut exits = blocks
+        .iter()
+        .filter_map(|&block| op.module.last_op(block))
+        .filter(|last| last.is(exit));
+    let Some(first) = exits.next() else {
+        return Ok(());
+    };
+    if let Some(second) = exits.find(|other| other.operand_types() != first.operand_types()) {
+        return fail(ExitsDiffer {
+            at: op.span(),
+            first: first.span(),
+            second: second.span(),
+        });
+    }
+    edge(
+        op,
+        Some(region),
+        None,
+        first,
+        first.operands(),
+        op.results(),
+    )
+}

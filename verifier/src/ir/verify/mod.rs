@@ -1,0 +1,242 @@
+//! Checks a module, in MLIR's order, so that the first error is the one that MLIR reports.
+//!
+//! On the way into an op: what its declaration implies, then its rules. Then its blocks, with the
+//! isolated ops in them last. On the way out: its terminators, isolation and symbols, then its
+//! region rules. Dominance is checked once an isolated op has passed all that.
+
+mod declared;
+mod dominance;
+mod dominators;
+pub(super) mod errors;
+mod order;
+mod symbols;
+mod traits;
+
+use std::ops::Deref;
+
+use self::errors::*;
+use self::order::Order;
+pub(super) use self::symbols::Index as SymbolIndex;
+use super::{Block, Check, Dialect, Module, Op, Rule, Trait, fail, require};
+use crate::diag::{Diagnostic, Sink};
+use crate::dialects::builtin::UNREGISTERED;
+
+/// A module that has passed the verifier. Back ends take nothing else.
+#[derive(Clone)]
+pub struct Verified(Module);
+
+impl Verified {
+    /// Gives up the proof, to change the module.
+    pub fn into_module(mut self) -> Module {
+        self.0.symbols = None;
+        self.0
+    }
+}
+
+impl Deref for Verified {
+    type Target = Module;
+
+    fn deref(&self) -> &Module {
+        &self.0
+    }
+}
+
+/// Reports the first error of each function.
+pub fn verify(module: Module, sink: &mut Sink) -> Option<Verified> {
+    verify_with(module, false, true, sink)
+}
+
+/// A module that is not whole lacks some symbols, so their uses are not checked.
+pub(super) fn verify_with(
+    mut module: Module,
+    first_error_only: bool,
+    is_whole: bool,
+    sink: &mut Sink,
+) -> Option<Verified> {
+    module.symbols = Some(symbols::index(&module));
+    let mut verifier = Verifier {
+        order: Order::of(&module),
+        first_error_only,
+        is_whole,
+        errors: Vec::new(),
+    };
+    let outcome = verifier.isolated(module.root());
+    let is_valid = is_whole && verifier.errors.is_empty() && outcome.is_ok();
+    for error in verifier
+        .errors
+        .into_iter()
+        .chain(outcome.err().map(|error| *error))
+    {
+        sink.report(error);
+    }
+    is_valid.then_some(Verified(module))
+}
+
+struct Verifier {
+    order: Order,
+    first_error_only: bool,
+    is_whole: bool,
+    /// The errors of the symbols that were passed over.
+    errors: Vec<Diagnostic>,
+}
+
+impl Op<'_> {
+    pub fn is_unregistered(self) -> bool {
+        self.is(&UNREGISTERED)
+    }
+
+    /// Names the op in a message that starts with "op ", as the verifier does for a rule's error.
+    #[cold]
+    pub fn named_in(self, error: Box<Diagnostic>) -> Box<Diagnostic> {
+        Box::new(error.with_subject("op ", &format!("'{}' ", self.name())))
+    }
+
+    fn might_have(self, wanted: Trait) -> bool {
+        self.has(wanted) || self.is_unregistered()
+    }
+
+    fn is_isolated(self) -> bool {
+        !self.regions().is_empty() && self.has(Trait::IsolatedFromAbove)
+    }
+
+    fn run(self, rules: &[Rule]) -> Check {
+        rules
+            .iter()
+            .try_for_each(|rule| rule(self))
+            .map_err(|error| self.named_in(error))
+    }
+}
+
+impl Verifier {
+    fn isolated(&mut self, op: Op) -> Check {
+        self.operation(op)?;
+        dominance::check(op, &self.order)
+    }
+
+    fn operation(&mut self, op: Op) -> Check {
+        declared::check(op).map_err(|error| op.named_in(error))?;
+        op.run(op.def().rules)?;
+        if !op.regions().is_empty() {
+            self.regions(op)?;
+        }
+        if op.has(Trait::InferredResults) {
+            op.run(&[traits::inferred_results])?;
+        }
+        op.run(op.def().region_rules)?;
+        check_registration(op)
+    }
+
+    fn regions(&mut self, op: Op) -> Check {
+        check_region_shapes(op).map_err(|error| op.named_in(error))?;
+        let errors = self.errors.len();
+        op.blocks().try_for_each(|block| self.block(op, block))?;
+        for inner in op
+            .blocks()
+            .flat_map(|block| op.module.ops_in(block))
+            .filter(|inner| inner.is_isolated())
+        {
+            let outcome = self.isolated(inner);
+            self.pass_over(op, outcome)?;
+        }
+        traits::check_implicit_terminators(op).map_err(|error| op.named_in(error))?;
+        if op.has(Trait::IsolatedFromAbove) {
+            dominance::check_isolation(op, &self.order)?;
+        }
+        if op.has(Trait::SymbolTable) {
+            symbols::check_table(op)?;
+            // A symbol rule trusts both ops, so it runs only among valid ones.
+            if self.is_whole && self.errors.len() == errors {
+                self.symbol_uses(op)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn symbol_uses(&mut self, table: Op) -> Check {
+        for inner in table.blocks().flat_map(|block| table.module.ops_in(block)) {
+            self.pass_over(table, symbols::check_uses(inner))?;
+        }
+        Ok(())
+    }
+
+    /// The ops of a symbol table do not depend on each other, so an error in one ends only that one.
+    fn pass_over(&mut self, parent: Op, outcome: Check) -> Check {
+        match outcome {
+            Err(error) if !self.first_error_only && parent.has(Trait::SymbolTable) => {
+                self.errors.push(*error)
+            }
+            outcome => return outcome,
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, parent: Op, block: Block) -> Check {
+        let module = parent.module;
+        let is_alone = module
+            .region_of(block)
+            .is_some_and(|region| module.blocks_in(region).len() == 1);
+        let needs_terminator = !(is_alone && parent.might_have(Trait::NoTerminator));
+        let Some(last) = module.last_op(block) else {
+            return require(!needs_terminator, || EmptyBlock { at: parent.span() });
+        };
+        if let Some(early) = module
+            .ops_in(block)
+            .find(|op| !op.successors().is_empty() && op.id != last.id)
+        {
+            return fail(BranchInMiddle { at: early.span() });
+        }
+        for op in module.ops_in(block).filter(|op| !op.is_isolated()) {
+            let outcome = self.operation(op);
+            self.pass_over(parent, outcome)?;
+        }
+        require(
+            !needs_terminator || last.might_have(Trait::Terminator),
+            || NoTerminator {
+                last: last.summary(),
+                at: last.span(),
+                parent: parent.name().to_owned(),
+            },
+        )
+    }
+}
+
+fn check_region_shapes(op: Op) -> Check {
+    for (index, &region) in op.regions().iter().enumerate() {
+        let blocks = op.module.blocks_in(region);
+        let goes_to_entry = |inner: &Op| inner.successors().contains(&blocks[0]);
+        require(blocks.len() < 2 || !op.has(Trait::GraphRegion), || {
+            ManyBlocks {
+                kind: "graph ",
+                index,
+                at: op.span(),
+            }
+        })?;
+        if let Some(branch) = blocks
+            .iter()
+            .filter_map(|&block| op.module.last_op(block))
+            .find(goes_to_entry)
+        {
+            return fail(EntryHasPredecessor {
+                at: op.span(),
+                branch: branch.span(),
+            });
+        }
+    }
+    Ok(())
+}
+
+fn check_registration(op: Op) -> Check {
+    match op
+        .is_unregistered()
+        .then(|| Dialect::of(op.name()))
+        .flatten()
+    {
+        Some(dialect) if !dialect.allows_unknown_ops => fail(UnknownInDialect {
+            name: op.name().to_owned(),
+            dialect: dialect.name,
+            hint: crate::diag::did_you_mean(op.name(), dialect.all_ops().map(|def| def.name)),
+            at: op.span(),
+        }),
+        _ => Ok(()),
+    }
+}

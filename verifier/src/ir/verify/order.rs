@@ -1,0 +1,52 @@
+//! Numbers ops and blocks in the order of the text, which turns "inside" and "before" into
+//! comparisons.
+
+use std::ops::Range;
+
+use crate::ir::{Block, Module, Op, OpId, Region};
+
+pub(super) struct Order {
+    /// The numbers of each op or block and of all that is in it. One that is in no module has none.
+    ops: Vec<Range<u32>>,
+    blocks: Vec<Range<u32>>,
+    next: u32,
+}
+
+impl Order {
+    pub fn of(module: &Module) -> Self {
+        let mut order = Self {
+            ops: vec![0..0; module.op_count()],
+            blocks: vec![0..0; module.block_count()],
+            next: 0,
+        };
+        order.number(module.root());
+        order
+    }
+
+    fn number(&mut self, op: Op) {
+        self.next += 1;
+        let start = self.next;
+        for block in op.blocks() {
+            self.next += 1;
+            let start = self.next;
+            op.module.ops_in(block).for_each(|inner| self.number(inner));
+            self.blocks[block.index()] = start..self.next + 1;
+        }
+        self.ops[op.id.index()] = start..self.next + 1;
+    }
+
+    pub fn op(&self, op: OpId) -> &Range<u32> {
+        &self.ops[op.index()]
+    }
+
+    pub fn block(&self, block: Block) -> &Range<u32> {
+        &self.blocks[block.index()]
+    }
+
+    /// The position in `region` of the block that holds this number.
+    pub fn block_in(&self, module: &Module, region: Region, number: u32) -> Option<usize> {
+        let blocks = module.blocks_in(region);
+        let at = blocks.partition_point(|&block| self.block(block).end <= number);
+        self.block(*blocks.get(at)?).contains(&number).then_some(at)
+    }
+}
