@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::chunks::Chunks;
-use super::console::{Console, Outcome};
+use super::console::{Console, Outcome, has_extension};
+use super::opt::Dialects;
 use super::selection::Selection;
 use crate::Target;
 
@@ -21,12 +22,20 @@ pub(super) struct Check {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
+    dialects: Dialects,
+    #[command(flatten)]
     chunks: Chunks,
 }
 
 impl Check {
     pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
         let whole = console.read_source(&self.file)?;
+        if has_extension(&self.file, "mlir") {
+            let options = self.dialects.options(&self.chunks);
+            return self.chunks.for_each(console, whole, |sources, span, sink| {
+                sylvite_verifier::ir::read(sources, span, &options, sink);
+            });
+        }
         let (request, folder) = (
             self.selection.request(Target::host(), &mut console.sources),
             console.folder,

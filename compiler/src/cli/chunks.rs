@@ -15,7 +15,7 @@ pub(super) struct Chunks {
     verify_diagnostics: Option<Verify>,
     /// With --verify-diagnostics, rewrite the annotations to match, and print the diff
     #[arg(long, requires = "verify_diagnostics")]
-    bless: bool,
+    pub bless: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -27,6 +27,10 @@ enum Verify {
 }
 
 impl Chunks {
+    pub(super) fn is_verifying(&self) -> bool {
+        self.verify_diagnostics.is_some()
+    }
+
     /// Calls `process` with the span of each chunk of the file at `whole`, and a sink of its own.
     pub(super) fn for_each(
         &self,
@@ -34,6 +38,15 @@ impl Chunks {
         whole: Span,
         mut process: impl FnMut(&mut Sources, Span, &mut Sink),
     ) -> Outcome {
+        if self.split_input_file.is_none() && !self.is_verifying() {
+            // The text may be large, and is not copied for nothing.
+            process(&mut console.sources, whole, &mut console.sink);
+            return if console.sink.has_errors() {
+                Err(Stop::Failed)
+            } else {
+                Ok(())
+            };
+        }
         let text = console.sources.snippet(whole).to_owned();
         let chunks = self.split_input_file.as_ref().map_or_else(
             || vec![Chunk::whole(&text)],

@@ -14,7 +14,7 @@ pub(super) struct Explain {
 }
 
 fn entries() -> impl Iterator<Item = &'static Entry> {
-    catalogue::entries()
+    catalogue::entries().chain(sylvite_verifier::dialects::catalogue())
 }
 
 impl Explain {

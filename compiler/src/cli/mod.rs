@@ -6,6 +6,7 @@ mod check;
 mod chunks;
 mod console;
 mod explain;
+mod opt;
 pub mod probe;
 mod run;
 mod selection;
@@ -53,6 +54,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Check(check::Check),
+    Opt(opt::Opt),
     Run(run::Run),
     Build(build::Build),
     Tune(tune::Tune),
@@ -126,6 +128,14 @@ fn execute(arguments: &[OsString], folder: &Path, streams: Streams<'_>, wants_co
     })
 }
 
+/// mlir-opt takes these with one dash too, and its users' RUN lines mostly do.
+const MLIR_FLAGS: [&str; 4] = [
+    "-split-input-file",
+    "-verify-diagnostics",
+    "-allow-unregistered-dialect",
+    "-mlir-print-op-generic",
+];
+
 /// Joins `--color WHEN`, so that a bare `--color` may stand before a file's name.
 fn normalized(arguments: &[OsString]) -> Vec<OsString> {
     let mut joined = vec![OsString::from("sylvite")];
@@ -138,6 +148,9 @@ fn normalized(arguments: &[OsString]) -> Vec<OsString> {
                         .any(|when| argument == when) =>
             {
                 last.extend([OsStr::new("="), argument]);
+            }
+            _ if MLIR_FLAGS.iter().any(|flag| argument == flag) => {
+                joined.push([OsStr::new("-"), argument].into_iter().collect());
             }
             _ => joined.push(argument.clone()),
         }
@@ -163,6 +176,7 @@ impl Command {
         match self {
             Self::Check(command) => command.run(console),
             Self::Run(command) => command.run(console),
+            Self::Opt(command) => command.run(console),
             Self::Build(command) => command.run(console),
             Self::Tune(command) => command.run(console),
             Self::Explain(command) => command.run(console),

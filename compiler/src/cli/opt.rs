@@ -1,0 +1,78 @@
+//! `sylvite opt`
+
+use std::path::PathBuf;
+
+use sylvite_verifier::ir::{self, ParseOptions, Style};
+
+use super::chunks::Chunks;
+use super::console::{Console, Outcome};
+
+/// Parse, verify and print MLIR, as mlir-opt does with no passes
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sylvite opt kernel.mlir --mlir-print-op-generic
+  sylvite opt invalid.mlir --split-input-file --verify-diagnostics")]
+pub(super) struct Opt {
+    /// The file, or `-` for standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// Where to write the result, in place of standard output
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// Print every op in the generic form
+    #[arg(long)]
+    mlir_print_op_generic: bool,
+    #[command(flatten)]
+    dialects: Dialects,
+    #[command(flatten)]
+    chunks: Chunks,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Dialects {
+    /// In MLIR, accept the generic ops, types and attributes of any dialect
+    #[arg(long)]
+    allow_unregistered_dialect: bool,
+}
+
+impl Dialects {
+    pub(super) fn options(&self, chunks: &Chunks) -> ParseOptions {
+        let mut options = ParseOptions::default();
+        options.allow_unregistered = self.allow_unregistered_dialect;
+        // Annotations are written for MLIR, which stops at the first error.
+        options.first_error_only = chunks.is_verifying();
+        options
+    }
+}
+
+impl Opt {
+    pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
+        let whole = console.read_source(&self.file)?;
+        let options = self.dialects.options(&self.chunks);
+        let style = if self.mlir_print_op_generic {
+            Style::Generic
+        } else {
+            Style::Custom
+        };
+        let mut pieces = Vec::new();
+        let outcome = self.chunks.for_each(console, whole, |sources, span, sink| {
+            let module = ir::read(sources, span, &options, sink);
+            pieces.push(module.map_or_else(String::new, |module| ir::print(&module, style) + "\n"));
+        });
+        let text = match (&self.chunks.split_input_file, pieces.len()) {
+            (Some(marker), 2..) => pieces.join(&format!("{marker}\n")),
+            _ => pieces.pop().unwrap_or_default(),
+        };
+        match self
+            .output
+            .as_deref()
+            .filter(|path| path.as_os_str() != "-")
+        {
+            None if !self.chunks.bless => console.print(text),
+            Some(path) if outcome.is_ok() => console.write_output(Some(path), text.as_bytes())?,
+            _ => {}
+        }
+        outcome
+    }
+}
