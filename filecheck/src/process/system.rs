@@ -52,7 +52,11 @@ impl Restrictions {
                 Resource::Stack => libc::RLIMIT_STACK,
                 Resource::FileSize => libc::RLIMIT_FSIZE,
             };
-            let amount = (amount as libc::rlim_t).min(libc::RLIM_INFINITY);
+            let amount = if amount == u64::MAX {
+                libc::RLIM_INFINITY
+            } else {
+                amount as libc::rlim_t
+            };
             let limit = libc::rlimit {
                 rlim_cur: amount,
                 rlim_max: amount,

@@ -135,13 +135,7 @@ fn lingering_test() -> Project {
             "RUN: sh -c 'trap \"\" TERM INT; sleep 100 > fifo & wait'",
         )],
     );
-    assert!(
-        project
-            .command("mkfifo", "fifo")
-            .status()
-            .unwrap()
-            .success()
-    );
+    Run::of(&mut project.command("mkfifo", "fifo")).gives(0, &[]);
     project
 }
 
@@ -164,13 +158,7 @@ fn a_tool_that_hangs_in_process_fails_only_its_test() {
         "timeout = 0.1",
         &[("a.t", "RUN: cat fifo"), ("b.t", "RUN: :")],
     );
-    assert!(
-        project
-            .command("mkfifo", "fifo")
-            .status()
-            .unwrap()
-            .success()
-    );
+    Run::of(&mut project.command("mkfifo", "fifo")).gives(0, &[]);
     project
         .lit("-j1 .")
         .gives(1, &["TIMEOUT: s :: a.t", "PASS: s :: b.t"]);
@@ -225,13 +213,7 @@ fn a_suite_keeps_its_own_tools_unless_told_otherwise() {
             ("bin/count", "#!/bin/sh\nexit 1"),
         ],
     );
-    assert!(
-        project
-            .command("chmod", "+x bin/count")
-            .status()
-            .unwrap()
-            .success()
-    );
+    Run::of(&mut project.command("chmod", "+x bin/count")).gives(0, &[]);
     Run::of(&mut project.command(env!("CARGO_BIN_EXE_sylvite-lit"), ".")).gives(1, &["FAIL"]);
     project.lit(".").gives(0, &[]);
 }

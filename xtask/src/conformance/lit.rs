@@ -262,17 +262,24 @@ fn list(random: &mut Rng) -> String {
         ":",
         "cd .",
     ];
-    let mut text = String::new();
+    let (mut text, mut is_piped) = (String::new(), false);
     for index in 0..random.usize(1..4) {
         if index > 0 {
-            text += pick(random, &[" | ", "|", " && ", " || ", "; ", " \\\nRUN: | "]);
+            // Once a pipeline's last command ends, lit races the middle ones for their input.
+            is_piped = !is_piped && random.bool();
+            let separators = if is_piped {
+                [" | ", "|", " \\\nRUN: | "]
+            } else {
+                [" && ", " || ", "; "]
+            };
+            text += pick(random, &separators);
         }
         text += pick(
             random,
             &["", "", "", "", "", "not ", "env A=1 ", "not not ", "! "],
         );
         text += pick(random, &programs);
-        // Two commands of one pipeline that wrote to the same file would race.
+        // lit raises an exception when two commands of a failing pipeline open the same file.
         let redirects = [
             "",
             "",
@@ -285,7 +292,10 @@ fn list(random: &mut Rng) -> String {
             " 2>/dev/null",
             " &>%t.N",
         ];
-        text += &pick(random, &redirects).replace('N', &index.to_string());
+        let redirect = pick(random, &redirects);
+        if !is_piped || !(redirect.contains('<') || redirect.contains("null")) {
+            text += &redirect.replace('N', &index.to_string());
+        }
     }
     text
 }
