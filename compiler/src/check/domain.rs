@@ -166,6 +166,7 @@ impl<'a> Checker<'a> {
                 domains.push((domain, self.pipeline[part].span));
             }
         }
+        domains.sort_by_key(|(_, span)| *span);
         domains
     }
 }

@@ -39,11 +39,10 @@ use sylvite_verifier::diag::{Diagnostic, Sink, Span};
 
 pub(crate) use self::setting::parse_scalar;
 use crate::pipeline::{ExprId, Name, Pipeline};
-use crate::syntax::{MAX_DEPTH, Unit, ast};
+use crate::syntax::{MAX_DEPTH, MAX_ERRORS, Unit, ast};
 
 const MAX_STEPS: usize = 2_000_000;
 const MAX_CALL_DEPTH: usize = 200;
-const MAX_ERRORS: usize = 100;
 
 /// `-D name=value`
 #[derive(Clone, Debug)]

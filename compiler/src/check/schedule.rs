@@ -250,6 +250,7 @@ impl<'a> Checker<'a> {
 
     fn arguments_for(&mut self, operand: &Operand<'a>) -> Checked<Vec<Argument>> {
         let span = operand.span;
+        self.spend(1, span)?;
         let argument = match &operand.value {
             Value::Level(names) => {
                 return Ok(names

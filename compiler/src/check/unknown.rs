@@ -24,15 +24,17 @@ impl<'a> Checker<'a> {
                 advice,
             });
         }
-        let advice = self.advice_for(name);
+        let (advice, meant) = self.advice_for(name);
         self.error(UnknownName {
             at,
             name: name.to_owned(),
             advice,
+            meant,
         })
     }
 
-    fn advice_for(&self, name: &str) -> String {
+    /// A line of help, and the name that was probably meant.
+    fn advice_for(&self, name: &str) -> (String, Option<String>) {
         let context = self.state.definitions.last();
         if context.is_some_and(|context| {
             context
@@ -40,22 +42,25 @@ impl<'a> Checker<'a> {
                 .iter()
                 .any(|variable| variable == name)
         }) {
-            return format!(
+            let advice = format!(
                 "the first definition has `{name}`, but an update has only the variables that stand alone, in their own place, on its left"
             );
+            return (advice, None);
         }
         if let Some(advice) = builtins::replacement_for(name) {
-            return advice.to_owned();
+            return (advice.to_owned(), None);
         }
-        let local = closest(name, self.state.scopes.visible_names());
-        match (local.or_else(|| closest(name, builtins::names())), context) {
+        let meant = closest(name, self.state.scopes.visible_names())
+            .or_else(|| closest(name, builtins::names()));
+        let advice = match (meant, context) {
             (Some(other), _) => format!("did you mean `{other}`?"),
             (None, Some(context)) => format!(
                 "if it is a variable, add it to the left side of `{}`",
                 context.name.text
             ),
             (None, None) => String::new(),
-        }
+        };
+        (advice, meant.map(str::to_owned))
     }
 
     /// Reports the use of something that a later statement defines.

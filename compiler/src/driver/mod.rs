@@ -156,6 +156,10 @@ impl Request {
                 .for_each(|define| check_define(&define.name, &outcomes, sink));
         }
         outcomes
+            .iter()
+            .filter(|outcome| !outcome.is_sound && outcome.has_all_names)
+            .for_each(|outcome| check_spelling(&outcome.pipeline, sink));
+        outcomes
     }
 
     /// The typed pipelines of a file that has no errors: at least one.
@@ -334,6 +338,25 @@ pub(crate) fn only(mut pipelines: Vec<Pipeline>, sink: &mut Sink) -> Result<Pipe
         count: pipelines.len(),
         advice,
     }))
+}
+
+/// Reports the mistakes in a broken pipeline's schedules that do not depend on what its funcs compute.
+fn check_spelling(pipeline: &Pipeline, sink: &mut Sink) {
+    const CODES: [&str; 13] = [
+        "S0101", "S0102", "S0103", "S0104", "S0105", "S0106", "S0107", "S0108", "S0113", "S0201",
+        "S0202", "S0204", "S0209",
+    ];
+    let mut all = Sink::new();
+    for written in &pipeline.schedules {
+        schedule::apply(pipeline, Some(written), &mut all);
+    }
+    for diagnostic in all
+        .into_diagnostics()
+        .into_iter()
+        .filter(|diagnostic| CODES.contains(&diagnostic.code))
+    {
+        sink.report(diagnostic);
+    }
 }
 
 fn check_define(name: &Name, outcomes: &[Outcome], sink: &mut Sink) {

@@ -2,6 +2,7 @@
 
 use sylvite_verifier::diag::{Sink, Span};
 
+use super::MAX_ERRORS;
 use super::diagnostics::{BadNumber, StrayCharacter, Unterminated};
 
 /// Longer spellings come before their prefixes.
@@ -84,6 +85,9 @@ impl<'a> Lexer<'a, '_> {
             .rfind(is_line_break)
             .map(|at| at + 1)
             .or(self.tokens.is_empty().then_some(0));
+        if self.sink.error_count() >= MAX_ERRORS {
+            self.position = self.text.len();
+        }
         let start = self.position;
         let kind = self.kind();
         let span = if kind == TokenKind::End {

@@ -14,4 +14,6 @@ pub(crate) use imports::{Unit, load};
 const MAX_NESTING: usize = 1_000;
 /// How deep an expression may be, counting each operator of a chain.
 pub(crate) const MAX_DEPTH: usize = 10_000;
+/// Reading stops after this many mistakes, and so does checking.
+pub(crate) const MAX_ERRORS: usize = 100;
 pub(crate) const MAX_SOURCE_BYTES: u64 = 16 << 20;

@@ -2,10 +2,10 @@
 
 use sylvite_verifier::diag::{Sink, Span};
 
-use super::MAX_NESTING;
 use super::ast::{Statement, StatementKind};
 use super::diagnostics::{Expected, TooDeep, Unclosed};
 use super::lexer::{Token, TokenKind, tokenize};
+use super::{MAX_ERRORS, MAX_NESTING};
 use crate::pipeline::Name;
 
 const RESERVED: [&str; 7] = ["if", "else", "for", "let", "where", "true", "false"];
@@ -69,7 +69,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn at_end(&self) -> bool {
-        self.peek().kind == TokenKind::End
+        self.peek().kind == TokenKind::End || self.sink.error_count() >= MAX_ERRORS
     }
 
     pub(super) fn at(&self, text: &str) -> bool {

@@ -5,10 +5,11 @@ use sylvite_verifier::diag::Span;
 sylvite_verifier::diagnostics! {
     /// A definition may use the variables on its left side, and whatever has been declared above it.
     /// An update has only those variables of the first definition that it repeats in the same place.
-    error N0001 UnknownName { at: Span, name: String, advice: String }
+    error N0001 UnknownName { at: Span, name: String, advice: String, meant: Option<String> }
         message "unknown name `{name}`"
         at at "not declared"
         help "{advice}"
+        fix at meant
         wrong "func f(x) = imgae(x, 0)"
         right "func f(x) = image(x, 0)"
 
