@@ -53,6 +53,12 @@ impl<'a> Checker<'a> {
             ] => items,
             _ => ranges,
         };
+        if let Some(number) = ranges
+            .iter()
+            .find(|range| !matches!(range.value, Value::Range(_) | Value::Placeholder))
+        {
+            self.interval(number, "", "")?;
+        }
         if ranges.len() > self.rank_of(array.source) {
             self.check_coordinate_count(array.source, ranges.len(), call.span)?;
         }

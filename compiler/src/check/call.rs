@@ -22,7 +22,12 @@ impl<'a> Checker<'a> {
         if let ast::ExprKind::Field(base, name) = &callee.kind {
             return self.eval_method(base, name, arguments, span);
         }
-        let function = self.eval(callee);
+        let function = match callee.as_name() {
+            Some(name) if !self.is_known(name) && self.state.schedule.is_none() => {
+                Err(self.unknown_function(name, callee.span))
+            }
+            _ => self.eval(callee),
+        };
         match function.as_ref().map(|function| &function.value) {
             Ok(Value::Builtin(builtin)) => self.call_builtin(builtin, arguments, span),
             Ok(Value::Pipeline(pipeline, file))

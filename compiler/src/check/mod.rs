@@ -18,6 +18,7 @@ mod expr;
 mod externs;
 mod file;
 mod finish;
+mod funcs;
 mod member;
 mod naming;
 mod narrow;
@@ -33,6 +34,7 @@ mod undef;
 mod unknown;
 mod update;
 mod value;
+mod variables;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::{Diagnostic, Sink, Span};
@@ -113,7 +115,7 @@ struct State<'a> {
     /// The blocks being run, outermost first.
     blocks: Vec<&'a [ast::Statement]>,
     /// The definitions being checked. There are several when a helper declares funcs.
-    definitions: Vec<definition::Context<'a>>,
+    definitions: Vec<variables::Context<'a>>,
     /// The pipelines being expanded: the chosen one, then those it calls.
     instances: Vec<compose::Instance<'a>>,
     /// The statements of the schedule being expanded.
@@ -121,7 +123,7 @@ struct State<'a> {
 
     /// Indexed like the pipeline's expressions, funcs and domains.
     facts: Vec<build::Facts>,
-    funcs: Vec<definition::FuncFacts>,
+    funcs: Vec<funcs::FuncFacts>,
     domains: Vec<domain::DomainFacts<'a>>,
     outputs: Vec<signature::Output<'a>>,
     families: Vec<member::Family<'a>>,
@@ -198,7 +200,7 @@ impl Checker<'_> {
 
     /// Counts work, so that no program expands for long.
     fn spend(&mut self, steps: usize, at: Span) -> Checked<()> {
-        self.state.steps = self.state.steps.saturating_add(steps);
+        self.state.steps = self.state.steps + steps.min(MAX_STEPS + 1);
         if self.state.steps > MAX_STEPS {
             self.exhaust(at, "steps of expansion", MAX_STEPS);
         }

@@ -251,41 +251,47 @@ impl<'a> Checker<'a> {
     fn arguments_for(&mut self, operand: &Operand<'a>) -> Checked<Vec<Argument>> {
         let span = operand.span;
         self.spend(1, span)?;
-        let argument = match &operand.value {
-            Value::Level(names) => {
-                return Ok(names
-                    .iter()
-                    .map(|text| {
-                        Argument::Name(Name {
-                            text: text.clone(),
-                            span,
+        let argument =
+            match &operand.value {
+                Value::Level(names) => {
+                    return Ok(names
+                        .iter()
+                        .map(|text| {
+                            Argument::Name(Name {
+                                text: text.clone(),
+                                span,
+                            })
                         })
+                        .collect());
+                }
+                Value::List(items) | Value::Tuple(items) => {
+                    Argument::List(self.each(items.iter(), Self::arguments_for)?.concat(), span)
+                }
+                Value::Range(_) => return Err(self.misplaced(
+                    span,
+                    "a range",
+                    "as in Halide, a directive takes a start and a size: `f.bound(x, 0, width)`",
+                )),
+                Value::Text(text) => Argument::Text((*text).to_owned(), span),
+                Value::Expr(expr) if matches!(self.pipeline[*expr].kind, ExprKind::Axis(..)) => {
+                    Argument::Name(Name {
+                        text: self.path_of(operand)?,
+                        span,
                     })
-                    .collect());
-            }
-            Value::List(items) | Value::Tuple(items) => {
-                Argument::List(self.each(items.iter(), Self::arguments_for)?.concat(), span)
-            }
-            Value::Text(text) => Argument::Text((*text).to_owned(), span),
-            Value::Expr(expr) if matches!(self.pipeline[*expr].kind, ExprKind::Axis(..)) => {
-                Argument::Name(Name {
+                }
+                Value::Expr(_) | Value::Literal(_) | Value::Choice(_) => {
+                    let value = self.typed(operand)?;
+                    let expr = self.uniform(value, "a directive's argument")?;
+                    Argument::Value {
+                        expr: self.used_at(expr, span),
+                        origin: operand.origin.cloned(),
+                    }
+                }
+                _ => Argument::Name(Name {
                     text: self.path_of(operand)?,
                     span,
-                })
-            }
-            Value::Expr(_) | Value::Literal(_) | Value::Choice(_) => {
-                let value = self.typed(operand)?;
-                let expr = self.uniform(value, "a directive's argument")?;
-                Argument::Value {
-                    expr: self.used_at(expr, span),
-                    origin: operand.origin.cloned(),
-                }
-            }
-            _ => Argument::Name(Name {
-                text: self.path_of(operand)?,
-                span,
-            }),
-        };
+                }),
+            };
         Ok(vec![argument])
     }
 }

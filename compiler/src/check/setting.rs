@@ -231,7 +231,7 @@ impl<'a> Checker<'a> {
         let high = match high {
             None => greatest,
             Some(high) if range.inclusive => high,
-            Some(high) if ty.is_float() => Scalar::float(ty, below(high)),
+            Some(high) if ty.is_float() => below(high),
             Some(high) if high == least => least,
             Some(high) => Scalar::integer(ty, high.as_integer() - 1),
         };
@@ -464,10 +464,16 @@ impl<'a> Checker<'a> {
     }
 }
 
-/// The greatest value of a float's type that is less than it, as near as `f32` can say for `f16`.
-fn below(value: Scalar) -> f64 {
-    match value.ty() {
-        ScalarType::F64 => value.as_float().next_down(),
-        _ => (value.as_float() as f32).next_down().into(),
-    }
+/// The greatest float of the same type that is less than `value`.
+fn below(value: Scalar) -> Scalar {
+    let (ty, bits) = (value.ty(), value.bits());
+    let sign = 1 << (ty.bits() - 1);
+    Scalar::from_bits(
+        ty,
+        if value.as_float() > 0.0 {
+            bits - 1
+        } else {
+            (bits | sign).wrapping_add(1)
+        },
+    )
 }

@@ -5,11 +5,44 @@ use sylvite_verifier::diag::Span;
 
 use super::diagnostics::{Cycle, NoSuchType, NotUniform, UnknownName, UsedTooEarly};
 use super::{Checker, Poison, builtins};
-use crate::suggest::closest;
+use crate::suggest::{closest, listed};
 use crate::syntax::ast::{Statement, StatementKind};
 
 impl<'a> Checker<'a> {
     pub(super) fn unknown_name(&mut self, name: &str, at: Span) -> Poison {
+        let owner = self
+            .state
+            .definitions
+            .last()
+            .map(|context| &context.name.text);
+        let fallback =
+            owner.map(|owner| format!("if it is a variable, add it to the left side of `{owner}`"));
+        self.unknown(name, at, fallback.unwrap_or_default())
+    }
+
+    pub(super) fn unknown_function(&mut self, name: &str, at: Span) -> Poison {
+        let is_array = |name: &&str| {
+            self.state
+                .scopes
+                .find(name)
+                .is_some_and(|binding| matches!(binding.kind, "an input" | "a func"))
+        };
+        let arrays: Vec<&str> = self
+            .state
+            .scopes
+            .visible_names()
+            .into_iter()
+            .filter(is_array)
+            .collect();
+        self.unknown(
+            name,
+            at,
+            format!("the inputs and funcs so far are {}", listed(arrays)),
+        )
+    }
+
+    /// `fallback` is the help if nothing more telling is found.
+    fn unknown(&mut self, name: &str, at: Span, fallback: String) -> Poison {
         if self.state.suspects_all || self.state.suspects.contains(name) || self.state.is_exhausted
         {
             return Poison;
@@ -24,7 +57,7 @@ impl<'a> Checker<'a> {
                 advice,
             });
         }
-        let (advice, meant) = self.advice_for(name);
+        let (advice, meant) = self.advice_for(name, fallback);
         self.error(UnknownName {
             at,
             name: name.to_owned(),
@@ -34,7 +67,7 @@ impl<'a> Checker<'a> {
     }
 
     /// A line of help, and the name that was probably meant.
-    fn advice_for(&self, name: &str) -> (String, Option<String>) {
+    fn advice_for(&self, name: &str, fallback: String) -> (String, Option<String>) {
         let context = self.state.definitions.last();
         if context.is_some_and(|context| {
             context
@@ -52,14 +85,7 @@ impl<'a> Checker<'a> {
         }
         let meant = closest(name, self.state.scopes.visible_names())
             .or_else(|| closest(name, builtins::names()));
-        let advice = match (meant, context) {
-            (Some(other), _) => format!("did you mean `{other}`?"),
-            (None, Some(context)) => format!(
-                "if it is a variable, add it to the left side of `{}`",
-                context.name.text
-            ),
-            (None, None) => String::new(),
-        };
+        let advice = meant.map_or(fallback, |other| format!("did you mean `{other}`?"));
         (advice, meant.map(str::to_owned))
     }
 

@@ -3,11 +3,11 @@
 use sylvite_verifier::diag::Span;
 
 use super::coerce::{Refusal, element_name};
-use super::definition::{Context, Placeholder};
 use super::diagnostics::{
     HiddenDefinition, NotUpdatable, ShiftedSelfRead, TwoDomains, UpdateAfterUse, UpdateType,
 };
 use super::value::{Operand, Value};
+use super::variables::{Context, Placeholder};
 use super::{Checked, Checker, Poison};
 use crate::pipeline::{BinaryOp, Body, Definition, DomainId, ExprId, ExprKind, FuncId, Source};
 use crate::syntax::ast::{self, Operator};

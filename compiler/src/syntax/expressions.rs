@@ -112,7 +112,12 @@ impl Parser<'_, '_> {
             "!" => Prefix::Not,
             "~" => Prefix::Complement,
             _ => {
-                self.eat("+");
+                if self.at("+")
+                    && self.ahead(1).indent.is_none()
+                    && self.peek().follows_blank | self.in_brackets
+                {
+                    self.advance();
+                }
                 return self.postfixed();
             }
         };
@@ -178,8 +183,12 @@ impl Parser<'_, '_> {
 
     /// What follows `for`.
     pub(super) fn loop_header(&mut self) -> Parsed<(Pattern, Expr)> {
+        const FORM: &str = "a loop looks like `for j in 0..4`";
+        if self.at("(") && !matches!(self.ahead(2).text, "," | ")") {
+            return Err(self.expected("a name", FORM));
+        }
         let pattern = self.pattern()?;
-        self.expect("in", "a loop looks like `for j in 0..4`")?;
+        self.expect("in", FORM)?;
         Ok((pattern, self.expression()?))
     }
 
@@ -237,6 +246,9 @@ impl Parser<'_, '_> {
     pub(super) fn conditional(&mut self) -> Parsed<Expr> {
         let start = self.advance().span;
         let condition = self.expression()?.into();
+        if !self.at("{") {
+            return Err(self.missing("`{`", "write `if c { a } else { b }`, or `select(c, a, b)`"));
+        }
         let then = self.block_expression()?.into();
         let otherwise = match self.eat("else") {
             true if self.at("if") => Some(self.nested(self.in_brackets, Self::conditional)?.into()),

@@ -21,6 +21,8 @@ pub(super) struct Parser<'a, 'b> {
     /// Within round or square brackets, where a line break ends nothing.
     pub in_brackets: bool,
     nesting: usize,
+    /// The indentation of the statement being read.
+    indent: usize,
     /// The length of the chains of operators that enclose the cursor.
     pub depth: usize,
     /// Set once the end of the file has been blamed, or a limit has been passed.
@@ -35,6 +37,7 @@ pub(super) fn parse(text: &str, whole: Span, sink: &mut Sink) -> Vec<Statement> 
         sink,
         in_brackets: false,
         nesting: 0,
+        indent: 0,
         depth: 0,
         gave_up: false,
     };
@@ -153,7 +156,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn complain(&mut self, at: Span, found: String, wanted: &str, advice: &str) -> Failed {
+        let previous = self.tokens[self.position.saturating_sub(1)].text;
         let advice = match self.peek().text {
+            "+" if previous == "+" => "write `+= 1`",
             "?" => "write `select(condition, a, b)`",
             "**" => "write `pow(a, b)`",
             "as" => "a cast is a call, such as `f32(value)`",
@@ -223,7 +228,12 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn list_broke(&mut self, opener: Token<'_>, closer: &'static str) -> Failed {
-        if self.peek().indent.is_some() || matches!(self.peek().text, ";" | "}" | "") {
+        if self
+            .peek()
+            .indent
+            .is_some_and(|indent| indent <= self.indent)
+            || matches!(self.peek().text, ";" | "}" | "")
+        {
             self.unclosed(opener, closer)
         } else {
             self.expected(&format!("`,` or `{closer}`"), "")
@@ -266,6 +276,8 @@ impl<'a> Parser<'a, '_> {
                 continue;
             }
             let (first, start, depth) = (self.position, self.peek().span, self.depth);
+            let outer = self.indent;
+            self.indent = self.peek().indent.unwrap_or(outer);
             let parsed = self
                 .statement()
                 .and_then(|kind| self.end_statement().map(|()| kind));
@@ -274,7 +286,7 @@ impl<'a> Parser<'a, '_> {
                 kind,
                 span: self.span_from(start),
             });
-            self.depth = depth;
+            (self.depth, self.indent) = (depth, outer);
         }
         statements
     }
@@ -284,7 +296,14 @@ impl<'a> Parser<'a, '_> {
         if after_block || self.at_break() || matches!(self.peek().text, ";" | "}" | "") {
             Ok(())
         } else {
-            Err(self.expected("an operator or the end of the statement", ""))
+            let advice = match (self.peek().text, self.tokens[self.position - 1].text) {
+                (",", _) => "a tuple goes in round brackets: `(a, b)`",
+                (_, ")") if self.at_name() => {
+                    "a cast is a call, such as `f32(value)`, and a product needs `*`"
+                }
+                _ => "",
+            };
+            Err(self.expected("an operator or the end of the statement", advice))
         }
     }
 
@@ -301,6 +320,8 @@ impl<'a> Parser<'a, '_> {
             match token.text {
                 "{" => open_blocks += 1,
                 "}" if open_blocks > 0 => open_blocks -= 1,
+                // The header of a loop in C's style is one mistake.
+                ";" if self.tokens[first].text == "for" => {}
                 "}" | ";" if open_blocks == 0 => break,
                 _ if starts_statement && open_blocks == 0 => break,
                 _ => {}

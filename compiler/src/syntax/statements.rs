@@ -350,10 +350,12 @@ impl Parser<'_, '_> {
     fn declared_definition(&mut self, is_extern: bool, declares: bool) -> Parsed<StatementKind> {
         let target = self.postfixed()?;
         let ty = self.result_type()?;
-        self.expect(
-            "=",
-            "a func is declared and defined at once, as in `func f(x, y) = x + y`",
-        )?;
+        let advice = if self.at("+=") {
+            "give it a first value, `func f(x) = 0`, and then update it: `f(x) += ...`"
+        } else {
+            "a func is declared and defined at once, as in `func f(x, y) = x + y`"
+        };
+        self.expect("=", advice)?;
         let definition = self.definition(target, None)?;
         Ok(StatementKind::Definition(Definition {
             is_extern,
@@ -419,6 +421,7 @@ fn keyword_advice(word: &str) -> String {
         "Var" | "var" | "RVar" => {
             "variables need no declaration: `func f(x, y) = ...` introduces `x` and `y`"
         }
+        "Func" => "a func is declared and defined at once: `func f(x, y) = ...`",
         "RDom" | "rdom" => "write `domain r = start..end`",
         "Expr" | "auto" | "int" | "float" | "val" => "write `let name = value`",
         "ImageParam" | "Buffer" | "image" => "write `input image: u8[width, height]`",

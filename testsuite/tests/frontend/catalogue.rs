@@ -50,7 +50,9 @@ fn staged(example: &str) -> Option<(&'static str, String, String)> {
     };
     let defines_out = example.contains("out(") || example.contains("out =");
     let text = match example {
-        _ if is_ir || example.contains("pipeline ") => example.to_owned(),
+        _ if is_ir || example.lines().any(|line| line.starts_with("pipeline ")) => {
+            example.to_owned()
+        }
         _ => format!(
             "{EXAMPLE_FRAME}{example}\n{}\n}}\n",
             if defines_out { "" } else { "out = image" }
