@@ -65,6 +65,11 @@ impl<'m> Op<'m> {
 impl Printer<'_> {
     pub(super) fn operation(&mut self, op: Op) {
         self.result_names(op);
+        self.op_without_results(op);
+    }
+
+    /// An op from its name on.
+    pub fn op_without_results(&mut self, op: Op) {
         let compiled = op.def().compiled();
         if self.style == Style::Generic || compiled.elements.is_empty() {
             return self.generic(op, true);
