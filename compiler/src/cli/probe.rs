@@ -5,6 +5,7 @@ use std::path::Path;
 
 use sylvite_filecheck::expect;
 use sylvite_verifier::diag::{Diagnostic, Format, Sink, Sources, render};
+use sylvite_verifier::ir;
 
 use super::chunks::plain;
 use crate::Target;
@@ -28,14 +29,20 @@ pub fn check(extension: &str, text: &str, folder: &Path) -> Vec<Probed> {
     let (mut sources, mut sink) = (Sources::new(), Sink::new());
     let file = sources.add(format!("input.{extension}"), text);
     let whole = sources.span(file);
-    let request = Request {
-        pipeline: None,
-        schedule: None,
-        defines: Vec::new(),
-        shapes: Default::default(),
-        target: Target::host(),
-    };
-    request.check(&mut sources, whole, folder, &mut sink);
+    if extension == "mlir" {
+        if let Some(module) = ir::read(&sources, whole, &ir::ParseOptions::default(), &mut sink) {
+            ir::print(&module, ir::Style::Custom);
+        }
+    } else {
+        let request = Request {
+            pipeline: None,
+            schedule: None,
+            defines: Vec::new(),
+            shapes: Default::default(),
+            target: Target::host(),
+        };
+        request.check(&mut sources, whole, folder, &mut sink);
+    }
     let diagnostics = sink.into_diagnostics();
     // Drawing the source can go wrong too.
     render(&diagnostics, &sources, Format::Human);

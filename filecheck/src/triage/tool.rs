@@ -16,6 +16,8 @@ use crate::tool_output;
 
 /// How much of each output stream is read.
 const OUTPUT_LIMIT: usize = 8 << 20;
+/// How many diagnostics of one run are judged.
+const DIAGNOSTIC_LIMIT: usize = 200;
 /// The words that stand for the input file: ours, and AFL's.
 const FILE_MARKS: [&str; 2] = ["{}", "@@"];
 
@@ -197,7 +199,10 @@ impl<'a> Runner<'a> {
         let messages = tool_output::of_run(&finished, &path)
             .into_iter()
             .filter(|message| !message.is_nested);
-        let mut diagnostics: Vec<Diagnostic> = messages.map(|message| message.diagnostic).collect();
+        let mut diagnostics: Vec<Diagnostic> = messages
+            .map(|message| message.diagnostic)
+            .take(DIAGNOSTIC_LIMIT)
+            .collect();
         for diagnostic in &mut diagnostics {
             diagnostic.message = diagnostic.message.replace(&folder, "");
         }
