@@ -55,6 +55,7 @@ pub struct Diagnostic {
     pub fix: Option<Label>,
     /// Errors that come with this one. A sink makes them diagnostics of their own.
     followers: Vec<Diagnostic>,
+    is_follower: bool,
 }
 
 impl Diagnostic {
@@ -81,6 +82,7 @@ impl Diagnostic {
             alternative: None,
             fix: None,
             followers: Vec::new(),
+            is_follower: false,
         }
     }
 
@@ -123,8 +125,14 @@ impl Diagnostic {
     /// Adds an error that is reported straight after this one.
     #[doc(hidden)]
     pub fn then(mut self, next: impl Into<Self>) -> Self {
-        self.followers.push(next.into());
+        self.followers.push(Self { is_follower: true, ..next.into() });
         self
+    }
+
+    /// Whether it adds to the error before it, and reports no mistake of its own.
+    #[doc(hidden)]
+    pub fn follows_another(&self) -> bool {
+        self.is_follower
     }
 
     pub(crate) fn prefixed(mut self, prefix: &str) -> Self {

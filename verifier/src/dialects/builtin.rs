@@ -92,4 +92,20 @@ crate::diagnostics! {
         at at
         wrong "func.func @f(%m: memref<4xf32>) {\n  %v = memref.subview %m[?] [4] [1] : memref<4xf32> to memref<4xf32>\n  return\n}"
         right "func.func @f(%m: memref<4xf32>) {\n  %v = memref.subview %m[0] [4] [1] : memref<4xf32> to memref<4xf32>\n  return\n}"
+
+    /// A list of offsets, sizes, strides or bounds has one item for each dimension.
+    error I0504 IndexListLength { noun: &'static str, length: usize, found: usize, at: Span, written: Span }
+        message "expected {length} {noun} values, got {found}"
+        at at
+        label written "this has {found}"
+        wrong "func.func @f(%m: memref<4xf32>) {\n  %v = memref.subview %m[0, 0] [4, 1] [1, 1] : memref<4xf32> to memref<4xf32>\n  return\n}"
+        right "func.func @f(%m: memref<4xf32>) {\n  %v = memref.subview %m[0] [4] [1] : memref<4xf32> to memref<4xf32>\n  return\n}"
+
+    /// In a list of offsets, sizes, strides or bounds, the most negative 64-bit number stands for the
+    /// next operand of that list.
+    error I0505 IndexListValues { noun: &'static str, wanted: usize, found: usize, at: Span }
+        message "expected {wanted} dynamic {noun} values"
+        at at "it has {found}"
+        wrong "scf.forall (%i) in (-9223372036854775808) {\n}"
+        right "scf.forall (%i) in (8) {\n}"
 }

@@ -1,6 +1,7 @@
 //! Syntax that several dialects share.
 
-use crate::ir::{
+use super::builtin::{BadIndexList, IndexListLength, IndexListValues};
+use crate::ir::{require, 
     Argument, Attr, Check, DYNAMIC, Directive, Op, Parsed, Parser, Printer, Type, Use, Value,
 };
 
@@ -29,7 +30,7 @@ pub(crate) fn parse_index_list(
     let list = parser
         .delimited_in(open, close, " in dynamic index list", item)
         .map_err(|first| {
-            let second = parser.in_custom_op(super::builtin::BadIndexList {
+            let second = parser.in_custom_op(BadIndexList {
                 at: parser.op_span(),
             });
             Box::new(first.then(second))
@@ -62,6 +63,15 @@ pub(crate) fn print_index_list(
         },
     );
     printer.text(close);
+}
+
+/// A list that [`parse_index_list`] would give has `length` items, and one value for each `?`.
+pub(crate) fn check_index_list(op: Op, noun: &'static str, length: usize, values: &str, numbers: &str) -> Check {
+    let list = op.attribute(numbers).and_then(Attr::as_dense_array).unwrap_or_default();
+    let (found, at, written) = (list.len(), op.span(), op.attribute_span(numbers));
+    require(found == length, || IndexListLength { noun, length, found, at, written })?;
+    let (wanted, found) = (list.iter().filter(|&&number| number == DYNAMIC).count(), op.operands_named(values).len());
+    require(found == wanted, || IndexListValues { noun, wanted, found, at })
 }
 
 /// `(%argument = %value, ...)`.

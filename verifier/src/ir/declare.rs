@@ -53,6 +53,12 @@ pub mod arity {
     }
 }
 
+/// The name of an identifier such as `r#type`.
+#[doc(hidden)]
+pub const fn unraw(identifier: &str) -> &str {
+    if let [b'r', b'#', ..] = identifier.as_bytes() { identifier.split_at(2).1 } else { identifier }
+}
+
 /// Declares ops, and lists them in the module's `OPS`.
 ///
 /// Each becomes a view of an [`Op`](crate::ir::Op) with an accessor for each field, `cast`, and
@@ -111,7 +117,7 @@ macro_rules! ops {
                         operands: $crate::ops!(@fields $($($operand: $operand_arity($operand_constraint)),*)?),
                         results: $crate::ops!(@fields $($($result: $result_arity($result_constraint)),*)?),
                         properties: &[$($($crate::ir::Property {
-                            name: stringify!($property),
+                            name: $crate::ir::unraw(stringify!($property)),
                             arity: $crate::ir::Arity::$property_arity,
                             constraint: $property_constraint,
                         }),*)?],
@@ -145,7 +151,7 @@ macro_rules! ops {
                     <$crate::ir::arity::$result_arity as $crate::ir::arity::Count>::values(self.0.results_named(stringify!($result)))
                 })*)?
                 $($(pub fn $property(self) -> <$crate::ir::arity::$property_arity as $crate::ir::arity::Count>::Attr<'m> {
-                    <$crate::ir::arity::$property_arity as $crate::ir::arity::Count>::attr(self.0.attribute(stringify!($property)))
+                    <$crate::ir::arity::$property_arity as $crate::ir::arity::Count>::attr(self.0.attribute(const { $crate::ir::unraw(stringify!($property)) }))
                 })*)?
                 $($(pub fn $region(self) -> $crate::ir::Region {
                     let at = self.0.def().regions.iter().position(|region| region.name == stringify!($region));
@@ -155,5 +161,17 @@ macro_rules! ops {
         )*
 
         pub static OPS: &[&$crate::ir::OpDef] = &[$($view::DEF),*];
+    };
+}
+
+/// As [`ops!`], where several ops with commas between them may share one declaration.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! op_families {
+    ($($($(#[doc = $documentation:literal])* $view:ident = $name:literal),+ { $($body:tt)* })*) => {
+        $crate::op_families! { @each $([$([$(#[doc = $documentation])* $view = $name])+] { $($body)* })* }
+    };
+    (@each $([$([$($head:tt)*])+] $body:tt)*) => {
+        $crate::ops! { $($($($head)* $body)+)* }
     };
 }

@@ -25,7 +25,7 @@ mod view;
 pub use affine::{AffineExpr, AffineMap, AffineOp};
 pub use attribute::{Attr, AttrKind, EnumDef, EnumSyntax};
 pub use builder::{Builder, OpBuilder};
-pub use declare::arity;
+pub use declare::{arity, unraw};
 pub use definition::*;
 pub use dialect::{Dialect, Directive, Parametric, ResultName};
 pub use edit::ValueMap;

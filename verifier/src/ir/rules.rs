@@ -7,6 +7,8 @@ use super::verify::errors::structure::{
 use super::{Check, DYNAMIC, Op, OpDef, Type, Value, fail, require};
 use crate::diag::Diagnostic;
 
+pub use super::verify::traits::{agree, elementwise, same_shape};
+
 /// `'i32', 'f32'`, as MLIR's messages list types.
 pub fn quoted(types: &[Type]) -> String {
     types

@@ -22,11 +22,7 @@ pub(super) fn view_type(element: Type) -> Type {
 }
 
 pub(crate) fn definition(name: &str) -> &'static OpDef {
-    [arith::OPS, math::OPS, memref::OPS]
-        .into_iter()
-        .flatten()
-        .find(|def| def.name == name)
-        .expect("the op is declared")
+    OpDef::named(name).expect("the op is declared")
 }
 
 impl Lane {

@@ -10,7 +10,7 @@ mod dominators;
 pub(super) mod errors;
 mod order;
 mod symbols;
-mod traits;
+pub(super) mod traits;
 
 use std::ops::Deref;
 

@@ -151,7 +151,7 @@ fn differ(op: Op, requirement: &'static str, first: Value, second: Value) -> Che
 }
 
 /// Compares the type of each value with that of the first.
-fn agree<'m>(
+pub fn agree<'m>(
     op: Op,
     mut values: impl Iterator<Item = &'m Value>,
     requirement: &'static str,
@@ -228,7 +228,8 @@ fn shape_conflict<'m>(
     })
 }
 
-fn same_shape<'m>(
+/// The values could all have one shape at run time.
+pub fn same_shape<'m>(
     op: Op,
     values: impl Iterator<Item = &'m Value> + Clone,
     requirement: &'static str,
@@ -238,7 +239,8 @@ fn same_shape<'m>(
     })
 }
 
-fn elementwise(op: Op) -> Check {
+/// Vector and tensor operands give results of the same kind and shape.
+pub fn elementwise(op: Op) -> Check {
     let is_mapped = |value: &&Value| op.ty(**value).is_vector() || op.ty(**value).is_tensor();
     let (operands, results) = (
         op.operands().iter().filter(is_mapped).count(),

@@ -1,0 +1,105 @@
+//! The `memref` dialect: buffers.
+
+/// Puts an example in a function that has some values to use.
+macro_rules! example {
+    ($body:literal) => {
+        concat!("func.func @f(%m: memref<4x8xf32>, %bytes: memref<64xi8>, %i: index, %x: f32) {\n  ", $body, "\n  return\n}")
+    };
+}
+
+mod access;
+mod allocate;
+mod casts;
+mod globals;
+mod reshape;
+mod transfer;
+mod views;
+
+use std::borrow::Cow;
+
+pub use self::access::{AtomicRmw, AtomicYield, Dim, GenericAtomicRmw, Load, Prefetch, Rank, Store};
+pub use self::allocate::{Alloc, Alloca, AllocaScope, AllocaScopeReturn, AssumeAlignment, Dealloc, Realloc};
+pub use self::casts::{Cast, ExtractAlignedPointerAsIndex, ExtractStridedMetadata, MemorySpaceCast, ReinterpretCast};
+pub use self::globals::{GetGlobal, Global};
+pub use self::reshape::{CollapseShape, ExpandShape, Reshape};
+pub use self::transfer::{CopyOp, DmaStart, DmaWait};
+pub use self::views::{SubView, Transpose, View};
+use crate::ir::constraints::{MEMREF, is_ranked_memref, types};
+use crate::ir::{Attr, AttrKind, DYNAMIC, Dialect, Op, Type, TypeConstraint, TypeKind};
+
+pub(crate) static DIALECT: Dialect = Dialect {
+    ops: &[allocate::OPS, access::OPS, casts::OPS, views::OPS, reshape::OPS, globals::OPS, transfer::OPS],
+    directives: &[allocate::SCOPE, access::ATOMIC_BODY, access::PREFETCH, views::TRANSPOSE, globals::INITIAL_VALUE, transfer::DMA_START],
+    catalogue: &[
+        allocate::CATALOGUE,
+        access::CATALOGUE,
+        casts::CATALOGUE,
+        views::CATALOGUE,
+        reshape::CATALOGUE,
+        globals::CATALOGUE,
+        transfer::CATALOGUE,
+    ],
+    result_name: Some(result_name),
+    ..Dialect::named("memref")
+};
+
+/// A constraint on ranked memrefs, which the custom parser insists on.
+const fn memrefs(summary: &'static str, accepts: fn(Type) -> bool) -> TypeConstraint {
+    TypeConstraint { class: MEMREF.class, ..types(summary, accepts) }
+}
+
+const STRIDED: TypeConstraint = memrefs("strided memref of any type values", |ty| ty.strides_and_offset().is_some());
+
+fn is_row(ty: Type) -> bool {
+    is_ranked_memref(ty) && ty.rank() == 1
+}
+
+fn result_name(op: Op, index: usize) -> Option<Cow<'static, str>> {
+    let name = match &op.def().name["memref.".len()..] {
+        "extract_aligned_pointer_as_index" => "intptr",
+        "memory_space_cast" => "memspacecast",
+        "extract_strided_metadata" => match index {
+            0 => "base_buffer",
+            1 => "offset",
+            2 => "sizes",
+            _ if index == op.results().len() / 2 + 1 => "strides",
+            _ => return None,
+        },
+        name @ ("alloc" | "alloca" | "cast" | "collapse_shape" | "dim" | "expand_shape") => name,
+        name @ ("reinterpret_cast" | "reshape" | "subview" | "transpose" | "view") => name,
+        _ => return None,
+    };
+    Some(name.into())
+}
+
+/// `None` is the identity.
+fn layout(ty: Type) -> Option<&'static Attr> {
+    if let TypeKind::MemRef { layout, .. } = ty.kind() { layout.as_ref() } else { None }
+}
+
+fn space(ty: Type) -> Option<&'static Attr> {
+    if let TypeKind::MemRef { space, .. } = ty.kind() { space.as_ref() } else { None }
+}
+
+/// A memref with the element and the space of `source`.
+fn derived(source: Type, shape: &[i64], strided: Option<(Vec<i64>, i64)>) -> Type {
+    Type::new(TypeKind::MemRef {
+        shape: Some(shape.to_vec()),
+        element: source.element(),
+        layout: strided.map(|(strides, offset)| Attr::new(AttrKind::Strided { strides, offset })),
+        space: space(source).cloned(),
+    })
+}
+
+fn dynamic_count(numbers: &[i64]) -> usize {
+    numbers.iter().filter(|&&number| number == DYNAMIC).count()
+}
+
+/// The product of two numbers that may be dynamic.
+fn product(a: i64, b: i64) -> i64 {
+    if a != 0 && b != 0 && (a == DYNAMIC || b == DYNAMIC) { DYNAMIC } else { a.wrapping_mul(b) }
+}
+
+fn numbers<'m>(op: Op<'m>, name: &str) -> &'m [i64] {
+    op.attribute(name).and_then(Attr::as_dense_array).unwrap_or_default()
+}
