@@ -10,14 +10,26 @@ use sylvite_verifier::ir::{self, MOST_NESTING, ParseOptions, Style};
 fn opt(text: &str, style: Style) -> (Option<String>, Vec<Diagnostic>) {
     let (mut sources, mut sink) = (Sources::new(), Sink::new());
     let file = sources.add("test.mlir", text);
-    let module = ir::read(&sources, sources.span(file), &ParseOptions::default(), &mut sink);
+    let module = ir::read(
+        &sources,
+        sources.span(file),
+        &ParseOptions::default(),
+        &mut sink,
+    );
     let diagnostics = sink.into_diagnostics();
-    assert_eq!(render(&diagnostics, &sources, Format::Human).is_empty(), diagnostics.is_empty());
+    assert_eq!(
+        render(&diagnostics, &sources, Format::Human).is_empty(),
+        diagnostics.is_empty()
+    );
     (module.map(|module| ir::print(&module, style)), diagnostics)
 }
 
 fn codes(text: &str) -> Vec<&'static str> {
-    opt(text, Style::Custom).1.iter().map(|diagnostic| diagnostic.code).collect()
+    opt(text, Style::Custom)
+        .1
+        .iter()
+        .map(|diagnostic| diagnostic.code)
+        .collect()
 }
 
 #[test]
@@ -36,7 +48,10 @@ fn each_wrong_example_raises_its_code_and_each_right_one_passes() {
         let is_alone = raised.iter().filter(|one| !one.follows_another()).count() == 1;
         if !raised.iter().any(|one| one.code == entry.code) || !is_alone || !passed.is_empty() {
             let raised: Vec<_> = raised.iter().map(|one| (one.code, &one.message)).collect();
-            failures.push(format!("{}: wrong raises {raised:?}, right raises {passed:?}", entry.code));
+            failures.push(format!(
+                "{}: wrong raises {raised:?}, right raises {passed:?}",
+                entry.code
+            ));
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
@@ -48,7 +63,12 @@ fn both_printed_forms_read_back_as_the_same_module() {
         let generic = opt(entry.right, Style::Generic).0;
         for style in [Style::Custom, Style::Generic] {
             let printed = opt(entry.right, style).0.unwrap_or_default();
-            assert_eq!(opt(&printed, Style::Generic).0, generic, "{}:\n{printed}", entry.code);
+            assert_eq!(
+                opt(&printed, Style::Generic).0,
+                generic,
+                "{}:\n{printed}",
+                entry.code
+            );
         }
     }
 }
@@ -65,7 +85,12 @@ fn no_prefix_of_an_example_causes_a_panic() {
     for entry in catalogue().filter(|entry| entry.right.len() < 2000) {
         for (end, _) in entry.right.char_indices().step_by(11) {
             let (printed, diagnostics) = opt(&entry.right[..end], Style::Custom);
-            assert_eq!(printed.is_some(), diagnostics.is_empty(), "{}", &entry.right[..end]);
+            assert_eq!(
+                printed.is_some(),
+                diagnostics.is_empty(),
+                "{}",
+                &entry.right[..end]
+            );
         }
     }
 }
@@ -88,11 +113,25 @@ fn a_file_saved_on_windows_prints_the_same() {
     let text = "// Caf\u{e9}\nfunc.func @\"caf\u{e9}\"() {\n\treturn\n}\n";
     let clean = opt(text, Style::Custom).0;
     assert!(clean.is_some());
-    assert_eq!(opt(&format!("\u{feff}{}", text.replace('\n', "\r\n")), Style::Custom).0, clean);
+    assert_eq!(
+        opt(
+            &format!("\u{feff}{}", text.replace('\n', "\r\n")),
+            Style::Custom
+        )
+        .0,
+        clean
+    );
 }
 
 fn nested(before: &str, [open, inner, close]: [&str; 3], after: &str, depth: usize) -> String {
-    [before, &open.repeat(depth), inner, &close.repeat(depth), after].concat()
+    [
+        before,
+        &open.repeat(depth),
+        inner,
+        &close.repeat(depth),
+        after,
+    ]
+    .concat()
 }
 
 #[test]
@@ -106,24 +145,50 @@ fn nesting_is_handled_below_the_limit_and_refused_above_it() {
         ("\"test.op\"() : () -> ", ["tuple<", "", ">"], ""),
         ("\"test.op\"() : () -> ", ["(() -> ", "i1", ")"], ""),
         ("\"test.op\"() : () -> ", ["memref<", "i1", ">"], ""),
-        ("\"test.op\"() : () -> () loc(", ["\"name\"(", "unknown", ")"], ")"),
-        ("\"test.op\"() {a = affine_map<(i) -> (", ["(", "i", ") mod 7"], ")>} : () -> ()"),
-        ("\"test.op\"() {a = affine_map<(i)[n] -> (", ["", "i", " floordiv n"], ")>} : () -> ()"),
+        (
+            "\"test.op\"() : () -> () loc(",
+            ["\"name\"(", "unknown", ")"],
+            ")",
+        ),
+        (
+            "\"test.op\"() {a = affine_map<(i) -> (",
+            ["(", "i", ") mod 7"],
+            ")>} : () -> ()",
+        ),
+        (
+            "\"test.op\"() {a = affine_map<(i)[n] -> (",
+            ["", "i", " floordiv n"],
+            ")>} : () -> ()",
+        ),
     ];
     for (before, middle, after) in shapes {
-        assert_eq!(codes(&nested(before, middle, after, MOST_NESTING - 10)), [""; 0], "{middle:?}");
-        assert_eq!(codes(&nested(before, middle, after, 100_000)), ["I0003"], "{middle:?}");
+        assert_eq!(
+            codes(&nested(before, middle, after, MOST_NESTING - 10)),
+            [""; 0],
+            "{middle:?}"
+        );
+        assert_eq!(
+            codes(&nested(before, middle, after, 100_000)),
+            ["I0003"],
+            "{middle:?}"
+        );
     }
 }
 
 #[test]
 fn a_chain_of_aliases_counts_as_nesting() {
-    let chain: String = (0..MOST_NESTING + 1).map(|link| format!("#a{} = [#a{link}]\n", link + 1)).collect();
+    let chain: String = (0..MOST_NESTING + 1)
+        .map(|link| format!("#a{} = [#a{link}]\n", link + 1))
+        .collect();
     assert_eq!(codes(&format!("#a0 = 0\n{chain}")), ["I0003"]);
 }
 
 #[test]
 fn a_giant_splat_stays_one_element() {
     let text = "%x = arith.constant dense<1.5> : vector<4000000000x4000000000x4000000000xf32>";
-    assert!(opt(text, Style::Custom).0.is_some_and(|printed| printed.contains("dense<1.500000e+00>")));
+    assert!(
+        opt(text, Style::Custom)
+            .0
+            .is_some_and(|printed| printed.contains("dense<1.500000e+00>"))
+    );
 }

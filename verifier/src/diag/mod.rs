@@ -125,7 +125,10 @@ impl Diagnostic {
     /// Adds an error that is reported straight after this one.
     #[doc(hidden)]
     pub fn then(mut self, next: impl Into<Self>) -> Self {
-        self.followers.push(Self { is_follower: true, ..next.into() });
+        self.followers.push(Self {
+            is_follower: true,
+            ..next.into()
+        });
         self
     }
 

@@ -4,7 +4,10 @@ use super::arith::{FAST_MATH_FLAGS, FLOAT_BINARY, FLOAT_UNARY};
 use crate::ir::Dialect;
 use crate::ir::constraints::*;
 
-pub(crate) static DIALECT: Dialect = Dialect { ops: &[OPS], ..Dialect::named("math") };
+pub(crate) static DIALECT: Dialect = Dialect {
+    ops: &[OPS],
+    ..Dialect::named("math")
+};
 
 crate::op_families! {
     /// Clears the sign.

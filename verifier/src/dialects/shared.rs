@@ -1,8 +1,9 @@
 //! Syntax that several dialects share.
 
 use super::builtin::{BadIndexList, IndexListLength, IndexListValues};
-use crate::ir::{require, 
+use crate::ir::{
     Argument, Attr, Check, DYNAMIC, Directive, Op, Parsed, Parser, Printer, Type, Use, Value,
+    require,
 };
 
 pub(crate) static DIRECTIVES: &[Directive] = &[Directive {
@@ -66,12 +67,35 @@ pub(crate) fn print_index_list(
 }
 
 /// A list that [`parse_index_list`] would give has `length` items, and one value for each `?`.
-pub(crate) fn check_index_list(op: Op, noun: &'static str, length: usize, values: &str, numbers: &str) -> Check {
-    let list = op.attribute(numbers).and_then(Attr::as_dense_array).unwrap_or_default();
+pub(crate) fn check_index_list(
+    op: Op,
+    noun: &'static str,
+    length: usize,
+    values: &str,
+    numbers: &str,
+) -> Check {
+    let list = op
+        .attribute(numbers)
+        .and_then(Attr::as_dense_array)
+        .unwrap_or_default();
     let (found, at, written) = (list.len(), op.span(), op.attribute_span(numbers));
-    require(found == length, || IndexListLength { noun, length, found, at, written })?;
-    let (wanted, found) = (list.iter().filter(|&&number| number == DYNAMIC).count(), op.operands_named(values).len());
-    require(found == wanted, || IndexListValues { noun, wanted, found, at })
+    require(found == length, || IndexListLength {
+        noun,
+        length,
+        found,
+        at,
+        written,
+    })?;
+    let (wanted, found) = (
+        list.iter().filter(|&&number| number == DYNAMIC).count(),
+        op.operands_named(values).len(),
+    );
+    require(found == wanted, || IndexListValues {
+        noun,
+        wanted,
+        found,
+        at,
+    })
 }
 
 /// `(%argument = %value, ...)`.

@@ -56,7 +56,11 @@ pub mod arity {
 /// The name of an identifier such as `r#type`.
 #[doc(hidden)]
 pub const fn unraw(identifier: &str) -> &str {
-    if let [b'r', b'#', ..] = identifier.as_bytes() { identifier.split_at(2).1 } else { identifier }
+    if let [b'r', b'#', ..] = identifier.as_bytes() {
+        identifier.split_at(2).1
+    } else {
+        identifier
+    }
 }
 
 /// Declares ops, and lists them in the module's `OPS`.

@@ -144,6 +144,7 @@ pub fn yields_results(op: Op, region: usize, exit: &OpDef) -> Check {
     };
     if let Some(second) = exits.find(|other| other.operand_types() != first.operand_types()) {
         return fail(ExitsDiffer {
+            region,
             at: op.span(),
             first: first.span(),
             second: second.span(),

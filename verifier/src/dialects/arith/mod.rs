@@ -7,7 +7,7 @@ use self::rules::*;
 use self::syntax::*;
 use crate::enumeration;
 use crate::ir::constraints::*;
-use crate::ir::{AttrConstraint, Dialect, TraitRule, EnumDef, EnumSyntax, TypeConstraint};
+use crate::ir::{AttrConstraint, Dialect, EnumDef, EnumSyntax, TraitRule, TypeConstraint};
 
 pub static FAST_MATH: EnumDef = EnumDef {
     name: "arith.fastmath",
@@ -94,11 +94,10 @@ pub static ATOMIC_KIND: EnumDef = EnumDef {
     syntax: EnumSyntax::Integer,
 };
 
-const OPTIONAL_FAST_MATH: AttrConstraint = enumeration!(FAST_MATH, "Floating point fast math flags");
-pub const FAST_MATH_FLAGS: AttrConstraint = defaulted(
-    OPTIONAL_FAST_MATH,
-    || FAST_MATH.attribute(0),
-);
+const OPTIONAL_FAST_MATH: AttrConstraint =
+    enumeration!(FAST_MATH, "Floating point fast math flags");
+pub const FAST_MATH_FLAGS: AttrConstraint =
+    defaulted(OPTIONAL_FAST_MATH, || FAST_MATH.attribute(0));
 const OVERFLOW_FLAGS: AttrConstraint = defaulted(
     enumeration!(OVERFLOW, "Integer overflow arith flags"),
     || OVERFLOW.attribute(0),
@@ -126,8 +125,16 @@ pub(crate) static DIALECT: Dialect = Dialect {
     directives: &[SELECT_TYPES, ROUNDING_MODE],
     enums: &[&FAST_MATH, &OVERFLOW],
     enum_names: &[
-        ("arith.fastmath", "::mlir::arith::FastMathFlags", "Arith_FastMathAttr"),
-        ("arith.overflow", "::mlir::arith::IntegerOverflowFlags", "Arith_IntegerOverflowAttr"),
+        (
+            "arith.fastmath",
+            "::mlir::arith::FastMathFlags",
+            "Arith_FastMathAttr",
+        ),
+        (
+            "arith.overflow",
+            "::mlir::arith::IntegerOverflowFlags",
+            "Arith_IntegerOverflowAttr",
+        ),
     ],
     catalogue: &[CATALOGUE],
     result_name: Some(result_name),

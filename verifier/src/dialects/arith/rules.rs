@@ -7,45 +7,99 @@ use crate::ir::{AttrKind, Check, Op, TraitRule, Type, fail, require, rules};
 pub(super) const SAME_TENSOR_SHAPE: TraitRule = TraitRule(|op| {
     let (from, to) = (op.ty(op.operands()[0]), op.ty(op.result()));
     let shape = |ty: Type| if ty.is_tensor() { ty.shape() } else { &[] };
-    require(shape(from) == shape(to), || TensorShapes { from, to, at: op.span() })
+    require(shape(from) == shape(to), || TensorShapes {
+        from,
+        to,
+        at: op.span(),
+    })
 });
 
 pub(super) fn widens(op: Op) -> Check {
-    rules::cast(op, "the result's elements must be wider than the operand's", |from, to| from.element().bits() < to.element().bits())
+    rules::cast(
+        op,
+        "the result's elements must be wider than the operand's",
+        |from, to| from.element().bits() < to.element().bits(),
+    )
 }
 
 pub(super) fn narrows(op: Op) -> Check {
-    rules::cast(op, "the result's elements must be narrower than the operand's", |from, to| from.element().bits() > to.element().bits())
+    rules::cast(
+        op,
+        "the result's elements must be narrower than the operand's",
+        |from, to| from.element().bits() > to.element().bits(),
+    )
 }
 
 pub(super) fn changes_index(op: Op) -> Check {
-    rules::cast(op, "one side must be `index` and the other an integer", |from, to| from.element().is_index() != to.element().is_index())
+    rules::cast(
+        op,
+        "one side must be `index` and the other an integer",
+        |from, to| from.element().is_index() != to.element().is_index(),
+    )
 }
 
 pub(super) fn keeps_width(op: Op) -> Check {
-    rules::cast(op, "the elements of both sides must be equally wide", |from, to| from.element().bits() == to.element().bits())
+    rules::cast(
+        op,
+        "the elements of both sides must be equally wide",
+        |from, to| from.element().bits() == to.element().bits(),
+    )
 }
 
 pub(super) fn is_a_number_or_elements(op: Constant) -> Check {
     let (ty, at) = (op.ty(op.result()), op.span());
-    require(!ty.is_integer() || ty.is_signless_integer(), || SignedConstant { width: ty.bits().unwrap_or(0), at })?;
+    require(!ty.is_integer() || ty.is_signless_integer(), || {
+        SignedConstant {
+            width: ty.bits().unwrap_or(0),
+            at,
+        }
+    })?;
     match op.value().kind() {
-        AttrKind::DenseElements(_, elements) => require(elements.len() == 1 || !ty.is_scalable(), || ScalableConstant { at }),
+        AttrKind::DenseElements(_, elements) => {
+            require(elements.len() == 1 || !ty.is_scalable(), || {
+                ScalableConstant { at }
+            })
+        }
         AttrKind::Integer(..) | AttrKind::Float(..) => Ok(()),
         AttrKind::Opaque(text, _) if !text.starts_with(['"', '#']) => Ok(()),
-        _ => fail(NotAConstant { at, written: op.attribute_span("value") }),
+        _ => fail(NotAConstant {
+            at,
+            written: op.attribute_span("value"),
+        }),
     }
 }
 
 pub(super) fn condition_suits_result(op: Select) -> Check {
-    let (found, result, at, written) = (op.ty(op.condition()), op.ty(op.result()), op.span(), op.operand_span(0));
+    let (found, result, at, written) = (
+        op.ty(op.condition()),
+        op.ty(op.result()),
+        op.span(),
+        op.operand_span(0),
+    );
     if found == Type::I1 {
         return rules::elementwise(*op);
     }
-    let wanted = if result.is_vector() || result.is_tensor() { result.with_element(Type::I1) } else { Type::I1 };
-    require(result.is_shaped() && found.shape() == result.shape(), || ConditionShape { found, wanted, at, written })?;
+    let wanted = if result.is_vector() || result.is_tensor() {
+        result.with_element(Type::I1)
+    } else {
+        Type::I1
+    };
+    require(
+        result.is_shaped() && found.shape() == result.shape(),
+        || ConditionShape {
+            found,
+            wanted,
+            at,
+            written,
+        },
+    )?;
     rules::elementwise(*op)?;
-    require(found == wanted, || ConditionType { found, wanted, at, written })
+    require(found == wanted, || ConditionType {
+        found,
+        wanted,
+        at,
+        written,
+    })
 }
 
 crate::diagnostics! {

@@ -6,10 +6,18 @@ use super::{AddUIExtended, Constant, MulSIExtended, MulUIExtended};
 use crate::ir::constraints::{attributes, is_integer_of};
 use crate::ir::{Attr, AttrConstraint, AttrKind, AttrSyntax, Directive, Op, Type};
 
-const ROUNDING_MODES: [&str; 5] = ["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
+const ROUNDING_MODES: [&str; 5] = [
+    "to_nearest_even",
+    "downward",
+    "upward",
+    "toward_zero",
+    "to_nearest_away",
+];
 
 fn rounding_mode(attr: &Attr) -> Option<&'static str> {
-    ROUNDING_MODES.get(usize::try_from(attr.as_integer()?).ok()?).copied()
+    ROUNDING_MODES
+        .get(usize::try_from(attr.as_integer()?).ok()?)
+        .copied()
 }
 
 pub(super) const ROUNDING: AttrConstraint = attributes(
@@ -21,13 +29,26 @@ pub(super) const ROUNDING: AttrConstraint = attributes(
 pub(super) const ROUNDING_MODE: Directive = Directive {
     name: "Rounding",
     parse: |parser, fields| {
-        if let Some(mode) = ROUNDING_MODES.iter().position(|&mode| parser.peek().trim_matches('"') == mode) {
-            parser.set_at(fields[0], Attr::integer(Type::I32, mode as i64), parser.span());
+        if let Some(mode) = ROUNDING_MODES
+            .iter()
+            .position(|&mode| parser.peek().trim_matches('"') == mode)
+        {
+            parser.set_at(
+                fields[0],
+                Attr::integer(Type::I32, mode as i64),
+                parser.span(),
+            );
             parser.advance();
         }
         Ok(())
     },
-    print: |printer, op, fields| printer.text(op.attribute(fields[0]).and_then(rounding_mode).unwrap_or_default()),
+    print: |printer, op, fields| {
+        printer.text(
+            op.attribute(fields[0])
+                .and_then(rounding_mode)
+                .unwrap_or_default(),
+        )
+    },
 };
 
 /// The result's type, after that of the condition if that is not `i1`.
@@ -35,7 +56,11 @@ pub(super) const SELECT_TYPES: Directive = Directive {
     name: "SelectTypes",
     parse: |parser, _| {
         let first = parser.ty()?;
-        let (condition, result) = if parser.eat(",") { (first, parser.ty()?) } else { (Type::I1, first) };
+        let (condition, result) = if parser.eat(",") {
+            (first, parser.ty()?)
+        } else {
+            (Type::I1, first)
+        };
         parser.set_type("condition", condition);
         parser.set_type("result", result);
         Ok(())
@@ -49,12 +74,16 @@ pub(super) const SELECT_TYPES: Directive = Directive {
 pub(super) fn result_name(op: Op, index: usize) -> Option<Cow<'static, str>> {
     if op.is(Constant::DEF) {
         return Some(match *op.attribute("value")?.kind() {
-            AttrKind::Integer(value, ty) if ty == Type::I1 => if value == 0 { "false" } else { "true" }.into(),
+            AttrKind::Integer(value, ty) if ty == Type::I1 => {
+                if value == 0 { "false" } else { "true" }.into()
+            }
             AttrKind::Integer(value, ty) if ty.is_index() => format!("c{value}").into(),
             AttrKind::Integer(value, ty) => format!("c{value}_i{}", ty.bits()?).into(),
             _ => "cst".into(),
         });
     }
-    let is_extended = [AddUIExtended::DEF, MulSIExtended::DEF, MulUIExtended::DEF].into_iter().any(|def| op.is(def));
+    let is_extended = [AddUIExtended::DEF, MulSIExtended::DEF, MulUIExtended::DEF]
+        .into_iter()
+        .any(|def| op.is(def));
     is_extended.then(|| op.def().results[index].name.into())
 }

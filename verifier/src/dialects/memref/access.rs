@@ -6,15 +6,20 @@ use crate::dialects::arith::ATOMIC_KIND;
 use crate::dialects::shared::{parse_operand, parse_operand_list};
 use crate::enumeration;
 use crate::ir::constraints::*;
-use crate::ir::{Attr, AttrConstraint, AttrSyntax, Check, Directive, Op, Parsed, Parser, Printer, RegionStyle, Trait, Type, TypeConstraint, fail, require};
+use crate::ir::{
+    Attr, AttrConstraint, AttrSyntax, Check, Directive, Op, Parsed, Parser, Printer, RegionStyle,
+    Trait, Type, TypeConstraint, fail, require,
+};
 
 fn is_number(ty: Type) -> bool {
     ty.is_signless_integer() || ty.is_float()
 }
 
 const NUMBER: TypeConstraint = types("signless integer or floating-point", is_number);
-const NUMBERS: TypeConstraint =
-    memrefs("memref of signless integer or floating-point values", |ty| is_ranked_memref(ty) && is_number(ty.element()));
+const NUMBERS: TypeConstraint = memrefs(
+    "memref of signless integer or floating-point values",
+    |ty| is_ranked_memref(ty) && is_number(ty.element()),
+);
 const WITH_DIMENSIONS: TypeConstraint = types(
     "unranked.memref of any type values or non-0-ranked.memref of any type values",
     |ty| ty.is_memref() && (!ty.is_ranked() || ty.rank() > 0),
@@ -102,7 +107,11 @@ crate::ops! {
     }
 }
 
-pub(super) const PREFETCH: Directive = Directive { name: "Prefetch", parse: parse_prefetch, print: print_prefetch };
+pub(super) const PREFETCH: Directive = Directive {
+    name: "Prefetch",
+    parse: parse_prefetch,
+    print: print_prefetch,
+};
 pub(super) const ATOMIC_BODY: Directive = Directive {
     name: "AtomicBody",
     parse: |parser, _| {
@@ -121,10 +130,20 @@ pub(super) const ATOMIC_BODY: Directive = Directive {
 };
 
 /// Whether the keyword is the second of the two.
-fn parse_either(parser: &mut Parser, subject: &'static str, [first, second]: [&'static str; 2]) -> Parsed<bool> {
+fn parse_either(
+    parser: &mut Parser,
+    subject: &'static str,
+    [first, second]: [&'static str; 2],
+) -> Parsed<bool> {
     let (written, word) = (parser.span(), parser.keyword()?);
     if word != first && word != second {
-        return parser.fail(PrefetchWord { subject, first, second, at: parser.op_span(), written });
+        return parser.fail(PrefetchWord {
+            subject,
+            first,
+            second,
+            at: parser.op_span(),
+            written,
+        });
     }
     Ok(word == second)
 }
@@ -140,17 +159,33 @@ fn parse_prefetch(parser: &mut Parser, _: &[&'static str]) -> Check {
 
 fn print_prefetch(printer: &mut Printer, op: Op, _: &[&'static str]) {
     let op = Prefetch(op);
-    let access = if op.isWrite().as_integer() == Some(0) { "read" } else { "write" };
-    let cache = if op.isDataCache().as_integer() == Some(0) { "instr" } else { "data" };
-    printer.show(format_args!("{access}, locality<{}>, {cache}", op.localityHint().as_integer().unwrap_or(0)));
+    let access = if op.isWrite().as_integer() == Some(0) {
+        "read"
+    } else {
+        "write"
+    };
+    let cache = if op.isDataCache().as_integer() == Some(0) {
+        "instr"
+    } else {
+        "data"
+    };
+    printer.show(format_args!(
+        "{access}, locality<{}>, {cache}",
+        op.localityHint().as_integer().unwrap_or(0)
+    ));
 }
 
 fn has_an_index_for_each_dimension(op: Op) -> Check {
-    let (memref, found) = (op.operands_named("memref")[0], op.operands_named("indices").len());
+    let (memref, found) = (
+        op.operands_named("memref")[0],
+        op.operands_named("indices").len(),
+    );
     let (ty, rank) = (op.ty(memref), op.ty(memref).rank());
     require(found == rank, || IndexCount {
         problem: match op.name() {
-            "memref.load" => format!("incorrect number of indices for load, expected {rank} but got {found}"),
+            "memref.load" => {
+                format!("incorrect number of indices for load, expected {rank} but got {found}")
+            }
             "memref.store" => "store index operand count not equal to memref rank".to_owned(),
             "memref.prefetch" => "too few indices".to_owned(),
             _ => "expects the number of subscripts to be equal to memref rank".to_owned(),
@@ -164,7 +199,10 @@ fn has_an_index_for_each_dimension(op: Op) -> Check {
 }
 
 fn kind_suits_element(op: AtomicRmw) -> Check {
-    let (kind, ty) = (ATOMIC_KIND.case_in(op.kind()).unwrap_or_default(), op.ty(op.value()));
+    let (kind, ty) = (
+        ATOMIC_KIND.case_in(op.kind()).unwrap_or_default(),
+        op.ty(op.value()),
+    );
     let wanted = match kind {
         // MLIR does not check the last two.
         "assign" | "maxnumf" | "minnumf" => return Ok(()),
@@ -172,7 +210,13 @@ fn kind_suits_element(op: AtomicRmw) -> Check {
         _ if ty.is_float() => "an integer",
         _ => "a floating-point",
     };
-    fail(AtomicKind { kind, wanted, ty, at: op.span(), value: op.operand_span(0) })
+    fail(AtomicKind {
+        kind,
+        wanted,
+        ty,
+        at: op.span(),
+        value: op.operand_span(0),
+    })
 }
 
 fn takes_the_old_element(op: GenericAtomicRmw) -> Check {
@@ -182,27 +226,47 @@ fn takes_the_old_element(op: GenericAtomicRmw) -> Check {
         Some([_]) => "expected block argument of the same type result type",
         _ => "expected single number of entry block arguments",
     };
-    fail(AtomicArgument { problem, wanted, at: op.span() })
+    fail(AtomicArgument {
+        problem,
+        wanted,
+        at: op.span(),
+    })
 }
 
 /// Leaves aside what is in its regions.
 fn is_free_of_effects(op: Op) -> bool {
     let is_structured = op.name().starts_with("scf.") && op.name() != "scf.execute_region";
     let is_exit = op.has(Trait::Terminator) && !op.name().starts_with("omp.");
-    op.has(Trait::Pure) || op.name().starts_with("arith.") || is_structured || is_exit || op.is(super::AllocaScope::DEF)
+    op.has(Trait::Pure)
+        || op.name().starts_with("arith.")
+        || is_structured
+        || is_exit
+        || op.is(super::AllocaScope::DEF)
 }
 
 fn has_no_side_effects(op: GenericAtomicRmw) -> Check {
     fn first_effect(op: Op) -> Option<Op> {
-        op.children().find_map(|inner| first_effect(inner).or((!is_free_of_effects(inner)).then_some(inner)))
+        op.children()
+            .find_map(|inner| first_effect(inner).or((!is_free_of_effects(inner)).then_some(inner)))
     }
-    first_effect(*op).map_or(Ok(()), |inner| fail(AtomicSideEffect { at: inner.span(), atomic: op.span() }))
+    first_effect(*op).map_or(Ok(()), |inner| {
+        fail(AtomicSideEffect {
+            at: inner.span(),
+            atomic: op.span(),
+        })
+    })
 }
 
 fn yields_an_element(op: AtomicYield) -> Check {
     let found = op.ty(op.result());
-    let wanted = op.parent().map_or(found, |parent| parent.ty(parent.result()));
-    require(found == wanted, || AtomicYieldType { found, wanted, at: op.span() })
+    let wanted = op
+        .parent()
+        .map_or(found, |parent| parent.ty(parent.result()));
+    require(found == wanted, || AtomicYieldType {
+        found,
+        wanted,
+        at: op.span(),
+    })
 }
 
 crate::diagnostics! {

@@ -3,7 +3,10 @@
 use super::{dynamic_count, is_row, layout, memrefs, space};
 use crate::diag::Span;
 use crate::ir::constraints::*;
-use crate::ir::{Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, RegionStyle, Trait, Type, TypeConstraint, fail, require, rules};
+use crate::ir::{
+    Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, RegionStyle, Trait, Type,
+    TypeConstraint, fail, require, rules,
+};
 
 const ROW: TypeConstraint = memrefs("1D memref of any type values", is_row);
 const ALIGNMENT: AttrConstraint = attributes(
@@ -93,16 +96,32 @@ pub(super) const SCOPE: Directive = Directive {
 };
 
 fn is_in_a_scope(op: Op) -> Check {
-    require(op.is(Alloc::DEF) || op.ancestors().any(|outer| outer.has(Trait::AllocationScope)), || NoAllocationScope { at: op.span() })
+    require(
+        op.is(Alloc::DEF)
+            || op
+                .ancestors()
+                .any(|outer| outer.has(Trait::AllocationScope)),
+        || NoAllocationScope { at: op.span() },
+    )
 }
 
 fn gives_all_that_is_dynamic(op: Op) -> Check {
     let (ty, at) = (op.ty(op.result()), op.span());
-    let (wanted, found) = (dynamic_count(ty.shape()), op.operands_named("dynamicSizes").len());
-    require(wanted == found, || SizeCount { ty, wanted, found, at })?;
+    let (wanted, found) = (
+        dynamic_count(ty.shape()),
+        op.operands_named("dynamicSizes").len(),
+    );
+    require(wanted == found, || SizeCount {
+        ty,
+        wanted,
+        found,
+        at,
+    })?;
     let wanted = match layout(ty).map(Attr::kind) {
         Some(AttrKind::AffineMap(map)) if !map.is_identity() => map.symbols,
-        Some(AttrKind::Strided { strides, offset }) => dynamic_count(strides) + dynamic_count(&[*offset]),
+        Some(AttrKind::Strided { strides, offset }) => {
+            dynamic_count(strides) + dynamic_count(&[*offset])
+        }
         _ => 0,
     };
     let found = op.operands_named("symbolOperands").len();
@@ -111,17 +130,25 @@ fn gives_all_that_is_dynamic(op: Op) -> Check {
 
 fn changes_only_the_size(op: Realloc) -> Check {
     let (source, result) = (op.ty(op.source()), op.ty(op.result()));
-    let both = || format!("specified for source memref type '{source}' and result memref type '{result}'");
+    let both =
+        || format!("specified for source memref type '{source}' and result memref type '{result}'");
     let problem = match (dynamic_count(result.shape()), op.dynamicResultSize()) {
-        _ if layout(source).is_some() => format!("unsupported layout for source memref type '{source}'"),
-        _ if layout(result).is_some() => format!("unsupported layout for result memref type '{result}'"),
+        _ if layout(source).is_some() => {
+            format!("unsupported layout for source memref type '{source}'")
+        }
+        _ if layout(result).is_some() => {
+            format!("unsupported layout for result memref type '{result}'")
+        }
         _ if space(source) != space(result) => format!("different memory spaces {}", both()),
         _ if source.element() != result.element() => format!("different element types {}", both()),
         (1, None) => format!("missing dimension operand for result type '{result}'"),
         (0, Some(_)) => format!("unnecessary dimension operand for result type '{result}'"),
         _ => return Ok(()),
     };
-    fail(BadReallocation { problem, at: op.span() })
+    fail(BadReallocation {
+        problem,
+        at: op.span(),
+    })
 }
 
 fn returns_its_results(op: AllocaScope) -> Check {
@@ -130,7 +157,10 @@ fn returns_its_results(op: AllocaScope) -> Check {
 
 fn is_a_power_of_two(op: AssumeAlignment) -> Check {
     let bytes = op.alignment().as_integer().unwrap_or(1) as u64;
-    require(bytes.is_power_of_two(), || OddAlignment { lower: 1 << bytes.ilog2(), at: op.span() })
+    require(bytes.is_power_of_two(), || OddAlignment {
+        lower: 1 << bytes.ilog2(),
+        at: op.span(),
+    })
 }
 
 crate::diagnostics! {

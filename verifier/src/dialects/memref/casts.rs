@@ -7,7 +7,9 @@ use crate::ir::constraints::*;
 use crate::ir::{Check, DYNAMIC, Op, TraitRule, Type, TypeConstraint, fail, require, rules};
 
 const SCALAR_BUFFER: TypeConstraint =
-    memrefs("strided memref of any type values of rank 0", |ty| ty.strides_and_offset().is_some() && ty.rank() == 0);
+    memrefs("strided memref of any type values of rank 0", |ty| {
+        ty.strides_and_offset().is_some() && ty.rank() == 0
+    });
 
 crate::ops! {
     /// The same buffer, with more or less known about its shape.
@@ -64,16 +66,22 @@ fn may_be_equal(a: i64, b: i64) -> bool {
 
 fn layouts_may_be_equal(from: Type, to: Type) -> bool {
     layout(from) == layout(to)
-        || from.strides_and_offset().zip(to.strides_and_offset()).is_some_and(|(from, to)| {
-            may_be_equal(from.1, to.1) && from.0.iter().zip(&to.0).all(|(&a, &b)| may_be_equal(a, b))
-        })
+        || from
+            .strides_and_offset()
+            .zip(to.strides_and_offset())
+            .is_some_and(|(from, to)| {
+                may_be_equal(from.1, to.1)
+                    && from.0.iter().zip(&to.0).all(|(&a, &b)| may_be_equal(a, b))
+            })
 }
 
 fn only_changes_what_is_known(op: Op) -> Check {
     let requirement = "only the rank, or a size, stride or offset, may become known or unknown";
     rules::cast(op, requirement, |from, to| {
         let shapes_agree = match (from.is_ranked(), to.is_ranked()) {
-            (true, true) => rules::have_compatible_shapes(from, to) && layouts_may_be_equal(from, to),
+            (true, true) => {
+                rules::have_compatible_shapes(from, to) && layouts_may_be_equal(from, to)
+            }
             (from, to) => from != to,
         };
         shapes_agree && from.element() == to.element() && space(from) == space(to)
@@ -82,34 +90,59 @@ fn only_changes_what_is_known(op: Op) -> Check {
 
 fn only_changes_the_space(op: Op) -> Check {
     let rest = |ty: Type| (ty.is_ranked(), ty.shape(), ty.element(), layout(ty));
-    rules::cast(op, "the types may differ only in their memory space", |from, to| rest(from) == rest(to))
+    rules::cast(
+        op,
+        "the types may differ only in their memory space",
+        |from, to| rest(from) == rest(to),
+    )
 }
 
 fn keeps_space_and_element(op: ReinterpretCast) -> Check {
     let (source, result) = (op.ty(op.source()), op.ty(op.result()));
     check_lists(*op, 1, result.rank())?;
     same_space(*op, "source", "result")?;
-    require(source.element() == result.element(), || ElementChanged { source, result, at: op.span() })
+    require(source.element() == result.element(), || ElementChanged {
+        source,
+        result,
+        at: op.span(),
+    })
 }
 
 fn result_follows_the_lists(op: ReinterpretCast) -> Check {
     let (result, at) = (op.ty(op.result()), op.span());
-    let [offsets, sizes, strides] = ["static_offsets", "static_sizes", "static_strides"].map(|name| numbers(*op, name));
+    let [offsets, sizes, strides] =
+        ["static_offsets", "static_sizes", "static_strides"].map(|name| numbers(*op, name));
     let compare = |noun, name, declared: &[i64]| {
         let given = numbers(*op, name);
-        let Some(index) = declared.iter().zip(given).position(|(&declared, &given)| declared != DYNAMIC && declared != given) else { return Ok(()) };
+        let Some(index) = declared
+            .iter()
+            .zip(given)
+            .position(|(&declared, &given)| declared != DYNAMIC && declared != given)
+        else {
+            return Ok(());
+        };
         fail(ReinterpretedType {
             noun,
-            given: if given[index] == DYNAMIC { "dynamic".to_owned() } else { given[index].to_string() },
+            given: if given[index] == DYNAMIC {
+                "dynamic".to_owned()
+            } else {
+                given[index].to_string()
+            },
             declared: declared[index],
-            place: if noun == "offset" { String::new() } else { format!(" in dim = {index}") },
+            place: if noun == "offset" {
+                String::new()
+            } else {
+                format!(" in dim = {index}")
+            },
             wanted: derived(result, sizes, Some((strides.to_vec(), offsets[0]))),
             at,
             written: op.attribute_span(name),
         })
     };
     compare("size", "static_sizes", result.shape())?;
-    let Some((strides, offset)) = result.strides_and_offset() else { return fail(ResultNotStrided { result, at }) };
+    let Some((strides, offset)) = result.strides_and_offset() else {
+        return fail(ResultNotStrided { result, at });
+    };
     compare("offset", "static_offsets", &[offset])?;
     compare("stride", "static_strides", &strides)
 }

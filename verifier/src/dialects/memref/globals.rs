@@ -3,15 +3,22 @@
 use super::memrefs;
 use crate::diag::Span;
 use crate::ir::constraints::*;
-use crate::ir::{Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, Parser, Printer, Type, TypeConstraint, TypeKind, fail, require};
+use crate::ir::{
+    Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, Parser, Printer, Type,
+    TypeConstraint, TypeKind, fail, require,
+};
 
 fn is_static(ty: Type) -> bool {
     is_ranked_memref(ty) && ty.element_count().is_some()
 }
 
 const STATIC: TypeConstraint = memrefs("statically shaped memref of any type values", is_static);
-const MEMREF_TYPE: AttrConstraint =
-    attributes("memref type attribute", |attr| attr.as_type().is_some_and(is_ranked_memref), AttrSyntax::Plain).of_class(TYPE_ATTR.accepts);
+const MEMREF_TYPE: AttrConstraint = attributes(
+    "memref type attribute",
+    |attr| attr.as_type().is_some_and(is_ranked_memref),
+    AttrSyntax::Plain,
+)
+.of_class(TYPE_ATTR.accepts);
 
 crate::ops! {
     /// A named buffer: initialised, uninitialised, or defined elsewhere.
@@ -45,10 +52,18 @@ impl Global<'_> {
     }
 }
 
-pub(super) const INITIAL_VALUE: Directive = Directive { name: "InitialValue", parse: parse_initial_value, print: print_initial_value };
+pub(super) const INITIAL_VALUE: Directive = Directive {
+    name: "InitialValue",
+    parse: parse_initial_value,
+    print: print_initial_value,
+};
 
 fn tensor_like(memref: Type) -> Type {
-    Type::new(TypeKind::Tensor { shape: Some(memref.shape().to_vec()), element: memref.element(), encoding: None })
+    Type::new(TypeKind::Tensor {
+        shape: Some(memref.shape().to_vec()),
+        element: memref.element(),
+        encoding: None,
+    })
 }
 
 fn is_elements(value: &Attr) -> bool {
@@ -61,14 +76,27 @@ fn is_elements(value: &Attr) -> bool {
 fn parse_initial_value(parser: &mut Parser, _: &[&'static str]) -> Check {
     let (start, ty, at) = (parser.span(), parser.ty()?, parser.op_span());
     if !is_static(ty) {
-        return parser.fail(GlobalType { subject: "", ty, at });
+        return parser.fail(GlobalType {
+            subject: "",
+            ty,
+            at,
+        });
     }
     parser.set_at("type", Attr::of_type(ty), parser.since(start));
     if parser.eat("=") {
         let (start, is_left) = (parser.span(), parser.eat("uninitialized"));
-        let value = if is_left { Attr::unit() } else { parser.attr_of(tensor_like(ty))? };
+        let value = if is_left {
+            Attr::unit()
+        } else {
+            parser.attr_of(tensor_like(ty))?
+        };
         if !is_left && !is_elements(&value) {
-            return parser.fail(InitialKind { subject: "", found: String::new(), at, written: parser.since(start) });
+            return parser.fail(InitialKind {
+                subject: "",
+                found: String::new(),
+                at,
+                written: parser.since(start),
+            });
         }
         parser.set_at("initial_value", value, parser.since(start));
     }
@@ -79,29 +107,65 @@ fn print_initial_value(printer: &mut Printer, op: Op, _: &[&'static str]) {
     printer.ty(Global(op).memref_type());
     if let Some(value) = Global(op).initial_value() {
         printer.text(" = ");
-        if is_elements(value) { printer.attr_without_type(value) } else { printer.text("uninitialized") }
+        if is_elements(value) {
+            printer.attr_without_type(value)
+        } else {
+            printer.text("uninitialized")
+        }
     }
 }
 
 fn initial_value_suits_type(op: Global) -> Check {
-    let (ty, at, written) = (op.memref_type(), op.span(), op.attribute_span("initial_value"));
-    require(is_static(ty), || GlobalType { subject: "op ", ty, at })?;
-    let Some(value) = op.initial_value().filter(|value| *value.kind() != AttrKind::Unit) else { return Ok(()) };
-    require(is_elements(value), || InitialKind { subject: "op ", found: format!(", but got {value}"), at, written })?;
+    let (ty, at, written) = (
+        op.memref_type(),
+        op.span(),
+        op.attribute_span("initial_value"),
+    );
+    require(is_static(ty), || GlobalType {
+        subject: "op ",
+        ty,
+        at,
+    })?;
+    let Some(value) = op
+        .initial_value()
+        .filter(|value| *value.kind() != AttrKind::Unit)
+    else {
+        return Ok(());
+    };
+    require(is_elements(value), || InitialKind {
+        subject: "op ",
+        found: format!(", but got {value}"),
+        at,
+        written,
+    })?;
     let (wanted, found) = (tensor_like(ty), value.ty().unwrap_or(Type::NONE));
     require(wanted == found, || InitialType { wanted, found, at })
 }
 
 fn alignment_is_a_power_of_two(op: Global) -> Check {
     let bytes = op.alignment().and_then(Attr::as_integer).unwrap_or(1) as u64;
-    require(bytes.is_power_of_two(), || GlobalAlignment { bytes, at: op.span() })
+    require(bytes.is_power_of_two(), || GlobalAlignment {
+        bytes,
+        at: op.span(),
+    })
 }
 
 fn names_a_global(op: GetGlobal) -> Check {
-    let (name, at) = (|| op.name().as_str().unwrap_or_default().to_owned(), op.span());
-    let Some(global) = op.lookup_symbol(op.name()).and_then(Global::cast) else { return fail(UnknownGlobal { name: name(), at }) };
+    let (name, at) = (
+        || op.name().as_str().unwrap_or_default().to_owned(),
+        op.span(),
+    );
+    let Some(global) = op.lookup_symbol(op.name()).and_then(Global::cast) else {
+        return fail(UnknownGlobal { name: name(), at });
+    };
     let (found, wanted) = (op.ty(op.result()), global.memref_type());
-    require(found == wanted, || GlobalMismatch { found, wanted, name: name(), at, declared: global.attribute_span("type") })
+    require(found == wanted, || GlobalMismatch {
+        found,
+        wanted,
+        name: name(),
+        at,
+        declared: global.attribute_span("type"),
+    })
 }
 
 crate::diagnostics! {

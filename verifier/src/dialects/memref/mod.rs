@@ -3,7 +3,11 @@
 /// Puts an example in a function that has some values to use.
 macro_rules! example {
     ($body:literal) => {
-        concat!("func.func @f(%m: memref<4x8xf32>, %bytes: memref<64xi8>, %i: index, %x: f32) {\n  ", $body, "\n  return\n}")
+        concat!(
+            "func.func @f(%m: memref<4x8xf32>, %bytes: memref<64xi8>, %i: index, %x: f32) {\n  ",
+            $body,
+            "\n  return\n}"
+        )
     };
 }
 
@@ -17,9 +21,15 @@ mod views;
 
 use std::borrow::Cow;
 
-pub use self::access::{AtomicRmw, AtomicYield, Dim, GenericAtomicRmw, Load, Prefetch, Rank, Store};
-pub use self::allocate::{Alloc, Alloca, AllocaScope, AllocaScopeReturn, AssumeAlignment, Dealloc, Realloc};
-pub use self::casts::{Cast, ExtractAlignedPointerAsIndex, ExtractStridedMetadata, MemorySpaceCast, ReinterpretCast};
+pub use self::access::{
+    AtomicRmw, AtomicYield, Dim, GenericAtomicRmw, Load, Prefetch, Rank, Store,
+};
+pub use self::allocate::{
+    Alloc, Alloca, AllocaScope, AllocaScopeReturn, AssumeAlignment, Dealloc, Realloc,
+};
+pub use self::casts::{
+    Cast, ExtractAlignedPointerAsIndex, ExtractStridedMetadata, MemorySpaceCast, ReinterpretCast,
+};
 pub use self::globals::{GetGlobal, Global};
 pub use self::reshape::{CollapseShape, ExpandShape, Reshape};
 pub use self::transfer::{CopyOp, DmaStart, DmaWait};
@@ -28,8 +38,23 @@ use crate::ir::constraints::{MEMREF, is_ranked_memref, types};
 use crate::ir::{Attr, AttrKind, DYNAMIC, Dialect, Op, Type, TypeConstraint, TypeKind};
 
 pub(crate) static DIALECT: Dialect = Dialect {
-    ops: &[allocate::OPS, access::OPS, casts::OPS, views::OPS, reshape::OPS, globals::OPS, transfer::OPS],
-    directives: &[allocate::SCOPE, access::ATOMIC_BODY, access::PREFETCH, views::TRANSPOSE, globals::INITIAL_VALUE, transfer::DMA_START],
+    ops: &[
+        allocate::OPS,
+        access::OPS,
+        casts::OPS,
+        views::OPS,
+        reshape::OPS,
+        globals::OPS,
+        transfer::OPS,
+    ],
+    directives: &[
+        allocate::SCOPE,
+        access::ATOMIC_BODY,
+        access::PREFETCH,
+        views::TRANSPOSE,
+        globals::INITIAL_VALUE,
+        transfer::DMA_START,
+    ],
     catalogue: &[
         allocate::CATALOGUE,
         access::CATALOGUE,
@@ -45,10 +70,15 @@ pub(crate) static DIALECT: Dialect = Dialect {
 
 /// A constraint on ranked memrefs, which the custom parser insists on.
 const fn memrefs(summary: &'static str, accepts: fn(Type) -> bool) -> TypeConstraint {
-    TypeConstraint { class: MEMREF.class, ..types(summary, accepts) }
+    TypeConstraint {
+        class: MEMREF.class,
+        ..types(summary, accepts)
+    }
 }
 
-const STRIDED: TypeConstraint = memrefs("strided memref of any type values", |ty| ty.strides_and_offset().is_some());
+const STRIDED: TypeConstraint = memrefs("strided memref of any type values", |ty| {
+    ty.strides_and_offset().is_some()
+});
 
 fn is_row(ty: Type) -> bool {
     is_ranked_memref(ty) && ty.rank() == 1
@@ -74,11 +104,19 @@ fn result_name(op: Op, index: usize) -> Option<Cow<'static, str>> {
 
 /// `None` is the identity.
 fn layout(ty: Type) -> Option<&'static Attr> {
-    if let TypeKind::MemRef { layout, .. } = ty.kind() { layout.as_ref() } else { None }
+    if let TypeKind::MemRef { layout, .. } = ty.kind() {
+        layout.as_ref()
+    } else {
+        None
+    }
 }
 
 fn space(ty: Type) -> Option<&'static Attr> {
-    if let TypeKind::MemRef { space, .. } = ty.kind() { space.as_ref() } else { None }
+    if let TypeKind::MemRef { space, .. } = ty.kind() {
+        space.as_ref()
+    } else {
+        None
+    }
 }
 
 /// A memref with the element and the space of `source`.
@@ -97,9 +135,15 @@ fn dynamic_count(numbers: &[i64]) -> usize {
 
 /// The product of two numbers that may be dynamic.
 fn product(a: i64, b: i64) -> i64 {
-    if a != 0 && b != 0 && (a == DYNAMIC || b == DYNAMIC) { DYNAMIC } else { a.wrapping_mul(b) }
+    if a != 0 && b != 0 && (a == DYNAMIC || b == DYNAMIC) {
+        DYNAMIC
+    } else {
+        a.wrapping_mul(b)
+    }
 }
 
 fn numbers<'m>(op: Op<'m>, name: &str) -> &'m [i64] {
-    op.attribute(name).and_then(Attr::as_dense_array).unwrap_or_default()
+    op.attribute(name)
+        .and_then(Attr::as_dense_array)
+        .unwrap_or_default()
 }

@@ -5,15 +5,24 @@ use std::ops::Range;
 use super::{STRIDED, derived, dynamic_count, is_row, layout, memrefs, numbers, product};
 use crate::diag::Span;
 use crate::ir::constraints::*;
-use crate::ir::{Attr, AttrConstraint, AttrSyntax, Check, DYNAMIC, Op, Parsed, Type, TypeConstraint, fail, require};
+use crate::ir::{
+    Attr, AttrConstraint, AttrSyntax, Check, DYNAMIC, Op, Parsed, Type, TypeConstraint, fail,
+    require,
+};
 
-const SHAPE: TypeConstraint =
-    memrefs("1D memref of signless integer or index values", |ty| is_row(ty) && (INTEGER_OR_INDEX.accepts)(ty.element()));
+const SHAPE: TypeConstraint = memrefs("1D memref of signless integer or index values", |ty| {
+    is_row(ty) && (INTEGER_OR_INDEX.accepts)(ty.element())
+});
 const GROUPS: AttrConstraint = attributes(
     "Array of 64-bit integer array attributes",
     |attr| {
-        let is_group = |group: &Attr| group.as_array().is_some_and(|group| group.iter().all(|index| is_integer_of(index, Type::I64)));
-        attr.as_array().is_some_and(|groups| groups.iter().all(is_group))
+        let is_group = |group: &Attr| {
+            group
+                .as_array()
+                .is_some_and(|group| group.iter().all(|index| is_integer_of(index, Type::I64)))
+        };
+        attr.as_array()
+            .is_some_and(|groups| groups.iter().all(is_group))
     },
     AttrSyntax::Plain,
 )
@@ -52,28 +61,59 @@ crate::ops! {
 }
 
 fn is_dense_with_the_given_rank(op: Reshape) -> Check {
-    let (source, result, length) = (op.ty(op.source()), op.ty(op.result()), op.ty(op.shape()).shape()[0]);
+    let (source, result, length) = (
+        op.ty(op.source()),
+        op.ty(op.result()),
+        op.ty(op.shape()).shape()[0],
+    );
     let problem = match length {
-        _ if source.element() != result.element() => "element types of source and destination memref types should be the same",
+        _ if source.element() != result.element() => {
+            "element types of source and destination memref types should be the same"
+        }
         _ if layout(source).is_some() => "source memref type should have identity affine map",
         _ if !result.is_ranked() => return Ok(()),
         _ if layout(result).is_some() => "result memref type should have identity affine map",
-        DYNAMIC => "cannot use shape operand with dynamic length to reshape to statically-ranked memref type",
-        _ if length != result.rank() as i64 => "length of shape operand differs from the result's memref rank",
+        DYNAMIC => {
+            "cannot use shape operand with dynamic length to reshape to statically-ranked memref type"
+        }
+        _ if length != result.rank() as i64 => {
+            "length of shape operand differs from the result's memref rank"
+        }
         _ => return Ok(()),
     };
-    fail(BadReshape { problem, at: op.span() })
+    fail(BadReshape {
+        problem,
+        at: op.span(),
+    })
 }
 
 /// The dimensions of `expanded` that make up each of `collapsed`.
 fn groups(op: Op, collapsed: &[i64], expanded: &[i64]) -> Parsed<Vec<Range<usize>>> {
-    let given = op.attribute("reassociation").and_then(Attr::as_array).unwrap_or_default();
-    let bad = |problem: String| fail(BadGroups { problem, at: op.span(), written: op.attribute_span("reassociation") });
+    let given = op
+        .attribute("reassociation")
+        .and_then(Attr::as_array)
+        .unwrap_or_default();
+    let bad = |problem: String| {
+        fail(BadGroups {
+            problem,
+            at: op.span(),
+            written: op.attribute_span("reassociation"),
+        })
+    };
     if given.len() != collapsed.len() {
-        return bad(format!("invalid number of reassociation groups: found {}, expected {}", given.len(), collapsed.len()));
+        return bad(format!(
+            "invalid number of reassociation groups: found {}, expected {}",
+            given.len(),
+            collapsed.len()
+        ));
     }
     let (mut groups, mut next) = (Vec::new(), 0);
-    for (dimension, (group, &size)) in given.iter().filter_map(Attr::as_array).zip(collapsed).enumerate() {
+    for (dimension, (group, &size)) in given
+        .iter()
+        .filter_map(Attr::as_array)
+        .zip(collapsed)
+        .enumerate()
+    {
         for (at, index) in (next..).zip(group) {
             if index.as_integer() != Some(at as i64) {
                 return bad("reassociation indices must be contiguous".to_owned());
@@ -84,18 +124,25 @@ fn groups(op: Op, collapsed: &[i64], expanded: &[i64]) -> Parsed<Vec<Range<usize
         let parts = &expanded[next..next + group.len()];
         let total = parts.iter().copied().fold(1, i64::wrapping_mul);
         if parts.contains(&DYNAMIC) != (size == DYNAMIC) {
-            return bad(format!("collapsed dim ({dimension}) must be dynamic if and only if reassociation group is dynamic"));
+            return bad(format!(
+                "collapsed dim ({dimension}) must be dynamic if and only if reassociation group is dynamic"
+            ));
         } else if size != DYNAMIC && size != total {
-            return bad(format!("collapsed dim size ({size}) must equal reassociation group size ({total})"));
+            return bad(format!(
+                "collapsed dim size ({size}) must equal reassociation group size ({total})"
+            ));
         }
         groups.push(next..next + group.len());
         next += group.len();
     }
     match collapsed {
-        [] if expanded.iter().any(|&size| size != 1) => bad("rank 0 memrefs can only be extended/collapsed with/from ones".to_owned()),
-        [_, ..] if next != expanded.len() => {
-            bad(format!("expanded rank ({}) inconsistent with number of reassociation indices ({next})", expanded.len()))
+        [] if expanded.iter().any(|&size| size != 1) => {
+            bad("rank 0 memrefs can only be extended/collapsed with/from ones".to_owned())
         }
+        [_, ..] if next != expanded.len() => bad(format!(
+            "expanded rank ({}) inconsistent with number of reassociation indices ({next})",
+            expanded.len()
+        )),
         _ => Ok(groups),
     }
 }
@@ -107,7 +154,13 @@ fn own_strides(ty: Type) -> Option<(Vec<i64>, i64)> {
 
 fn result_is_expanded(op: ExpandShape) -> Check {
     let (source, result, at) = (op.ty(op.src()), op.ty(op.result()), op.span());
-    require(source.rank() <= result.rank(), || WrongDirection { from: source.rank(), to: result.rank(), noun: "an expansion", sign: '>', at })?;
+    require(source.rank() <= result.rank(), || WrongDirection {
+        from: source.rank(),
+        to: result.rank(),
+        noun: "an expansion",
+        sign: '>',
+        at,
+    })?;
     let groups = groups(*op, source.shape(), result.shape())?;
     let strided = own_strides(source).map(|(outer, offset)| {
         let mut strides = vec![1; result.rank()];
@@ -119,15 +172,30 @@ fn result_is_expanded(op: ExpandShape) -> Check {
         (strides, offset)
     });
     let wanted = derived(source, result.shape(), strided);
-    require(result == wanted, || ReshapedType { adjective: "expanded", wanted, result, at })
+    require(result == wanted, || ReshapedType {
+        adjective: "expanded",
+        wanted,
+        result,
+        at,
+    })
 }
 
 fn output_shape_suits_result(op: ExpandShape) -> Check {
-    let (shape, given) = (op.ty(op.result()).shape(), numbers(*op, "static_output_shape"));
+    let (shape, given) = (
+        op.ty(op.result()).shape(),
+        numbers(*op, "static_output_shape"),
+    );
     let (rank, dynamic, values) = (shape.len(), dynamic_count(given), op.output_shape().len());
-    let problem = match shape.iter().zip(given).position(|(&size, &given)| size != DYNAMIC && size != given) {
+    let problem = match shape
+        .iter()
+        .zip(given)
+        .position(|(&size, &given)| size != DYNAMIC && size != given)
+    {
         _ if given.len() != rank => {
-            format!("expected number of static shape bounds to be equal to the output rank ({rank}) but found {} inputs instead", given.len())
+            format!(
+                "expected number of static shape bounds to be equal to the output rank ({rank}) but found {} inputs instead",
+                given.len()
+            )
         }
         _ if dynamic != values => format!(
             "mismatch in dynamic dims in output_shape and static_output_shape: static_output_shape has {dynamic} dynamic dims while output_shape has {values} values"
@@ -135,18 +203,30 @@ fn output_shape_suits_result(op: ExpandShape) -> Check {
         Some(position) => format!("invalid output shape provided at pos {position}"),
         None => return Ok(()),
     };
-    fail(BadOutputShape { problem, at: op.span(), written: op.attribute_span("static_output_shape") })
+    fail(BadOutputShape {
+        problem,
+        at: op.span(),
+        written: op.attribute_span("static_output_shape"),
+    })
 }
 
 /// The stride of a group of dimensions, unless it is known that they do not follow each other.
 fn joined_stride(shape: &[i64], strides: &[i64]) -> Option<i64> {
     // The stride of a dimension of size 1 means nothing.
     let last = shape.iter().rposition(|&size| size != 1).unwrap_or(0);
-    let joined = if *shape.get(last)? == DYNAMIC && last > 0 { DYNAMIC } else { strides[last] };
+    let joined = if *shape.get(last)? == DYNAMIC && last > 0 {
+        DYNAMIC
+    } else {
+        strides[last]
+    };
     let mut expected = joined;
     for at in (1..shape.len()).rev() {
         expected = product(expected, shape[at]);
-        if shape[at - 1] != 1 && expected != DYNAMIC && strides[at - 1] != DYNAMIC && expected != strides[at - 1] {
+        if shape[at - 1] != 1
+            && expected != DYNAMIC
+            && strides[at - 1] != DYNAMIC
+            && expected != strides[at - 1]
+        {
             return None;
         }
     }
@@ -155,15 +235,29 @@ fn joined_stride(shape: &[i64], strides: &[i64]) -> Option<i64> {
 
 fn result_is_collapsed(op: CollapseShape) -> Check {
     let (source, result, at) = (op.ty(op.src()), op.ty(op.result()), op.span());
-    require(source.rank() >= result.rank(), || WrongDirection { from: source.rank(), to: result.rank(), noun: "a collapse", sign: '<', at })?;
+    require(source.rank() >= result.rank(), || WrongDirection {
+        from: source.rank(),
+        to: result.rank(),
+        noun: "a collapse",
+        sign: '<',
+        at,
+    })?;
     let groups = groups(*op, result.shape(), source.shape())?;
     let mut strided = own_strides(source);
     if let Some((strides, _)) = &mut strided {
-        let joined: Option<Vec<_>> = groups.into_iter().map(|group| joined_stride(&source.shape()[group.clone()], &strides[group])).collect();
+        let joined: Option<Vec<_>> = groups
+            .into_iter()
+            .map(|group| joined_stride(&source.shape()[group.clone()], &strides[group]))
+            .collect();
         *strides = joined.map_or_else(|| fail(NotContiguous { source, at }), Ok)?;
     }
     let wanted = derived(source, result.shape(), strided);
-    require(result == wanted, || ReshapedType { adjective: "collapsed", wanted, result, at })
+    require(result == wanted, || ReshapedType {
+        adjective: "collapsed",
+        wanted,
+        result,
+        at,
+    })
 }
 
 crate::diagnostics! {

@@ -3,7 +3,9 @@
 use crate::diag::Span;
 use crate::dialects::shared::print_operand_list;
 use crate::ir::constraints::*;
-use crate::ir::{Check, Directive, Op, Parsed, Parser, Printer, Type, Use, Value, fail, require, rules};
+use crate::ir::{
+    Check, Directive, Op, Parsed, Parser, Printer, Type, Use, Value, fail, require, rules,
+};
 
 crate::ops! {
     /// Copies each element to a buffer of the same shape.
@@ -29,7 +31,11 @@ crate::ops! {
     }
 }
 
-pub(super) const DMA_START: Directive = Directive { name: "DmaStart", parse: parse_start, print: print_start };
+pub(super) const DMA_START: Directive = Directive {
+    name: "DmaStart",
+    parse: parse_start,
+    print: print_start,
+};
 
 /// `%memref[%indices]`. Gives the position of the memref among the operands.
 fn parse_element(parser: &mut Parser, operands: &mut Vec<Use>) -> Parsed<usize> {
@@ -48,17 +54,30 @@ fn parse_start(parser: &mut Parser, _: &[&'static str]) -> Check {
     operands.push(parser.operand()?);
     parser.expect(",")?;
     let tag = parse_element(parser, &mut operands)?;
-    let strides = if parser.eat(",") { parser.operands()? } else { Vec::new() };
+    let strides = if parser.eat(",") {
+        parser.operands()?
+    } else {
+        Vec::new()
+    };
     if !matches!(strides.len(), 0 | 2) {
-        return parser.fail(TransferOperands { problem: "expected two stride related operands".to_owned(), at });
+        return parser.fail(TransferOperands {
+            problem: "expected two stride related operands".to_owned(),
+            at,
+        });
     }
     operands.extend(strides);
     parser.attr_dict()?;
     let (memrefs, mut types) = (parser.colon_types()?, vec![Type::INDEX; operands.len()]);
     if memrefs.len() != 3 {
-        return parser.fail(TransferOperands { problem: "fewer/more types expected".to_owned(), at });
+        return parser.fail(TransferOperands {
+            problem: "fewer/more types expected".to_owned(),
+            at,
+        });
     }
-    [source, target, tag].into_iter().zip(memrefs).for_each(|(position, ty)| types[position] = ty);
+    [source, target, tag]
+        .into_iter()
+        .zip(memrefs)
+        .for_each(|(position, ty)| types[position] = ty);
     parser.set_operands("all", &operands);
     parser.set_types("all", &types);
     Ok(())
@@ -82,12 +101,22 @@ fn print_start(printer: &mut Printer, op: Op, _: &[&'static str]) {
 }
 
 fn buffers_are_alike(op: Op) -> Check {
-    rules::agree(op, op.operands().iter(), "the same element type for all operands", |a, b| a.element() == b.element())?;
+    rules::agree(
+        op,
+        op.operands().iter(),
+        "the same element type for all operands",
+        |a, b| a.element() == b.element(),
+    )?;
     rules::same_shape(op, op.operands().iter(), "the same shape for all operands")
 }
 
 fn operands_are_in_order(op: Op) -> Check {
-    let bad = |problem: &str| fail(TransferOperands { problem: format!("op {problem}"), at: op.span() });
+    let bad = |problem: &str| {
+        fail(TransferOperands {
+            problem: format!("op {problem}"),
+            at: op.span(),
+        })
+    };
     let are_indices = |values: &[Value]| values.iter().all(|&value| op.ty(value).is_index());
     let (operands, mut least, mut next) = (op.operands(), 4, 0);
     if operands.len() < least {
@@ -120,7 +149,11 @@ fn operands_are_in_order(op: Op) -> Check {
 
 fn names_one_tag(op: DmaWait) -> Check {
     let (rank, found) = (op.ty(op.tagMemRef()).rank(), op.tagIndices().len());
-    require(rank == found, || TagIndices { rank, found, at: op.span() })
+    require(rank == found, || TagIndices {
+        rank,
+        found,
+        at: op.span(),
+    })
 }
 
 crate::diagnostics! {

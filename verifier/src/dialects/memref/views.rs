@@ -4,10 +4,19 @@ use super::{STRIDED, derived, dynamic_count, is_row, layout, memrefs, numbers, p
 use crate::diag::Span;
 use crate::dialects::shared::check_index_list;
 use crate::ir::constraints::*;
-use crate::ir::{AffineExpr, Attr, AttrConstraint, AttrKind, AttrSyntax, Check, DYNAMIC, Directive, Op, Type, TypeConstraint, fail, require};
+use crate::ir::{
+    AffineExpr, AffineMap, AffineOp, Attr, AttrConstraint, AttrKind, AttrSyntax, Check, DYNAMIC,
+    Directive, MOST_NESTING, Op, Type, TypeConstraint, TypeKind, fail, require,
+};
 
-const BYTES: TypeConstraint = memrefs("1D memref of 8-bit signless integer values", |ty| is_row(ty) && ty.element() == Type::I8);
-const MAP: AttrConstraint = attributes("AffineMap attribute", |attr| attr.as_affine_map().is_some(), AttrSyntax::Plain);
+const BYTES: TypeConstraint = memrefs("1D memref of 8-bit signless integer values", |ty| {
+    is_row(ty) && ty.element() == Type::I8
+});
+const MAP: AttrConstraint = attributes(
+    "AffineMap attribute",
+    |attr| attr.as_affine_map().is_some(),
+    AttrSyntax::Plain,
+);
 
 crate::ops! {
     /// A box of the elements, with a step in each dimension. Dimensions of size 1 may be dropped.
@@ -45,27 +54,60 @@ pub(super) const TRANSPOSE: Directive = Directive {
     name: "Permutation",
     parse: |parser, fields| {
         let (start, map) = (parser.span(), parser.affine_map()?);
-        parser.set_at(fields[0], Attr::new(AttrKind::AffineMap(map)), parser.since(start));
+        parser.set_at(
+            fields[0],
+            Attr::new(AttrKind::AffineMap(map)),
+            parser.since(start),
+        );
         Ok(())
     },
-    print: |printer, op, _| Transpose(op).permutation().as_affine_map().into_iter().for_each(|map| printer.affine_map(map)),
+    print: |printer, op, _| {
+        Transpose(op)
+            .permutation()
+            .as_affine_map()
+            .into_iter()
+            .for_each(|map| printer.affine_map(map))
+    },
 };
 
-const LISTS: [[&str; 3]; 3] = [["offset", "offsets", "static_offsets"], ["size", "sizes", "static_sizes"], ["stride", "strides", "static_strides"]];
+const LISTS: [[&str; 3]; 3] = [
+    ["offset", "offsets", "static_offsets"],
+    ["size", "sizes", "static_sizes"],
+    ["stride", "strides", "static_strides"],
+];
 
 /// The op has `offsets` offsets, and a size and a stride for each of `rank` dimensions.
 pub(super) fn check_lists(op: Op, offsets: usize, rank: usize) -> Check {
     let (lengths, at) = (LISTS.map(|list| numbers(op, list[2]).len()), op.span());
     for index in usize::from(offsets == 1 && lengths[0] == 1)..2 {
-        let (first, second, left, right) = (LISTS[index][1], LISTS[index + 1][1], lengths[index], lengths[index + 1]);
-        require(left == right, || ListsDiffer { first, second, left, right, at })?;
+        let (first, second, left, right) = (
+            LISTS[index][1],
+            LISTS[index + 1][1],
+            lengths[index],
+            lengths[index + 1],
+        );
+        require(left == right, || ListsDiffer {
+            first,
+            second,
+            left,
+            right,
+            at,
+        })?;
     }
     for ([noun, values, numbers], length) in LISTS.into_iter().zip([offsets, rank, rank]) {
         check_index_list(op, noun, length, values, numbers)?;
     }
     for &[_, noun, name] in &LISTS[..2] {
-        if let Some(&value) = numbers(op, name).iter().find(|&&value| value < 0 && value != DYNAMIC) {
-            return fail(NegativeInList { noun, value, at, written: op.attribute_span(name) });
+        if let Some(&value) = numbers(op, name)
+            .iter()
+            .find(|&&value| value < 0 && value != DYNAMIC)
+        {
+            return fail(NegativeInList {
+                noun,
+                value,
+                at,
+                written: op.attribute_span(name),
+            });
         }
     }
     Ok(())
@@ -74,40 +116,84 @@ pub(super) fn check_lists(op: Op, offsets: usize, rank: usize) -> Check {
 /// The result is in the memory space of the first operand. The words name the two in the message.
 pub(super) fn same_space(op: Op, first: &'static str, second: &'static str) -> Check {
     let (source, result) = (op.ty(op.operands()[0]), op.ty(op.result()));
-    require(space(source) == space(result), || SpaceChanged { first, source, second, result, at: op.span() })
+    require(space(source) == space(result), || SpaceChanged {
+        first,
+        source,
+        second,
+        result,
+        at: op.span(),
+    })
 }
 
 /// Whether `reduced` is `full` without some of the items that `is_unit` accepts.
-fn drops_units<T: PartialEq + Copy>(full: impl Iterator<Item = T>, reduced: impl Iterator<Item = T>, is_unit: fn(T) -> bool) -> bool {
+fn drops_units<T: PartialEq + Copy>(
+    full: impl Iterator<Item = T>,
+    reduced: impl Iterator<Item = T>,
+    is_unit: fn(T) -> bool,
+) -> bool {
     let (mut full, mut reduced) = (full, reduced.peekable());
-    full.all(|item| reduced.next_if_eq(&item).is_some() || is_unit(item)) && reduced.next().is_none()
+    full.all(|item| reduced.next_if_eq(&item).is_some() || is_unit(item))
+        && reduced.next().is_none()
 }
 
 fn result_is_the_box(op: SubView) -> Check {
     let (source, result, at) = (op.ty(op.source()), op.ty(op.result()), op.span());
     check_lists(*op, source.rank(), source.rank())?;
     same_space(*op, "base memref", "subview")?;
-    let Some((source_strides, source_offset)) = source.strides_and_offset() else { return fail(BaseNotStrided { source, at }) };
+    let Some((source_strides, source_offset)) = source.strides_and_offset() else {
+        return fail(BaseNotStrided { source, at });
+    };
     let [offsets, sizes, steps] = LISTS.map(|list| numbers(*op, list[2]));
-    let sum = |a: i64, b: i64| if a == DYNAMIC || b == DYNAMIC { DYNAMIC } else { a.wrapping_add(b) };
-    let offset = offsets.iter().zip(&source_strides).map(|(&at, &stride)| product(at, stride)).fold(source_offset, sum);
-    let strides: Vec<_> = steps.iter().zip(&source_strides).map(|(&step, &stride)| product(step, stride)).collect();
+    let sum = |a: i64, b: i64| {
+        if a == DYNAMIC || b == DYNAMIC {
+            DYNAMIC
+        } else {
+            a.wrapping_add(b)
+        }
+    };
+    let offset = offsets
+        .iter()
+        .zip(&source_strides)
+        .map(|(&at, &stride)| product(at, stride))
+        .fold(source_offset, sum);
+    let strides: Vec<_> = steps
+        .iter()
+        .zip(&source_strides)
+        .map(|(&step, &stride)| product(step, stride))
+        .collect();
     let has_layout = result.strides_and_offset().is_some_and(|own| {
-        own.1 == offset && drops_units(sizes.iter().zip(&strides), result.shape().iter().zip(&own.0), |(&size, _)| size == 1)
+        own.1 == offset
+            && drops_units(
+                sizes.iter().zip(&strides),
+                result.shape().iter().zip(&own.0),
+                |(&size, _)| size == 1,
+            )
     });
     let has_sizes = drops_units(sizes.iter(), result.shape().iter(), |&size| size == 1);
     if has_layout && source.element() == result.element() {
         return Ok(());
     }
     let wanted = derived(source, sizes, Some((strides, offset)));
-    let mismatch = |part| format!("expected result type to be '{wanted}' or a rank-reduced version. (mismatch of result {part}) ");
+    let mismatch = |part| {
+        format!(
+            "expected result type to be '{wanted}' or a rank-reduced version. (mismatch of result {part}) "
+        )
+    };
     let problem = match () {
-        () if result.rank() > source.rank() => "expected result rank to be smaller or equal to the source rank. ".to_owned(),
+        () if result.rank() > source.rank() => {
+            "expected result rank to be smaller or equal to the source rank. ".to_owned()
+        }
         () if !has_sizes => mismatch("sizes"),
-        () if source.element() != result.element() => format!("expected result element type to be '{}'", source.element()),
+        () if source.element() != result.element() => {
+            format!("expected result element type to be '{}'", source.element())
+        }
         () => mismatch("layout"),
     };
-    fail(SubViewType { problem, wanted, at })
+    fail(SubViewType {
+        problem,
+        wanted,
+        at,
+    })
 }
 
 fn is_dense_and_sized(op: View) -> Check {
@@ -117,21 +203,103 @@ fn is_dense_and_sized(op: View) -> Check {
     }
     same_space(*op, "base memref", "view")?;
     let (wanted, found) = (dynamic_count(result.shape()), op.sizes().len());
-    require(wanted == found, || ViewSizes { result, wanted, found, at })
+    require(wanted == found, || ViewSizes {
+        result,
+        wanted,
+        found,
+        at,
+    })
 }
 
 fn result_is_permuted(op: Transpose) -> Check {
-    let (source, result, at, written) = (op.ty(op.input()), op.ty(op.result()), op.span(), op.attribute_span("permutation"));
-    let (Some(map), Some((strides, offset))) = (op.permutation().as_affine_map(), source.strides_and_offset()) else { return Ok(()) };
-    let order: Vec<_> = map.results.iter().filter_map(AffineExpr::as_dimension).collect();
+    let (source, result, at, written) = (
+        op.ty(op.input()),
+        op.ty(op.result()),
+        op.span(),
+        op.attribute_span("permutation"),
+    );
+    let (Some(map), Some((strides, offset))) = (
+        op.permutation().as_affine_map(),
+        source.strides_and_offset(),
+    ) else {
+        return Ok(());
+    };
+    let order: Vec<_> = map
+        .results
+        .iter()
+        .filter_map(AffineExpr::as_dimension)
+        .collect();
     let mut sorted = order.clone();
     sorted.sort_unstable();
-    let is_permutation = order.len() == map.results.len() && sorted.into_iter().eq(0..map.dimensions);
-    require(is_permutation, || NotAPermutation { detail: "", rank: source.rank(), at, written })?;
-    require(order.len() == source.rank(), || NotAPermutation { detail: " of same rank as the input", rank: source.rank(), at, written })?;
+    let is_permutation =
+        order.len() == map.results.len() && sorted.into_iter().eq(0..map.dimensions);
+    require(is_permutation, || NotAPermutation {
+        detail: "",
+        rank: source.rank(),
+        at,
+        written,
+    })?;
+    require(order.len() == source.rank(), || NotAPermutation {
+        detail: " of same rank as the input",
+        rank: source.rank(),
+        at,
+        written,
+    })?;
     let permuted = |list: &[i64]| order.iter().map(|&from| list[from]).collect::<Vec<_>>();
-    let wanted = derived(source, &permuted(source.shape()), Some((permuted(&strides), offset)));
-    require(derived(result, result.shape(), result.strides_and_offset()) == wanted, || TransposedType { result, wanted, at })
+    let wanted = derived(
+        source,
+        &permuted(source.shape()),
+        Some((permuted(&strides), offset)),
+    );
+    require(
+        derived(result, result.shape(), result.strides_and_offset()) == wanted,
+        || TransposedType {
+            result,
+            canonical: with_affine_layout(wanted),
+            wanted,
+            at,
+        },
+    )
+}
+
+/// The same memref with its strides as an affine map, which is how MLIR's message shows it.
+fn with_affine_layout(ty: Type) -> Type {
+    let dense = derived(ty, ty.shape(), None);
+    let Some((strides, offset)) = ty
+        .strides_and_offset()
+        .filter(|own| Some(own) != dense.strides_and_offset().as_ref())
+    else {
+        return dense;
+    };
+    let mut symbols = 0;
+    let mut term = |number| {
+        symbols += usize::from(number == DYNAMIC);
+        if number == DYNAMIC {
+            AffineExpr::Symbol(symbols - 1)
+        } else {
+            AffineExpr::Constant(number)
+        }
+    };
+    let mut sum = term(offset);
+    for (dimension, &stride) in strides.iter().enumerate().take(MOST_NESTING) {
+        let scaled = AffineExpr::binary(
+            AffineOp::Multiply,
+            AffineExpr::Dimension(dimension),
+            term(stride),
+        );
+        sum = AffineExpr::binary(AffineOp::Add, sum, scaled);
+    }
+    let layout = Attr::new(AttrKind::AffineMap(AffineMap {
+        dimensions: strides.len(),
+        symbols,
+        results: vec![sum],
+    }));
+    Type::new(TypeKind::MemRef {
+        shape: Some(ty.shape().to_vec()),
+        element: ty.element(),
+        layout: Some(layout),
+        space: space(ty).cloned(),
+    })
 }
 
 crate::diagnostics! {
@@ -198,9 +366,10 @@ crate::diagnostics! {
         right (example!("%n = memref.transpose %m (i, j) -> (j, i) : memref<4x8xf32> to memref<8x4xf32, strided<[1, 8]>>"))
 
     /// A transposition moves no element, so its result has the source's strides in the new order.
-    error D0538 TransposedType { result: Type, wanted: Type, at: Span }
-        message "op result type '{result}' is not equivalent to the canonical transposed input type '{wanted}'"
+    error D0538 TransposedType { result: Type, canonical: Type, wanted: Type, at: Span }
+        message "op result type '{result}' is not equivalent to the canonical transposed input type '{canonical}'"
         at at
+        help "write `{wanted}`"
         wrong (example!("%n = memref.transpose %m (i, j) -> (j, i) : memref<4x8xf32> to memref<8x4xf32>"))
         right (example!("%n = memref.transpose %m (i, j) -> (j, i) : memref<4x8xf32> to memref<8x4xf32, strided<[1, 8]>>"))
 }

@@ -265,13 +265,20 @@ pub(super) fn carries(
 fn block_suits_operands(op: For) -> Check {
     let (block, wanted) = (op.entry_block(0), op.ty(op.lowerBound()));
     let arguments = op.module.arguments(block);
+    let (carried, exit) = (
+        arguments.get(1..).unwrap_or_default(),
+        op.module.last_op(block),
+    );
     carries(
         *op,
         op.initArgs(),
-        arguments.get(1..).unwrap_or_default(),
-        op.module.last_op(block),
+        carried,
+        exit.filter(|exit| !exit.operands().is_empty()),
         Some(op.outputs()),
     )?;
+    exit.map_or(Ok(()), |exit| {
+        rules::edge(*op, Some(0), Some(0), exit, exit.operands(), carried)
+    })?;
     let counter = arguments.first().copied();
     require(
         counter.is_some_and(|counter| op.ty(counter) == wanted),
@@ -348,7 +355,7 @@ crate::diagnostics! {
         message "op different number of {first} and {second}: {left} != {right}"
         at at
         label place "this has {right}"
-        wrong (example!("%r = scf.for %i = %n to %n step %n iter_args(%a = %x) -> (f32) {\n  }"))
+        wrong (example!("%r = scf.for %i = %n to %n step %n iter_args(%a = %x) -> (f32) {\n    scf.yield %a, %a : f32, f32\n  }"))
         right (example!("%r = scf.for %i = %n to %n step %n iter_args(%a = %x) -> (f32) {\n    scf.yield %a : f32\n  }"))
 
     /// A value that a loop carries keeps its type from the first iteration to the result.

@@ -27,7 +27,9 @@ pub(crate) static DIALECT: Dialect = Dialect {
         loops::WHILE,
         choices::IF,
         choices::EXECUTE_REGION,
-        choices::SWITCH_CASES, parallel::PARALLEL, parallel::FORALL,
+        choices::SWITCH_CASES,
+        parallel::PARALLEL,
+        parallel::FORALL,
     ],
     catalogue: &[loops::CATALOGUE, choices::CATALOGUE, parallel::CATALOGUE],
     ..Dialect::named("scf")

@@ -5,12 +5,23 @@ use crate::diag::Span;
 use crate::dialects::arith::Constant;
 use crate::dialects::shared::*;
 use crate::ir::constraints::*;
-use crate::ir::{Argument, Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, Parsed, Parser, Printer, RegionStyle, Type, TypeConstraint, fail, require};
+use crate::ir::{
+    Argument, Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, Parsed, Parser,
+    Printer, RegionStyle, Type, TypeConstraint, fail, require,
+};
 
-const RANKED_TENSOR: TypeConstraint = types("ranked tensor of any type values", |ty| ty.is_tensor() && ty.is_ranked());
+const RANKED_TENSOR: TypeConstraint = types("ranked tensor of any type values", |ty| {
+    ty.is_tensor() && ty.is_ranked()
+});
 const MAPPING: AttrConstraint = attributes(
     "Device Mapping array attribute",
-    |attr| attr.as_array().is_some_and(|all| all.iter().all(|one| matches!(one.kind(), AttrKind::Opaque(text, _) if text.starts_with("#gpu.")))),
+    |attr| {
+        attr.as_array().is_some_and(|all| {
+            all.iter().all(
+                |one| matches!(one.kind(), AttrKind::Opaque(text, _) if text.starts_with("#gpu.")),
+            )
+        })
+    },
     AttrSyntax::Plain,
 )
 .of_class(is_array);
@@ -69,8 +80,16 @@ crate::ops! {
     }
 }
 
-pub(super) const PARALLEL: Directive = Directive { name: "Parallel", parse: parse_parallel, print: print_parallel };
-pub(super) const FORALL: Directive = Directive { name: "Forall", parse: parse_forall, print: print_forall };
+pub(super) const PARALLEL: Directive = Directive {
+    name: "Parallel",
+    parse: parse_parallel,
+    print: print_parallel,
+};
+pub(super) const FORALL: Directive = Directive {
+    name: "Forall",
+    parse: parse_forall,
+    print: print_forall,
+};
 
 const PARENTHESES: [&str; 2] = ["(", ")"];
 const BOUNDS: [(&str, &str); 3] = [("=", "lowerBound"), ("to", "upperBound"), ("step", "step")];
@@ -82,16 +101,27 @@ const GRID: [[&str; 4]; 3] = [
 ];
 
 fn parse_counters(parser: &mut Parser) -> Parsed<Vec<Argument>> {
-    parser.delimited_in("(", ")", " in argument list", |parser| Ok(Argument { ty: Type::INDEX, ..parser.argument()? }))
+    parser.delimited_in("(", ")", " in argument list", |parser| {
+        Ok(Argument {
+            ty: Type::INDEX,
+            ..parser.argument()?
+        })
+    })
 }
 
 fn parse_parallel(parser: &mut Parser, _: &[&'static str]) -> Check {
     let counters = parse_counters(parser)?;
     for (before, field) in BOUNDS {
         parser.expect(before)?;
-        let (at, found) = (parser.span(), parse_operand_list(parser, PARENTHESES, field)?);
+        let (at, found) = (
+            parser.span(),
+            parse_operand_list(parser, PARENTHESES, field)?,
+        );
         if found != counters.len() {
-            return parser.fail(BoundCount { wanted: counters.len(), at: parser.since(at) });
+            return parser.fail(BoundCount {
+                wanted: counters.len(),
+                at: parser.since(at),
+            });
         }
     }
     if parser.eat("init") {
@@ -125,8 +155,14 @@ fn parse_forall(parser: &mut Parser, _: &[&'static str]) -> Check {
     let mut arguments = parse_counters(parser)?;
     if parser.eat("in") {
         parse_index_list(parser, PARENTHESES, "dynamicUpperBound", "staticUpperBound")?;
-        parser.set("staticLowerBound", Attr::dense_array(Type::I64, &vec![0; arguments.len()]));
-        parser.set("staticStep", Attr::dense_array(Type::I64, &vec![1; arguments.len()]));
+        parser.set(
+            "staticLowerBound",
+            Attr::dense_array(Type::I64, &vec![0; arguments.len()]),
+        );
+        parser.set(
+            "staticStep",
+            Attr::dense_array(Type::I64, &vec![1; arguments.len()]),
+        );
     } else {
         for [before, _, values, numbers] in GRID {
             parser.expect(before)?;
@@ -149,9 +185,15 @@ fn parse_forall(parser: &mut Parser, _: &[&'static str]) -> Check {
 
 fn print_forall(printer: &mut Printer, op: Op, _: &[&'static str]) {
     let forall = Forall(op);
-    let (counters, shared) = op.module.arguments(op.entry_block(0)).split_at(forall.rank());
+    let (counters, shared) = op
+        .module
+        .arguments(op.entry_block(0))
+        .split_at(forall.rank());
     print_operand_list(printer, [" (", ")"], counters);
-    let all_are = |list: &Attr, wanted| list.as_dense_array().is_some_and(|list| list.iter().all(|&number| number == wanted));
+    let all_are = |list: &Attr, wanted| {
+        list.as_dense_array()
+            .is_some_and(|list| list.iter().all(|&number| number == wanted))
+    };
     let is_plain = all_are(forall.staticLowerBound(), 0) && all_are(forall.staticStep(), 1);
     for [before, _, values, numbers] in if is_plain { &GRID[1..2] } else { &GRID } {
         printer.show(format_args!(" {} ", if is_plain { "in" } else { before }));
@@ -165,100 +207,219 @@ fn print_forall(printer: &mut Printer, op: Op, _: &[&'static str]) {
         printer.text(")");
     }
     printer.text(" ");
-    printer.region(op.regions()[0], if shared.is_empty() { RegionStyle::BARE } else { RegionStyle::BODY });
+    printer.region(
+        op.regions()[0],
+        if shared.is_empty() {
+            RegionStyle::BARE
+        } else {
+            RegionStyle::BODY
+        },
+    );
     printer.attr_dict(op, &GRID.map(|list| list[3]));
 }
 
 impl Forall<'_> {
     /// How many counters it has.
     pub fn rank(self) -> usize {
-        self.staticLowerBound().as_dense_array().map_or(0, <[i64]>::len)
+        self.staticLowerBound()
+            .as_dense_array()
+            .map_or(0, <[i64]>::len)
     }
 }
 
 fn has_positive_steps(op: Parallel) -> Check {
     require(!op.step().is_empty(), || NoDimensions { at: op.span() })?;
     op.step().iter().try_for_each(|&step| {
-        let constant = op.module.definer(step).and_then(Constant::cast).and_then(|constant| constant.attribute("value")?.as_integer());
-        require(constant.is_none_or(|value| value > 0), || StepNotPositive { at: op.span(), definition: op.module.value_span(step) })
+        let constant = op
+            .module
+            .definer(step)
+            .and_then(Constant::cast)
+            .and_then(|constant| constant.attribute("value")?.as_integer());
+        require(constant.is_none_or(|value| value > 0), || StepNotPositive {
+            at: op.span(),
+            definition: op.module.value_span(step),
+        })
     })
 }
 
 fn has_a_counter_for_each_step(op: Parallel) -> Check {
     let (counters, at) = (op.module.arguments(op.entry_block(0)), op.span());
     for bounds in [op.step(), op.lowerBound(), op.upperBound()] {
-        require(counters.len() == bounds.len(), || CounterCount { counters: counters.len(), bounds: bounds.len(), at })?;
+        require(counters.len() == bounds.len(), || CounterCount {
+            counters: counters.len(),
+            bounds: bounds.len(),
+            at,
+        })?;
     }
     let not_index = counters.iter().find(|&&counter| !op.ty(counter).is_index());
-    not_index.map_or(Ok(()), |&counter| fail(ParallelCounterType { at, counter: op.module.value_span(counter) }))
+    not_index.map_or(Ok(()), |&counter| {
+        fail(ParallelCounterType {
+            at,
+            counter: op.module.value_span(counter),
+        })
+    })
 }
 
 fn reduces_to_its_results(op: Parallel) -> Check {
-    let (Some(last), at) = (op.module.last_op(op.entry_block(0)), op.span()) else { return Ok(()) };
-    require(last.is(Reduce::DEF), || ParallelTerminator { at, last: last.span() })?;
+    let (Some(last), at) = (op.module.last_op(op.entry_block(0)), op.span()) else {
+        return Ok(());
+    };
+    require(last.is(Reduce::DEF), || ParallelTerminator {
+        at,
+        last: last.span(),
+    })?;
     let results = op.outputs().len();
-    for (noun, found) in [("reductions", last.regions().len()), ("initial values", op.initVals().len())] {
-        require(found == results, || ReductionCount { results, noun, found, at })?;
+    for (noun, found) in [
+        ("reductions", last.regions().len()),
+        ("initial values", op.initVals().len()),
+    ] {
+        require(found == results, || ReductionCount {
+            results,
+            noun,
+            found,
+            at,
+        })?;
     }
     for (index, (&value, &result)) in last.operands().iter().zip(op.outputs()).enumerate() {
         let (found, wanted) = (op.ty(value), op.ty(result));
-        require(found == wanted, || ReductionType { index, found, wanted, at: last.span(), written: last.operand_span(index) })?;
+        require(found == wanted, || ReductionType {
+            index,
+            found,
+            wanted,
+            at: last.span(),
+            written: last.operand_span(index),
+        })?;
     }
     Ok(())
 }
 
 fn combines_two_values(op: Reduce) -> Check {
     let (values, regions, at) = (op.values().len(), op.regions().len(), op.span());
-    require(values == regions, || ReductionRegions { values, regions, at })?;
+    require(values >= regions, || ReductionRegions {
+        values,
+        regions,
+        at,
+    })?;
     for (index, (block, &value)) in op.blocks().zip(op.values()).enumerate() {
         let ty = op.ty(value);
-        require(op.module.types(op.module.arguments(block)) == [ty, ty], || CombinerArguments { ty, index, at })?;
+        require(
+            op.module.types(op.module.arguments(block)) == [ty, ty],
+            || CombinerArguments { ty, index, at },
+        )?;
         let last = op.module.last_op(block);
-        require(last.is_some_and(|last| last.is(ReduceReturn::DEF)), || CombinerTerminator { at, last: last.map(Op::span) })?;
+        require(last.is_some_and(|last| last.is(ReduceReturn::DEF)), || {
+            CombinerTerminator {
+                at,
+                last: last.map(Op::span),
+            }
+        })?;
     }
     Ok(())
 }
 
 fn returns_the_reduced_type(op: ReduceReturn) -> Check {
-    let Some(wanted) = op.block().and_then(|block| op.module.arguments(block).first()).map(|&first| op.ty(first)) else { return Ok(()) };
-    require(op.ty(op.result()) == wanted, || CombinedType { wanted, at: op.span() })
+    let Some(wanted) = op
+        .block()
+        .and_then(|block| op.module.arguments(block).first())
+        .map(|&first| op.ty(first))
+    else {
+        return Ok(());
+    };
+    require(op.ty(op.result()) == wanted, || CombinedType {
+        wanted,
+        at: op.span(),
+    })
 }
 
 fn block_suits_the_grid(op: Forall) -> Check {
     let (arguments, rank, at) = (op.module.arguments(op.entry_block(0)), op.rank(), op.span());
     let (results, shared) = (op.outputs().len(), op.shared().len());
-    require(results == shared, || SharedCount { results, shared, at })?;
-    require(arguments.len() == rank + shared, || GridArguments { problem: format!("region expects {rank} arguments"), rank, shared, at })?;
-    let wanted = std::iter::repeat_n(Type::INDEX, rank).chain(op.shared().iter().map(|&tensor| op.ty(tensor)));
-    let problem = match arguments.iter().zip(wanted).position(|(&argument, wanted)| op.ty(argument) != wanted) {
+    require(results == shared, || SharedCount {
+        results,
+        shared,
+        at,
+    })?;
+    require(arguments.len() == rank + shared, || GridArguments {
+        problem: format!("region expects {rank} arguments"),
+        rank,
+        shared,
+        at,
+    })?;
+    let wanted = std::iter::repeat_n(Type::INDEX, rank)
+        .chain(op.shared().iter().map(|&tensor| op.ty(tensor)));
+    let problem = match arguments
+        .iter()
+        .zip(wanted)
+        .position(|(&argument, wanted)| op.ty(argument) != wanted)
+    {
         None => return Ok(()),
         Some(index) if index < rank => format!("expects {index}-th block argument to be an index"),
-        Some(index) => format!("type mismatch between {}-th output and corresponding block argument", index - rank),
+        Some(index) => format!(
+            "type mismatch between {}-th output and corresponding block argument",
+            index - rank
+        ),
     };
-    fail(GridArguments { problem, rank, shared, at })
+    fail(GridArguments {
+        problem,
+        rank,
+        shared,
+        at,
+    })
 }
 
 fn lists_suit_the_grid(op: Forall) -> Check {
-    let (rank, found) = (op.rank(), op.mapping().and_then(Attr::as_array).map_or(0, <[Attr]>::len));
-    require(found == 0 || found == rank, || MappingCount { rank, found, at: op.span(), written: op.attribute_span("mapping") })?;
-    GRID.into_iter().try_for_each(|[_, noun, values, numbers]| check_index_list(*op, noun, rank, values, numbers))
+    let (rank, found) = (
+        op.rank(),
+        op.mapping()
+            .and_then(Attr::as_array)
+            .map_or(0, <[Attr]>::len),
+    );
+    require(found == 0 || found == rank, || MappingCount {
+        rank,
+        found,
+        at: op.span(),
+        written: op.attribute_span("mapping"),
+    })?;
+    GRID.into_iter().try_for_each(|[_, noun, values, numbers]| {
+        check_index_list(*op, noun, rank, values, numbers)
+    })
 }
 
 fn gives_its_shared_tensors(op: Forall) -> Check {
-    carries(*op, op.shared(), &op.module.arguments(op.entry_block(0))[op.rank()..], None, Some(op.outputs()))
+    carries(
+        *op,
+        op.shared(),
+        &op.module.arguments(op.entry_block(0))[op.rank()..],
+        None,
+        Some(op.outputs()),
+    )
 }
 
 fn only_inserts_slices(op: InParallel) -> Check {
-    let other = op.children().find(|inner| inner.name() != "tensor.parallel_insert_slice");
-    other.map_or(Ok(()), |other| fail(NotAnInsertion { at: op.span(), other: other.span() }))
+    let other = op
+        .children()
+        .find(|inner| inner.name() != "tensor.parallel_insert_slice");
+    other.map_or(Ok(()), |other| {
+        fail(NotAnInsertion {
+            at: op.span(),
+            other: other.span(),
+        })
+    })
 }
 
 /// An example of a loop with one reduction.
 macro_rules! summed {
     ($operands:literal, $ty:literal, $end:literal) => {
         example!(concat!(
-            "%r = scf.parallel (%i) = (%n) to (%n) step (%n) init (%x) -> f32 {\n    scf.reduce", $operands,
-            " {\n    ^combine(%a: ", $ty, ", %b: ", $ty, "):\n      ", $end, "\n    }\n  }"
+            "%r = scf.parallel (%i) = (%n) to (%n) step (%n) init (%x) -> f32 {\n    scf.reduce",
+            $operands,
+            " {\n    ^combine(%a: ",
+            $ty,
+            ", %b: ",
+            $ty,
+            "):\n      ",
+            $end,
+            "\n    }\n  }"
         ))
     };
 }
@@ -324,11 +485,11 @@ crate::diagnostics! {
         wrong (summed!("(%n : index)", "index", "scf.reduce.return %a : index"))
         right (summed!("(%x : f32)", "f32", "scf.reduce.return %a : f32"))
 
-    /// `scf.reduce` has one region for each of its values.
+    /// Each region of `scf.reduce` combines one of its values.
     error D0428 ReductionRegions { values: usize, regions: usize, at: Span }
         message "op has {values} operands but {regions} reduction regions"
         at at
-        wrong (summed!("(%x, %x : f32, f32)", "f32", "scf.reduce.return %a : f32"))
+        wrong (summed!("", "f32", "scf.reduce.return %a : f32"))
         right (summed!("(%x : f32)", "f32", "scf.reduce.return %a : f32"))
 
     /// A reduction combines two values of the reduced type.

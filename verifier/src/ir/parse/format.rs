@@ -314,6 +314,27 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// Shares a list of types for all the operands among their fields.
+    pub(super) fn distribute_types(&mut self) {
+        let (fields, rest) = self
+            .op
+            .groups
+            .split_at_mut(self.op.def.schema().operands.len());
+        let all = &mut rest[self.op.def.results.len()];
+        if all.types.is_empty() || !all.uses.is_empty() {
+            return;
+        }
+        if fields.iter().map(|field| field.uses.len()).sum::<usize>() == all.types.len() {
+            fields
+                .iter_mut()
+                .for_each(|field| field.types.extend(all.types.drain(..field.uses.len())));
+        } else {
+            fields
+                .iter_mut()
+                .for_each(|field| all.uses.append(&mut field.uses));
+        }
+    }
+
     /// Fills in the types that the custom form leaves out.
     pub(super) fn infer_types(&mut self) {
         let def = self.op.def;

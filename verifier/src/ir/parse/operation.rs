@@ -132,6 +132,11 @@ impl Parser<'_> {
         match full.split_once('.').filter(|_| Dialect::of(full).is_none()) {
             Some((dialect, _)) => fail(UnknownDialect {
                 dialect: dialect.to_owned(),
+                known: DIALECTS
+                    .iter()
+                    .map(|known| known.name)
+                    .collect::<Vec<_>>()
+                    .join(", "),
                 name,
                 tried,
                 hint,
@@ -426,6 +431,7 @@ impl Parser<'_> {
     fn build(&mut self, start: Span, span: Span) -> Parsed<OpId> {
         let (def, id) = (self.op.def, OpId(self.module.ops.len() as u32));
         if self.op.is_custom {
+            self.distribute_types();
             self.infer_types();
         }
         let first_operand_span = self.module.operand_spans.len() as u32;

@@ -16,7 +16,11 @@ impl<'t> Parser<'t> {
     /// The next token.
     #[inline]
     pub fn span(&self) -> Span {
-        self.file.slice(self.token.start..self.token.end)
+        // The end of the text counts as its last byte, so that it is on a line that exists.
+        let back =
+            usize::from(self.token.kind == Kind::End && self.token.start > self.previous.end);
+        self.file
+            .slice(self.token.start - back..self.token.end - back)
     }
 
     /// The token that was read last.

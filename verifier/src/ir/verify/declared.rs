@@ -139,16 +139,6 @@ fn check_types(op: Op) -> Check {
             check_field(op, noun, field, index, values)?;
             index += values.len();
         }
-        let total = if first_slot == 0 && noun == "operand" {
-            op.operands().len()
-        } else {
-            op.results().len()
-        };
-        require(index == total, || UnevenGroups {
-            noun,
-            total,
-            at: op.span(),
-        })?;
     }
     Ok(())
 }

@@ -38,9 +38,10 @@ crate::diagnostics! {
         right "%x = arith.constant 1 : i32"
 
     /// Only a known dialect has a custom syntax. Any other op can be written in the generic form.
-    error I0005 UnknownDialect { dialect: String, name: String, tried: String, hint: String, at: Span }
-        message "Dialect `{dialect}' not found for custom op '{name}'{tried}"
+    error I0005 UnknownDialect { dialect: String, known: String, name: String, tried: String, hint: String, at: Span }
+        message "Dialect `{dialect}' not found for custom op '{name}' {tried}"
         at at
+        note at "Registered dialects: {known}"
         help "{hint}"
         help "to pass it through, write the generic form and give `--allow-unregistered-dialect`"
         wrong "test.marker"
@@ -50,8 +51,8 @@ crate::diagnostics! {
     error I0006 NoCustomForm { at: Span }
         message "has no custom assembly form"
         at at
-        wrong "// Every op that is declared has a custom form."
-        right "\"test.marker\"() : () -> ()"
+        wrong "gpu.module @kernels {\n}"
+        right "\"gpu.module\"() <{sym_name = \"kernels\"}> ({\n^entry:\n}) : () -> ()"
 
     /// An op's name is not empty, and holds no zero byte.
     error I0007 BadOpName { problem: &'static str, at: Span }

@@ -43,13 +43,6 @@ crate::diagnostics! {
         wrong "func.func @f(%m: memref<4xf32>, %n: index) {\n  %r = \"memref.realloc\"(%m, %n, %n) : (memref<4xf32>, index, index) -> memref<?xf32>\n  return\n}"
         right "func.func @f(%m: memref<4xf32>, %n: index) {\n  %r = \"memref.realloc\"(%m, %n) : (memref<4xf32>, index) -> memref<?xf32>\n  return\n}"
 
-    /// The op's lists of operands or results are equally long, so their total must divide evenly.
-    error I0306 UnevenGroups { noun: &'static str, total: usize, at: Span }
-        message "op cannot share {total} {noun}s equally among its groups"
-        at at
-        wrong "func.func @f(%m: memref<4xf32>) {\n  %r:3 = memref.extract_strided_metadata %m : memref<4xf32> -> memref<f32>, index, index\n  return\n}"
-        right "func.func @f(%m: memref<4xf32>) {\n  %r:4 = memref.extract_strided_metadata %m : memref<4xf32> -> memref<f32>, index, index, index\n  return\n}"
-
     /// One of the op's types follows from another.
     error I0307 BrokenRelation { summary: &'static str, target: &'static str, source: &'static str, found: Type, from: Type, wanted: Type, at: Span, written: Option<Span> }
         message "op failed to verify that {summary}"

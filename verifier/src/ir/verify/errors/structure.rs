@@ -174,8 +174,8 @@ crate::diagnostics! {
         right "%x = scf.execute_region -> i32 {\n  %y = arith.constant 1 : i32\n  scf.yield %y : i32\n}"
 
     /// All the ways out of one region pass the same types.
-    error I0422 ExitsDiffer { at: Span, first: Span, second: Span }
-        message "op Region operands mismatch between return-like terminators"
+    error I0422 ExitsDiffer { region: usize, at: Span, first: Span, second: Span }
+        message "op  along control flow edgefrom Region #{region} to parent results operands mismatch between return-like terminators"
         at at
         label first "one way out"
         label second "this one passes other types"
