@@ -8,6 +8,7 @@ pub mod builtin;
 pub mod cf;
 pub mod func;
 pub mod gpu;
+pub mod llvm;
 pub mod math;
 pub mod memref;
 pub mod omp;
@@ -21,6 +22,7 @@ pub static DIALECTS: &[&Dialect] = &[
     &cf::DIALECT,
     &func::DIALECT,
     &gpu::DIALECT,
+    &llvm::DIALECT,
     &math::DIALECT,
     &memref::DIALECT,
     &omp::DIALECT,

@@ -65,6 +65,8 @@ pub enum EnumSyntax {
     Bare,
     /// `(to)` in a format, and `#omp<capture_clause (to)>` elsewhere.
     Parenthesized,
+    /// `{type = private}` in a format, and `#omp<data_sharing_type{type = private}>` elsewhere.
+    Braced,
     /// A keyword in a format, and a plain `i64` attribute elsewhere.
     Integer,
 }

@@ -25,6 +25,8 @@ pub struct Dialect {
     /// Rewrites an older spelling of the op that has just been read, before it is built.
     pub upgrade: Option<fn(&mut Parser)>,
     pub result_name: Option<ResultName>,
+    /// Whether printing a valid op in its custom form would change what it means.
+    pub needs_generic_form: Option<fn(Op) -> bool>,
     /// Whether a generic op that it does not declare is accepted as opaque.
     pub allows_unknown_ops: bool,
 }
@@ -60,6 +62,7 @@ impl Dialect {
             catalogue: &[],
             upgrade: None,
             result_name: None,
+            needs_generic_form: None,
             allows_unknown_ops: false,
         }
     }

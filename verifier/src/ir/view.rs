@@ -148,7 +148,8 @@ impl<'m> Op<'m> {
         )
     }
 
-    /// Where a property is written, with the whole of its clause if it has one.
+    /// Where a property is written, with the whole of its clause if it has one. A clause's keyword
+    /// finds that clause too.
     pub fn attribute_span(self, name: &str) -> Span {
         let spans = &self.module.attribute_spans;
         let own = spans[spans.partition_point(|span| span.0 < self.id)..]

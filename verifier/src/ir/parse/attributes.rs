@@ -220,9 +220,12 @@ impl Parser<'_> {
         let brackets = match def.syntax {
             EnumSyntax::Bracketed => Some(("<", ">")),
             EnumSyntax::Parenthesized => Some(("(", ")")),
+            EnumSyntax::Braced => Some(("{ type =", "}")),
             EnumSyntax::Bare | EnumSyntax::Integer => None,
         };
-        brackets.map_or(Ok(()), |(open, _)| self.expect(open))?;
+        brackets.map_or(Ok(()), |(open, _)| {
+            open.split(' ').try_for_each(|token| self.expect(token))
+        })?;
         let value = self.enum_case(def).map_err(|first| {
             let (name, attribute) = enum_names(def);
             let second: Diagnostic = self.in_custom_op(BadParameter {

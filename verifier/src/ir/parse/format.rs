@@ -38,13 +38,10 @@ impl Parser<'_> {
             }
             &Element::Region(index) => self.region_field(index),
             &Element::Successor(index) => self.successor_field(index),
-            &Element::AttrDict { keyword } => {
+            Element::AttrDict { keyword: false } => self.overriding_attr_dict(),
+            &Element::AttrDict { keyword: true } => {
                 let (at, first) = (self.span(), self.op.attributes.len());
-                if keyword {
-                    self.attr_dict_with_keyword()?
-                } else {
-                    self.attr_dict()?
-                }
+                self.attr_dict_with_keyword()?;
                 self.upgrade_dictionary(first, at)
             }
             Element::Optional {
@@ -121,6 +118,7 @@ impl Parser<'_> {
             AttrSyntax::Enum(def) => match def.syntax {
                 EnumSyntax::Bracketed => is_hash || self.at("<"),
                 EnumSyntax::Parenthesized => is_hash || self.at("("),
+                EnumSyntax::Braced => is_hash || self.at("{"),
                 EnumSyntax::Bare => is_hash || def.value_of(self.peek()).is_some(),
                 EnumSyntax::Integer => {
                     self.at_kind(Kind::String) || def.value_of(self.peek()).is_some()
@@ -129,6 +127,27 @@ impl Parser<'_> {
             AttrSyntax::String => self.at_kind(Kind::String),
             AttrSyntax::Plain | AttrSyntax::Number(_) => self.at_attr(),
         }
+    }
+
+    /// Records that a clause runs from `start` to here, for [`Op::attribute_span`](crate::ir::Op::attribute_span).
+    pub fn note_clause(&mut self, keyword: &'static str, start: Span) {
+        self.op.clauses.push((keyword, self.since(start)));
+    }
+
+    /// Reads `attr-dict` as a format does: what it gives replaces what the syntax around it gave.
+    pub fn overriding_attr_dict(&mut self) -> Check {
+        if !self.at("{") {
+            return Ok(());
+        }
+        let (at, given) = (self.span(), std::mem::take(&mut self.op.attributes));
+        self.attr_dict()?;
+        self.upgrade_dictionary(0, at)?;
+        let kept: Vec<_> = given
+            .into_iter()
+            .filter(|known| self.get(&known.0).is_none())
+            .collect();
+        self.op.attributes.extend(kept);
+        Ok(())
     }
 
     fn clauses(&mut self, clauses: &[Vec<Element>]) -> Check {
@@ -145,6 +164,9 @@ impl Parser<'_> {
             let (start, known) = (self.span(), self.op.attributes.len());
             self.run(&clauses[index])?;
             let whole = self.since(start);
+            if let Element::Literal(keyword) = clauses[index][0] {
+                self.note_clause(keyword, start);
+            }
             self.op
                 .attributes
                 .iter_mut()

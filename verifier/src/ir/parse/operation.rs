@@ -399,11 +399,18 @@ impl Parser<'_> {
         Ok(results)
     }
 
+    /// As in MLIR, sizes of the right length in a custom form's dictionary replace those that were read.
+    fn has_written_segments(&self) -> bool {
+        let count = self.op.def.schema().operands.len();
+        self.get(OPERAND_SEGMENTS).is_some_and(|given| matches!(given.kind(), AttrKind::DenseArray(ty, sizes) if *ty == Type::I32 && sizes.len() == count))
+    }
+
     fn complete_properties(&mut self) {
         let def = self.op.def;
         if self.op.is_custom
             && def.compiled().has_segments
             && self.op.groups[def.all_operands()].uses.is_empty()
+            && !self.has_written_segments()
         {
             let groups = &self.op.groups[..def.schema().operands.len()];
             let sizes = groups.iter().map(|group| group.uses.len() as i64).collect();
@@ -449,6 +456,12 @@ impl Parser<'_> {
                 module.attribute_spans.push((id, name, *span));
             }
         }
+        module.attribute_spans.extend(
+            state
+                .clauses
+                .drain(..)
+                .map(|(keyword, span)| (id, keyword, span)),
+        );
         let mut attributes = Vec::with_capacity(state.attributes.len());
         attributes.extend(
             state

@@ -27,6 +27,7 @@ pub(super) struct OpState<'t> {
     pub is_custom: bool,
     pub groups: Vec<Group>,
     pub attributes: Vec<(Cow<'static, str>, Attr, Span)>,
+    pub clauses: Vec<(&'static str, Span)>,
     pub regions: Vec<Region>,
     pub successors: Vec<Block>,
     /// Each name before the `=`, and how many results it stands for.
@@ -35,7 +36,7 @@ pub(super) struct OpState<'t> {
 
 impl Default for OpState<'_> {
     fn default() -> Self {
-        let (name, span, is_custom, groups, attributes, regions, successors, result_names) =
+        let (name, span, is_custom, groups, attributes, clauses, regions, successors, result_names) =
             Default::default();
         Self {
             def: &UNREGISTERED,
@@ -44,6 +45,7 @@ impl Default for OpState<'_> {
             is_custom,
             groups,
             attributes,
+            clauses,
             regions,
             successors,
             result_names,
@@ -64,6 +66,7 @@ impl OpState<'_> {
         }
         self.def = def;
         self.attributes.clear();
+        self.clauses.clear();
         self.regions.clear();
         self.successors.clear();
     }

@@ -266,6 +266,7 @@ impl Printer<'_> {
         let (open, close) = match def.syntax {
             EnumSyntax::Bracketed => ("<", ">"),
             EnumSyntax::Parenthesized => ("(", ")"),
+            EnumSyntax::Braced => ("{type = ", "}"),
             EnumSyntax::Bare | EnumSyntax::Integer => ("", ""),
         };
         self.text(open);
@@ -277,7 +278,9 @@ impl Printer<'_> {
         let (dialect, name) = def.name.split_once('.').unwrap_or_default();
         match def.syntax {
             EnumSyntax::Bracketed => self.show(format_args!("#{dialect}.{name}")),
-            EnumSyntax::Parenthesized => self.show(format_args!("#{dialect}<{name}")),
+            EnumSyntax::Parenthesized | EnumSyntax::Braced => {
+                self.show(format_args!("#{dialect}<{name}"))
+            }
             EnumSyntax::Bare | EnumSyntax::Integer => self.show(format_args!("#{dialect}<{name} ")),
         }
         self.stripped_enum(def, value);

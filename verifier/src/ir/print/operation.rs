@@ -71,7 +71,13 @@ impl Printer<'_> {
     /// An op from its name on.
     pub fn op_without_results(&mut self, op: Op) {
         let compiled = op.def().compiled();
-        if self.style == Style::Generic || compiled.elements.is_empty() {
+        let needs_generic_form = compiled
+            .dialect
+            .and_then(|dialect| dialect.needs_generic_form);
+        if self.style == Style::Generic
+            || compiled.elements.is_empty()
+            || needs_generic_form.is_some_and(|needs| needs(op))
+        {
             return self.generic(op, true);
         }
         let name = op.def().name;
@@ -151,6 +157,7 @@ impl Printer<'_> {
             .iter()
             .filter(|property| op.attribute(property.name).is_none());
         let defaults: Vec<_> = absent
+            .filter(|property| property.arity == crate::ir::Arity::One)
             .filter_map(|property| Some((property.name, property.constraint.default?())))
             .collect();
         let given = op.attributes().filter(|(name, _)| is_property(op, name));

@@ -114,6 +114,7 @@ crate::diagnostics! {
     /// The dialect is known, and declares no type or attribute of this name.
     error I0215 UnknownSymbol { kind: &'static str, name: String, dialect: String, at: Span }
         message "unknown {kind} `{name}` in dialect `{dialect}`"
+        also "unknown  {kind} `{name}` in dialect `{dialect}`"
         at at
         wrong "#flags = #arith.fast_math<fast>"
         right "#flags = #arith.fastmath<fast>"

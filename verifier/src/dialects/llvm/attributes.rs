@@ -1,0 +1,264 @@
+//! The dialect's enumerations, and its constraints on attributes.
+
+use super::types::Signature;
+use crate::enumeration;
+use crate::ir::constraints::{attributes, defaulted};
+use crate::ir::{
+    Attr, AttrConstraint, AttrKind, AttrSyntax, EnumDef, EnumSyntax, Op, Parser, Printer, Type,
+};
+
+const fn choice(
+    name: &'static str,
+    syntax: EnumSyntax,
+    cases: &'static [(&'static str, u64)],
+) -> EnumDef {
+    EnumDef {
+        name,
+        cases,
+        separator: None,
+        syntax,
+    }
+}
+
+const fn flags(name: &'static str, cases: &'static [(&'static str, u64)]) -> EnumDef {
+    EnumDef {
+        separator: Some(", "),
+        ..choice(name, EnumSyntax::Bracketed, cases)
+    }
+}
+
+/// Numbers the words from 0.
+const fn numbered<const N: usize>(words: [&'static str; N]) -> [(&'static str, u64); N] {
+    let (mut cases, mut at) = ([("", 0); N], 0);
+    while at < N {
+        cases[at] = (words[at], at as u64);
+        at += 1;
+    }
+    cases
+}
+
+pub static INTEGER_PREDICATE: EnumDef = choice(
+    "llvm.icmp",
+    EnumSyntax::Integer,
+    &numbered([
+        "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge",
+    ]),
+);
+pub static FLOAT_PREDICATE: EnumDef = choice(
+    "llvm.fcmp",
+    EnumSyntax::Integer,
+    &numbered([
+        "_false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult",
+        "ule", "une", "uno", "_true",
+    ]),
+);
+pub static ATOMIC_OPERATION: EnumDef = choice(
+    "llvm.atomicrmw",
+    EnumSyntax::Integer,
+    &numbered([
+        "xchg",
+        "add",
+        "sub",
+        "_and",
+        "nand",
+        "_or",
+        "_xor",
+        "max",
+        "min",
+        "umax",
+        "umin",
+        "fadd",
+        "fsub",
+        "fmax",
+        "fmin",
+        "uinc_wrap",
+        "udec_wrap",
+        "usub_cond",
+        "usub_sat",
+    ]),
+);
+pub static ORDERING: EnumDef = choice(
+    "llvm.ordering",
+    EnumSyntax::Integer,
+    &[
+        ("not_atomic", 0),
+        ("unordered", 1),
+        ("monotonic", 2),
+        ("acquire", 4),
+        ("release", 5),
+        ("acq_rel", 6),
+        ("seq_cst", 7),
+    ],
+);
+pub(super) static VISIBILITY: EnumDef = choice(
+    "llvm.visibility",
+    EnumSyntax::Integer,
+    &numbered(["", "hidden", "protected"]),
+);
+pub(super) static UNNAMED_ADDRESS: EnumDef = choice(
+    "llvm.unnamed_addr",
+    EnumSyntax::Integer,
+    &numbered(["", "local_unnamed_addr", "unnamed_addr"]),
+);
+pub(super) static LINKAGE: EnumDef = choice(
+    "llvm.linkage",
+    EnumSyntax::Bracketed,
+    &numbered([
+        "external",
+        "private",
+        "internal",
+        "available_externally",
+        "linkonce",
+        "weak",
+        "common",
+        "appending",
+        "extern_weak",
+        "linkonce_odr",
+        "weak_odr",
+    ]),
+);
+pub(super) static CONVENTION: EnumDef = choice(
+    "llvm.cconv",
+    EnumSyntax::Bracketed,
+    &numbered([
+        "ccc",
+        "fastcc",
+        "coldcc",
+        "cc_10",
+        "cc_11",
+        "anyregcc",
+        "preserve_mostcc",
+        "preserve_allcc",
+        "swiftcc",
+        "cxx_fast_tlscc",
+        "tailcc",
+        "cfguard_checkcc",
+        "swifttailcc",
+        "x86_stdcallcc",
+        "x86_fastcallcc",
+        "arm_apcscc",
+        "arm_aapcscc",
+        "arm_aapcs_vfpcc",
+        "msp430_intrcc",
+        "x86_thiscallcc",
+        "ptx_kernelcc",
+        "ptx_devicecc",
+        "spir_funccc",
+        "spir_kernelcc",
+        "intel_ocl_bicc",
+        "x86_64_sysvcc",
+        "win64cc",
+        "x86_vectorcallcc",
+        "hhvmcc",
+        "hhvm_ccc",
+        "x86_intrcc",
+        "avr_intrcc",
+        "avr_signalcc",
+        "avr_builtincc",
+        "amdgpu_vscc",
+        "amdgpu_gscc",
+        "amdgpu_pscc",
+        "amdgpu_cscc",
+        "amdgpu_kernelcc",
+        "x86_regcallcc",
+        "amdgpu_hscc",
+        "msp430_builtincc",
+        "amdgpu_lscc",
+        "amdgpu_escc",
+        "aarch64_vectorcallcc",
+        "wasm_emscripten_invokecc",
+        "amdgpu_gfxcc",
+        "m68k_intrcc",
+    ]),
+);
+pub(super) static TAIL_CALL: EnumDef = choice(
+    "llvm.tailcallkind",
+    EnumSyntax::Bracketed,
+    &numbered(["none", "tail", "musttail", "notail"]),
+);
+static OVERFLOW: EnumDef = flags("llvm.overflow", &[("none", 0), ("nsw", 1), ("nuw", 2)]);
+static FAST_MATH: EnumDef = flags(
+    "llvm.fastmath",
+    &[
+        ("none", 0),
+        ("nnan", 1),
+        ("ninf", 2),
+        ("nsz", 4),
+        ("arcp", 8),
+        ("contract", 16),
+        ("afn", 32),
+        ("reassoc", 64),
+        ("fast", 127),
+    ],
+);
+
+pub(super) static ENUMERATIONS: &[&EnumDef] =
+    &[&CONVENTION, &FAST_MATH, &LINKAGE, &OVERFLOW, &TAIL_CALL];
+
+macro_rules! first_by_default {
+    ($def:ident, $summary:literal) => {
+        defaulted(enumeration!($def, $summary), || $def.attribute(0))
+    };
+}
+
+pub(super) const CONVENTION_ATTR: AttrConstraint =
+    first_by_default!(CONVENTION, "LLVM Calling Convention specification");
+pub(super) const FAST_MATH_ATTR: AttrConstraint =
+    first_by_default!(FAST_MATH, "LLVM fastmath flags");
+pub(super) const LINKAGE_ATTR: AttrConstraint = enumeration!(LINKAGE, "LLVM Linkage specification");
+pub(super) const EXTERNAL_BY_DEFAULT: AttrConstraint =
+    defaulted(LINKAGE_ATTR, || LINKAGE.attribute(0));
+pub(super) const ORDERING_ATTR: AttrConstraint =
+    enumeration!(ORDERING, "Atomic ordering for LLVM's memory model");
+pub(super) const OVERFLOW_ATTR: AttrConstraint =
+    first_by_default!(OVERFLOW, "LLVM integer overflow flags");
+pub(super) const TAIL_CALL_ATTR: AttrConstraint =
+    first_by_default!(TAIL_CALL, "LLVM Calling Convention specification");
+pub(super) const UNNAMED_ADDRESS_ATTR: AttrConstraint =
+    enumeration!(UNNAMED_ADDRESS, "LLVM GlobalValue UnnamedAddr");
+pub(super) const VISIBILITY_ATTR: AttrConstraint =
+    first_by_default!(VISIBILITY, "LLVM GlobalValue Visibility");
+
+pub(super) const SIGNATURE_ATTR: AttrConstraint = attributes(
+    "type attribute of LLVM function type",
+    |attr| attr.as_type().and_then(Signature::of).is_some(),
+    AttrSyntax::Plain,
+)
+.of_class(|attr| attr.as_type().is_some());
+pub(super) const I32_ARRAY: AttrConstraint = attributes(
+    "i32 dense array attribute",
+    |attr| matches!(*attr.kind(), AttrKind::DenseArray(element, _) if element == Type::I32),
+    AttrSyntax::DenseArray(Type::I32),
+);
+pub(super) const ADDRESS_SPACE_ATTR: AttrConstraint = defaulted(
+    attributes(
+        "32-bit signless integer attribute whose value is non-negative",
+        |attr| attr.ty() == Some(Type::I32) && attr.as_integer().is_some_and(|space| space >= 0),
+        AttrSyntax::Number(Type::I32),
+    ),
+    || Attr::integer(Type::I32, 0),
+);
+
+/// Reads a case that may be left out, which then is the first.
+pub(super) fn parse_modifier(parser: &mut Parser, property: &'static str, def: &'static EnumDef) {
+    let written = def.value_of(parser.peek()).filter(|_| parser.at_keyword());
+    if written.is_some() {
+        parser.advance();
+    }
+    parser.set(property, def.attribute(written.unwrap_or(0)));
+}
+
+pub(super) fn print_modifier(
+    printer: &mut Printer,
+    op: Op<'_>,
+    property: &str,
+    def: &'static EnumDef,
+) {
+    if let Some(case) = case_of(op, property, def).filter(|&case| case != def.cases[0].0) {
+        printer.show(format_args!(" {case}"));
+    }
+}
+
+pub(super) fn case_of(op: Op<'_>, property: &str, def: &'static EnumDef) -> Option<&'static str> {
+    def.case_in(op.attribute(property)?)
+}

@@ -1,0 +1,141 @@
+//! The dialect's enumerations, and its constraints on types and attributes.
+
+use crate::dialects::llvm;
+use crate::ir::constraints::{BOOL_ATTR, I64_ATTR, attributes, defaulted, is_array, types};
+use crate::ir::{
+    Attr, AttrConstraint, AttrKind, AttrSyntax, EnumDef, EnumSyntax, Signedness, Type,
+    TypeConstraint, TypeKind,
+};
+
+macro_rules! enumerations {
+    ($($def:ident = $name:literal $syntax:ident $(joined by $separator:literal)? [$($case:literal = $value:literal),+];)*) => {
+        $(pub static $def: EnumDef = EnumDef {
+            name: $name,
+            cases: &[$(($case, $value)),+],
+            separator: $crate::diagnostics!(@optional $($separator)?),
+            syntax: EnumSyntax::$syntax,
+        };)*
+
+        pub(super) static ENUMERATIONS: &[&EnumDef] = &[$(&$def),*];
+    };
+}
+
+enumerations! {
+    BIND_KIND = "omp.bindkind" Bare ["parallel" = 0, "teams" = 1, "thread" = 2];
+    CANCELLED_CONSTRUCT = "omp.cancellationconstructtype" Bare ["parallel" = 0, "loop" = 1, "sections" = 2, "taskgroup" = 3];
+    CAPTURE_CLAUSE = "omp.capture_clause" Parenthesized ["to" = 0, "link" = 1, "enter" = 2];
+    CAPTURE_KIND = "omp.variable_capture_kind" Parenthesized ["This" = 0, "ByRef" = 1, "ByCopy" = 2, "VLAType" = 3];
+    DATA_SHARING = "omp.data_sharing_type" Braced ["private" = 0, "firstprivate" = 1];
+    DEVICE_TYPE = "omp.device_type" Parenthesized ["any" = 0, "host" = 1, "nohost" = 2];
+    DOACROSS_KIND = "omp.clause_depend" Parenthesized ["dependsource" = 0, "dependsink" = 1];
+    GRAINSIZE_TYPE = "omp.grainsizetype" Bare ["strict" = 0];
+    MEMORY_ORDER_KIND = "omp.memoryorderkind" Bare ["seq_cst" = 0, "acq_rel" = 1, "acquire" = 2, "release" = 3, "relaxed" = 4];
+    NUM_TASKS_TYPE = "omp.numtaskstype" Bare ["strict" = 0];
+    ORDER_KIND = "omp.orderkind" Bare ["concurrent" = 1];
+    ORDER_MODIFIER = "omp.order_mod" Bare ["reproducible" = 0, "unconstrained" = 1];
+    PROC_BIND_KIND = "omp.procbindkind" Bare ["primary" = 0, "master" = 1, "close" = 2, "spread" = 3];
+    REDUCTION_MODIFIER = "omp.reduction_modifier" Parenthesized ["defaultmod" = 0, "inscan" = 1, "task" = 2];
+    REQUIREMENTS = "omp.clause_requires" Bare joined by "|" ["none" = 0, "reverse_offload" = 1, "unified_address" = 2, "unified_shared_memory" = 4, "dynamic_allocators" = 8];
+    SCHEDULE_KIND = "omp.schedulekind" Bare ["static" = 0, "dynamic" = 1, "guided" = 2, "auto" = 3, "runtime" = 4];
+    SCHEDULE_MODIFIER = "omp.sched_mod" Bare ["none" = 0, "monotonic" = 1, "nonmonotonic" = 2, "simd" = 3];
+    TASK_DEPEND_KIND = "omp.clause_task_depend" Parenthesized ["taskdependin" = 0, "taskdependout" = 1, "taskdependinout" = 2, "taskdependmutexinoutset" = 3, "taskdependinoutset" = 4];
+}
+
+pub(super) fn map_bounds_type() -> Type {
+    Type::new(TypeKind::Dialect {
+        name: "omp.map_bounds_ty",
+        parameters: Vec::new(),
+    })
+}
+
+pub(super) fn is_pointer_like(ty: Type) -> bool {
+    llvm::is_pointer(ty) || ty.is_memref() && ty.is_ranked()
+}
+
+/// What a pointer-like type points at; an `!llvm.ptr` does not say.
+pub(super) fn pointee(ty: Type) -> Option<Type> {
+    ty.is_memref().then(|| ty.element())
+}
+
+pub(super) const POINTER_LIKE: TypeConstraint =
+    types("OpenMP-compatible variable type", is_pointer_like).of_class(is_pointer_like);
+pub(super) const INTEGER: TypeConstraint =
+    types("integer", Type::is_integer).of_class(Type::is_integer);
+pub(super) const ANY_INTEGER_OR_INDEX: TypeConstraint =
+    types("integer or index", |ty| ty.is_integer() || ty.is_index());
+pub(super) const STEP: TypeConstraint = TypeConstraint {
+    only: Some(Type::I32),
+    ..types("32-bit signless integer", |ty| ty == Type::I32)
+};
+pub(super) const MAP_BOUNDS: TypeConstraint = types(
+    "Type for representing omp map clause bounds information",
+    |ty| ty == map_bounds_type(),
+);
+
+fn as_i64(attr: &Attr) -> Option<i64> {
+    attr.as_integer().filter(|_| attr.ty() == Some(Type::I64))
+}
+
+fn is_array_of(attr: &Attr, accepts: impl Fn(&Attr) -> bool) -> bool {
+    attr.as_array()
+        .is_some_and(|elements| elements.iter().all(accepts))
+}
+
+fn is_i64_list(attr: &Attr) -> bool {
+    is_array_of(attr, |element| as_i64(element).is_some())
+}
+
+pub(super) fn map_type_storage() -> Type {
+    Type::new(TypeKind::Integer(64, Signedness::Unsigned))
+}
+
+pub(super) const NOT_NEGATIVE: AttrConstraint = attributes(
+    "64-bit signless integer attribute whose minimum value is 0",
+    |attr| as_i64(attr).is_some_and(|value| value >= 0),
+    I64_ATTR.syntax,
+);
+pub(super) const POSITIVE: AttrConstraint = attributes(
+    "64-bit signless integer attribute whose value is positive",
+    |attr| as_i64(attr).is_some_and(|value| value > 0),
+    I64_ATTR.syntax,
+);
+pub(super) const MAP_TYPE: AttrConstraint = attributes(
+    "64-bit unsigned integer attribute",
+    |attr| attr.as_integer().is_some() && attr.ty() == Some(map_type_storage()),
+    AttrSyntax::Plain,
+)
+.of_class(|attr| attr.as_integer().is_some());
+pub(super) const FALSE_BY_DEFAULT: AttrConstraint = defaulted(BOOL_ATTR, || Attr::boolean(false));
+pub(super) const I64_LIST: AttrConstraint = attributes(
+    "64-bit integer array attribute",
+    is_i64_list,
+    AttrSyntax::Plain,
+)
+.of_class(is_array);
+pub(super) const I64_LISTS: AttrConstraint = attributes(
+    "Array of 64-bit integer array attributes",
+    |attr| is_array_of(attr, is_i64_list),
+    AttrSyntax::Plain,
+)
+.of_class(is_array);
+pub(super) const SYMBOL_LIST: AttrConstraint = attributes(
+    "symbol ref array attribute",
+    |attr| {
+        is_array_of(attr, |element| {
+            matches!(element.kind(), AttrKind::Symbol(_))
+        })
+    },
+    AttrSyntax::Plain,
+)
+.of_class(is_array);
+pub(super) const FLAG_LIST: AttrConstraint = attributes(
+    "i1 dense array attribute",
+    |attr| matches!(*attr.kind(), AttrKind::DenseArray(element, _) if element == Type::I1),
+    AttrSyntax::DenseArray(Type::I1),
+);
+pub(super) const DEPEND_KINDS: AttrConstraint = attributes(
+    "depend clause in a target or task construct array",
+    |attr| is_array_of(attr, |element| TASK_DEPEND_KIND.value_in(element).is_some()),
+    AttrSyntax::Plain,
+)
+.of_class(is_array);
