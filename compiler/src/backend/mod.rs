@@ -10,21 +10,22 @@ mod jit;
 mod program;
 mod x86;
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 pub(crate) use call::Executable;
 use cranelift_object::{ObjectBuilder, ObjectModule};
 pub(crate) use jit::Externs;
 pub(crate) use program::run_main;
-use sylvite_verifier::diag::{Diagnostic, Span};
+use sylvite_verifier::diag::Diagnostic;
 use sylvite_verifier::ir::Attr;
 
 use self::cranelift::Symbols;
 use self::diagnostics::{CannotRun, NoBackEnd};
 use crate::Target;
 use crate::lower::Lowered;
-use crate::passes::node::{Ir, Module, Op, Type};
-use crate::passes::{DISTINCT_ARGUMENTS, KERNEL, Kernels, PASSES, Settings};
+use crate::passes::node::{Ir, Module, Node, Op, Type};
+use crate::passes::{DISTINCT_ARGUMENTS, Fusion, KERNEL, Kernels, PASSES, Settings};
 use crate::target::Family;
 
 /// A larger `alloca` comes from the heap.
@@ -76,7 +77,11 @@ pub(crate) fn settings(target: &Target, approximates: bool) -> Settings {
             machine: x86::MACHINE,
             accepts: x86::accepts,
         }),
-        has_fused_multiply_add: target.has_fused_multiply_add(),
+        fusion: match target.family() {
+            _ if !target.has_fused_multiply_add() => Fusion::None,
+            Some(Family::X86_64) if !has_kernels => Fusion::ExceptAccumulators,
+            _ => Fusion::All,
+        },
         approximates,
     }
 }
@@ -116,23 +121,27 @@ impl Prepared {
         Ir::new(&self.module)
     }
 
-    /// The outermost loop of each nest that has vectors, and whether the AVX2 emitter has it.
-    pub(crate) fn vector_nests(&self) -> Vec<(Span, bool)> {
-        let ir = self.ir();
-        let mut nests = Vec::new();
-        for function in ir.functions() {
+    /// Comments that say which back end has each loop over vectors, where there is a choice.
+    pub(crate) fn division_of_work(&self) -> String {
+        let (ir, mut lines) = (self.ir(), BTreeSet::new());
+        let has_choice = settings(&self.target, true).kernels.is_some();
+        for function in ir.functions().into_iter().filter(|_| has_choice) {
             ir.walk(function, &mut |op| {
-                let uses_vectors = |&inner: &Op| {
-                    ir.operands(inner)
-                        .iter()
-                        .any(|&operand| ir.is_vector(operand))
-                };
-                if ir.name(op) == "scf.for" && ir.ops(ir.body(op)).iter().any(uses_vectors) {
-                    nests.push((ir.span(op), ir.has_attribute(function, KERNEL)));
+                let uses_vectors = |&inner: &Op| ir.operands(inner).iter().any(|&operand| ir.is_vector(operand));
+                if ir.name(op) != "scf.for" || !ir.ops(ir.body(op)).iter().any(uses_vectors) {
+                    return;
                 }
+                let mut obstacle = None;
+                ir.walk(op, &mut |inner| obstacle = obstacle.or((!x86::accepts(ir, inner) && !matches!(ir.node(inner), Node::View(..))).then_some(inner)));
+                let back_end = match obstacle {
+                    _ if ir.has_attribute(function, KERNEL) => "AVX2".to_owned(),
+                    Some(obstacle) => format!("Cranelift, because of {}", ir.name(obstacle)),
+                    None => "Cranelift".to_owned(),
+                };
+                lines.insert(format!("// loop {}: {back_end}\n", self.module.name_hint(ir.arguments(ir.body(op))[0]).unwrap_or("?")));
             });
         }
-        nests
+        lines.into_iter().collect()
     }
 
     /// Cranelift's IR, or with `wants_assembly` the machine's instructions.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use sylvite_verifier::diag::Reported;
+use sylvite_verifier::diag::{Reported, Sink};
 
 use super::console::{Console, Outcome};
 use super::selection::Selection;
@@ -56,7 +56,11 @@ impl Build {
         )? {
             let plan = request.plan(&pipeline, &mut console.sink)?;
             text += &match self.emit {
-                Emit::Loops => lower::loops(&plan, &mut console.sink).ok_or(Reported)?,
+                Emit::Loops => {
+                    let loops = lower::loops(&plan, &mut console.sink).ok_or(Reported)?;
+                    let lowered = lower::lower(&plan, &mut Sink::new());
+                    loops + &lowered.map_or_else(String::new, |lowered| Prepared::pipeline(&lowered, &request.target).division_of_work())
+                }
                 Emit::Clif | Emit::Asm => {
                     let lowered = lower::lower(&plan, &mut console.sink).ok_or(Reported)?;
                     let text =

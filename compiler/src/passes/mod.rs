@@ -26,6 +26,7 @@ mod ranges;
 mod simplify;
 mod unroll;
 
+pub(crate) use contract::Fusion;
 pub(crate) use legalize::{Machine, Operation};
 pub(crate) use memory::split_offset;
 use node::{Ir, Module, Op};
@@ -53,7 +54,7 @@ pub(crate) struct Kernels {
 pub(crate) struct Settings {
     pub machine: Machine,
     pub kernels: Option<Kernels>,
-    pub has_fused_multiply_add: bool,
+    pub fusion: Fusion,
     /// Whether math functions may be replaced by polynomials, whose last digits differ.
     pub approximates: bool,
 }
@@ -174,11 +175,7 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass {
         name: "contract-fma",
         about: "Fuse products into sums where fastmath flags allow",
-        run: |module, settings| {
-            if settings.has_fused_multiply_add {
-                each_function(module, contract::run);
-            }
-        },
+        run: |module, settings| each_function(module, |module, function| contract::run(module, function, settings.fusion)),
     },
     REMOVE_DEAD_CODE,
     Pass {

@@ -129,6 +129,9 @@ impl Translator<'_, '_> {
         left: Value,
         right: Value,
     ) -> Option<clif::Value> {
+        // Only the right operand can come straight from memory.
+        let is_swapped = operator.commutes() && matches!(self.ir.def(left), Node::Load(_));
+        let (left, right) = if is_swapped { (right, left) } else { (left, right) };
         let right = match self.ir.def(right) {
             Node::Broadcast(amount) if operator.is_shift() => self.get(amount),
             Node::Constant(amount) if operator.is_shift() => self.word(amount[0] as i64),
@@ -141,20 +144,19 @@ impl Translator<'_, '_> {
 
     /// The high halves of products of 16 bits, for which Cranelift has no instruction.
     fn high_words(&mut self, left: Value, right: Value) -> clif::Value {
-        let (left, right) = (self.get(left), self.get(right));
-        let (left_low, right_low) = (
-            self.cursor.ins().uwiden_low(left),
-            self.cursor.ins().uwiden_low(right),
-        );
-        let (left_high, right_high) = (
-            self.cursor.ins().uwiden_high(left),
-            self.cursor.ins().uwiden_high(right),
-        );
-        let [low, high] = [(left_low, right_low), (left_high, right_high)].map(|(left, right)| {
-            let product = self.cursor.ins().imul(left, right);
-            self.cursor.ins().ushr_imm_u(product, 16)
+        let halves = self.vector_constant(&[0xffff], Lane::Int(32));
+        let [left, right] = [left, right].map(|operand| {
+            let words = self.get(operand);
+            let pairs = self.reinterpret(words, types::I32X4);
+            match self.ir.constant(operand) {
+                Some(bits) => [self.vector_constant(&[bits], Lane::Int(32)); 2],
+                None => [self.cursor.ins().band(pairs, halves), self.cursor.ins().ushr_imm_u(pairs, 16)],
+            }
         });
-        self.cursor.ins().unarrow(low, high)
+        let [even, odd] = [0, 1].map(|parity| self.cursor.ins().imul(left[parity], right[parity]));
+        let even = self.cursor.ins().ushr_imm_u(even, 16);
+        let mask = (0..VECTOR_BYTES as u8).map(|own| own + own / 2 % 2 * VECTOR_BYTES as u8).collect();
+        self.shuffle_bytes([even, odd], mask, Lane::Int(16))
     }
 
     /// `picks` count lanes of the result's width.
@@ -178,21 +180,17 @@ impl Translator<'_, '_> {
         let mask: ConstantData = starts
             .flat_map(|start| start as u8..(start + size) as u8)
             .collect();
+        let inputs = inputs.map(|input| self.get(input));
         if (0..).zip(mask.iter()).all(|(own, &pick)| pick == own) {
-            let first = self.get(inputs[0]);
-            return self.reinterpret(first, vector_type(lane));
+            return self.reinterpret(inputs[0], vector_type(lane));
         }
-        let first = self.get(inputs[0]);
-        let first = self.reinterpret(first, types::I8X16);
-        let second = if inputs[0] == inputs[1] {
-            first
-        } else {
-            self.get(inputs[1])
-        };
-        let (second, mask) = (
-            self.reinterpret(second, types::I8X16),
-            self.cursor.func.dfg.immediates.push(mask),
-        );
+        self.shuffle_bytes(inputs, mask, lane)
+    }
+
+    fn shuffle_bytes(&mut self, inputs: [clif::Value; 2], mask: ConstantData, lane: Lane) -> clif::Value {
+        let first = self.reinterpret(inputs[0], types::I8X16);
+        let second = if inputs[0] == inputs[1] { first } else { self.reinterpret(inputs[1], types::I8X16) };
+        let mask = self.cursor.func.dfg.immediates.push(mask);
         let shuffled = self.cursor.ins().shuffle(first, second, mask);
         self.reinterpret(shuffled, vector_type(lane))
     }

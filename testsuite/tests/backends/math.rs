@@ -1,0 +1,59 @@
+//! The stated error bounds of the math functions that become polynomials.
+
+use crate::{JITS, evaluate};
+
+/// A formula, what it approximates, and the most that it may be off, in units in the last place.
+type Bound = (&'static str, fn(f64, f64) -> f64, f64);
+
+const BOUNDS: [Bound; 9] = [
+    ("exp(a(x))", |a, _| a.exp(), 2.0),
+    ("log(a(x))", |a, _| a.ln(), 2.0),
+    ("sin(a(x))", |a, _| a.sin(), 4.0),
+    ("cos(a(x))", |a, _| a.cos(), 4.0),
+    ("tan(a(x))", |a, _| a.tan(), 4.0),
+    ("pow(a(x), b(x))", f64::powf, 1.0),
+    ("sinh(a(x))", |a, _| a.sinh(), 1.0),
+    ("cosh(a(x))", |a, _| a.cosh(), 1.0),
+    ("tanh(a(x))", |a, _| a.tanh(), 1.0),
+];
+
+fn arguments() -> (Vec<f32>, Vec<f32>) {
+    // The last is the `f32` that is nearest to a multiple of a quarter turn.
+    let magnitudes = [0.0, 1e-45, 1e-39, 0.5, 1.0, 2.0, 3.0, 88.72, 88.73, 89.4, 103.9, 16777215.0, f32::MAX, f32::INFINITY, f32::NAN, 16367173.0 * 2f32.powi(72)];
+    let edges: Vec<_> = magnitudes.into_iter().flat_map(|magnitude| [magnitude, -magnitude]).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut any = move |kind| match kind % 4 {
+        0 => f32::from_bits(random.u32(..)),
+        1 => random.f32() * 220.0 - 110.0,
+        2 => random.f32() * 2.0,
+        _ => random.i32(-999..999) as f32 * std::f32::consts::FRAC_PI_2,
+    };
+    let pairs = edges.iter().flat_map(|&a| edges.iter().map(move |&b| (a, b)));
+    pairs.chain((0..200_000).map(|number| (any(number), any(number / 4)))).unzip()
+}
+
+fn error_in_last_places(found: f32, exact: f64) -> f64 {
+    let nearest = exact as f32;
+    if found.to_bits() == nearest.to_bits() || found.is_nan() && exact.is_nan() {
+        return 0.0;
+    }
+    let has_wrong_sign = found.is_sign_negative() != nearest.is_sign_negative();
+    if has_wrong_sign { f64::INFINITY } else { (f64::from(found) - exact).abs() / f64::from(nearest.abs().next_up() - nearest.abs()) }
+}
+
+#[test]
+fn polynomials_keep_their_bounds_and_agree_everywhere() {
+    let ((a, b), formulas) = (arguments(), BOUNDS.map(|(formula, ..)| formula.to_owned()));
+    let scalar: Vec<Vec<f32>> = evaluate(&formulas, 1, JITS[0], [&a, &b]);
+    for (results, (formula, exact, bound)) in scalar.iter().zip(BOUNDS) {
+        for (at, &found) in results.iter().enumerate() {
+            let error = error_in_last_places(found, exact(a[at].into(), b[at].into()));
+            assert!(error <= bound, "{formula} of {:e} and {:e} gives {found:e}, which is off by {error}", a[at], b[at]);
+        }
+    }
+    for backend in JITS {
+        let vector: Vec<Vec<f32>> = evaluate(&formulas, 8, backend, [&a, &b]);
+        let is_same = |(first, second): (&f32, &f32)| first.to_bits() == second.to_bits() || first.is_nan() && second.is_nan();
+        assert!(scalar.concat().iter().zip(&vector.concat()).all(is_same), "{backend:?}");
+    }
+}
