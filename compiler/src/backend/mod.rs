@@ -53,7 +53,7 @@ impl Unsupported {
     }
 
     fn ty(op: Op, ty: Type) -> Self {
-        Self::new(op, format!("a value of type '{ty:?}'"))
+        Self::new(op, format!("a value of type '{ty}'"))
     }
 
     pub(crate) fn diagnostic(self, ir: Ir) -> Box<Diagnostic> {
@@ -180,7 +180,11 @@ impl Prepared {
 pub(crate) fn timed<T>(name: &str, step: impl FnOnce() -> T) -> T {
     let (start, outcome) = (Instant::now(), step());
     if std::env::var_os("SYLVITE_TIME_PASSES").is_some() {
-        eprintln!("{:>9.3} ms  {name}", start.elapsed().as_secs_f64() * 1e3);
+        eprint!("{}", time_text(name, start));
     }
     outcome
+}
+
+pub(crate) fn time_text(name: &str, start: Instant) -> String {
+    format!("{:>9.3} ms  {name}\n", start.elapsed().as_secs_f64() * 1e3)
 }

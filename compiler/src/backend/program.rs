@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::io::Write;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, mpsc};
 
 use sylvite_verifier::diag::Diagnostic;
 
@@ -12,53 +12,37 @@ use super::{Prepared, Result};
 use crate::passes::node::{Ir, Lane, Op};
 use crate::runtime::{self, Cache, Console, Heap, Run};
 
+/// Only the pages that are touched take memory.
+const MAIN_STACK_BYTES: usize = 256 << 20;
+
 /// Runs `@main`, and prints its result if it has one.
 ///
-/// Such a program is trusted as C would be: it may read and write any memory. If an assertion
-/// fails, `abort` gets the diagnostic, on whichever thread that is, and must not return.
-pub(crate) fn run_main(
-    prepared: &Prepared,
-    threads: usize,
-    output: &Mutex<dyn Write + Send>,
-    abort: &(dyn Fn(Diagnostic) + Sync),
-) -> Result<()> {
+/// Such a program is trusted as C would be: it may read and write any memory. Compiled code cannot
+/// be unwound, so a thread on which an assertion fails is left asleep, with all that it holds.
+pub(crate) fn run_main(prepared: &Prepared, threads: usize, output: Box<dyn Write + Send>) -> Result<()> {
     let ir = prepared.ir();
     let (main, result) = find_main(ir)?;
     let code = Code::new(prepared, main, &Externs::default())?;
-    let failure = |&op: &Op| (ir.span(op), ir.string(op, "msg").unwrap_or_default());
-    let failures: Vec<_> = code.abort_sites.iter().map(failure).collect();
-    let abort = |site: usize| {
-        abort(
-            AssertionFailed {
-                at: failures[site].0,
-                text: failures[site].1.to_owned(),
-            }
-            .into(),
-        )
+    let (abort_sites, output) = (code.abort_sites.clone(), Arc::new(Mutex::new(output)));
+    let (shared_output, (sender, ending)) = (output.clone(), mpsc::channel());
+    let program = move || {
+        let abort = |site| _ = sender.send(Err(site));
+        let (heap, cache, console) = (Heap::from_environment(), Cache::new(0), Console { output: &shared_output, abort: &abort });
+        let mut words = [0];
+        // SAFETY: `@main` has no arguments and at most one result. Running it is what the user asked for.
+        unsafe { code.call(&Run::new(&heap, &cache, threads).with_console(&console), &mut words) };
+        sender.send(Ok(words[0]))
     };
-    let (heap, cache, console) = (
-        Heap::from_environment(),
-        Cache::new(0),
-        Console {
-            output,
-            abort: &abort,
-        },
-    );
-    let mut words = [0];
-    // SAFETY: `@main` has no arguments and at most one result. Running it is what the user asked for.
-    unsafe {
-        code.call(
-            &Run::new(&heap, &cache, threads).with_console(&console),
-            &mut words,
-        )
-    };
+    std::thread::Builder::new().stack_size(MAIN_STACK_BYTES).spawn(program).expect("a thread can be started");
+    let ending = ending.recv().expect("the program says how it ended");
+    let mut output = std::mem::replace(&mut *runtime::lock(&output), Box::new(std::io::sink()));
+    let word = ending.map_err(|site| {
+        let op = abort_sites[site];
+        Diagnostic::from(AssertionFailed { at: ir.span(op), text: ir.string(op, "msg").unwrap_or_default().to_owned() })
+    })?;
     if let Some(lane) = result {
-        // Whoever flushes the output finds out about a closed pipe.
-        let _ = writeln!(
-            runtime::lock(output),
-            "{}",
-            result_text(words[0] >> shift_in_word(lane.bytes() as usize), lane)
-        );
+        // A closed pipe is no error.
+        let _ = writeln!(output, "{}", result_text(word >> shift_in_word(lane.bytes() as usize), lane));
     }
     Ok(())
 }

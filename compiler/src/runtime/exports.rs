@@ -98,10 +98,12 @@ unsafe extern "C" fn sylvite_dump(path: *const c_char, descriptor: &dump::Descri
     1
 }
 
-/// Ends the process, because the op with this number has failed.
+/// Reports that the op with this number has failed, and never returns.
 extern "C" fn sylvite_abort(site: usize) {
     with_run(|run, _| run.console.map(|console| (console.abort)(site)));
-    std::process::abort();
+    loop {
+std::thread::park();
+}
 }
 
 extern "C" fn sylvite_print_i64(value: i64) {

@@ -47,8 +47,8 @@ pub(crate) struct Run<'a> {
 
 /// The surroundings of a program that is written in IR.
 pub(crate) struct Console<'a> {
-    pub output: &'a Mutex<dyn Write + Send>,
-    /// Ends the process, because the op with this number has failed.
+    pub output: &'a Mutex<Box<dyn Write + Send>>,
+    /// Learns that the op with this number has failed.
     pub abort: &'a (dyn Fn(usize) + Sync),
 }
 
