@@ -22,7 +22,7 @@ pub(crate) struct Executable {
 impl Executable {
     /// Each of `externs` must be a C function of the type that the pipeline declares for it.
     pub(crate) fn new(lowered: Lowered, target: &Target, externs: &Externs) -> Result<Self> {
-        let prepared = Prepared::pipeline(&lowered, target);
+        let prepared = Prepared::pipeline(lowered.module, &lowered.function, target);
         let function = prepared
             .ir()
             .symbol(&lowered.function)

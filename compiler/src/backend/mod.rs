@@ -17,13 +17,13 @@ pub(crate) use call::Executable;
 use cranelift_object::{ObjectBuilder, ObjectModule};
 pub(crate) use jit::Externs;
 pub(crate) use program::run_main;
-use sylvite_verifier::diag::Diagnostic;
-use sylvite_verifier::ir::Attr;
+use sylvite_verifier::diag::{Diagnostic, Sink};
+use sylvite_verifier::ir::{self, Attr, Verified};
 
 use self::cranelift::Symbols;
 use self::diagnostics::{CannotRun, NoBackEnd};
 use crate::Target;
-use crate::lower::Lowered;
+
 use crate::passes::node::{Ir, Module, Node, Op, Type};
 use crate::passes::{DISTINCT_ARGUMENTS, Fusion, KERNEL, Kernels, PASSES, Settings};
 use crate::target::Family;
@@ -94,13 +94,13 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     /// A program that is written in IR. Its math functions are the C library's.
-    pub(crate) fn program(module: Module, target: &Target) -> Self {
-        Self::new(module, target, false)
+    pub(crate) fn program(module: Verified, target: &Target) -> Self {
+        Self::new(module.into_module(), target, false)
     }
 
-    pub(crate) fn pipeline(lowered: &Lowered, target: &Target) -> Self {
-        let mut module = lowered.module.clone();
-        if let Some(function) = Ir::new(&module).symbol(&lowered.function) {
+    pub(crate) fn pipeline(module: Module, function: &str, target: &Target) -> Self {
+        let mut module = timed("verify", || verified(module, "lowering"));
+        if let Some(function) = Ir::new(&module).symbol(function) {
             module.set_attribute(function, DISTINCT_ARGUMENTS, Attr::unit());
         }
         Self::new(module, target, true)
@@ -110,6 +110,9 @@ impl Prepared {
         let settings = settings(target, approximates);
         for pass in PASSES {
             timed(pass.name, || (pass.run)(&mut module, &settings));
+        }
+        if cfg!(debug_assertions) {
+            module = verified(module, "the passes");
         }
         Self {
             module,
@@ -127,18 +130,31 @@ impl Prepared {
         let has_choice = settings(&self.target, true).kernels.is_some();
         for function in ir.functions().into_iter().filter(|_| has_choice) {
             ir.walk(function, &mut |op| {
-                let uses_vectors = |&inner: &Op| ir.operands(inner).iter().any(|&operand| ir.is_vector(operand));
+                let uses_vectors = |&inner: &Op| {
+                    ir.operands(inner)
+                        .iter()
+                        .any(|&operand| ir.is_vector(operand))
+                };
                 if ir.name(op) != "scf.for" || !ir.ops(ir.body(op)).iter().any(uses_vectors) {
                     return;
                 }
                 let mut obstacle = None;
-                ir.walk(op, &mut |inner| obstacle = obstacle.or((!x86::accepts(ir, inner) && !matches!(ir.node(inner), Node::View(..))).then_some(inner)));
+                ir.walk(op, &mut |inner| {
+                    obstacle = obstacle.or((!x86::accepts(ir, inner)
+                        && !matches!(ir.node(inner), Node::View(..)))
+                    .then_some(inner))
+                });
                 let back_end = match obstacle {
                     _ if ir.has_attribute(function, KERNEL) => "AVX2".to_owned(),
                     Some(obstacle) => format!("Cranelift, because of {}", ir.name(obstacle)),
                     None => "Cranelift".to_owned(),
                 };
-                lines.insert(format!("// loop {}: {back_end}\n", self.module.name_hint(ir.arguments(ir.body(op))[0]).unwrap_or("?")));
+                lines.insert(format!(
+                    "// loop {}: {back_end}\n",
+                    self.module
+                        .name_hint(ir.arguments(ir.body(op))[0])
+                        .unwrap_or("?")
+                ));
             });
         }
         lines.into_iter().collect()
@@ -174,6 +190,18 @@ impl Prepared {
             .map_err(|unsupported| unsupported.diagnostic(self.ir()))?
             .join("\n"))
     }
+}
+
+/// Invalid IR from the compiler itself is a bug.
+fn verified(module: Module, author: &str) -> Module {
+    let mut sink = Sink::new();
+    let module = ir::verify(module, &mut sink).map(Verified::into_module);
+    module.unwrap_or_else(|| {
+        panic!(
+            "invalid IR from {author}: {}",
+            sink.diagnostics()[0].message
+        )
+    })
 }
 
 /// Does one step of compiling, and prints its time if `SYLVITE_TIME_PASSES` is set.

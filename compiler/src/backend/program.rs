@@ -19,7 +19,11 @@ const MAIN_STACK_BYTES: usize = 256 << 20;
 ///
 /// Such a program is trusted as C would be: it may read and write any memory. Compiled code cannot
 /// be unwound, so a thread on which an assertion fails is left asleep, with all that it holds.
-pub(crate) fn run_main(prepared: &Prepared, threads: usize, output: Box<dyn Write + Send>) -> Result<()> {
+pub(crate) fn run_main(
+    prepared: &Prepared,
+    threads: usize,
+    output: Box<dyn Write + Send>,
+) -> Result<()> {
     let ir = prepared.ir();
     let (main, result) = find_main(ir)?;
     let code = Code::new(prepared, main, &Externs::default())?;
@@ -27,22 +31,44 @@ pub(crate) fn run_main(prepared: &Prepared, threads: usize, output: Box<dyn Writ
     let (shared_output, (sender, ending)) = (output.clone(), mpsc::channel());
     let program = move || {
         let abort = |site| _ = sender.send(Err(site));
-        let (heap, cache, console) = (Heap::from_environment(), Cache::new(0), Console { output: &shared_output, abort: &abort });
+        let (heap, cache, console) = (
+            Heap::from_environment(),
+            Cache::new(0),
+            Console {
+                output: &shared_output,
+                abort: &abort,
+            },
+        );
         let mut words = [0];
         // SAFETY: `@main` has no arguments and at most one result. Running it is what the user asked for.
-        unsafe { code.call(&Run::new(&heap, &cache, threads).with_console(&console), &mut words) };
+        unsafe {
+            code.call(
+                &Run::new(&heap, &cache, threads).with_console(&console),
+                &mut words,
+            )
+        };
         sender.send(Ok(words[0]))
     };
-    std::thread::Builder::new().stack_size(MAIN_STACK_BYTES).spawn(program).expect("a thread can be started");
+    std::thread::Builder::new()
+        .stack_size(MAIN_STACK_BYTES)
+        .spawn(program)
+        .expect("a thread can be started");
     let ending = ending.recv().expect("the program says how it ended");
     let mut output = std::mem::replace(&mut *runtime::lock(&output), Box::new(std::io::sink()));
     let word = ending.map_err(|site| {
         let op = abort_sites[site];
-        Diagnostic::from(AssertionFailed { at: ir.span(op), text: ir.string(op, "msg").unwrap_or_default().to_owned() })
+        Diagnostic::from(AssertionFailed {
+            at: ir.span(op),
+            text: ir.string(op, "msg").unwrap_or_default().to_owned(),
+        })
     })?;
     if let Some(lane) = result {
         // A closed pipe is no error.
-        let _ = writeln!(output, "{}", result_text(word >> shift_in_word(lane.bytes() as usize), lane));
+        let _ = writeln!(
+            output,
+            "{}",
+            result_text(word >> shift_in_word(lane.bytes() as usize), lane)
+        );
     }
     Ok(())
 }

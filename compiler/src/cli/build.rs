@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use sylvite_verifier::diag::{Reported, Sink};
+use sylvite_verifier::diag::{Reported, Sink, Span};
+use sylvite_verifier::ir::{self, ParseOptions};
 
-use super::console::{Console, Outcome};
+use super::console::{Console, Outcome, Stop, has_extension};
 use super::selection::Selection;
 use crate::backend::Prepared;
 use crate::{Target, lower};
@@ -44,8 +45,29 @@ enum Emit {
 }
 
 impl Build {
+    fn build_program(self, whole: Span, console: &mut Console<'_>) -> Outcome {
+        if !matches!(self.emit, Emit::Clif | Emit::Asm) {
+            return Err(Stop::Usage(
+                "from a .mlir file, only `clif` and `asm` can be emitted".to_owned(),
+            ));
+        }
+        let module = ir::read(
+            &console.sources,
+            whole,
+            &ParseOptions::default(),
+            &mut console.sink,
+        )
+        .ok_or(Reported)?;
+        let text = Prepared::program(module, &self.target).text(self.emit == Emit::Asm);
+        let text = text.map_err(|error| console.sink.report(*error))?;
+        console.write_output(self.output.as_deref(), text.as_bytes())
+    }
+
     pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
         let whole = console.read_source(&self.file)?;
+        if has_extension(&self.file, "mlir") {
+            return self.build_program(whole, console);
+        }
         let request = self.selection.request(self.target, &mut console.sources);
         let mut text = String::new();
         for pipeline in request.pipelines(
@@ -59,12 +81,17 @@ impl Build {
                 Emit::Loops => {
                     let loops = lower::loops(&plan, &mut console.sink).ok_or(Reported)?;
                     let lowered = lower::lower(&plan, &mut Sink::new());
-                    loops + &lowered.map_or_else(String::new, |lowered| Prepared::pipeline(&lowered, &request.target).division_of_work())
+                    loops
+                        + &lowered.map_or_else(String::new, |lowered| {
+                            Prepared::pipeline(lowered.module, &lowered.function, &request.target)
+                                .division_of_work()
+                        })
                 }
                 Emit::Clif | Emit::Asm => {
                     let lowered = lower::lower(&plan, &mut console.sink).ok_or(Reported)?;
                     let text =
-                        Prepared::pipeline(&lowered, &request.target).text(self.emit == Emit::Asm);
+                        Prepared::pipeline(lowered.module, &lowered.function, &request.target)
+                            .text(self.emit == Emit::Asm);
                     text.map_err(|error| console.sink.report(*error))?
                 }
                 Emit::Schedule => {

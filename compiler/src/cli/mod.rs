@@ -7,6 +7,7 @@ mod chunks;
 mod console;
 mod explain;
 mod opt;
+mod passes;
 pub mod probe;
 mod run;
 mod selection;

@@ -6,12 +6,14 @@ use sylvite_verifier::ir::{self, ParseOptions, Style};
 
 use super::chunks::Chunks;
 use super::console::{Console, Outcome};
+use super::passes::Passes;
 
-/// Parse, verify and print MLIR, as mlir-opt does with no passes
+/// Parse and verify MLIR, run passes on it, and print it
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   sylvite opt kernel.mlir --mlir-print-op-generic
+  sylvite opt kernel.mlir --legalize-vectors --vector-bytes 32
   sylvite opt invalid.mlir --split-input-file --verify-diagnostics")]
 pub(super) struct Opt {
     /// The file, or `-` for standard input
@@ -27,6 +29,8 @@ pub(super) struct Opt {
     dialects: Dialects,
     #[command(flatten)]
     chunks: Chunks,
+    #[command(flatten)]
+    passes: Passes,
 }
 
 #[derive(clap::Args)]
@@ -55,11 +59,19 @@ impl Opt {
         } else {
             Style::Custom
         };
-        let mut pieces = Vec::new();
+        let (mut pieces, mut times) = (Vec::new(), String::new());
         let outcome = self.chunks.for_each(console, whole, |sources, span, sink| {
-            let module = ir::read(sources, span, &options, sink);
+            let module = ir::read(sources, span, &options, sink).and_then(|module| {
+                if self.passes.is_empty() {
+                    return Some(module);
+                }
+                let mut module = module.into_module();
+                times += &self.passes.run(&mut module);
+                ir::verify(module, sink)
+            });
             pieces.push(module.map_or_else(String::new, |module| ir::print(&module, style) + "\n"));
         });
+        console.print_error(times);
         let text = match (&self.chunks.split_input_file, pieces.len()) {
             (Some(marker), 2..) => pieces.join(&format!("{marker}\n")),
             _ => pieces.pop().unwrap_or_default(),

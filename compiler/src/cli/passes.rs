@@ -28,7 +28,10 @@ pub(super) struct Passes {
 }
 
 fn register_size(text: &str) -> Result<u32, &'static str> {
-    let bytes = text.parse().ok().filter(|bytes| matches!(bytes, 0 | 16 | 32 | 64 | 128));
+    let bytes = text
+        .parse()
+        .ok()
+        .filter(|bytes| matches!(bytes, 0 | 16 | 32 | 64 | 128));
     bytes.ok_or("write 0, 16, 32, 64 or 128")
 }
 
@@ -54,15 +57,27 @@ struct Chosen(Vec<&'static Pass>);
 
 /// Each pass once.
 fn distinct() -> impl Iterator<Item = &'static Pass> {
-    PASSES.iter().enumerate().filter(|&(at, pass)| PASSES[..at].iter().all(|earlier| earlier.name != pass.name)).map(|(_, pass)| pass)
+    PASSES
+        .iter()
+        .enumerate()
+        .filter(|&(at, pass)| PASSES[..at].iter().all(|earlier| earlier.name != pass.name))
+        .map(|(_, pass)| pass)
 }
 
 impl clap::Args for Chosen {
     fn augment_args(command: Command) -> Command {
-        let flags = [(ALL, "Run every pass, as `run` and `build` do")].into_iter().chain(distinct().map(|pass| (pass.name, pass.about)));
+        let flags = [(ALL, "Run every pass, as `run` and `build` do")]
+            .into_iter()
+            .chain(distinct().map(|pass| (pass.name, pass.about)));
         // Unlike a plain flag, this remembers each place where it stands.
-        let repeatable = |flag: Arg| flag.action(ArgAction::Append).num_args(0).default_missing_value("");
-        command.args(flags.map(|(name, about)| repeatable(Arg::new(name).long(name).help(about).help_heading(HEADING))))
+        let repeatable = |flag: Arg| {
+            flag.action(ArgAction::Append)
+                .num_args(0)
+                .default_missing_value("")
+        };
+        command.args(flags.map(|(name, about)| {
+            repeatable(Arg::new(name).long(name).help(about).help_heading(HEADING))
+        }))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -72,10 +87,22 @@ impl clap::Args for Chosen {
 
 impl clap::FromArgMatches for Chosen {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let flags = [(ALL, PASSES)].into_iter().chain(distinct().map(|pass| (pass.name, std::slice::from_ref(pass))));
-        let mut given: Vec<_> = flags.flat_map(|(name, passes)| matches.indices_of(name).into_iter().flatten().map(move |at| (at, passes))).collect();
+        let flags = [(ALL, PASSES)]
+            .into_iter()
+            .chain(distinct().map(|pass| (pass.name, std::slice::from_ref(pass))));
+        let mut given: Vec<_> = flags
+            .flat_map(|(name, passes)| {
+                matches
+                    .indices_of(name)
+                    .into_iter()
+                    .flatten()
+                    .map(move |at| (at, passes))
+            })
+            .collect();
         given.sort_by_key(|&(at, _)| at);
-        Ok(Self(given.into_iter().flat_map(|(_, passes)| passes).collect()))
+        Ok(Self(
+            given.into_iter().flat_map(|(_, passes)| passes).collect(),
+        ))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

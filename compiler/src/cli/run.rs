@@ -1,25 +1,29 @@
 //! `sylvite run`
 
 use std::ffi::OsString;
+use std::io::LineWriter;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use sylvite_verifier::diag::{Reported, Span};
 
+use sylvite_verifier::ir::{self, ParseOptions};
+
 use super::bindings::{Binding, Bindings, bind};
-use super::console::{Console, Outcome};
+use super::console::{Console, Outcome, Stop, has_extension};
 use super::selection::Selection;
 use crate::array::{Array, Point, View, type_text};
+use crate::backend::{self, Prepared};
 use crate::driver::{self, Backend, Externs, Role};
 use crate::pipeline::{BufferId, Pipeline, Scalar};
-use crate::{Target, files};
+use crate::{Target, files, runtime};
 
 /// `--bench` runs at least this often, and then until the time is up.
 const LEAST_RUNS: usize = 10;
 const BENCH_TIME: Duration = Duration::from_millis(200);
 
-/// Compile a pipeline and run it on files
+/// Compile a pipeline and run it on files, or run the @main of a .mlir file
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -63,7 +67,38 @@ fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 impl Run {
     pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
         let whole = console.read_source(&self.file)?;
+        if has_extension(&self.file, "mlir") {
+            return self.run_program(whole, console);
+        }
         Ok(self.run_pipeline(whole, console)?)
+    }
+
+    fn run_program(&self, whole: Span, console: &mut Console<'_>) -> Outcome {
+        if !matches!(self.backend, Backend::Native | Backend::Cranelift)
+            || self.bench
+            || !self.outputs.is_empty()
+        {
+            return Err(Stop::Usage(
+                "a .mlir file takes only `--threads` and `--backend native|cranelift`".to_owned(),
+            ));
+        }
+        let module = ir::read(
+            &console.sources,
+            whole,
+            &ParseOptions::default(),
+            &mut console.sink,
+        )
+        .ok_or(Reported)?;
+        let prepared = Prepared::program(module, &self.backend.target(Target::host()));
+        let threads = self
+            .threads
+            .map_or_else(runtime::default_threads, usize::from);
+        let ran = backend::run_main(
+            &prepared,
+            threads,
+            Box::new(LineWriter::new(console.stdout())),
+        );
+        Ok(ran.map_err(|error| console.sink.report(*error))?)
     }
 
     fn run_pipeline(&self, whole: Span, console: &mut Console<'_>) -> Result<(), Reported> {

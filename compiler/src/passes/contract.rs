@@ -19,11 +19,17 @@ pub(super) fn run(module: &mut Module, function: Op, fusion: Fusion) {
     rewrite(module, function, |rw, op| {
         let ir = rw.ir();
         match ir.node(op) {
-            Node::For if fusion == Fusion::ExceptAccumulators => accumulators.extend(ir.arguments(ir.body(op))),
-            Node::Binary(FAdd | FSub, left, right) if accumulators.contains(&left) || accumulators.contains(&right) => {
+            Node::For if fusion == Fusion::ExceptAccumulators => {
+                accumulators.extend(ir.arguments(ir.body(op)))
+            }
+            Node::Binary(FAdd | FSub, left, right)
+                if accumulators.contains(&left) || accumulators.contains(&right) =>
+            {
                 accumulators.insert(ir.result(op));
             }
-            Node::Binary(operator @ (FAdd | FSub), left, right) if fusion != Fusion::None && ir.may_contract(op) => {
+            Node::Binary(operator @ (FAdd | FSub), left, right)
+                if fusion != Fusion::None && ir.may_contract(op) =>
+            {
                 return contract(rw, operator == FSub, left, right).into();
             }
             _ => {}
@@ -37,11 +43,19 @@ fn contract(rw: &mut Rewriter, subtracts: bool, left: Value, right: Value) -> Op
     let ir = rw.ir();
     let shape = Some(ir.shape(left)).filter(|shape| !shape.lane.is_half())?;
     let factors = |value| match ir.def(value) {
-        Node::Binary(FMul, first, second) if ir.may_contract(ir.def_op(value)?) => Some((first, second)),
+        Node::Binary(FMul, first, second) if ir.may_contract(ir.def_op(value)?) => {
+            Some((first, second))
+        }
         _ => None,
     };
     let (on_left, on_right) = (factors(left), factors(right));
-    let mut signed = |value| if subtracts { rw.unary(Unary::FNeg, value) } else { value };
+    let mut signed = |value| {
+        if subtracts {
+            rw.unary(Unary::FNeg, value)
+        } else {
+            value
+        }
+    };
     let node = match (on_left, on_right) {
         (_, Some((first, second))) => Node::Fma(signed(first), second, left),
         (Some((first, second)), _) => Node::Fma(first, second, signed(right)),

@@ -23,7 +23,7 @@ pub(super) fn run(module: &mut Module, function: Op) {
     let (mut strides, mut used_whole) = (FxHashMap::default(), FxHashSet::<Value>::default());
     ir.walk(function, &mut |op| match ir.node(op) {
         Node::Shuffle(source, _, picks) if let [Some(0), Some(stride @ 2..), ..] = picks[..] => {
-            drop(strides.insert(source, i64::from(stride)))
+            _ = strides.insert(source, i64::from(stride))
         }
         _ => used_whole.extend(
             ir.operands(op)

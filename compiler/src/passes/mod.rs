@@ -175,7 +175,11 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass {
         name: "contract-fma",
         about: "Fuse products into sums where fastmath flags allow",
-        run: |module, settings| each_function(module, |module, function| contract::run(module, function, settings.fusion)),
+        run: |module, settings| {
+            each_function(module, |module, function| {
+                contract::run(module, function, settings.fusion)
+            })
+        },
     },
     REMOVE_DEAD_CODE,
     Pass {

@@ -102,8 +102,8 @@ unsafe extern "C" fn sylvite_dump(path: *const c_char, descriptor: &dump::Descri
 extern "C" fn sylvite_abort(site: usize) {
     with_run(|run, _| run.console.map(|console| (console.abort)(site)));
     loop {
-std::thread::park();
-}
+        std::thread::park();
+    }
 }
 
 extern "C" fn sylvite_print_i64(value: i64) {

@@ -10,29 +10,63 @@ use sylvite::{Backend, Compiler, Element};
 const JITS: [Backend; 2] = [Backend::Native, Backend::Cranelift];
 
 /// Evaluates each formula of `a(x)` and `b(x)`, with vectors of this many lanes.
-fn evaluate<I: Element, O: Element>(formulas: &[String], lanes: usize, backend: Backend, [a, b]: [&[I]; 2]) -> Vec<Vec<O>> {
+fn evaluate<I: Element, O: Element>(
+    formulas: &[String],
+    lanes: usize,
+    backend: Backend,
+    [a, b]: [&[I]; 2],
+) -> Vec<Vec<O>> {
     let (input, output) = (I::TYPE, O::TYPE);
-    let (mut source, mut schedule) = (format!("pipeline p {{\ninput a: {input}[n]\ninput b: {input}[n]\n"), String::new());
+    let (mut source, mut schedule) = (
+        format!("pipeline p {{\ninput a: {input}[n]\ninput b: {input}[n]\n"),
+        String::new(),
+    );
     for (number, formula) in formulas.iter().enumerate() {
         source += &format!("output out{number}: {output}[n]\nout{number}(x) = {formula}\n");
         schedule.extend((lanes > 1).then(|| format!("out{number}.vectorize(x, {lanes})\n")));
     }
-    let outputs = compile(&format!("{source}schedule s {{\n{schedule}}}\n}}"), backend).call().input("a", a).input("b", b).realize();
-    outputs.unwrap().iter().map(|array| array.as_slice().unwrap().to_vec()).collect()
+    let outputs = compile(&format!("{source}schedule s {{\n{schedule}}}\n}}"), backend)
+        .call()
+        .input("a", a)
+        .input("b", b)
+        .realize();
+    outputs
+        .unwrap()
+        .iter()
+        .map(|array| array.as_slice().unwrap().to_vec())
+        .collect()
 }
 
 fn compile(source: &str, backend: Backend) -> sylvite::Program {
-    Compiler::new().backend(backend).compile("test.syl", source).unwrap_or_else(|errors| panic!("{errors}"))
+    Compiler::new()
+        .backend(backend)
+        .compile("test.syl", source)
+        .unwrap_or_else(|errors| panic!("{errors}"))
 }
 
 /// Compares both JITs with the reference, at each of these numbers of lanes.
-fn agree<I: Element + std::fmt::Debug, O: Element + std::fmt::Debug>(formulas: &[String], widths: &[usize], inputs: [&[I]; 2], is_same: fn(O, O) -> bool) {
+fn agree<I: Element + std::fmt::Debug, O: Element + std::fmt::Debug>(
+    formulas: &[String],
+    widths: &[usize],
+    inputs: [&[I]; 2],
+    is_same: fn(O, O) -> bool,
+) {
     let expected = evaluate::<I, O>(formulas, 1, Backend::Reference, inputs);
-    for (backend, &lanes) in JITS.into_iter().flat_map(|backend| widths.iter().map(move |lanes| (backend, lanes))) {
-        for ((found, expected), formula) in evaluate::<I, O>(formulas, lanes, backend, inputs).iter().zip(&expected).zip(formulas) {
+    for (backend, &lanes) in JITS
+        .into_iter()
+        .flat_map(|backend| widths.iter().map(move |lanes| (backend, lanes)))
+    {
+        for ((found, expected), formula) in evaluate::<I, O>(formulas, lanes, backend, inputs)
+            .iter()
+            .zip(&expected)
+            .zip(formulas)
+        {
             if let Some(at) = (0..expected.len()).find(|&at| !is_same(found[at], expected[at])) {
                 let [a, b] = inputs.map(|input| input[at]);
-                panic!("{formula} of {a:?} and {b:?} is {:?}, not {:?} ({backend:?}, {lanes} lanes)", expected[at], found[at]);
+                panic!(
+                    "{formula} of {a:?} and {b:?} is {:?}, not {:?} ({backend:?}, {lanes} lanes)",
+                    expected[at], found[at]
+                );
             }
         }
     }

@@ -19,8 +19,28 @@ const BOUNDS: [Bound; 9] = [
 
 fn arguments() -> (Vec<f32>, Vec<f32>) {
     // The last is the `f32` that is nearest to a multiple of a quarter turn.
-    let magnitudes = [0.0, 1e-45, 1e-39, 0.5, 1.0, 2.0, 3.0, 88.72, 88.73, 89.4, 103.9, 16777215.0, f32::MAX, f32::INFINITY, f32::NAN, 16367173.0 * 2f32.powi(72)];
-    let edges: Vec<_> = magnitudes.into_iter().flat_map(|magnitude| [magnitude, -magnitude]).collect();
+    let magnitudes = [
+        0.0,
+        1e-45,
+        1e-39,
+        0.5,
+        1.0,
+        2.0,
+        3.0,
+        88.72,
+        88.73,
+        89.4,
+        103.9,
+        16777215.0,
+        f32::MAX,
+        f32::INFINITY,
+        f32::NAN,
+        16367173.0 * 2f32.powi(72),
+    ];
+    let edges: Vec<_> = magnitudes
+        .into_iter()
+        .flat_map(|magnitude| [magnitude, -magnitude])
+        .collect();
     let mut random = fastrand::Rng::with_seed(1);
     let mut any = move |kind| match kind % 4 {
         0 => f32::from_bits(random.u32(..)),
@@ -28,8 +48,12 @@ fn arguments() -> (Vec<f32>, Vec<f32>) {
         2 => random.f32() * 2.0,
         _ => random.i32(-999..999) as f32 * std::f32::consts::FRAC_PI_2,
     };
-    let pairs = edges.iter().flat_map(|&a| edges.iter().map(move |&b| (a, b)));
-    pairs.chain((0..200_000).map(|number| (any(number), any(number / 4)))).unzip()
+    let pairs = edges
+        .iter()
+        .flat_map(|&a| edges.iter().map(move |&b| (a, b)));
+    pairs
+        .chain((0..200_000).map(|number| (any(number), any(number / 4))))
+        .unzip()
 }
 
 fn error_in_last_places(found: f32, exact: f64) -> f64 {
@@ -38,7 +62,11 @@ fn error_in_last_places(found: f32, exact: f64) -> f64 {
         return 0.0;
     }
     let has_wrong_sign = found.is_sign_negative() != nearest.is_sign_negative();
-    if has_wrong_sign { f64::INFINITY } else { (f64::from(found) - exact).abs() / f64::from(nearest.abs().next_up() - nearest.abs()) }
+    if has_wrong_sign {
+        f64::INFINITY
+    } else {
+        (f64::from(found) - exact).abs() / f64::from(nearest.abs().next_up() - nearest.abs())
+    }
 }
 
 #[test]
@@ -48,12 +76,22 @@ fn polynomials_keep_their_bounds_and_agree_everywhere() {
     for (results, (formula, exact, bound)) in scalar.iter().zip(BOUNDS) {
         for (at, &found) in results.iter().enumerate() {
             let error = error_in_last_places(found, exact(a[at].into(), b[at].into()));
-            assert!(error <= bound, "{formula} of {:e} and {:e} gives {found:e}, which is off by {error}", a[at], b[at]);
+            assert!(
+                error <= bound,
+                "{formula} of {:e} and {:e} gives {found:e}, which is off by {error}",
+                a[at],
+                b[at]
+            );
         }
     }
     for backend in JITS {
         let vector: Vec<Vec<f32>> = evaluate(&formulas, 8, backend, [&a, &b]);
-        let is_same = |(first, second): (&f32, &f32)| first.to_bits() == second.to_bits() || first.is_nan() && second.is_nan();
-        assert!(scalar.concat().iter().zip(&vector.concat()).all(is_same), "{backend:?}");
+        let is_same = |(first, second): (&f32, &f32)| {
+            first.to_bits() == second.to_bits() || first.is_nan() && second.is_nan()
+        };
+        assert!(
+            scalar.concat().iter().zip(&vector.concat()).all(is_same),
+            "{backend:?}"
+        );
     }
 }

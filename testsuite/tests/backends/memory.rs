@@ -9,8 +9,21 @@ fn check<T: Element + PartialEq + std::fmt::Debug + From<u8>>(extents: &str, bod
     let mut random = fastrand::Rng::with_seed(7);
     let input: Vec<T> = (0..5000).map(|_| random.u8(..).into()).collect();
     for lanes in [4, 32 / T::TYPE.bytes()] {
-        let source = format!("pipeline p {{\ninput a: {0}[5000]\noutput out: {0}{extents}\n{body}\n}}", T::TYPE).replace('N', &lanes.to_string());
-        let run = |backend| compile(&source, backend).call().input("a", &input[..]).realize().unwrap()[0].as_slice::<T>().unwrap().to_vec();
+        let source = format!(
+            "pipeline p {{\ninput a: {0}[5000]\noutput out: {0}{extents}\n{body}\n}}",
+            T::TYPE
+        )
+        .replace('N', &lanes.to_string());
+        let run = |backend| {
+            compile(&source, backend)
+                .call()
+                .input("a", &input[..])
+                .realize()
+                .unwrap()[0]
+                .as_slice::<T>()
+                .unwrap()
+                .to_vec()
+        };
         let expected = run(Backend::Reference);
         for backend in JITS {
             assert!(run(backend) == expected, "{backend:?} differs on\n{source}");
@@ -28,7 +41,9 @@ fn check_all(extents: &str, body: &str) {
 #[test]
 fn channels_are_separated() {
     for count in [2, 3, 4, 5, 8] {
-        let body = format!("out(x, c) = a({count} * x + c)\nschedule s {{ out.reorder(c, x).unroll(c).vectorize(x, N) }}");
+        let body = format!(
+            "out(x, c) = a({count} * x + c)\nschedule s {{ out.reorder(c, x).unroll(c).vectorize(x, N) }}"
+        );
         check_all(&format!("[99, {count}]"), &body);
     }
 }
@@ -36,7 +51,10 @@ fn channels_are_separated() {
 #[test]
 fn channels_are_interleaved() {
     for count in [2, 3, 4] {
-        check_all(&format!("[{count}, 99] dense"), "out(c, x) = a(x + 100 * c)\nschedule s { out.unroll(c).vectorize(x, N) }");
+        check_all(
+            &format!("[{count}, 99] dense"),
+            "out(c, x) = a(x + 100 * c)\nschedule s { out.unroll(c).vectorize(x, N) }",
+        );
     }
 }
 
@@ -49,5 +67,8 @@ fn tiles_are_transposed() {
 
 #[test]
 fn lanes_are_reversed_repeated_and_looked_up() {
-    check_all("[99]", "out(x) = a(200 - x) - a(x / 2) + a(u8(a(x))) - a(x * x % 77)\nschedule s { out.vectorize(x, N) }");
+    check_all(
+        "[99]",
+        "out(x) = a(200 - x) - a(x / 2) + a(u8(a(x))) - a(x * x % 77)\nschedule s { out.vectorize(x, N) }",
+    );
 }

@@ -5,9 +5,16 @@ use std::path::Path;
 
 /// Picks that are wholly random, or that move runs of lanes, as the instructions do.
 fn random_picks(random: &mut fastrand::Rng, inputs: usize, lanes: usize) -> Vec<usize> {
-    let (run, step) = (1 << random.usize(..=lanes.ilog2() as usize), [1, 1, 2, 0][random.usize(..4)]);
-    let starts: Vec<_> = (0..lanes).map(|_| random.usize(..inputs) / run * run).collect();
-    (0..lanes).map(|lane| (starts[lane / run] + lane % run * step) % inputs).collect()
+    let (run, step) = (
+        1 << random.usize(..=lanes.ilog2() as usize),
+        [1, 1, 2, 0][random.usize(..4)],
+    );
+    let starts: Vec<_> = (0..lanes)
+        .map(|_| random.usize(..inputs) / run * run)
+        .collect();
+    (0..lanes)
+        .map(|lane| (starts[lane / run] + lane % run * step) % inputs)
+        .collect()
 }
 
 /// A function that prints shuffles of the numbers from 0 on, and what it should print.
@@ -15,17 +22,45 @@ fn shuffles(random: &mut fastrand::Rng, bits: usize) -> (String, String) {
     let (mut work, mut prints, mut expected) = (String::new(), String::new(), String::new());
     let memref = format!("memref<4096xi{bits}>");
     for case in 0..60 {
-        let mut length = || if random.bool() { 256 / bits } else { random.usize(1..=300 / bits) };
+        let mut length = || {
+            if random.bool() {
+                256 / bits
+            } else {
+                random.usize(1..=300 / bits)
+            }
+        };
         let [first, second, lanes] = [length(), length(), length()];
         let picks = random_picks(random, first + second, lanes);
-        let [left, right, result] = [first, second, lanes].map(|lanes| format!("vector<{lanes}xi{bits}>"));
+        let [left, right, result] =
+            [first, second, lanes].map(|lanes| format!("vector<{lanes}xi{bits}>"));
         writeln!(work, "%k{case} = arith.constant {first} : index\n%a{case} = vector.load %in[%c0] : {memref}, {left}").unwrap();
-        writeln!(work, "%b{case} = vector.load %in[%k{case}] : {memref}, {right}").unwrap();
-        writeln!(work, "%s{case} = vector.shuffle %a{case}, %b{case} {picks:?} : {left}, {right}").unwrap();
+        writeln!(
+            work,
+            "%b{case} = vector.load %in[%k{case}] : {memref}, {right}"
+        )
+        .unwrap();
+        writeln!(
+            work,
+            "%s{case} = vector.shuffle %a{case}, %b{case} {picks:?} : {left}, {right}"
+        )
+        .unwrap();
         let place = format!("%at{case} = arith.constant {} : index", case * 64);
-        writeln!(work, "{place}\nvector.store %s{case}, %out[%at{case}] : {memref}, {result}").unwrap();
+        writeln!(
+            work,
+            "{place}\nvector.store %s{case}, %out[%at{case}] : {memref}, {result}"
+        )
+        .unwrap();
         writeln!(prints, "{place}\n%r{case} = vector.load %out[%at{case}] : {memref}, {result}\nvector.print %r{case} : {result}").unwrap();
-        writeln!(expected, "( {} )", picks.iter().map(usize::to_string).collect::<Vec<_>>().join(", ")).unwrap();
+        writeln!(
+            expected,
+            "( {} )",
+            picks
+                .iter()
+                .map(usize::to_string)
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
+        .unwrap();
     }
     let program = format!(
         "func.func @main() {{
@@ -58,14 +93,24 @@ fn random_shuffles_pick_the_right_lanes() {
         let (program, expected) = shuffles(&mut random, bits);
         std::fs::write(folder.path().join("shuffles.mlir"), program).unwrap();
         for backend in ["native", "cranelift"] {
-            assert_eq!(run(folder.path(), backend), expected, "{backend}, {bits} bits");
+            assert_eq!(
+                run(folder.path(), backend),
+                expected,
+                "{backend}, {bits} bits"
+            );
         }
     }
 }
 
 fn run(folder: &Path, backend: &str) -> String {
     let (mut output, mut errors) = (Vec::new(), Vec::new());
-    let status = sylvite::cli::run(&["run", "shuffles.mlir", "--backend", backend], folder, &mut std::io::empty(), &mut output, &mut errors);
+    let status = sylvite::cli::run(
+        &["run", "shuffles.mlir", "--backend", backend],
+        folder,
+        &mut std::io::empty(),
+        &mut output,
+        &mut errors,
+    );
     assert_eq!(status, 0, "{}", String::from_utf8_lossy(&errors));
     String::from_utf8(output).unwrap()
 }

@@ -131,7 +131,11 @@ impl Translator<'_, '_> {
     ) -> Option<clif::Value> {
         // Only the right operand can come straight from memory.
         let is_swapped = operator.commutes() && matches!(self.ir.def(left), Node::Load(_));
-        let (left, right) = if is_swapped { (right, left) } else { (left, right) };
+        let (left, right) = if is_swapped {
+            (right, left)
+        } else {
+            (left, right)
+        };
         let right = match self.ir.def(right) {
             Node::Broadcast(amount) if operator.is_shift() => self.get(amount),
             Node::Constant(amount) if operator.is_shift() => self.word(amount[0] as i64),
@@ -150,12 +154,17 @@ impl Translator<'_, '_> {
             let pairs = self.reinterpret(words, types::I32X4);
             match self.ir.constant(operand) {
                 Some(bits) => [self.vector_constant(&[bits], Lane::Int(32)); 2],
-                None => [self.cursor.ins().band(pairs, halves), self.cursor.ins().ushr_imm_u(pairs, 16)],
+                None => [
+                    self.cursor.ins().band(pairs, halves),
+                    self.cursor.ins().ushr_imm_u(pairs, 16),
+                ],
             }
         });
         let [even, odd] = [0, 1].map(|parity| self.cursor.ins().imul(left[parity], right[parity]));
         let even = self.cursor.ins().ushr_imm_u(even, 16);
-        let mask = (0..VECTOR_BYTES as u8).map(|own| own + own / 2 % 2 * VECTOR_BYTES as u8).collect();
+        let mask = (0..VECTOR_BYTES as u8)
+            .map(|own| own + own / 2 % 2 * VECTOR_BYTES as u8)
+            .collect();
         self.shuffle_bytes([even, odd], mask, Lane::Int(16))
     }
 
@@ -187,9 +196,18 @@ impl Translator<'_, '_> {
         self.shuffle_bytes(inputs, mask, lane)
     }
 
-    fn shuffle_bytes(&mut self, inputs: [clif::Value; 2], mask: ConstantData, lane: Lane) -> clif::Value {
+    fn shuffle_bytes(
+        &mut self,
+        inputs: [clif::Value; 2],
+        mask: ConstantData,
+        lane: Lane,
+    ) -> clif::Value {
         let first = self.reinterpret(inputs[0], types::I8X16);
-        let second = if inputs[0] == inputs[1] { first } else { self.reinterpret(inputs[1], types::I8X16) };
+        let second = if inputs[0] == inputs[1] {
+            first
+        } else {
+            self.reinterpret(inputs[1], types::I8X16)
+        };
         let mask = self.cursor.func.dfg.immediates.push(mask);
         let shuffled = self.cursor.ins().shuffle(first, second, mask);
         self.reinterpret(shuffled, vector_type(lane))
