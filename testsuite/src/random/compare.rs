@@ -52,17 +52,18 @@ impl Case {
             Ok(program) => program,
             Err(errors) => return failed("invalid", &errors),
         };
+        let may_refuse =
+            !is_automatic && DEMANDING.iter().any(|directive| source.contains(directive));
+        let is_illegal = |code: &str| !is_automatic && code.starts_with('S') || may_refuse && code.starts_with(['B', 'R']);
         let program = match compiler
             .clone()
             .schedule(if is_automatic { "auto" } else { "random" })
             .compile("random.syl", source)
         {
             Ok(program) => program,
-            Err(errors) if is_automatic => return failed("refused", &errors),
+            Err(errors) if !is_illegal(code(&errors)) => return failed("refused", &errors),
             Err(errors) => return Verdict::Discarded(code(&errors)),
         };
-        let may_refuse =
-            !is_automatic && DEMANDING.iter().any(|directive| source.contains(directive));
         let (mut agreed, mut refusal) = (0, None);
         for (index, run) in self.runs.iter().enumerate() {
             let seed = self.seed ^ (index as u64) << 32;

@@ -100,7 +100,12 @@ struct Choice {
 impl Planner<'_> {
     fn place(&mut self, func: FuncId) {
         let facts = &self.survey[func];
-        let demand = self.demands.remove(&func).unwrap_or_default();
+        let mut demand = self.demands.remove(&func).unwrap_or_default();
+        if let Consumers::Within { reach, .. } = &mut demand.consumers {
+            // An update runs over its whole domain, however little of that is wanted.
+            let is_pure = |variable| facts.stages.iter().all(|stage| stage.variables.contains(&variable));
+            reach.iter_mut().enumerate().filter(|(variable, _)| !is_pure(*variable)).for_each(|(_, line)| *line = None);
+        }
         let lanes = self.lanes(func);
         let mut choices: Vec<Choice> = [
             Placement::Inline,
