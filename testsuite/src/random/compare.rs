@@ -54,7 +54,9 @@ impl Case {
         };
         let may_refuse =
             !is_automatic && DEMANDING.iter().any(|directive| source.contains(directive));
-        let is_illegal = |code: &str| !is_automatic && code.starts_with('S') || may_refuse && code.starts_with(['B', 'R']);
+        let is_illegal = |code: &str| {
+            !is_automatic && code.starts_with('S') || may_refuse && code.starts_with(['B', 'R'])
+        };
         let program = match compiler
             .clone()
             .schedule(if is_automatic { "auto" } else { "random" })

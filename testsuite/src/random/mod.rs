@@ -6,6 +6,7 @@ mod compare;
 mod expr;
 mod guarded;
 mod loops;
+mod reads;
 mod schedule;
 
 pub use case::Case;

@@ -256,7 +256,7 @@ impl Writer<'_, '_> {
     /// Whether a stage at the root is a long fold that hosts nothing, as in a matrix product.
     fn accumulates_in_place(&self, id: StageId, group: &Group) -> bool {
         let stage = self.survey.stage(id);
-        stage.is_fold
+        stage.shares_loads()
             && !group.has_members
             && group.across.is_some()
             && group.down.is_some()

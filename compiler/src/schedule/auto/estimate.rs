@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::GivenExtents;
 use crate::pipeline::{
-    BinaryOp, BufferId, DomainId, Edge, ExprId, ExprKind, Extent, MathFn, Pipeline, Reduction,
-    Scalar, ScalarType, UnaryOp,
+    BinaryOp, Body, BufferId, DomainId, Edge, ExprId, ExprKind, Extent, FuncId, MathFn, Pipeline,
+    Reduction, Scalar, ScalarType, Source, UnaryOp,
 };
 use crate::schedule::analysis::exprs;
 
@@ -184,10 +184,47 @@ impl Estimate {
 
 pub(super) struct Estimator<'a> {
     pub pipeline: &'a Pipeline,
-    pub given: GivenExtents<'a>,
+    /// `None` while params and extents are taken to be anything.
+    given: Option<GivenExtents<'a>>,
+    /// The limits on each element of a func that hold in every run.
+    values: FxHashMap<(Source, usize), Interval>,
 }
 
-impl Estimator<'_> {
+impl<'a> Estimator<'a> {
+    /// `funcs` lists producers first.
+    pub(super) fn new(pipeline: &'a Pipeline, given: GivenExtents<'a>, funcs: &[FuncId]) -> Self {
+        let mut estimator = Self {
+            pipeline,
+            given: None,
+            values: FxHashMap::default(),
+        };
+        for &func in funcs {
+            let Body::Definitions(definitions) = &pipeline[func].body else {
+                continue;
+            };
+            let [only] = &definitions[..] else { continue };
+            let everywhere = vec![Interval::EVERYTHING; only.coordinates.len()];
+            let estimates = estimator.all(
+                &exprs::reachable(pipeline, only.values.iter().copied()),
+                &everywhere,
+            );
+            for (element, value) in only
+                .values
+                .iter()
+                .enumerate()
+                .filter(|(_, value)| pipeline[**value].ty.is_integer())
+            {
+                estimator
+                    .values
+                    .insert((Source::Func(func), element), estimates[value].range);
+            }
+        }
+        Self {
+            given: Some(given),
+            ..estimator
+        }
+    }
+
     /// The value of an expression of constants, params and extents.
     pub(super) fn uniform(&self, expr: ExprId) -> f64 {
         let range = self.all(&exprs::reachable(self.pipeline, [expr]), &[])[&expr].range;
@@ -198,7 +235,10 @@ impl Estimator<'_> {
 
     pub(super) fn extent(&self, buffer: BufferId, position: usize) -> f64 {
         let dimensions = &self.pipeline[buffer].dimensions;
-        let stated = (self.given)(buffer, position).or(dimensions[position].estimate);
+        let stated = self
+            .given
+            .and_then(|given| given(buffer, position))
+            .or(dimensions[position].estimate);
         match (stated, &dimensions[position].extent) {
             (Some(extent), _) => extent.into(),
             (None, Extent::Equals(expr)) => self.uniform(*expr),
@@ -279,6 +319,17 @@ impl Estimator<'_> {
         };
         Some(match *kind {
             ExprKind::Constant(value) => Interval::point(number(value)),
+            ExprKind::Read {
+                source, element, ..
+            } => *self.values.get(&(source, element))?,
+            ExprKind::Param(_)
+            | ExprKind::Extent(..)
+            | ExprKind::Axis(..)
+            | ExprKind::Reduce { .. }
+                if self.given.is_none() =>
+            {
+                return None;
+            }
             ExprKind::Param(param) => {
                 let param = &self.pipeline[param];
                 Interval::point(

@@ -28,10 +28,7 @@ pub(crate) type GivenExtents<'a> = &'a dyn Fn(BufferId, usize) -> Option<i32>;
 
 /// The shape that an array is taken to have when none is at hand.
 pub(crate) fn typical_shape(pipeline: &Pipeline, buffer: BufferId) -> Vec<usize> {
-    let estimator = estimate::Estimator {
-        pipeline,
-        given: &|_, _| None,
-    };
+    let estimator = estimate::Estimator::new(pipeline, &|_, _| None, &[]);
     (0..pipeline[buffer].dimensions.len())
         .map(|position| estimator.extent(buffer, position) as usize)
         .collect()

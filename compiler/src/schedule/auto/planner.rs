@@ -103,8 +103,17 @@ impl Planner<'_> {
         let mut demand = self.demands.remove(&func).unwrap_or_default();
         if let Consumers::Within { reach, .. } = &mut demand.consumers {
             // An update runs over its whole domain, however little of that is wanted.
-            let is_pure = |variable| facts.stages.iter().all(|stage| stage.variables.contains(&variable));
-            reach.iter_mut().enumerate().filter(|(variable, _)| !is_pure(*variable)).for_each(|(_, line)| *line = None);
+            let is_pure = |variable| {
+                facts
+                    .stages
+                    .iter()
+                    .all(|stage| stage.variables.contains(&variable))
+            };
+            reach
+                .iter_mut()
+                .enumerate()
+                .filter(|(variable, _)| !is_pure(*variable))
+                .for_each(|(_, line)| *line = None);
         }
         let lanes = self.lanes(func);
         let mut choices: Vec<Choice> = [
@@ -406,8 +415,9 @@ impl Planner<'_> {
                 .iter()
                 .enumerate()
                 .all(|(position, line)| *line == Some(Line::along(position)));
-        let is_long_fold =
-            update.is_fold && update.variables.len() == reach.len() && update.repeats() >= 8.0;
+        let is_long_fold = update.shares_loads()
+            && update.variables.len() == reach.len()
+            && update.repeats() >= 8.0;
         if !is_pointwise
             || !is_long_fold
             || group.has_members

@@ -91,6 +91,21 @@ impl Read {
 }
 
 impl StageFacts {
+    /// Whether it is a fold in which neighbouring points load some of the same values, as in a
+    /// matrix product.
+    pub(super) fn shares_loads(&self) -> bool {
+        let is_shared = |read: &Read| {
+            let used = read
+                .coordinates
+                .iter()
+                .fold(0, |all, coordinate| all | coordinate.variables);
+            self.variables
+                .iter()
+                .any(|variable| used >> variable & 1 == 0)
+        };
+        self.is_fold && self.reads.iter().any(is_shared)
+    }
+
     pub(super) fn repeats(&self) -> f64 {
         self.axes.iter().map(|(_, extent)| extent).product()
     }
@@ -111,7 +126,6 @@ impl FuncFacts {
 
 impl Survey {
     pub(super) fn new(pipeline: &Pipeline, given: GivenExtents<'_>) -> Self {
-        let estimator = Estimator { pipeline, given };
         let outputs: Vec<FuncId> = pipeline
             .func_ids()
             .filter(|&func| !pipeline[func].outputs.is_empty())
@@ -123,6 +137,7 @@ impl Survey {
             funcs_among(&sources).collect()
         };
         let mut order = dependency_order(&outputs, producers).unwrap_or_default();
+        let estimator = Estimator::new(pipeline, given, &order);
         order.reverse();
         let mut survey = Self {
             order,

@@ -6,6 +6,7 @@ use sylvite_verifier::diag::Span;
 use super::arguments::Arguments;
 use super::factoring::Factoring;
 use super::loops::Editor;
+use crate::lower::abi::MAX_RANK;
 use crate::pipeline::{
     Argument, BinaryOp, Body, Definition, ExprId, Func, FuncId, Name, Scalar, ScalarType, Source,
 };
@@ -19,8 +20,6 @@ use crate::schedule::diagnostics::{
 use crate::schedule::stage::{Role, Stage, Variable};
 use crate::schedule::state::{Outcome, Refusal, Scheduler, Subject, quoted_list, refuse};
 use crate::schedule::{Loop, LoopId, LoopKind, Origin, StageId, Transform};
-
-const MAX_RANK: usize = 8;
 
 /// A reduction loop, and the variable that it becomes.
 struct Factored<'a> {

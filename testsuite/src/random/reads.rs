@@ -1,0 +1,148 @@
+//! The leaves of random expressions: reads at random coordinates, and inline reductions.
+
+use fastrand::Rng;
+
+use super::algorithm::{Array, VARIABLES, Writer};
+use super::expr::{Expr, Leaves, chance, pick};
+
+impl Writer<'_> {
+    fn index(&mut self) -> String {
+        let axes = self.axes.iter().map(|(name, _)| name.as_str());
+        let names: Vec<&str> = self
+            .stage
+            .variables
+            .iter()
+            .copied()
+            .chain(axes)
+            .chain(["offset"])
+            .collect();
+        pick(self.rng, &names).to_owned()
+    }
+
+    /// A coordinate for dimension `position`, and how far ahead of its variable it is at most.
+    fn coordinate(&mut self, position: usize, may_read: bool) -> (Expr, i32) {
+        let own = VARIABLES[position];
+        if self.algorithm.is_tight {
+            let ahead = self.rng.i32(0..=2);
+            let (text, ahead) = match self.axes.get(position) {
+                Some((axis, Some(last))) => (format!("{own} + {axis}"), *last),
+                _ => (format!("{own} + {ahead}"), ahead),
+            };
+            return (Expr::text(text), ahead);
+        }
+        let base = if self.stage.variables.contains(&own) && chance(self.rng, 90) {
+            own.to_owned()
+        } else {
+            self.index()
+        };
+        let (shift, other) = (self.rng.i32(-2..=2), self.index());
+        let template = match self.rng.u32(..32) {
+            0..=5 => return (Expr::new("i32", base, []), 0),
+            6..=8 if !self.axes.is_empty() => format!("$ + {}", pick(self.rng, &self.axes).0),
+            9 | 10 => format!("{} * $ + {shift}", pick(self.rng, &[2, 2, 3, -1])),
+            11 | 12 => format!("($ + {shift}) / {}", pick(self.rng, &[2, 2, 3, 4, -2])),
+            13 => format!("$ % {}", self.rng.i32(2..=5)),
+            14 => pick(
+                self.rng,
+                &[
+                    "clamp($, 1, 9)",
+                    "min($, width - 2)",
+                    "max($, offset)",
+                    "width - 1 - $",
+                    "i32(abs($ - 3))",
+                ],
+            )
+            .to_owned(),
+            15 => format!("$ + {other}"),
+            16 => format!("$ + select({other} % 2 == 0, {shift}, 1)"),
+            17 => return (Expr::text(shift.to_string()), 0),
+            18 if may_read => format!("$ + clamp({}, -1, 2)", self.read_with(false).cast("i32")),
+            19 if may_read => {
+                return (
+                    Expr::new("i32", "i32(u8($) % 5)", [self.read_with(false)]),
+                    0,
+                );
+            }
+            _ => format!("$ + {shift}"),
+        };
+        (Expr::new("i32", template, [Expr::new("i32", base, [])]), 0)
+    }
+
+    pub(super) fn read(&mut self) -> Expr {
+        self.read_with(true)
+    }
+
+    fn read_with(&mut self, may_nest: bool) -> Expr {
+        let readable = self.readable();
+        let recent = self
+            .rng
+            .usize(..readable.len())
+            .max(self.rng.usize(..readable.len()));
+        let source = self.owed.pop().unwrap_or(readable[recent]);
+        let Array {
+            name,
+            variables,
+            types,
+            ..
+        } = self.algorithm.arrays[source].clone();
+        let (coordinates, ahead): (Vec<Expr>, Vec<i32>) = (0..variables.len())
+            .map(|position| self.coordinate(position, may_nest))
+            .unzip();
+        self.stage.reads.push((
+            source,
+            [0, 1].map(|side| ahead.get(side).copied().unwrap_or(0)),
+        ));
+        let element = self.rng.usize(..types.len());
+        let suffix = if types.len() > 1 {
+            format!("[{element}]")
+        } else {
+            String::new()
+        };
+        Expr::new(
+            types[element],
+            format!(
+                "{name}({}){suffix}",
+                vec!["$"; coordinates.len()].join(", ")
+            ),
+            coordinates,
+        )
+    }
+
+    fn inline_reduction(&mut self) -> Expr {
+        let ranges = self.small_ranges();
+        let domain = self.domain(&ranges);
+        let read = self.read();
+        let (ty, axis) = (read.ty, self.axes[0].0.clone());
+        let filter = if chance(self.rng, 20) {
+            format!(" where {axis} != {}", self.index())
+        } else {
+            String::new()
+        };
+        self.axes.clear();
+        let body = format!("{domain}, $ + {ty}({axis}){filter}");
+        match pick(
+            self.rng,
+            &[
+                "sum", "sum", "sum", "product", "minimum", "maximum", "argmin", "argmax",
+            ],
+        ) {
+            name @ ("argmin" | "argmax") => Expr::new("i32", format!("{name}({body})[0]"), [read]),
+            name => Expr::new(ty, format!("{name}({body})"), [read]),
+        }
+    }
+}
+
+impl Leaves for Writer<'_> {
+    fn rng(&mut self) -> &mut Rng {
+        self.rng
+    }
+
+    fn leaf(&mut self) -> Expr {
+        match self.rng.u32(..20) {
+            _ if self.stage.reads.len() >= 4 => Expr::new("i32", self.index(), []),
+            0..=2 => Expr::new("i32", self.index(), []),
+            3 if self.axes.is_empty() => self.inline_reduction(),
+            _ => self.read(),
+        }
+    }
+}
