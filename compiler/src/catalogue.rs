@@ -17,6 +17,7 @@ const SECTIONS: &[&[Entry]] = &[
     crate::check::diagnostics::definitions::CATALOGUE,
     crate::check::diagnostics::types::CATALOGUE,
     crate::check::diagnostics::generator::CATALOGUE,
+    crate::backend::gpu::diagnostics::CATALOGUE,
     crate::driver::diagnostics::CATALOGUE,
     crate::backend::diagnostics::CATALOGUE,
     crate::files::diagnostics::CATALOGUE,

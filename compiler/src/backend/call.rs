@@ -17,6 +17,8 @@ pub(crate) struct Executable {
     checks: Vec<Check>,
     pub heap: Heap,
     cache: Cache,
+    /// The kernels that the code launches.
+    pub offload: Option<super::gpu::Offload>,
 }
 
 impl Executable {
@@ -33,6 +35,7 @@ impl Executable {
             checks: lowered.checks,
             heap: Heap::from_environment(),
             cache: Cache::new(DEFAULT_CACHE_BYTES),
+            offload: None,
         })
     }
 
@@ -66,7 +69,14 @@ impl Executable {
         let run = Run::new(&self.heap, &self.cache, threads);
         // SAFETY: the words follow the ABI. Each buffer holds the elements that its extents and
         // strides name, and the function checks on entry that it needs no others.
-        unsafe { self.code.call(&run, &mut words) };
+        let mut call = || unsafe { self.code.call(&run, &mut words) };
+        match &self.offload {
+            Some(offload) => offload
+                .program
+                .run(call)
+                .map_err(|cause| Box::new(offload.failure(cause)))?,
+            None => call(),
+        }
         if status[0] == 0 {
             return Ok(());
         }

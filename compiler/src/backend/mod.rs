@@ -5,6 +5,7 @@
 mod call;
 pub(crate) mod cranelift;
 pub(crate) mod diagnostics;
+pub(crate) mod gpu;
 mod idioms;
 mod jit;
 mod program;
@@ -17,12 +18,13 @@ pub(crate) use call::Executable;
 use cranelift_object::{ObjectBuilder, ObjectModule};
 pub(crate) use jit::Externs;
 pub(crate) use program::run_main;
-use sylvite_verifier::diag::{Diagnostic, Sink};
-use sylvite_verifier::ir::{self, Attr, Verified};
+use sylvite_verifier::diag::Diagnostic;
+use sylvite_verifier::ir::{Attr, Verified};
 
 use self::cranelift::Symbols;
 use self::diagnostics::{CannotRun, NoBackEnd};
 use crate::Target;
+use crate::lower::verified;
 
 use crate::passes::node::{Ir, Module, Node, Op, Type};
 use crate::passes::{DISTINCT_ARGUMENTS, Fusion, KERNEL, Kernels, PASSES, Settings};
@@ -98,8 +100,7 @@ impl Prepared {
         Self::new(module.into_module(), target, false)
     }
 
-    pub(crate) fn pipeline(module: Module, function: &str, target: &Target) -> Self {
-        let mut module = timed("verify", || verified(module, "lowering"));
+    pub(crate) fn pipeline(mut module: Module, function: &str, target: &Target) -> Self {
         if let Some(function) = Ir::new(&module).symbol(function) {
             module.set_attribute(function, DISTINCT_ARGUMENTS, Attr::unit());
         }
@@ -190,18 +191,6 @@ impl Prepared {
             .map_err(|unsupported| unsupported.diagnostic(self.ir()))?
             .join("\n"))
     }
-}
-
-/// Invalid IR from the compiler itself is a bug.
-fn verified(module: Module, author: &str) -> Module {
-    let mut sink = Sink::new();
-    let module = ir::verify(module, &mut sink).map(Verified::into_module);
-    module.unwrap_or_else(|| {
-        panic!(
-            "invalid IR from {author}: {}",
-            sink.diagnostics()[0].message
-        )
-    })
 }
 
 /// Does one step of compiling, and prints its time if `SYLVITE_TIME_PASSES` is set.

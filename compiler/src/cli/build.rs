@@ -8,6 +8,7 @@ use sylvite_verifier::ir::{self, ParseOptions};
 use super::console::{Console, Outcome, Stop, has_extension};
 use super::selection::Selection;
 use crate::backend::Prepared;
+use crate::backend::gpu::{self, Language};
 use crate::{Target, lower};
 
 /// Compile a file ahead of time, or show one of the compiler's stages
@@ -28,6 +29,10 @@ pub(super) struct Build {
     /// Where to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// With a GPU language: where to write what a host program must do, as JSON
+    /// [default: beside the output, with `.json` added to its name]
+    #[arg(long, value_name = "FILE")]
+    manifest: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
 }
@@ -36,12 +41,35 @@ pub(super) struct Build {
 enum Emit {
     /// The loop nest, with bounds and allocations
     Loops,
+    /// The IR, which mlir-opt 20 reads
+    Ir,
     /// Cranelift's IR
     Clif,
     /// The machine's instructions
     Asm,
     /// The schedule as source, with loops and constants expanded
     Schedule,
+    /// The kernels in OpenCL C
+    Opencl,
+    /// The kernels in CUDA C
+    Cuda,
+    /// The kernels in PTX
+    Ptx,
+    /// The kernels in Metal
+    Metal,
+    /// The kernels as GLSL compute shaders
+    Glsl,
+    /// The kernels in WGSL
+    Wgsl,
+}
+
+impl Emit {
+    fn gpu_language(self) -> Option<Language> {
+        let value = clap::ValueEnum::to_possible_value(&self)?;
+        Language::ALL
+            .into_iter()
+            .find(|language| language.flag() == value.get_name())
+    }
 }
 
 impl Build {
@@ -68,6 +96,9 @@ impl Build {
         if has_extension(&self.file, "mlir") {
             return self.build_program(whole, console);
         }
+        if let Some(language) = self.emit.gpu_language() {
+            return self.write_kernels(language, whole, console);
+        }
         let request = self.selection.request(self.target, &mut console.sources);
         let mut text = String::new();
         for pipeline in request.pipelines(
@@ -80,25 +111,62 @@ impl Build {
             text += &match self.emit {
                 Emit::Loops => {
                     let loops = lower::loops(&plan, &mut console.sink).ok_or(Reported)?;
-                    let lowered = lower::lower(&plan, &mut Sink::new());
+                    let lowered = lower::lower(&plan, &mut Sink::new())
+                        .filter(|lowered| gpu::first_kernel(&lowered.module).is_none());
                     loops
                         + &lowered.map_or_else(String::new, |lowered| {
                             Prepared::pipeline(lowered.module, &lowered.function, &request.target)
                                 .division_of_work()
                         })
                 }
+                Emit::Ir => ir::print(
+                    &lower::lower(&plan, &mut console.sink)
+                        .ok_or(Reported)?
+                        .module,
+                    ir::Style::Custom,
+                ),
                 Emit::Clif | Emit::Asm => {
                     let lowered = lower::lower(&plan, &mut console.sink).ok_or(Reported)?;
+                    gpu::refuse_kernels(
+                        &lowered.module,
+                        "code for the processor",
+                        &mut console.sink,
+                    )?;
                     let text =
                         Prepared::pipeline(lowered.module, &lowered.function, &request.target)
                             .text(self.emit == Emit::Asm);
                     text.map_err(|error| console.sink.report(*error))?
                 }
-                Emit::Schedule => {
-                    request.schedule_text(&pipeline, &console.sources, &mut console.sink)?
-                }
+                _ => request.schedule_text(&pipeline, &console.sources, &mut console.sink)?,
             };
         }
         console.write_output(self.output.as_deref(), text.as_bytes())
+    }
+
+    fn write_kernels(self, language: Language, whole: Span, console: &mut Console<'_>) -> Outcome {
+        let request = self
+            .selection
+            .request(self.target.with(language.feature()), &mut console.sources);
+        let sink = &mut console.sink;
+        let pipeline = request.pipeline(&mut console.sources, whole, console.folder, sink)?;
+        let mut lowered =
+            lower::lower(&request.plan_for_gpu(&pipeline, sink)?, sink).ok_or(Reported)?;
+        let emitted = gpu::emit(&mut lowered.module, &lowered.function, language, sink)?;
+        let file = self
+            .output
+            .as_deref()
+            .filter(|path| path.as_os_str() != "-" && !path.starts_with("/dev"));
+        if let Some(path) = self
+            .manifest
+            .or(file.map(|path| path.with_added_extension("json")))
+        {
+            console.write_output(
+                Some(&path),
+                emitted
+                    .manifest(&lowered.module, &lowered.function)
+                    .as_bytes(),
+            )?;
+        }
+        console.write_output(self.output.as_deref(), emitted.source.as_bytes())
     }
 }

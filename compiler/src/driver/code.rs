@@ -4,6 +4,7 @@ use sylvite_verifier::diag::{Reported, Sink};
 
 use super::{Arguments, Externs, Request, Symbols, deep};
 use crate::backend::Executable;
+use crate::backend::gpu::{self, Language};
 use crate::pipeline::Pipeline;
 use crate::target::Feature;
 use crate::{Target, lower, reference, runtime};
@@ -19,14 +20,31 @@ pub enum Backend {
     Cranelift,
     /// A slow interpreter that ignores the schedule
     Reference,
+    /// GPU loops as OpenCL kernels, on the first GPU or else any device
+    #[value(name = "opencl")]
+    OpenCl,
+    /// GPU loops as PTX, through NVIDIA's driver
+    Cuda,
 }
 
 impl Backend {
+    fn gpu_language(self) -> Option<Language> {
+        match self {
+            Self::OpenCl => Some(Language::OpenCl),
+            Self::Cuda => Some(Language::Ptx),
+            _ => None,
+        }
+    }
+
     /// What to check and schedule for, so that `lanes` suits the back end.
     pub(crate) fn target(self, base: Target) -> Target {
         match self {
             Self::Cranelift => base.with(Feature::Vector128),
-            Self::Native | Self::Reference => base,
+            _ => self
+                .gpu_language()
+                .map(Language::feature)
+                .into_iter()
+                .fold(base, Target::with),
         }
     }
 }
@@ -52,14 +70,32 @@ impl Request {
         let symbols = externs.resolve(pipeline, sink);
         let runner = match backend {
             Backend::Reference => self.choice(pipeline, sink).map(|_| Runner::Reference)?,
-            Backend::Native | Backend::Cranelift => {
-                let lowered = lower::lower(&self.plan(pipeline, sink)?, sink).ok_or(Reported)?;
+            Backend::Native | Backend::Cranelift | Backend::OpenCl | Backend::Cuda => {
+                let language = backend.gpu_language();
+                let plan = if language.is_some() {
+                    self.plan_for_gpu(pipeline, sink)
+                } else {
+                    self.plan(pipeline, sink)
+                };
+                let mut lowered = lower::lower(&plan?, sink).ok_or(Reported)?;
+                let offload = match language {
+                    Some(language) => Some(gpu::offload(
+                        &mut lowered.module,
+                        &lowered.function,
+                        language,
+                        sink,
+                    )?),
+                    None => gpu::refuse_kernels(&lowered.module, "this back end", sink)
+                        .map(|()| None)?,
+                };
                 let executable = Executable::new(
                     lowered,
                     &self.target,
                     symbols.as_ref().map_err(|reported| *reported)?.addresses(),
                 );
-                Runner::Compiled(executable.map_err(|failure| sink.report(*failure))?.into())
+                let mut executable = executable.map_err(|failure| sink.report(*failure))?;
+                executable.offload = offload;
+                Runner::Compiled(executable.into())
             }
         };
         Ok(Code {

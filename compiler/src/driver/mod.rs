@@ -225,6 +225,32 @@ impl Request {
         self.plan_with(pipeline, choice, sink).ok_or(Reported)
     }
 
+    /// Where only kernels make sense, the default is the first schedule that has some.
+    pub(crate) fn plan_for_gpu(
+        &self,
+        pipeline: &Pipeline,
+        sink: &mut Sink,
+    ) -> Result<Plan, Reported> {
+        let has_kernels = |schedule: &&Schedule| {
+            let mut directives = schedule
+                .statements
+                .iter()
+                .flat_map(|statement| &statement.directives);
+            directives.any(|directive| directive.name.text.starts_with("gpu"))
+        };
+        match pipeline
+            .schedules
+            .iter()
+            .find(has_kernels)
+            .filter(|_| self.schedule.is_none())
+        {
+            Some(schedule) => self
+                .plan_with(pipeline, Choice::Written(schedule), sink)
+                .ok_or(Reported),
+            None => self.plan(pipeline, sink),
+        }
+    }
+
     fn plan_with(&self, pipeline: &Pipeline, choice: Choice<'_>, sink: &mut Sink) -> Option<Plan> {
         match choice {
             Choice::Written(written) => schedule::apply(pipeline, Some(written), sink),

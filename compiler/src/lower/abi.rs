@@ -44,7 +44,7 @@ pub(crate) const STATUS_WORDS: usize = 2 + CHECK_VALUES;
 pub(crate) const CHECK_VALUES: usize = 4;
 pub(crate) const ABI_VERSION: i64 = 1;
 
-/// A pipeline as IR, not yet verified.
+/// A pipeline as IR, which has passed the verifier.
 pub(crate) struct Lowered {
     pub module: Module,
     pub function: String,

@@ -19,6 +19,8 @@ struct Expander<'a> {
     /// Counts new statements; the algebra counts expressions.
     statements: usize,
     node_limit: usize,
+    /// Whether the statements are a GPU's, whose threads should not take different versions.
+    is_in_kernel: bool,
     too_large: Option<Span>,
     vectorized: FxHashSet<Span>,
     refused: Vec<(Span, Var)>,
@@ -30,6 +32,7 @@ impl Lowering<'_> {
             node_limit: self.algebra.node_count() + MOST_UNROLLED_NODES,
             algebra: &mut self.algebra,
             statements: 0,
+            is_in_kernel: false,
             too_large: None,
             vectorized: FxHashSet::default(),
             refused: Vec::new(),
@@ -67,8 +70,12 @@ impl Expander<'_> {
                 _ if self.too_large.is_some() => break,
                 Stmt::For(each) if each.is_expanded() => result.extend(self.versions(each, lanes)),
                 _ => {
+                    let was_in_kernel = self.is_in_kernel;
+                    self.is_in_kernel |=
+                        matches!(&stmt, Stmt::For(each) if each.kind == LoopKind::GpuBlock);
                     stmt.blocks_mut()
                         .for_each(|inner| *inner = self.block(std::mem::take(inner), lanes));
+                    self.is_in_kernel = was_in_kernel;
                     result.push(stmt);
                 }
             }
@@ -97,6 +104,19 @@ impl Expander<'_> {
             last: self.algebra.index(last),
             ..each.range
         };
+        if each.kind == LoopKind::Unrolled && self.is_in_kernel {
+            let is_in_range = self.algebra.ordered(counter, each.range.last);
+            let body = Stmt::when(self.algebra, is_in_range, each.body);
+            return self.unroll(
+                Loop {
+                    range: full,
+                    body,
+                    ..each
+                },
+                last,
+                lanes,
+            );
+        }
         let mut is_usual = self.algebra.ordered(full.last, each.range.last);
         let mut body = each.body.clone();
         if each.kind == LoopKind::Vectorized && last > 0 {

@@ -36,6 +36,7 @@ use abi::AbiArgument;
 pub(crate) use abi::Lowered;
 use algebra::{Algebra, Expr, Interval, MemoryId, Range, Var};
 use arguments::{Arguments, Trust};
+pub(crate) use emit::verified;
 use loops::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 use stmt::{Block, Memory, Stmt};

@@ -253,7 +253,7 @@ impl Lowering<'_> {
         stored: &[Interval],
     ) -> (Vec<DimensionLayout>, Vec<Expr>) {
         let (plan, folds) = (self.func_plan(func), self.folds(func));
-        let algebra = &mut self.algebra;
+        let (algebra, is_in_kernel) = (&mut self.algebra, self.kernel.is_some());
         let mut stride = algebra.index(1);
         let mut dimensions: Vec<_> = stored
             .iter()
@@ -270,7 +270,7 @@ impl Lowering<'_> {
             dimensions[at].fold = folds[at].filter(|&factor| i128::from(factor) < limit);
             if let Some(factor) = dimensions[at].fold {
                 extent = algebra.index(factor);
-            } else if limit <= LARGEST_PADDED_EXTENT
+            } else if (limit <= LARGEST_PADDED_EXTENT || is_in_kernel)
                 && padded_elements * limit <= MOST_PADDED_ELEMENTS
             {
                 extent = algebra.index(limit as i64);

@@ -24,7 +24,7 @@ const GROUP_BITS: i32 = 29;
 /// Beyond this, `exp` and its relatives are 0 or infinite in `f32`.
 const EXP_LIMIT: f64 = 105.0;
 
-pub(super) fn run(module: &mut Module, function: Op) {
+pub(crate) fn run(module: &mut Module, function: Op) {
     rewrite(module, function, |rw, op| match rw.ir().node(op) {
         Node::Library(function, operands) if rw.shape(operands[0]).lane == Lane::F32 => {
             expand(rw, function, &operands).into()

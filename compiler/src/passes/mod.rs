@@ -11,7 +11,7 @@ mod divide;
 mod emulate_half;
 mod expand_arith;
 mod expand_effects;
-mod expand_math;
+pub(crate) mod expand_math;
 mod hoist;
 mod interleave;
 mod legalize;

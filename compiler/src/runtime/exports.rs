@@ -6,6 +6,10 @@ use std::ffi::{CStr, c_char};
 use std::ptr::{NonNull, null_mut};
 use std::slice;
 
+use super::gpu::{
+    sylvite_gpu_host_wrote, sylvite_gpu_launch, sylvite_gpu_release, sylvite_gpu_share,
+    sylvite_gpu_to_host,
+};
 use super::{dump, lock, math, pool, print, with_run};
 
 /// The address of the runtime's function with this name.
@@ -22,6 +26,8 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
         sylvite_alloc sylvite_free sylvite_parallel_for sylvite_cache_load sylvite_cache_store
         sylvite_dump sylvite_abort sylvite_print_i64 sylvite_print_u64 sylvite_print_f64
         sylvite_print_text
+        sylvite_gpu_share sylvite_gpu_release sylvite_gpu_to_host sylvite_gpu_host_wrote
+        sylvite_gpu_launch
     }
 }
 

@@ -7,6 +7,7 @@
 mod cache;
 mod dump;
 mod exports;
+pub(crate) mod gpu;
 mod heap;
 mod math;
 mod pool;

@@ -168,7 +168,7 @@ impl Algebra {
         } else {
             BinaryOp::Subtract
         };
-        let wider = [ScalarType::I16, ScalarType::I32, ScalarType::I64]
+        let wider = [ScalarType::I16, ScalarType::I32]
             .into_iter()
             .find(|wide| wide.bits() > ty.bits());
         if let Some(wide) = wider {
@@ -179,7 +179,7 @@ impl Algebra {
             let exact = self.binary(plain, a, b);
             return self.saturating_cast(ty, exact);
         }
-        // With no wider type, limit `a` to where the result is still in range.
+        // Wider types are slow, so limit `a` to where the result is still in range.
         let [least, greatest, zero] =
             [ty.limits().0, ty.limits().1, 0].map(|v| self.integer(Type::Value(ty), v));
         let (negative, positive) = (self.min(b, zero), self.max(b, zero));

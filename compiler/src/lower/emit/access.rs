@@ -14,11 +14,9 @@ const WIDEST_SHUFFLED_STRIDE: i64 = 4;
 /// Where the lanes of a vector are in memory.
 enum Pattern {
     /// At constant distances from `first`, the least of which is 0.
-    Fixed {
-        first: Expr,
-        distances: Vec<i64>,
-    },
-    Scattered,
+    Fixed { first: Expr, distances: Vec<i64> },
+    /// At distances from `base` that are known only at run time.
+    Scattered { base: Expr },
 }
 
 fn is_dense(distances: &[i64]) -> bool {
@@ -33,7 +31,15 @@ impl Emitter<'_> {
             .partition(|atom| self.varies(atom));
         let (varying, uniform) = (self.algebra.sum(&varying), self.algebra.sum(&uniform));
         let Some(mut distances) = self.lane_constants(varying) else {
-            return Pattern::Scattered;
+            // The whole offset fits 32 bits, but its parts need not.
+            let is_separable = self.algebra.range(varying).fits(ScalarType::I32);
+            return Pattern::Scattered {
+                base: if is_separable {
+                    uniform
+                } else {
+                    self.algebra.index(0)
+                },
+            };
         };
         let least = distances.iter().copied().min().unwrap_or(0);
         distances.iter_mut().for_each(|distance| *distance -= least);
@@ -45,10 +51,7 @@ impl Emitter<'_> {
 
     /// A base and a vector of offsets from it, for a gather or a scatter.
     fn lane_offsets(&mut self, offset: Expr, pattern: &Pattern) -> [Value; 2] {
-        let base = match pattern {
-            Pattern::Fixed { first, .. } => *first,
-            Pattern::Scattered => self.algebra.index(0),
-        };
+        let (&Pattern::Fixed { first: base, .. } | &Pattern::Scattered { base }) = pattern;
         let distances = self.algebra.subtract(offset, base);
         [self.scalar(base), self.vector(distances)]
     }
@@ -300,7 +303,7 @@ impl Emitter<'_> {
         let (buffer, ty, is_concurrent) = (
             self.buffers[&write.memory],
             self.algebra.ty(write.value),
-            self.is_concurrent,
+            self.is_concurrent || self.is_in_kernel,
         );
         let mut builder = self.here();
         let element = builder.ty(value);

@@ -100,13 +100,13 @@ impl Emitter<'_> {
             self.variables.clone(),
             self.buffers.clone(),
         );
-        self.is_concurrent = true;
+        self.is_in_kernel = true;
         let body = self.region(&all_types, false, |emitter, arguments| {
             emitter.bind_kernel_arguments(kernel, scalars, arguments);
             emitter.block(&kernel.body);
             emitter.here().op(gpu::Return::DEF).finish();
         });
-        self.is_concurrent = false;
+        self.is_in_kernel = false;
         (self.scopes, self.emitted, self.variables, self.buffers) = host;
 
         let function = self.module.new_op(gpu::Func::DEF, kernel.span).region(body);

@@ -11,7 +11,7 @@ mod statement;
 mod value;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sylvite_verifier::diag::Span;
+use sylvite_verifier::diag::{Sink, Span};
 use sylvite_verifier::ir::{self, Builder, Module, Value};
 
 use super::Lowering;
@@ -52,6 +52,7 @@ struct Emitter<'a> {
     /// Float operations that coordinates depend on. Bounds inference assumes that they are not fused.
     strict: FxHashSet<Expr>,
     is_concurrent: bool,
+    is_in_kernel: bool,
     kernels: Vec<ir::OpId>,
     /// The functions to declare, with their types.
     imports: Vec<(String, ir::Type)>,
@@ -76,17 +77,33 @@ impl Lowering<'_> {
             lanes: 0,
             strict: FxHashSet::default(),
             is_concurrent: false,
+            is_in_kernel: false,
             kernels: Vec::new(),
             imports: Vec::new(),
         };
         let arguments = super::arguments::signature(self.pipeline);
-        let module = emitter.module(&arguments, &self.arguments.bindings, nest);
+        let module = verified(
+            emitter.module(&arguments, &self.arguments.bindings, nest),
+            "lowering",
+        );
         super::Lowered {
             module,
             function: self.pipeline.name.text.clone(),
             arguments,
             checks: self.checks,
         }
+    }
+}
+
+/// IR that the compiler made and the verifier refuses is a bug in `author`.
+pub(crate) fn verified(module: Module, author: &str) -> Module {
+    let mut sink = Sink::new();
+    match ir::verify(module, &mut sink) {
+        Some(verified) => verified.into_module(),
+        None => panic!(
+            "{author} made invalid IR: {}",
+            sink.diagnostics()[0].message
+        ),
     }
 }
 

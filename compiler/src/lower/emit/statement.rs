@@ -1,6 +1,6 @@
 //! Loops, branches, allocations and calls.
 
-use sylvite_verifier::dialects::{gpu, memref, omp, scf};
+use sylvite_verifier::dialects::{gpu, memref, omp, scf, vector};
 use sylvite_verifier::ir::{self, Attr, DYNAMIC, Value};
 
 use super::{Emitter, stored_type};
@@ -192,6 +192,13 @@ impl Emitter<'_> {
         let length = each
             .constant_size(self.algebra)
             .expect("expansion settles the length of each vector");
+        if self.is_in_kernel {
+            // It computes nothing, but lets a language that lacks such vectors point at the directive.
+            self.span = each.span;
+            self.here()
+                .op(vector::Step::DEF)
+                .value(ir::Type::vector(&[length], ir::Type::INDEX));
+        }
         let lanes = [&self.lane_sets[self.lanes][..], &[(each.counter, length)]].concat();
         // Copies of one loop are near each other, and share their values.
         let recent = self

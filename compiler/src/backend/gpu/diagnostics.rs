@@ -1,0 +1,83 @@
+//! What a GPU language or device cannot do.
+
+use sylvite_verifier::diag::Span;
+
+sylvite_verifier::diagnostics! {
+    /// GPU text holds only kernels, so the schedule must have some.
+    error K0101 NoKernels { pipeline: String, language: &'static str, at: Span }
+        message "the schedule of `{pipeline}` has no GPU loops to write as {language}"
+        at at "all of it runs on the host"
+        help "choose a schedule that has `gpu_tile` or `gpu_blocks` with `--schedule NAME`, or use `--schedule auto`"
+        wrong "// sylvite build example.syl --emit opencl\nschedule s { out.vectorize(x, 4) }"
+        right "// sylvite build example.syl --emit opencl\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+
+    /// Kernels run through OpenCL or CUDA, or are written as text for a host program of your own.
+    error K0102 NoDeviceApi { output: &'static str, at: Span }
+        message "this schedule has GPU loops, which {output} cannot launch"
+        at at "the first kernel starts here"
+        help "run it with `--backend opencl` or `--backend cuda`, write its kernels with `--emit opencl`, `cuda`, `ptx`, `metal`, `glsl` or `wgsl`, or choose another schedule"
+        wrong "// sylvite run example.syl --input grey.png --output out.npy\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+        right "// sylvite run example.syl --input grey.png --output out.npy\nschedule s { out.vectorize(x, 4) }"
+
+    /// 8- and 16-bit integers are emulated in every language. Wider types are not, nor is `f16`.
+    error K0103 TypeMissing { language: &'static str, ty: String, buffer: String, accepted: String, at: Span, kernel: Span }
+        message "a kernel in {language} cannot use {ty}"
+        at at "used here{buffer}"
+        label kernel "the kernel starts here"
+        help "use a 32-bit type, or compute this func on the host; {accepted}"
+        wrong "// sylvite build example.syl --emit metal\nout(x, y) = u8(f64(image(x, y)) * 0.3)\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+        right "// sylvite build example.syl --emit metal\nout(x, y) = u8(f32(image(x, y)) * 0.3)\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+
+    /// A vectorized loop in a kernel uses the language's own vector types.
+    error K0104 VectorLength { language: &'static str, lanes: i64, lengths: String, nearest: i64, accepted: String, at: Span }
+        message "{language} has no vectors of {lanes} lanes"
+        at at "vectorized here"
+        help "it has {lengths}: use {nearest}, or `unroll` the loop; {accepted}"
+        wrong "// sylvite build example.syl --emit metal\nschedule s { out.vectorize(x, 8).gpu_tile(x, bx, tx, 16) }"
+        right "// sylvite build example.syl --emit metal\nschedule s { out.vectorize(x, 4).gpu_tile(x, bx, tx, 16) }"
+
+    /// Kernels use the math functions of their language. PTX has none, and gets the polynomials
+    /// that the processor uses.
+    error K0105 FunctionMissing { language: &'static str, function: &'static str, bits: u32, accepted: String, at: Span, kernel: Span }
+        message "a kernel in {language} has no `{function}` of `f{bits}`"
+        at at "called in this definition"
+        label kernel "the kernel starts here"
+        help "compute this func on the host; {accepted}"
+        wrong "// sylvite build example.syl --emit wgsl\nout(x, y) = u8(erf(f32(image(x, y))))\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+        right "// sylvite build example.syl --emit wgsl\nout(x, y) = u8(tanh(f32(image(x, y))))\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+
+    /// The atomic operations that every device has are on 32 bits.
+    error K0106 AtomicWidth { bits: u32, at: Span, kernel: Span }
+        message "a kernel cannot update {bits}-bit values atomically"
+        at at "this update is atomic"
+        label kernel "the kernel starts here"
+        help "accumulate in `u32`, `i32` or `f32`, and cast the result afterwards"
+        wrong "// sylvite build example.syl --emit opencl\ndomain r = 0..width\nfunc n(v) = u16(0)\nn(image(r, 0)) += 1\nout(x, y) = u8(n(x % 256))\nschedule s { n.compute_root().update(0).atomic().gpu_tile(r, b, t, 16) }"
+        right "// sylvite build example.syl --emit opencl\ndomain r = 0..width\nfunc n(v) = u32(0)\nn(image(r, 0)) += 1\nout(x, y) = u8(n(x % 256))\nschedule s { n.compute_root().update(0).atomic().gpu_tile(r, b, t, 16) }"
+
+    /// The limit is what every device of the kind has. In GLSL and WGSL, a narrow element takes
+    /// four bytes.
+    error K0107 SharedMemoryExceeded { language: &'static str, bytes: i64, limit: i64, funcs: String, accepted: String, at: Span }
+        message "a block needs {bytes} bytes of shared memory, and {language} allows {limit}"
+        at at "this kernel keeps {funcs} for each block"
+        help "use a smaller tile, or compute a func at the root; {accepted}"
+        wrong "// sylvite build example.syl --emit wgsl\nfunc f(x) = x\nout(x, y) = u8(f(x) + f(x + 9000))\nschedule s { out.gpu_tile(x, bx, tx, 16); f.compute_at(out, bx) }"
+        right "// sylvite build example.syl --emit wgsl\nfunc f(x) = x\nout(x, y) = u8(f(x) + f(x + 9))\nschedule s { out.gpu_tile(x, bx, tx, 16); f.compute_at(out, bx) }"
+
+    /// Along each axis, a block has as many threads as its longest thread loop, of any func.
+    error K0108 ThreadsExceeded { language: &'static str, shape: String, largest: String, total: i64, accepted: String, at: Span }
+        message "a block of {shape} threads is too large for {language}"
+        at at "the kernel starts here"
+        help "the limits are {largest} along the axes and {total} in all: use a smaller tile; {accepted}"
+        wrong "// sylvite build example.syl --emit wgsl\nschedule s { out.gpu_tile(x, y, bx, by, tx, ty, 32, 32) }"
+        right "// sylvite build example.syl --emit wgsl\nschedule s { out.gpu_tile(x, y, bx, by, tx, ty, 16, 16) }"
+
+    /// The OpenCL loader and the CUDA driver are opened when they are first needed, so building
+    /// sylvite needs neither. `SYLVITE_OPENCL_LIBRARY` and `SYLVITE_CUDA_LIBRARY` name other files.
+    error K0109 DeviceFailed { api: &'static str, cause: String, language: &'static str, at: Span }
+        message "cannot run on {api}: {cause}"
+        at at "the first kernel starts here"
+        help "install the driver for your device, write the kernels with `sylvite build --emit {language}`, or choose a schedule for the processor"
+        wrong "// Run with `--backend cuda` on a machine without an NVIDIA driver.\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+        right "schedule s { out.vectorize(x, 16) }"
+}

@@ -1,0 +1,190 @@
+//! The host's side of running kernels: each launch becomes a call of the runtime.
+
+use sylvite_verifier::diag::{Reported, Sink, Span};
+use sylvite_verifier::dialects::{arith, func, gpu, memref};
+use sylvite_verifier::ir::{Attr, AttrKind, Builder, Module, Op, OpId, Type, Value};
+
+use super::Language;
+use super::diagnostics::DeviceFailed;
+use crate::runtime::gpu::{Api, KernelShape, Program};
+
+const LAUNCH: &str = "sylvite_gpu_launch";
+
+/// The kernels of a pipeline, loaded on a device.
+pub(crate) struct Offload {
+    pub program: Program,
+    language: Language,
+    at: Span,
+}
+
+fn failure(language: Language, cause: String, at: Span) -> DeviceFailed {
+    DeviceFailed {
+        api: if language == Language::OpenCl {
+            "OpenCL"
+        } else {
+            "CUDA"
+        },
+        cause,
+        language: language.flag(),
+        at,
+    }
+}
+
+impl Offload {
+    pub(crate) fn failure(&self, cause: String) -> sylvite_verifier::diag::Diagnostic {
+        failure(self.language, cause, self.at).into()
+    }
+}
+
+pub(super) fn launched_kernel(launch: Op<'_>) -> Option<&str> {
+    let AttrKind::Symbol(path) = launch.attribute("kernel")?.kind() else {
+        return None;
+    };
+    path.last().map(String::as_str)
+}
+
+/// Moves the kernels of `module` to a device, and leaves a module that the processor can run.
+pub(crate) fn offload(
+    module: &mut Module,
+    function: &str,
+    language: Language,
+    sink: &mut Sink,
+) -> Result<Offload, Reported> {
+    let emitted = super::emit(module, function, language, sink)?;
+    let at = super::first_kernel(module).unwrap_or_default();
+    let mut launches = Vec::new();
+    module
+        .root()
+        .walk(&mut |op| launches.extend(op.is(gpu::LaunchFunc::DEF).then_some(op.id)));
+
+    // Each kernel has one launch, and they are in the same order.
+    let shapes = emitted
+        .kernels
+        .iter()
+        .zip(&launches)
+        .map(|(kernel, &launch)| {
+            let numbers = module
+                .op(launch)
+                .attribute("sylvite.buffers")
+                .and_then(Attr::as_dense_array)
+                .unwrap_or_default();
+            KernelShape {
+                name: kernel.name.clone(),
+                block: kernel.block.map(|threads| threads as usize),
+                buffers: numbers
+                    .iter()
+                    .zip(kernel.arguments())
+                    .map(|(&number, buffer)| (number as usize, buffer.is_written))
+                    .collect(),
+                scalar_bytes: kernel
+                    .scalars
+                    .iter()
+                    .map(|scalar| scalar.kind.bits() as usize / 8)
+                    .collect(),
+            }
+        });
+    let api = if language == Language::OpenCl {
+        Api::OpenCl
+    } else {
+        Api::Cuda
+    };
+    let program = Program::load(api, &emitted.source, shapes.collect())
+        .map_err(|cause| sink.report(failure(language, cause, at)))?;
+    for (number, launch) in launches.into_iter().enumerate() {
+        replace_launch(module, launch, number);
+    }
+    remove_kernels(module);
+    Ok(Offload {
+        program,
+        language,
+        at,
+    })
+}
+
+fn remove_kernels(module: &mut Module) {
+    let top = module.body();
+    for op in module.take_ops(top) {
+        if !module.op(op).is(gpu::GpuModule::DEF) {
+            module.append(top, op);
+        }
+    }
+    let (signature, no_body) = (
+        Type::function(&[Type::INDEX; 3], &[]),
+        module.new_region(&[]),
+    );
+    let mut builder = module.builder(top, Span::UNKNOWN);
+    let declaration = builder
+        .op(func::Func::DEF)
+        .set("sym_name", Attr::string(LAUNCH))
+        .set("function_type", Attr::of_type(signature));
+    declaration
+        .set("sym_visibility", Attr::string("private"))
+        .region(no_body)
+        .finish();
+}
+
+/// Calls the runtime with the status words, the kernel's number, and words that hold the size of
+/// the grid and then each scalar.
+fn replace_launch(module: &mut Module, launch: OpId, number: usize) {
+    let op = module.op(launch);
+    let (Some(block), Some(function)) = (
+        op.block(),
+        op.ancestors().find(|outer| outer.is(func::Func::DEF)),
+    ) else {
+        return;
+    };
+    let (status, span) = (module.arguments(function.entry_block(0))[0], op.span());
+    let scalars = op
+        .operands_named("kernelOperands")
+        .iter()
+        .filter(|&&value| !op.ty(value).is_memref());
+    let values: Vec<_> = op.operands()[..3].iter().chain(scalars).copied().collect();
+    for op in module.take_ops(block) {
+        if op != launch {
+            module.append(block, op);
+            continue;
+        }
+        let builder = &mut module.builder(block, span);
+        let words = builder
+            .op(memref::Alloca::DEF)
+            .value(Type::memref(&[values.len() as i64], Type::I64));
+        for (at, &value) in values.iter().enumerate() {
+            let operands = [
+                as_word(builder, value),
+                words,
+                builder.integer(Type::INDEX, at as i64),
+            ];
+            builder.op(memref::Store::DEF).operands(&operands).finish();
+        }
+        let [status, words] = [status, words].map(|buffer| {
+            builder.value(
+                memref::ExtractAlignedPointerAsIndex::DEF,
+                &[buffer],
+                Type::INDEX,
+            )
+        });
+        let number = builder.integer(Type::INDEX, number as i64);
+        builder
+            .op(func::Call::DEF)
+            .operands(&[status, number, words])
+            .set("callee", Attr::symbol(LAUNCH))
+            .finish();
+    }
+}
+
+fn as_word(builder: &mut Builder, value: Value) -> Value {
+    let ty = builder.ty(value);
+    let Some(bits) = ty.bits() else {
+        return builder.value(arith::IndexCast::DEF, &[value], Type::I64);
+    };
+    let integer = if ty.is_float() {
+        builder.value(arith::Bitcast::DEF, &[value], Type::integer(bits))
+    } else {
+        value
+    };
+    if bits == 64 {
+        integer
+    } else {
+        builder.value(arith::ExtUI::DEF, &[integer], Type::I64)
+    }
+}

@@ -1,0 +1,240 @@
+//! The manifest: what a host program must do to run the kernels. `docs/gpu.md` has its format.
+
+use rustc_hash::FxHashMap;
+use serde_json::{Value as Json, json};
+use sylvite_verifier::dialects::{arith, gpu};
+use sylvite_verifier::ir::{Block, Module, Op, Type, Value};
+
+use super::Emitted;
+use super::program::Kernel;
+use crate::passes::node::{Ir, Node};
+
+const VERSION: u32 = 1;
+/// A longer expression gets a name, since sharing could otherwise make it exponentially long.
+const LONGEST_INLINE: usize = 80;
+/// Stands for the address of a buffer, which a host program aligns by itself.
+const ANY_ADDRESS: i64 = 1 << 30;
+
+struct Describer<'m> {
+    ir: Ir<'m>,
+    names: FxHashMap<Value, Json>,
+    status: Value,
+    steps: Vec<Json>,
+    /// The values that got their names in the current block.
+    named: Vec<Value>,
+    count: usize,
+}
+
+impl Emitted {
+    pub(crate) fn manifest(&self, module: &Module, function: &str) -> String {
+        let ir = Ir::new(module);
+        let body = ir.body(
+            ir.symbol(function)
+                .expect("the pipeline's function is in its module"),
+        );
+        let (&status, arguments) = ir
+            .arguments(body)
+            .split_first()
+            .expect("the status words come first");
+        let mut describer = Describer {
+            ir,
+            names: FxHashMap::default(),
+            status,
+            steps: Vec::new(),
+            named: Vec::new(),
+            count: 0,
+        };
+        let describe = |&argument: &Value| {
+            let (name, ty) = (
+                module.name_hint(argument).unwrap_or_default(),
+                module.ty(argument),
+            );
+            describer.names.insert(argument, name.into());
+            json!({ "name": name, "kind": if ty.is_memref() { "buffer" } else { "scalar" }, "type": type_name(ty) })
+        };
+        let arguments: Json = arguments.iter().map(describe).collect();
+        let manifest = json!({
+            "version": VERSION,
+            "pipeline": function,
+            "language": self.language.flag(),
+            "arguments": arguments,
+            "kernels": self.kernels.iter().map(describe_kernel).collect::<Json>(),
+            "steps": describer.block(body),
+        });
+        format!("{manifest:#}\n")
+    }
+}
+
+fn describe_kernel(kernel: &Kernel) -> Json {
+    let buffers = kernel.arguments().enumerate().map(|(binding, buffer)| json!({ "binding": binding, "name": buffer.name, "writes": buffer.is_written }));
+    let scalars = kernel
+        .scalars
+        .iter()
+        .map(|scalar| ["u32", "u32", "u64", "f32", "f64"][scalar.kind as usize]);
+    json!({ "name": kernel.name, "block": kernel.block, "buffers": buffers.collect::<Json>(), "scalars": scalars.collect::<Json>() })
+}
+
+/// Integers have no sign here, and extents and strides are `i64`.
+fn type_name(ty: Type) -> String {
+    format!(
+        "{}{}",
+        if ty.element().is_float() { "f" } else { "i" },
+        ty.element().bits().unwrap_or(64)
+    )
+}
+
+fn contains(op: Op, wanted: impl Fn(Op) -> bool) -> bool {
+    let mut found = false;
+    op.walk(&mut |inner| found |= wanted(inner));
+    found
+}
+
+fn is_failure(op: Op) -> bool {
+    op.attribute("callee").and_then(|callee| callee.as_str()) == Some("sylvite_fail")
+}
+
+impl Describer<'_> {
+    fn block(&mut self, block: Block) -> Vec<Json> {
+        let outer = (
+            std::mem::take(&mut self.steps),
+            std::mem::take(&mut self.named),
+        );
+        for &op in self.ir.ops(block) {
+            self.step(self.ir.op(op));
+        }
+        for value in std::mem::replace(&mut self.named, outer.1) {
+            self.names.remove(&value);
+        }
+        std::mem::replace(&mut self.steps, outer.0)
+    }
+
+    fn fresh_name(&mut self, value: Value) -> Json {
+        self.count += 1;
+        let name: Json = format!(
+            "{}#{}",
+            self.ir.module.name_hint(value).unwrap_or_default(),
+            self.count
+        )
+        .into();
+        self.names.insert(value, name.clone());
+        self.named.push(value);
+        name
+    }
+
+    fn step(&mut self, op: Op) {
+        let launches = contains(op, |inner| inner.is(gpu::LaunchFunc::DEF));
+        let computes = contains(op, |inner| {
+            inner.name().ends_with("store")
+                || matches!(inner.name(), "vector.scatter" | "memref.atomic_rmw")
+        });
+        let step = match self.ir.node(op.id) {
+            Node::Alloc => {
+                let ty = op.ty(op.result());
+                let elements = op
+                    .operands()
+                    .first()
+                    .map_or_else(|| ty.element_count().into(), |&size| self.expression(size));
+                json!({ "step": "allocate", "name": self.fresh_name(op.result()), "type": type_name(ty), "elements": elements })
+            }
+            Node::Dealloc => json!({ "step": "free", "name": self.expression(op.operands()[0]) }),
+            Node::If if launches || (!computes && contains(op, is_failure)) => {
+                let condition = self.expression(op.operands()[0]);
+                let [then, otherwise] = [0, 1].map(|at| {
+                    op.module
+                        .entry_block(op.regions()[at])
+                        .map(|block| self.block(block))
+                        .unwrap_or_default()
+                });
+                if condition == true {
+                    return self.steps.extend(then);
+                }
+                json!({ "step": "if", "condition": condition, "then": then, "else": otherwise })
+            }
+            Node::For if launches => {
+                let [start, end] = [0, 1].map(|at| self.expression(op.operands()[at]));
+                let counter = self.fresh_name(self.ir.arguments(op.entry_block(0))[0]);
+                json!({ "step": "for", "name": counter, "start": start, "end": end, "steps": self.block(op.entry_block(0)) })
+            }
+            _ if launches => self.launch(op),
+            _ if is_failure(op) => json!({ "step": "fail" }),
+            _ if computes => json!({ "step": "host" }),
+            _ => return,
+        };
+        self.steps.push(step);
+    }
+
+    fn launch(&mut self, op: Op) -> Json {
+        let mut all = |values: &[Value]| {
+            values
+                .iter()
+                .map(|&value| self.expression(value))
+                .collect::<Json>()
+        };
+        let (buffers, scalars): (Vec<_>, Vec<_>) = op
+            .operands_named("kernelOperands")
+            .iter()
+            .partition(|&&value| op.ty(value).is_memref());
+        let kernel = super::host::launched_kernel(op).map(super::names::plain);
+        json!({ "step": "launch", "kernel": kernel, "grid": all(&op.operands()[..3]), "buffers": all(&buffers), "scalars": all(&scalars) })
+    }
+
+    fn expression(&mut self, value: Value) -> Json {
+        let (None, Some(op)) = (self.names.get(&value), self.ir.module.definer(value)) else {
+            return self.names[&value].clone();
+        };
+        let mut name = op
+            .name()
+            .split_once('.')
+            .map_or("", |name| name.1)
+            .to_owned();
+        match name.as_str() {
+            "constant" => {
+                return op.attribute("value").map_or(Json::Null, |value| {
+                    value
+                        .as_float()
+                        .map_or(value.as_integer().into(), Json::from)
+                });
+            }
+            "extract_aligned_pointer_as_index" => return ANY_ADDRESS.into(),
+            "index_cast" => return self.expression(op.operands()[0]),
+            // A host program stops at the first `fail`, so no check has failed.
+            "cmpi"
+                if self
+                    .ir
+                    .module
+                    .definer(op.operands()[0])
+                    .is_some_and(|load| load.operands().first() == Some(&self.status)) =>
+            {
+                return true.into();
+            }
+            "cmpi" | "cmpf" => {
+                let predicates = if name == "cmpi" {
+                    &arith::INTEGER_PREDICATE
+                } else {
+                    &arith::FLOAT_PREDICATE
+                };
+                name = op
+                    .attribute("predicate")
+                    .and_then(|predicate| predicates.case_in(predicate))
+                    .unwrap_or_default()
+                    .to_owned();
+            }
+            _ => {}
+        }
+        let expression: Json = [name.into()]
+            .into_iter()
+            .chain(
+                op.operands()
+                    .iter()
+                    .map(|&operand| self.expression(operand)),
+            )
+            .collect();
+        if expression.to_string().len() <= LONGEST_INLINE {
+            return expression;
+        }
+        let name = self.fresh_name(value);
+        self.steps
+            .push(json!({ "step": "let", "name": name, "value": expression }));
+        name
+    }
+}

@@ -1,0 +1,231 @@
+//! Loads, stores and atomic updates, with narrow elements packed where a language needs it.
+
+use sylvite_verifier::dialects::arith;
+use sylvite_verifier::ir::{Op, Value};
+
+use super::program::{Buffer, Instruction, Kind, Operand, Operation, Source, Space};
+use super::scalarize::Scalarizer;
+use crate::passes::node::{Binary, FloatTest, Lane, Place};
+
+const WORD: Lane = Lane::Int(32);
+
+impl Buffer {
+    fn is_packed(&self) -> bool {
+        self.space == Space::Global && self.element.bits() < self.stored.bits()
+    }
+}
+
+impl Scalarizer<'_> {
+    pub(super) fn add_buffer(&mut self, memref: Value, space: Space) {
+        let element = self.ir.element(memref).unwrap_or(WORD);
+        let is_atomic = self.atomics.contains(&memref) && !matches!(space, Space::Private(_));
+        let is_words = is_atomic || (self.language.packs_narrow_elements() && element.bits() < 32);
+        let (name, stored) = (
+            self.name_of(memref).unwrap_or_default(),
+            if is_words { WORD } else { element },
+        );
+        self.buffers.insert(memref, self.kernel.buffers.len());
+        self.kernel.buffers.push(Buffer {
+            name,
+            space,
+            element,
+            stored,
+            is_atomic,
+            is_written: is_atomic,
+        });
+    }
+
+    fn lane_index(&mut self, place: &Place, offsets: Option<Value>, lane: usize) -> Operand {
+        let offset = offsets.map_or(Operand::word(lane as u64), |offsets| {
+            self.lane(offsets, lane)
+        });
+        self.word_binary(Binary::Add, self.lane(place.indices[0], 0), offset)
+    }
+
+    /// The word that holds a packed element, and how far up in it the element is.
+    fn packed_position(&mut self, element: Lane, index: Operand) -> (Operand, Operand) {
+        let per_word = u64::from(32 / element.bits());
+        let slot = self.word_binary(Binary::And, index, Operand::word(per_word - 1));
+        let word = self.word_binary(Binary::ShrU, index, Operand::word(per_word.ilog2().into()));
+        (
+            word,
+            self.word_binary(Binary::Mul, slot, Operand::word(element.bits().into())),
+        )
+    }
+
+    fn load(&mut self, buffer: usize, index: Operand) -> Operand {
+        let (element, stored) = (
+            self.kernel.buffers[buffer].element,
+            self.kernel.buffers[buffer].stored,
+        );
+        if !self.kernel.buffers[buffer].is_packed() {
+            let value = self.push(Kind::of(stored), Operation::Load(buffer), &[index]);
+            return self.reinterpret(value, Kind::of(element));
+        }
+        let (index, shift) = self.packed_position(element, index);
+        let word = self.push(Kind::Word, Operation::Load(buffer), &[index]);
+        let lowered = self.word_binary(Binary::ShrU, word, shift);
+        self.truncate(lowered, element)
+    }
+
+    pub(super) fn load_lanes(
+        &mut self,
+        place: &Place,
+        offsets: Option<Value>,
+        lanes: usize,
+    ) -> Vec<Operand> {
+        let load_lane = |lane| {
+            let index = self.lane_index(place, offsets, lane);
+            self.load(self.buffers[&place.memref], index)
+        };
+        (0..lanes).map(load_lane).collect()
+    }
+
+    /// Other threads write the rest of a packed word, so its bits are cleared and set atomically.
+    fn store(&mut self, buffer: usize, index: Operand, value: Operand) {
+        let target = &mut self.kernel.buffers[buffer];
+        let (element, stored, is_packed) = (target.element, target.stored, target.is_packed());
+        (target.is_written, target.is_atomic) = (true, target.is_atomic || is_packed);
+        if !is_packed {
+            let value = self.reinterpret(value, Kind::of(stored));
+            return self.block.push(Instruction::Store {
+                buffer,
+                index,
+                value,
+            });
+        }
+        let (index, shift) = self.packed_position(element, index);
+        let [own, bits] = [Operand::word(element.mask()), value]
+            .map(|bits| self.word_binary(Binary::Shl, bits, shift));
+        let others = self.word_binary(Binary::Xor, own, Operand::word(u64::MAX));
+        self.push(
+            Kind::Word,
+            Operation::Atomic(Binary::And, buffer),
+            &[index, others],
+        );
+        self.push(
+            Kind::Word,
+            Operation::Atomic(Binary::Or, buffer),
+            &[index, bits],
+        );
+    }
+
+    pub(super) fn store_lanes(
+        &mut self,
+        place: &Place,
+        offsets: Option<Value>,
+        mask: Option<Value>,
+        value: Value,
+    ) {
+        for lane in 0..self.lane_count(value) {
+            let body = self.nested(|scalarizer| {
+                let index = scalarizer.lane_index(place, offsets, lane);
+                scalarizer.store(
+                    scalarizer.buffers[&place.memref],
+                    index,
+                    scalarizer.lane(value, lane),
+                );
+            });
+            match mask
+                .map(|mask| self.lane(mask, lane))
+                .filter(|condition| condition.source != Source::Bits(1))
+            {
+                Some(condition) => self.block.push(Instruction::If {
+                    condition,
+                    body,
+                    otherwise: Vec::new(),
+                }),
+                None => self.block.extend(body),
+            }
+        }
+    }
+
+    pub(super) fn atomic_update(&mut self, op: Op) {
+        let &[value, memref, index] = op.operands() else {
+            return;
+        };
+        let (buffer, value, index) = (
+            self.buffers[&memref],
+            self.lane(value, 0),
+            self.lane(index, 0),
+        );
+        let operator = match op
+            .attribute("kind")
+            .and_then(|kind| arith::ATOMIC_KIND.case_in(kind))
+            .unwrap_or_default()
+        {
+            "addi" => Binary::Add,
+            "muli" => Binary::Mul,
+            "andi" => Binary::And,
+            "ori" => Binary::Or,
+            "minu" => Binary::MinU,
+            "maxu" => Binary::MaxU,
+            "mins" => Binary::MinS,
+            "maxs" => Binary::MaxS,
+            "addf" => Binary::FAdd,
+            "mulf" => Binary::FMul,
+            "minimumf" => Binary::Minimum,
+            _ => Binary::Maximum,
+        };
+        if !self.kernel.buffers[buffer].is_atomic {
+            let old = self.load(buffer, index);
+            let new = self.combine(operator, buffer, old, value);
+            return self.store(buffer, index, new);
+        }
+        if matches!(
+            operator,
+            Binary::Add | Binary::And | Binary::Or | Binary::MinU | Binary::MaxU
+        ) {
+            self.push(
+                Kind::Word,
+                Operation::Atomic(operator, buffer),
+                &[index, value],
+            );
+            return;
+        }
+        let mut done = value;
+        let body = self.nested(|scalarizer| {
+            // Adding nothing reads past any cache.
+            let seen = scalarizer.push(
+                Kind::Word,
+                Operation::Atomic(Binary::Add, buffer),
+                &[index, Operand::word(0)],
+            );
+            let old = scalarizer.reinterpret(seen, value.kind);
+            let new = scalarizer.combine(operator, buffer, old, value);
+            let bits = scalarizer.reinterpret(new, Kind::Word);
+            done = scalarizer.push(
+                Kind::Bool,
+                Operation::CompareAndSwap(buffer),
+                &[index, seen, bits],
+            );
+        });
+        self.block.push(Instruction::Repeat { body, done });
+    }
+
+    fn combine(
+        &mut self,
+        operator: Binary,
+        buffer: usize,
+        old: Operand,
+        value: Operand,
+    ) -> Operand {
+        let test = match operator {
+            Binary::Minimum => FloatTest::Olt,
+            Binary::Maximum => FloatTest::Ogt,
+            Binary::FAdd | Binary::FMul => {
+                return self.push(old.kind, Operation::Binary(operator, false), &[old, value]);
+            }
+            _ => {
+                return self.integer_binary(
+                    operator,
+                    self.kernel.buffers[buffer].element,
+                    old,
+                    value,
+                );
+            }
+        };
+        let stays = self.push(Kind::Bool, Operation::CompareFloats(test), &[old, value]);
+        self.push(old.kind, Operation::Select, &[stays, old, value])
+    }
+}

@@ -1,0 +1,143 @@
+//! GPU kernels as text, in six languages.
+//!
+//! `scalarize` turns each `gpu.func` into a [`program::Kernel`] of 32- and 64-bit operations, so
+//! narrow integers behave alike everywhere. `writer` spells that in the five C-like languages,
+//! from the tables in `spelling`, and `ptx` in PTX.
+
+pub(crate) mod diagnostics;
+mod host;
+mod integers;
+mod limits;
+mod manifest;
+mod memory;
+mod names;
+mod program;
+mod ptx;
+mod scalarize;
+mod spelling;
+mod writer;
+
+pub(crate) use host::{Offload, offload};
+use sylvite_verifier::diag::{Reported, Sink};
+use sylvite_verifier::dialects::gpu;
+use sylvite_verifier::ir::{Module, Op};
+
+use crate::target::Feature;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Language {
+    OpenCl,
+    Cuda,
+    Ptx,
+    Metal,
+    Glsl,
+    Wgsl,
+}
+
+impl Language {
+    pub(crate) const ALL: [Self; 6] = [
+        Self::OpenCl,
+        Self::Cuda,
+        Self::Ptx,
+        Self::Metal,
+        Self::Glsl,
+        Self::Wgsl,
+    ];
+
+    /// As `--emit` takes it.
+    pub(crate) fn flag(self) -> &'static str {
+        ["opencl", "cuda", "ptx", "metal", "glsl", "wgsl"][self as usize]
+    }
+
+    fn title(self) -> &'static str {
+        ["OpenCL C", "CUDA C", "PTX", "Metal", "GLSL", "WGSL"][self as usize]
+    }
+
+    pub(crate) fn feature(self) -> Feature {
+        match self {
+            Self::OpenCl => Feature::OpenCl,
+            Self::Cuda | Self::Ptx => Feature::Cuda,
+            Self::Metal => Feature::Metal,
+            Self::Glsl => Feature::Vulkan,
+            Self::Wgsl => Feature::WebGpu,
+        }
+    }
+
+    /// Whether 8- and 16-bit elements are packed into 32-bit words.
+    fn packs_narrow_elements(self) -> bool {
+        matches!(self, Self::Glsl | Self::Wgsl)
+    }
+}
+
+/// The kernels of a module, as text.
+pub(crate) struct Emitted {
+    pub source: String,
+    language: Language,
+    kernels: Vec<program::Kernel>,
+}
+
+fn kernel_ops(module: &Module) -> Vec<Op<'_>> {
+    let containers = module
+        .ops_in(module.body())
+        .filter(|op| op.is(gpu::GpuModule::DEF));
+    containers
+        .flat_map(|container| module.ops_in(container.entry_block(0)))
+        .collect()
+}
+
+/// Refuses a module with kernels, where `output` is for the processor alone.
+pub(crate) fn refuse_kernels(
+    module: &Module,
+    output: &'static str,
+    sink: &mut Sink,
+) -> Result<(), Reported> {
+    first_kernel(module).map_or(Ok(()), |at| {
+        Err(sink.report(diagnostics::NoDeviceApi { output, at }))
+    })
+}
+
+/// The directive that made the first kernel, if there is one.
+pub(crate) fn first_kernel(module: &Module) -> Option<sylvite_verifier::diag::Span> {
+    kernel_ops(module).first().map(|kernel| kernel.span())
+}
+
+/// `module` has been verified, and `function` is the one that launches its kernels.
+pub(crate) fn emit(
+    module: &mut Module,
+    function: &str,
+    language: Language,
+    sink: &mut Sink,
+) -> Result<Emitted, Reported> {
+    let ids: Vec<_> = kernel_ops(module).iter().map(|kernel| kernel.id).collect();
+    if ids.is_empty() {
+        let at = module.root().span();
+        return Err(sink.report(diagnostics::NoKernels {
+            pipeline: function.to_owned(),
+            language: language.title(),
+            at,
+        }));
+    }
+    if language == Language::Ptx {
+        ids.iter()
+            .for_each(|&kernel| crate::passes::expand_math::run(module, kernel));
+    }
+    let errors = sink.error_count();
+    ids.iter()
+        .for_each(|&kernel| limits::check(module.op(kernel), language, sink));
+    if sink.error_count() > errors {
+        return Err(Reported);
+    }
+    let kernels: Vec<_> = ids
+        .iter()
+        .map(|&kernel| scalarize::kernel(module.op(kernel), language))
+        .collect();
+    let source = match language {
+        Language::Ptx => ptx::write(&kernels),
+        _ => writer::write(&kernels, language),
+    };
+    Ok(Emitted {
+        source,
+        language,
+        kernels,
+    })
+}

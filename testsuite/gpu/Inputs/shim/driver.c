@@ -1,0 +1,35 @@
+// Stands in for NVIDIA's driver. It runs the kernels in the library that $SHIM_KERNELS names, and
+// reports each copy and launch.
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void *kernels;
+
+int cuInit(unsigned flags) { return getenv("SHIM_KERNELS") && !flags ? 0 : 100; }
+int cuGetErrorString(int code, const char **text) { *text = code == 100 ? "no CUDA-capable device is detected" : "out of memory"; return 0; }
+int cuDeviceGet(int *device, int ordinal) { *device = ordinal; return 0; }
+int cuDevicePrimaryCtxRetain(void **context, int device) { *context = &kernels; return device; }
+int cuCtxSetCurrent(void *context) { return context != &kernels; }
+int cuModuleLoadData(void **module, const char *text) {
+    *module = kernels = dlopen(getenv("SHIM_KERNELS"), RTLD_NOW);
+    return !kernels || !strstr(text, ".entry");
+}
+int cuModuleGetFunction(void **function, void *module, const char *name) {
+    char symbol[256];
+    snprintf(symbol, sizeof symbol, "call_%s", name);
+    return !(*function = dlsym(module, symbol));
+}
+int cuModuleUnload(void *module) { return dlclose(module); }
+int cuMemAlloc_v2(void **memory, size_t bytes) { return getenv("SHIM_FULL") ? 2 : !(*memory = memset(malloc(bytes), 0xa5, bytes)); }
+int cuMemFree_v2(void *memory) { free(memory); return 0; }
+int cuMemcpyHtoD_v2(void *to, const void *from, size_t bytes) { fprintf(stderr, "to device: %zu\n", bytes); memcpy(to, from, bytes); return 0; }
+int cuMemcpyDtoH_v2(void *to, const void *from, size_t bytes) { fprintf(stderr, "to host: %zu\n", bytes); memcpy(to, from, bytes); return 0; }
+int cuLaunchKernel(void *function, unsigned x, unsigned y, unsigned z, unsigned across, unsigned down, unsigned deep,
+                   unsigned shared, void *stream, void **arguments, void **extra) {
+    void (*launch)(void *, unsigned *, unsigned *, void **) = dlsym(kernels, "shim_launch");
+    fprintf(stderr, "launch: %u x %u x %u\n", x, y, z);
+    launch(function, (unsigned[]){x, y, z}, (unsigned[]){across, down, deep}, arguments);
+    return shared || stream || extra;
+}
