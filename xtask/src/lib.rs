@@ -6,6 +6,7 @@ pub mod bench;
 pub mod bless;
 pub mod conformance;
 pub mod coverage;
+pub mod docs;
 pub mod fuzz;
 pub mod suite;
 pub mod test;

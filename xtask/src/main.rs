@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use xtask::area::Selection;
-use xtask::{bench, bless, conformance, coverage, fuzz, test};
+use xtask::{bench, bless, conformance, coverage, docs, fuzz, test};
 
 /// Development commands for sylvite.
 #[derive(Parser)]
@@ -25,6 +25,8 @@ enum Command {
     /// Compares our results with those of the real tools (see scripts/install-peers.sh).
     #[command(after_help = xtask::area::list(conformance::AREAS))]
     Conformance(Selection),
+    /// Writes docs/ops.md and docs/diagnostics.md from the declarations.
+    Docs(docs::Options),
     /// Fuzzes our front ends with sylvite-triage, or the harness with cargo-fuzz.
     Fuzz(fuzz::Options),
     /// Measures our speed beside that of the real tools (see scripts/install-peers.sh).
@@ -38,6 +40,7 @@ fn main() -> ExitCode {
         Command::Coverage(options) => coverage::run(&options),
         Command::Bless(options) => bless::run(&options),
         Command::Conformance(selection) => selection.run(conformance::AREAS),
+        Command::Docs(options) => docs::run(&options),
         Command::Fuzz(options) => fuzz::run(&options),
         Command::Bench(selection) => selection.run(bench::AREAS),
     };

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Attr, AttrKind, EnumDef, EnumSyntax, Op, Parametric, Type};
+use super::{Attr, AttrKind, EnumDef, Op, Parametric, Type};
 use crate::diag::Diagnostic;
 
 pub const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
@@ -149,9 +149,6 @@ impl AttrConstraint {
         match (self.class, self.syntax) {
             (Some(class), _) => class(attr),
             (None, AttrSyntax::Number(ty)) if !ty.is_float() => attr.as_integer().is_some(),
-            (None, AttrSyntax::Enum(def)) if def.syntax == EnumSyntax::Integer => {
-                attr.as_integer().is_some()
-            }
             (None, AttrSyntax::DenseArray(element)) => {
                 matches!(attr.kind(), AttrKind::DenseArray(own, _) if *own == element)
             }

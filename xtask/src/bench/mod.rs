@@ -4,8 +4,15 @@ mod apps;
 mod auto;
 mod filecheck;
 mod lit;
+mod verifier;
 
 use crate::area::Area;
 
 /// Each area lives in its own module.
-pub const AREAS: &[Area] = &[apps::AREA, auto::AREA, filecheck::AREA, lit::AREA];
+pub const AREAS: &[Area] = &[
+    apps::AREA,
+    auto::AREA,
+    filecheck::AREA,
+    lit::AREA,
+    verifier::AREA,
+];

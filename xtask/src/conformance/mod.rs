@@ -3,8 +3,9 @@
 mod apps;
 mod filecheck;
 mod lit;
+mod mlir;
 
 use crate::area::Area;
 
 /// Each area lives in its own module.
-pub const AREAS: &[Area] = &[apps::AREA, filecheck::AREA, lit::AREA];
+pub const AREAS: &[Area] = &[apps::AREA, filecheck::AREA, lit::AREA, mlir::AREA];

@@ -1,6 +1,6 @@
 //! Getting and freeing memory.
 
-use super::{dynamic_count, is_row, layout, memrefs, space};
+use super::{dynamic_count, is_dense, is_row, layout, memrefs, space};
 use crate::diag::Span;
 use crate::ir::constraints::*;
 use crate::ir::{
@@ -133,10 +133,10 @@ fn changes_only_the_size(op: Realloc) -> Check {
     let both =
         || format!("specified for source memref type '{source}' and result memref type '{result}'");
     let problem = match (dynamic_count(result.shape()), op.dynamicResultSize()) {
-        _ if layout(source).is_some() => {
+        _ if !is_dense(source) => {
             format!("unsupported layout for source memref type '{source}'")
         }
-        _ if layout(result).is_some() => {
+        _ if !is_dense(result) => {
             format!("unsupported layout for result memref type '{result}'")
         }
         _ if space(source) != space(result) => format!("different memory spaces {}", both()),

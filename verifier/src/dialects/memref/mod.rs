@@ -111,6 +111,15 @@ fn layout(ty: Type) -> Option<&'static Attr> {
     }
 }
 
+/// Whether the layout is the identity map, as `strided<[1]>` is too.
+fn is_dense(ty: Type) -> bool {
+    layout(ty).is_none_or(|layout| match layout.kind() {
+        AttrKind::Strided { strides, offset } => *strides == [1] && *offset == 0,
+        AttrKind::AffineMap(map) => map.is_identity(),
+        _ => false,
+    })
+}
+
 fn space(ty: Type) -> Option<&'static Attr> {
     if let TypeKind::MemRef { space, .. } = ty.kind() {
         space.as_ref()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{STRIDED, derived, dynamic_count, is_row, layout, memrefs, numbers, product};
+use super::{STRIDED, derived, dynamic_count, is_dense, is_row, memrefs, numbers, product};
 use crate::diag::Span;
 use crate::ir::constraints::*;
 use crate::ir::{
@@ -70,9 +70,9 @@ fn is_dense_with_the_given_rank(op: Reshape) -> Check {
         _ if source.element() != result.element() => {
             "element types of source and destination memref types should be the same"
         }
-        _ if layout(source).is_some() => "source memref type should have identity affine map",
+        _ if !is_dense(source) => "source memref type should have identity affine map",
         _ if !result.is_ranked() => return Ok(()),
-        _ if layout(result).is_some() => "result memref type should have identity affine map",
+        _ if !is_dense(result) => "result memref type should have identity affine map",
         DYNAMIC => {
             "cannot use shape operand with dynamic length to reshape to statically-ranked memref type"
         }
@@ -149,7 +149,7 @@ fn groups(op: Op, collapsed: &[i64], expanded: &[i64]) -> Parsed<Vec<Range<usize
 
 /// The strides and the offset of a memref that does not have the identity layout.
 fn own_strides(ty: Type) -> Option<(Vec<i64>, i64)> {
-    layout(ty).and_then(|_| ty.strides_and_offset())
+    ty.strides_and_offset().filter(|_| !is_dense(ty))
 }
 
 fn result_is_expanded(op: ExpandShape) -> Check {

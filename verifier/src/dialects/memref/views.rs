@@ -1,6 +1,6 @@
 //! Parts of a buffer, and other orders of its dimensions.
 
-use super::{STRIDED, derived, dynamic_count, is_row, layout, memrefs, numbers, product, space};
+use super::{STRIDED, derived, dynamic_count, is_dense, is_row, memrefs, numbers, product, space};
 use crate::diag::Span;
 use crate::dialects::shared::check_index_list;
 use crate::ir::constraints::*;
@@ -199,7 +199,7 @@ fn result_is_the_box(op: SubView) -> Check {
 fn is_dense_and_sized(op: View) -> Check {
     let (result, at) = (op.ty(op.result()), op.span());
     for (side, ty) in [("base", op.ty(op.source())), ("result", result)] {
-        require(layout(ty).is_none(), || ViewLayout { side, ty, at })?;
+        require(is_dense(ty), || ViewLayout { side, ty, at })?;
     }
     same_space(*op, "base memref", "view")?;
     let (wanted, found) = (dynamic_count(result.shape()), op.sizes().len());

@@ -219,7 +219,13 @@ impl<'t> Parser<'t> {
                 name[extended.dialect.len() + 1..].to_owned(),
                 extended.dialect.to_owned(),
             );
-            return fail(UnknownSymbol {
+            let has_any = Dialect::of(&dialect).is_some_and(|known| match kind {
+                "type" => !known.types.is_empty(),
+                _ => !known.attributes.is_empty() || !known.enums.is_empty(),
+            });
+            // MLIR's usual wording has two spaces.
+            let original = if has_any { format!("unknown  {kind} `{name}` in dialect `{dialect}`") } else { format!("dialect '{dialect}' provides no {kind} parsing hook") };
+            return fail(UnknownSymbol { original,
                 kind,
                 name,
                 dialect,

@@ -186,7 +186,7 @@ impl<'t> Parser<'t> {
             }
             None => {
                 return fail(IntegerOutOfRange {
-                    place: "attribute",
+                    place: " for attribute",
                     ty,
                     at,
                 });

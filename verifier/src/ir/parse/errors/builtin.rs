@@ -112,9 +112,9 @@ crate::diagnostics! {
         right "!handle = !test.handle"
 
     /// The dialect is known, and declares no type or attribute of this name.
-    error I0215 UnknownSymbol { kind: &'static str, name: String, dialect: String, at: Span }
+    error I0215 UnknownSymbol { kind: &'static str, name: String, dialect: String, original: String, at: Span }
         message "unknown {kind} `{name}` in dialect `{dialect}`"
-        also "unknown  {kind} `{name}` in dialect `{dialect}`"
+        also "{original}"
         at at
         wrong "#flags = #arith.fast_math<fast>"
         right "#flags = #arith.fastmath<fast>"

@@ -1,0 +1,272 @@
+//! Compares `sylvite opt` with `mlir-opt`: on the test suite, on what we print, and on mutants.
+
+mod cases;
+mod mutate;
+mod tool;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::{env, fs};
+
+use anyhow::{Result, ensure};
+
+use self::cases::Case;
+use self::tool::{Outcome, Tool};
+use crate::area::{Area, Options};
+use crate::tools;
+
+pub const AREA: Area = Area {
+    name: "mlir",
+    about: "sylvite opt against mlir-opt; the mutants are left in target/mlir-mutants",
+    run,
+};
+
+const MUTANTS: usize = 20_000;
+const UNREGISTERED: &str = "--allow-unregistered-dialect";
+const GENERIC: &str = "--mlir-print-op-generic";
+const VERIFY: &str = "--verify-diagnostics";
+
+struct Tools {
+    ours: Tool,
+    current: Tool,
+    legacy: Tool,
+}
+
+fn run(options: &Options) -> Result<()> {
+    // `SYLVITE` names a program that is already built, such as an installed one.
+    let ours = env::var_os("SYLVITE").map_or_else(
+        || tools::dev_binary("sylvite", "sylvite"),
+        |path| Ok(PathBuf::from(path)),
+    )?;
+    let tools = Tools {
+        ours: Tool::sylvite(ours),
+        current: Tool::mlir(tools::peer("mlir-opt-20")?),
+        legacy: Tool::mlir(tools::peer("mlir-opt-15")?),
+    };
+    let cases = cases::read(options)?;
+    let (current, mut differences) = tools.compare_tests(&cases)?;
+    let mut seeds: Vec<_> = current
+        .iter()
+        .flat_map(|case| mutate::seeds(&case.text))
+        .collect();
+    let generic = tools
+        .current
+        .run(&borrowed(&seeds), &[UNREGISTERED, GENERIC])?;
+    seeds.extend(
+        generic
+            .into_iter()
+            .filter(Outcome::is_accepted)
+            .map(|outcome| outcome.printed),
+    );
+    differences += tools.compare_printing(
+        "tests",
+        &current
+            .iter()
+            .map(|case| (case.name.clone(), case.text.as_str()))
+            .collect::<Vec<_>>(),
+    )?;
+    differences += tools.compare_mutants(&mutate::mutants(
+        &seeds,
+        options.cases.unwrap_or(MUTANTS),
+        options.seed,
+    ))?;
+    ensure!(differences == 0, "{differences} differences from MLIR");
+    Ok(())
+}
+
+fn borrowed(texts: &[String]) -> Vec<&str> {
+    texts.iter().map(String::as_str).collect()
+}
+
+/// Splits `cases` into those whose annotations `tool` meets, and the rest.
+fn met_by<'c>(
+    tool: &Tool,
+    cases: Vec<&'c Case>,
+    annotated: impl Fn(&Case) -> String,
+) -> Result<[Vec<&'c Case>; 2]> {
+    let mut split = [Vec::new(), Vec::new()];
+    for flags in [&[VERIFY][..], &[VERIFY, UNREGISTERED]] {
+        let group: Vec<_> = cases
+            .iter()
+            .filter(|case| case.allows_unregistered == flags.contains(&UNREGISTERED))
+            .collect();
+        let texts = group
+            .iter()
+            .map(|case| annotated(case))
+            .collect::<Vec<_>>();
+        for (case, outcome) in group.into_iter().zip(tool.run(&borrowed(&texts), flags)?) {
+            split[usize::from(outcome.crashed || !outcome.messages.is_empty())].push(*case);
+        }
+    }
+    Ok(split)
+}
+
+/// The case with an annotation for each message of `outcome`.
+fn annotated_by(case: &Case, outcome: &Outcome) -> String {
+    let mut text = case.text.clone();
+    for message in &outcome.messages {
+        let distance = (text.lines().count() + 1).saturating_sub(message.line);
+        text += &format!("// expected-{} @-{distance} {{{{{}}}}}\n", message.severity, message.text);
+    }
+    text
+}
+
+impl Tools {
+    /// Gives the cases on which we agree with MLIR 20, and the number of unexplained ones.
+    fn compare_tests<'c>(&self, cases: &'c [Case]) -> Result<(Vec<&'c Case>, usize)> {
+        let as_written = |case: &Case| case.annotated.clone();
+        let [mut current, rest] = met_by(&self.current, cases.iter().collect(), as_written)?;
+        let [legacy, rest] = met_by(&self.legacy, rest, as_written)?;
+        let (deliberate, rest): (Vec<_>, Vec<_>) =
+            rest.into_iter().partition(|case| case.is_deliberate);
+        let texts: Vec<_> = rest.iter().map(|case| case.text.as_str()).collect();
+        let [ours, theirs] = [&self.ours, &self.current].map(|tool| tool.run(&texts, &[UNREGISTERED]));
+        let verdicts: BTreeMap<_, _> = rest.iter().map(|case| &case.name).zip(ours?.into_iter().zip(theirs?)).collect();
+        let [reworded, rest] = met_by(&self.ours, rest, |case| annotated_by(case, &verdicts[&case.name].1))?;
+        for case in &rest {
+            let (ours, theirs) = &verdicts[&case.name];
+            println!("{}: the test differs\n  ours: {}\n  MLIR: {}", case.name, ours.summary(), theirs.summary());
+        }
+        println!(
+            "tests: {} pieces; {} agree with MLIR 20, {} with MLIR 15, {} with 20 under its own wording; {} differ on purpose, {} otherwise",
+            cases.len(),
+            current.len(),
+            legacy.len(),
+            reworded.len(),
+            deliberate.len(),
+            rest.len()
+        );
+        current.extend(reworded);
+        Ok((current, rest.len()))
+    }
+
+    /// Counts the valid texts for which MLIR reads our output as another module than the input.
+    fn compare_printing(&self, subject: &str, named: &[(String, &str)]) -> Result<usize> {
+        let texts: Vec<_> = named.iter().map(|named| named.1).collect();
+        let meanings = self.current.run(&texts, &[UNREGISTERED, GENERIC])?;
+        let valid: Vec<_> = named
+            .iter()
+            .zip(meanings)
+            .filter(|(_, meaning)| meaning.is_accepted())
+            .collect();
+        let texts: Vec<_> = valid.iter().map(|(named, _)| named.1).collect();
+        let mut differences = 0;
+        for (form, flags) in [
+            ("custom", &[UNREGISTERED][..]),
+            ("generic", &[UNREGISTERED, GENERIC]),
+        ] {
+            let printed: Vec<_> = self
+                .ours
+                .run(&texts, flags)?
+                .into_iter()
+                .map(|outcome| outcome.printed)
+                .collect();
+            let (reread, theirs) = (
+                self.current
+                    .run(&borrowed(&printed), &[UNREGISTERED, GENERIC])?,
+                self.current.run(&texts, flags)?,
+            );
+            let before = differences;
+            for (((name, _), meaning), reread) in valid
+                .iter()
+                .zip(reread)
+                .filter(|((_, meaning), reread)| meaning.printed != reread.printed)
+            {
+                let (was, is) = meaning
+                    .printed
+                    .lines()
+                    .zip(reread.printed.lines())
+                    .find(|(was, is)| was != is)
+                    .unwrap_or_default();
+                println!(
+                    "{name}: our {form} form means something else: MLIR {}\n  was: {was}\n  is:  {is}",
+                    reread.summary()
+                );
+                differences += 1;
+            }
+            let identical = printed
+                .iter()
+                .zip(theirs)
+                .filter(|(ours, theirs)| {
+                    ours.split_whitespace()
+                        .eq(theirs.printed.split_whitespace())
+                })
+                .count();
+            let same = valid.len() - (differences - before);
+            println!(
+                "{form} form of {} valid {subject}: {same} mean the same to MLIR 20; {identical} are the text that it prints, but for spaces",
+                valid.len()
+            );
+        }
+        Ok(differences)
+    }
+
+    fn compare_mutants(&self, mutants: &[String]) -> Result<usize> {
+        let folder = tools::root().join("target/mlir-mutants");
+        if folder.exists() {
+            fs::remove_dir_all(&folder)?;
+        }
+        fs::create_dir_all(&folder)?;
+        let (ours, theirs) = (
+            self.ours.run(&borrowed(mutants), &[UNREGISTERED])?,
+            self.current.run(&borrowed(mutants), &[UNREGISTERED])?,
+        );
+        let (mut valid, mut only_ours, mut wordings) = (Vec::new(), Vec::new(), String::new());
+        let [
+            mut refused,
+            mut same_words,
+            mut crashes,
+            mut legacy,
+            mut differences,
+        ] = [0; 5];
+        for (index, (mutant, (ours, theirs))) in
+            mutants.iter().zip(ours.iter().zip(&theirs)).enumerate()
+        {
+            let name = format!("target/mlir-mutants/{index:05}.mlir");
+            fs::write(tools::root().join(&name), mutant)?;
+            let report = format!(
+                "{name}\n  ours: {}\n  MLIR: {}\n",
+                ours.summary(),
+                theirs.summary()
+            );
+            match (ours.is_accepted(), theirs.is_accepted()) {
+                _ if theirs.crashed && !ours.crashed => crashes += 1,
+                (true, true) => valid.push((name, mutant.as_str())),
+                (false, false) if !ours.crashed => {
+                    refused += 1;
+                    if theirs
+                        .messages
+                        .first()
+                        .is_some_and(|first| ours.messages.contains(first))
+                    {
+                        same_words += 1
+                    } else {
+                        wordings += &report
+                    }
+                }
+                (true, false) => only_ours.push((mutant.as_str(), report)),
+                _ => {
+                    print!("{report}");
+                    differences += 1;
+                }
+            }
+        }
+        let older = self.legacy.run(&only_ours.iter().map(|mutant| mutant.0).collect::<Vec<_>>(), &[UNREGISTERED])?;
+        for ((_, report), older) in only_ours.iter().zip(older) {
+            if older.is_accepted() {
+                legacy += 1;
+            } else {
+                print!("{report}");
+                differences += 1;
+            }
+        }
+        fs::write(folder.join("wordings.txt"), wordings)?;
+        println!(
+            "mutants: {}; both accept {}; both refuse {refused}, {same_words} of them on the same line in the same words; \
+             {legacy} are valid in MLIR 15 only; MLIR crashes on {crashes}; {differences} verdicts differ",
+            mutants.len(),
+            valid.len()
+        );
+        Ok(differences + self.compare_printing("mutants", &valid)?)
+    }
+}
