@@ -164,7 +164,7 @@ func.func @f(%a: i32) {
 // -----
 
 func.func @f(%a: i32) {
-  // expected-error @below <<'arith.cmpi' op attribute 'predicate' failed to satisfy constraint: allowed 64-bit signless integer cases: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9>>
+  // expected-error @below <<invalid properties {predicate = 10 : i64} for op arith.cmpi: Invalid attribute `predicate` in property conversion: 10 : i64>>
   %y = "arith.cmpi"(%a, %a) <{predicate = 10}> : (i32, i32) -> i1
   return
 }

@@ -298,8 +298,8 @@ func.func @f(%g: memref<8xf32, strided<[2]>>) {
 // -----
 
 func.func @f(%b: memref<64xi8>) {
-  // expected-error @below <<unsupported layout for result memref type 'memref<8xi8, strided<[1]>>'>>
-  %n = memref.realloc %b : memref<64xi8> to memref<8xi8, strided<[1]>>
+  // expected-error @below <<unsupported layout for result memref type 'memref<8xi8, strided<[2]>>'>>
+  %n = memref.realloc %b : memref<64xi8> to memref<8xi8, strided<[2]>>
   return
 }
 

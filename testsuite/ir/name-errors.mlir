@@ -86,6 +86,7 @@ func.func private @f(!pixel)
 
 // -----
 
+// Differs from MLIR: it has no limit.
 #a = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
 #b = [#a, #a, #a, #a, #a, #a, #a, #a, #a, #a]
 #c = [#b, #b, #b, #b, #b, #b, #b, #b, #b, #b]

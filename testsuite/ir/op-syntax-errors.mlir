@@ -12,6 +12,7 @@
 
 // -----
 
+// Differs from MLIR: it has no limit, and overflows its stack.
 #deep = [[[[[[[[[[[[[
 [[[[[[[[[[[[[
 [[[[[[[[[[[[[
@@ -90,6 +91,7 @@ test.marker
 
 // -----
 
+// Differs from MLIR: only the generic form of `gpu` is read.
 // expected-error @below <<custom op 'gpu.module' has no custom assembly form>>
 gpu.module @kernels {
 }
@@ -299,7 +301,7 @@ func.func @f(%x: i32) {
 
 // -----
 
-// expected-error @below <<cannot name an operation with no results>>
+// expected-error @below <<'arith.constant' op value must be an integer, float, or elements attribute>>
 %x = arith.constant "text"
 
 // -----

@@ -33,39 +33,62 @@ fn main() -> Result<()> {
 }
 
 fn link(title: &str) -> String {
-    format!("[{title}](#{})", title.to_lowercase().replace(' ', "-").replace('.', ""))
+    format!(
+        "[{title}](#{})",
+        title.to_lowercase().replace(' ', "-").replace('.', "")
+    )
 }
 
 fn print_diagnostics() -> Result<()> {
-    let mut entries: Vec<_> = sylvite::catalogue::entries().chain(dialects::catalogue()).collect();
+    let mut entries: Vec<_> = sylvite::catalogue::entries()
+        .chain(dialects::catalogue())
+        .collect();
     entries.sort_by_key(|entry| entry.code);
-    if let Some(stray) = entries.iter().find(|entry| GROUPS.iter().all(|group| !entry.code.starts_with(group.0))) {
+    if let Some(stray) = entries
+        .iter()
+        .find(|entry| GROUPS.iter().all(|group| !entry.code.starts_with(group.0)))
+    {
         bail!("{} is in no group", stray.code);
     }
-    println!("# Diagnostics\n\n{GENERATED} `sylvite explain CODE` prints one entry.\n\n| Codes | Subject |\n|---|---|");
+    println!(
+        "# Diagnostics\n\n{GENERATED} `sylvite explain CODE` prints one entry.\n\n| Codes | Subject |\n|---|---|"
+    );
     for (letter, title, _) in GROUPS {
         println!("| {letter} | {} |", link(title));
     }
     for (letter, title, language) in GROUPS {
         println!("\n## {title}");
-        entries.iter().filter(|entry| entry.code.starts_with(letter)).for_each(|entry| print_entry(entry, language));
+        entries
+            .iter()
+            .filter(|entry| entry.code.starts_with(letter))
+            .for_each(|entry| print_entry(entry, language));
     }
     Ok(())
 }
 
 fn print_entry(entry: &Entry, language: &str) {
-    println!("\n### {}\n\n```text\n{}: {}\n```", entry.code, entry.severity.name(), entry.message.trim_end());
+    println!(
+        "\n### {}\n\n```text\n{}: {}\n```",
+        entry.code,
+        entry.severity.name(),
+        entry.message.trim_end()
+    );
     if let Some(wording) = entry.alternative {
         println!("\nAnnotations may also match: `` {wording} ``");
     }
     println!("\n{}", entry.explanation());
     for (title, example) in [("Wrong", entry.wrong), ("Right", entry.right)] {
-        println!("\n{title}:\n\n```{language}\n{}\n```", example.trim_matches('\n'));
+        println!(
+            "\n{title}:\n\n```{language}\n{}\n```",
+            example.trim_matches('\n')
+        );
     }
 }
 
 fn print_ops() {
-    println!("# Ops\n\n{GENERATED} A syntax is in the notation of MLIR's `assemblyFormat`.\n\n| Dialect | Ops |\n|---|---|");
+    println!(
+        "# Ops\n\n{GENERATED} A syntax is in the notation of MLIR's `assemblyFormat`.\n\n| Dialect | Ops |\n|---|---|"
+    );
     for dialect in DIALECTS {
         println!("| {} | {} |", link(dialect.name), dialect.all_ops().count());
     }
@@ -81,22 +104,38 @@ fn print_op(def: &OpDef) {
     let documentation: Vec<_> = def.documentation.lines().map(str::trim).collect();
     println!("\n### {}\n\n{}", def.name, documentation.join("\n"));
     if !def.format.is_empty() {
-        let clauses: Vec<_> = def.clauses.iter().map(|clause| clause.format).filter(|format| !format.is_empty()).collect();
+        let clauses: Vec<_> = def
+            .clauses
+            .iter()
+            .map(|clause| clause.format)
+            .filter(|format| !format.is_empty())
+            .collect();
         let clauses = format!("oilist(\n    {}\n)", clauses.join("\n  | "));
-        let words: Vec<_> = def.format.split_whitespace().map(|word| if word == "clauses" { &clauses } else { word }).collect();
+        let words: Vec<_> = def
+            .format
+            .split_whitespace()
+            .map(|word| if word == "clauses" { &clauses } else { word })
+            .collect();
         println!("\n```text\n{} {}\n```", def.name, words.join(" "));
     }
     let rows = rows(def);
     if !rows.is_empty() {
         println!("\n| Part | Name | Constraint |\n|---|---|---|");
-        rows.iter().for_each(|(part, name, constraint)| println!("| {part} | `{name}` | {} |", constraint.replace('|', "\\|")));
+        rows.iter().for_each(|(part, name, constraint)| {
+            println!("| {part} | `{name}` | {} |", constraint.replace('|', "\\|"))
+        });
     }
     let traits = def.traits.iter().filter(|it| !matches!(it, Trait::Rule(_)));
     let traits: Vec<_> = traits.map(|it| format!("`{it:?}`")).collect();
     if !traits.is_empty() {
         println!("\nTraits: {}.", traits.join(", "));
     }
-    let mut relations: Vec<_> = def.relations.iter().map(|relation| relation.summary).filter(|summary| !summary.is_empty()).collect();
+    let mut relations: Vec<_> = def
+        .relations
+        .iter()
+        .map(|relation| relation.summary)
+        .filter(|summary| !summary.is_empty())
+        .collect();
     relations.dedup();
     if !relations.is_empty() {
         println!("\nTypes: {}.", relations.join("; "));
@@ -109,7 +148,13 @@ fn rows(def: &OpDef) -> Vec<(String, &'static str, &'static str)> {
         Arity::Optional => format!("optional {noun}"),
         Arity::Variadic => format!("{noun}s"),
     };
-    let field = |noun, field: &Field| (part(noun, field.arity), field.name, field.constraint.summary);
+    let field = |noun, field: &Field| {
+        (
+            part(noun, field.arity),
+            field.name,
+            field.constraint.summary,
+        )
+    };
     let blocks = |blocks| match blocks {
         Blocks::Any => "any number of blocks",
         Blocks::ExactlyOne => "one block",
@@ -119,8 +164,21 @@ fn rows(def: &OpDef) -> Vec<(String, &'static str, &'static str)> {
     };
     (def.schema().operands.iter().map(|it| field("operand", it)))
         .chain(def.results.iter().map(|it| field("result", it)))
-        .chain(def.schema().properties.iter().map(|it| (part("property", it.arity), it.name, it.constraint.summary)))
-        .chain(def.regions.iter().map(|it| ("region".to_owned(), it.name, blocks(it.blocks))))
-        .chain(def.successors.iter().map(|it| (part("successor", it.1), it.0, "any block")))
+        .chain(
+            def.schema()
+                .properties
+                .iter()
+                .map(|it| (part("property", it.arity), it.name, it.constraint.summary)),
+        )
+        .chain(
+            def.regions
+                .iter()
+                .map(|it| ("region".to_owned(), it.name, blocks(it.blocks))),
+        )
+        .chain(
+            def.successors
+                .iter()
+                .map(|it| (part("successor", it.1), it.0, "any block")),
+        )
         .collect()
 }

@@ -380,7 +380,11 @@ impl Parser<'_> {
         match (literal.kind, literal.text) {
             _ if element.is_float() => element_bits(literal, element),
             (Kind::Word, "true" | "false") => element_bits(literal, element),
-            (Kind::Integer, _) if literal.integer(element).is_none() => fail(IntegerOutOfRange { place: "", ty: element, at: literal.span }),
+            (Kind::Integer, _) if literal.integer(element).is_none() => fail(IntegerOutOfRange {
+                place: "",
+                ty: element,
+                at: literal.span,
+            }),
             (Kind::Integer, _) => element_bits(literal, element),
             _ => bad("expected integer literal", literal.span),
         }

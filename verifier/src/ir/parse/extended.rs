@@ -224,8 +224,13 @@ impl<'t> Parser<'t> {
                 _ => !known.attributes.is_empty() || !known.enums.is_empty(),
             });
             // MLIR's usual wording has two spaces.
-            let original = if has_any { format!("unknown  {kind} `{name}` in dialect `{dialect}`") } else { format!("dialect '{dialect}' provides no {kind} parsing hook") };
-            return fail(UnknownSymbol { original,
+            let original = if has_any {
+                format!("unknown  {kind} `{name}` in dialect `{dialect}`")
+            } else {
+                format!("dialect '{dialect}' provides no {kind} parsing hook")
+            };
+            return fail(UnknownSymbol {
+                original,
                 kind,
                 name,
                 dialect,

@@ -404,7 +404,9 @@ impl Parser<'_> {
             .filter(|(_, slots)| slots.0 == Some(slot));
         let related = relations.find_map(|(relation, slots)| match slots.1 {
             Some(source) => groups[source].types.first().copied().map(relation.derive),
-            None => Some((relation.derive)(self.get(relation.source)?.ty().unwrap_or(Type::NONE))),
+            None => Some((relation.derive)(
+                self.get(relation.source)?.ty().unwrap_or(Type::NONE),
+            )),
         });
         related
             .or_else(|| {

@@ -90,10 +90,7 @@ fn met_by<'c>(
             .iter()
             .filter(|case| case.allows_unregistered == flags.contains(&UNREGISTERED))
             .collect();
-        let texts = group
-            .iter()
-            .map(|case| annotated(case))
-            .collect::<Vec<_>>();
+        let texts = group.iter().map(|case| annotated(case)).collect::<Vec<_>>();
         for (case, outcome) in group.into_iter().zip(tool.run(&borrowed(&texts), flags)?) {
             split[usize::from(outcome.crashed || !outcome.messages.is_empty())].push(*case);
         }
@@ -106,7 +103,10 @@ fn annotated_by(case: &Case, outcome: &Outcome) -> String {
     let mut text = case.text.clone();
     for message in &outcome.messages {
         let distance = (text.lines().count() + 1).saturating_sub(message.line);
-        text += &format!("// expected-{} @-{distance} {{{{{}}}}}\n", message.severity, message.text);
+        text += &format!(
+            "// expected-{} @-{distance} {{{{{}}}}}\n",
+            message.severity, message.text
+        );
     }
     text
 }
@@ -120,12 +120,24 @@ impl Tools {
         let (deliberate, rest): (Vec<_>, Vec<_>) =
             rest.into_iter().partition(|case| case.is_deliberate);
         let texts: Vec<_> = rest.iter().map(|case| case.text.as_str()).collect();
-        let [ours, theirs] = [&self.ours, &self.current].map(|tool| tool.run(&texts, &[UNREGISTERED]));
-        let verdicts: BTreeMap<_, _> = rest.iter().map(|case| &case.name).zip(ours?.into_iter().zip(theirs?)).collect();
-        let [reworded, rest] = met_by(&self.ours, rest, |case| annotated_by(case, &verdicts[&case.name].1))?;
+        let [ours, theirs] =
+            [&self.ours, &self.current].map(|tool| tool.run(&texts, &[UNREGISTERED]));
+        let verdicts: BTreeMap<_, _> = rest
+            .iter()
+            .map(|case| &case.name)
+            .zip(ours?.into_iter().zip(theirs?))
+            .collect();
+        let [reworded, rest] = met_by(&self.ours, rest, |case| {
+            annotated_by(case, &verdicts[&case.name].1)
+        })?;
         for case in &rest {
             let (ours, theirs) = &verdicts[&case.name];
-            println!("{}: the test differs\n  ours: {}\n  MLIR: {}", case.name, ours.summary(), theirs.summary());
+            println!(
+                "{}: the test differs\n  ours: {}\n  MLIR: {}",
+                case.name,
+                ours.summary(),
+                theirs.summary()
+            );
         }
         println!(
             "tests: {} pieces; {} agree with MLIR 20, {} with MLIR 15, {} with 20 under its own wording; {} differ on purpose, {} otherwise",
@@ -251,7 +263,10 @@ impl Tools {
                 }
             }
         }
-        let older = self.legacy.run(&only_ours.iter().map(|mutant| mutant.0).collect::<Vec<_>>(), &[UNREGISTERED])?;
+        let older = self.legacy.run(
+            &only_ours.iter().map(|mutant| mutant.0).collect::<Vec<_>>(),
+            &[UNREGISTERED],
+        )?;
         for ((_, report), older) in only_ours.iter().zip(older) {
             if older.is_accepted() {
                 legacy += 1;

@@ -81,28 +81,54 @@ impl Tool {
         let path = folder.path().join("batch.mlir");
         let (mut outcomes, mut size) = (Vec::new(), BATCH);
         while let rest @ [_, ..] = &pieces[outcomes.len()..] {
-            let probed: Vec<_> = rest.iter().take(size).flat_map(|&piece| [PROBE, piece]).collect();
+            let probed: Vec<_> = rest
+                .iter()
+                .take(size)
+                .flat_map(|&piece| [PROBE, piece])
+                .collect();
             let batch = self.run_batch(&probed, flags, &path)?;
-            let reached = batch.iter().step_by(2).take_while(|probe| !probe.messages.is_empty()).count();
+            let reached = batch
+                .iter()
+                .step_by(2)
+                .take_while(|probe| !probe.messages.is_empty())
+                .count();
             let (crashed, mut batch) = (batch[0].crashed, batch.into_iter().skip(1).step_by(2));
             if crashed && reached == 0 && size > 1 {
                 // This tool keeps its messages until it ends, so the piece is found by halving.
                 size /= 2;
             } else if crashed {
-                outcomes.extend(batch.by_ref().take(reached.saturating_sub(1)).map(|outcome| Outcome { crashed: false, ..outcome }));
-                outcomes.push(Outcome { crashed, ..Outcome::default() });
+                outcomes.extend(
+                    batch
+                        .by_ref()
+                        .take(reached.saturating_sub(1))
+                        .map(|outcome| Outcome {
+                            crashed: false,
+                            ..outcome
+                        }),
+                );
+                outcomes.push(Outcome {
+                    crashed,
+                    ..Outcome::default()
+                });
                 size = BATCH;
             } else {
                 outcomes.extend(batch);
             }
         }
         // A crash loses what was printed for the valid pieces before it.
-        let lost: Vec<_> = (0..pieces.len()).filter(|&at| outcomes[at].was_cut_short && outcomes[at].messages.is_empty()).collect();
+        let lost: Vec<_> = (0..pieces.len())
+            .filter(|&at| outcomes[at].was_cut_short && outcomes[at].messages.is_empty())
+            .collect();
         if lost.is_empty() {
- return Ok(outcomes);
-}
-        let again = self.run(&lost.iter().map(|&at| pieces[at]).collect::<Vec<_>>(), flags)?;
-        lost.into_iter().zip(again).for_each(|(at, outcome)| outcomes[at] = outcome);
+            return Ok(outcomes);
+        }
+        let again = self.run(
+            &lost.iter().map(|&at| pieces[at]).collect::<Vec<_>>(),
+            flags,
+        )?;
+        lost.into_iter()
+            .zip(again)
+            .for_each(|(at, outcome)| outcomes[at] = outcome);
         Ok(outcomes)
     }
 
@@ -116,7 +142,10 @@ impl Tool {
             .env("LLVM_DISABLE_SYMBOLIZATION", "1")
             .output()?;
         let crashed = !matches!(output.status.code(), Some(0 | 1));
-        let mut outcomes = vec![Outcome { crashed, was_cut_short: crashed,
+        let mut outcomes = vec![
+            Outcome {
+                crashed,
+                was_cut_short: crashed,
                 ..Outcome::default()
             };
             pieces.len()
