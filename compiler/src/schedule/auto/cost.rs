@@ -10,9 +10,8 @@ const CORES: f64 = 8.0;
 /// The cycles to start a parallel loop, and each of its tasks.
 const PARALLEL_START: f64 = 20_000.0;
 const TASK_START: f64 = 300.0;
-/// The cycles to find a func's bounds and enter its loops, and to begin each row.
+/// The cycles to find a func's bounds and enter its loops.
 pub(super) const ENTRY: f64 = 30.0;
-pub(super) const ROW: f64 = 12.0;
 /// What one more copy of an operation in the code is worth: it must be compiled too.
 pub(super) const CODE: f64 = 40.0;
 
@@ -102,6 +101,11 @@ pub(super) fn round_trip(footprint: f64) -> f64 {
         .iter()
         .map(|&(size, penalty)| penalty * (1.0 - size / footprint).max(0.0))
         .sum()
+}
+
+/// The cycles to begin a row of `length` points. One of a vector or two needs no loop.
+pub(super) fn row(length: f64) -> f64 {
+    if length <= 16.0 { 1.0 } else { 12.0 }
 }
 
 /// The time that `work` takes as `tasks` equal tasks, and whether it pays to run them at once.

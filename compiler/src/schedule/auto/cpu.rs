@@ -6,13 +6,15 @@ use super::group::Group;
 use super::planner::{FuncLayout, Layout, Placement};
 use super::script::{Loops, Script};
 use super::survey::{Read, Survey};
-use crate::pipeline::{FuncId, Source, implicit_variable};
+use crate::pipeline::{FuncId, Source};
 use crate::schedule::StageId;
 
 /// The vectors in a row of a block of accumulators, and the rows that a block may have: with the
 /// operands, they fit sixteen registers.
 const BLOCK_VECTORS: f64 = 2.0;
 const BLOCK_ROWS: [f64; 4] = [6.0, 5.0, 4.0, 3.0];
+/// The side of a block that is transposed in registers.
+const LARGEST_SQUARE: u32 = 8;
 /// The largest panel that is copied to make its vectors adjacent, in bytes.
 const LARGEST_PANEL: f64 = 256e3;
 /// A reduction with no variables is factored into this many parts, once it has enough points.
@@ -37,6 +39,8 @@ struct Writer<'a, 's> {
     survey: &'a Survey,
     layout: &'a Layout,
     levels: BTreeMap<StageId, Levels>,
+    /// The funcs that are transposed in square blocks.
+    squared: Vec<FuncId>,
 }
 
 pub(super) fn write(script: &mut Script<'_>, survey: &Survey, layout: &Layout) {
@@ -45,6 +49,7 @@ pub(super) fn write(script: &mut Script<'_>, survey: &Survey, layout: &Layout) {
         survey,
         layout,
         levels: BTreeMap::new(),
+        squared: Vec::new(),
     };
     for &func in &survey.order {
         let placed = &layout.funcs[&func];
@@ -76,6 +81,13 @@ impl Writer<'_, '_> {
                 Some(group) => self.host(id, group, placed),
             }
             self.script.end_stage();
+        }
+        if let Some(source) = self
+            .survey
+            .transposition(func)
+            .filter(|_| self.squared.last() == Some(&func))
+        {
+            self.load_squares(func, source);
         }
         if let (Placement::Registers, Some(host)) = (placed.placement, placed.host) {
             self.pack_panels(func, host, placed);
@@ -156,6 +168,9 @@ impl Writer<'_, '_> {
                 vectorized: None,
             };
         };
+        if self.survey.transposition(id.func).is_some() && unrolled.is_empty() && lanes > 1 {
+            return self.square(id.func, loops, lanes.min(LARGEST_SQUARE));
+        }
         let whole = self.script.variable(id.func, across);
         let is_short_fold = stage.variables.len() == facts.extents.len() && stage.repeats() <= 64.0;
         let (within, around) = if is_short_fold {
@@ -176,6 +191,38 @@ impl Writer<'_, '_> {
             loops: [vec![inner], within, vec![whole], around].concat(),
             vectorized: None,
         }
+    }
+
+    /// A row of square blocks, each loaded by rows and stored by columns.
+    fn square(&mut self, func: FuncId, loops: &mut Loops, side: u32) -> Row {
+        let mut row = Vec::new();
+        for (variable, kind) in [(0, "vectorize"), (1, "unroll")] {
+            let whole = self.script.variable(func, variable);
+            let inner = self.script.part(&whole, "i");
+            loops.split(self.script, [&whole, &whole, &inner], side.into());
+            self.script.say(kind, &[&inner], &[]);
+            row.push(inner);
+        }
+        row.push(self.script.variable(func, 0));
+        self.squared.push(func);
+        Row {
+            loops: row,
+            vectorized: None,
+        }
+    }
+
+    /// Loads each square block into a wrapper.
+    fn load_squares(&mut self, func: FuncId, source: Source) {
+        let (name, variables) = self.script.source(source);
+        let (consumer, level) = (self.script.func_name(func), self.script.variable(func, 0));
+        self.script.about(&name).say("in", &[&consumer], &[]).say(
+            "compute_at",
+            &[&consumer, &level],
+            &[],
+        );
+        self.script
+            .say("vectorize", &[&variables[0]], &[])
+            .say("unroll", &[&variables[1]], &[]);
     }
 
     /// Orders the loops as `row` and then `rest`.
@@ -385,17 +432,13 @@ impl Writer<'_, '_> {
                 && bytes <= LARGEST_PANEL
         };
         for read in update.reads.iter().filter(is_panel) {
-            let (name, first) = match read.source {
-                Source::Input(buffer) => (
-                    self.script.pipeline[buffer].name.text.clone(),
-                    implicit_variable(0),
-                ),
-                Source::Func(producer) if self.survey[producer].cannot_be_stored => continue,
-                Source::Func(producer) => (
-                    self.script.func_name(producer),
-                    self.script.variable(producer, 0),
-                ),
-            };
+            if read
+                .func()
+                .is_some_and(|producer| self.survey[producer].cannot_be_stored)
+            {
+                continue;
+            }
+            let (name, variables) = self.script.source(read.source);
             let (consumer, owner) = (
                 self.script.func_name(func),
                 self.script.func_name(host.func),
@@ -405,7 +448,7 @@ impl Writer<'_, '_> {
                 &[&owner, &self.levels[&host].tile],
                 &[],
             );
-            self.expand(&[first], placed.lanes);
+            self.expand(&variables[..1], placed.lanes);
         }
     }
 

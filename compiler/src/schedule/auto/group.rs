@@ -107,9 +107,9 @@ impl Group {
                     + rows
                         * columns
                         * if columns > 1.0 {
-                            20.0 * cost::ROW
+                            20.0 * cost::row(width)
                         } else {
-                            cost::ROW
+                            cost::row(extent(across))
                         };
                 shapes.push(Shape {
                     width,
@@ -129,6 +129,13 @@ impl Group {
             shapes,
             accumulator: None,
             has_members: false,
+        }
+    }
+
+    /// Drops the tiles that are less than `rows` high, unless all are.
+    pub(super) fn require_height(&mut self, rows: f64) {
+        if self.shapes.iter().any(|shape| shape.height >= rows) {
+            self.shapes.retain(|shape| shape.height >= rows);
         }
     }
 

@@ -5,6 +5,7 @@
 //! pipeline. `cpu` and `gpu` write the result as an ordinary schedule, whose tails are all guarded
 //! and which regroups no float arithmetic: it works at every size and changes no result.
 
+mod axes;
 mod cost;
 mod cpu;
 mod estimate;
@@ -14,7 +15,9 @@ mod planner;
 mod script;
 mod survey;
 mod variation;
+mod work;
 
+use planner::Layout;
 use script::Script;
 use survey::Survey;
 pub(crate) use variation::Variation;
@@ -36,7 +39,8 @@ pub(crate) fn typical_shape(pipeline: &Pipeline, buffer: BufferId) -> Vec<usize>
 
 /// Makes any number of schedules from one survey.
 pub(crate) struct Scheduler {
-    survey: Survey,
+    /// They differ in their vector dimensions. The model prefers the first.
+    surveys: Vec<Survey>,
     vector_bytes: u32,
     is_gpu: bool,
 }
@@ -50,21 +54,34 @@ impl Scheduler {
             Feature::Vulkan,
             Feature::WebGpu,
         ];
-        Self {
-            survey: Survey::new(pipeline, given),
+        let mut scheduler = Self {
+            surveys: Vec::new(),
             vector_bytes: target.vector_bytes(),
             is_gpu: gpus.into_iter().any(|gpu| target.has(gpu)),
-        }
+        };
+        let mut surveys = Survey::new(pipeline, given).with_alternatives(pipeline);
+        // A positive float orders as its bits do.
+        surveys.sort_by_cached_key(|survey| {
+            planner::plan(&scheduler, survey, &Variation::default())
+                .time()
+                .to_bits()
+        });
+        scheduler.surveys = surveys;
+        scheduler
+    }
+
+    fn layout(&self, variation: &Variation) -> Layout {
+        planner::plan(self, &self.surveys[variation.survey], variation)
     }
 
     /// The schedule that the cost model prefers. Its factors are added to `pipeline`.
     pub(crate) fn schedule(&self, pipeline: &mut Pipeline, variation: &Variation) -> Schedule {
-        let layout = planner::plan(self, variation);
+        let (survey, layout) = (&self.surveys[variation.survey], self.layout(variation));
         let mut script = Script::new(pipeline);
         if self.is_gpu {
-            gpu::write(&mut script, &self.survey, &layout);
+            gpu::write(&mut script, survey, &layout);
         } else {
-            cpu::write(&mut script, &self.survey, &layout);
+            cpu::write(&mut script, survey, &layout);
         }
         script.finish(if self.is_gpu { "gpu" } else { "cpu" })
     }

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::cost::{self, Pattern};
+use super::cost;
 use super::estimate::Line;
 use super::group::{Group, Shape, best};
 use super::survey::{FuncFacts, StageFacts, Survey};
 use super::{Scheduler, Variation};
 use crate::pipeline::{FuncId, Source};
 use crate::schedule::StageId;
+
+/// A transposition uses whole cache lines of its source once it takes this many rows at a time.
+const TRANSPOSED_ROWS: f64 = 32.0;
 
 /// Where a func is computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +33,13 @@ pub(super) struct Layout {
     pub groups: BTreeMap<StageId, Group>,
 }
 
+impl Layout {
+    /// The modelled time of the whole pipeline.
+    pub(super) fn time(&self) -> f64 {
+        self.funcs.values().map(|placed| placed.work).sum()
+    }
+}
+
 pub(super) struct FuncLayout {
     pub placement: Placement,
     pub host: Option<StageId>,
@@ -43,7 +53,7 @@ pub(super) struct FuncLayout {
 /// What the consumers placed so far want of a func.
 #[derive(Clone, Default)]
 struct Demand {
-    /// Evaluations by [`Pattern`], and the copies of its code, if it is inlined.
+    /// Evaluations by [`cost::Pattern`], and the copies of its code, if it is inlined.
     counts: [f64; 4],
     copies: f64,
     consumers: Consumers,
@@ -63,29 +73,25 @@ enum Consumers {
     Scattered,
 }
 
-struct Planner<'a> {
-    survey: &'a Survey,
+pub(super) struct Planner<'a> {
+    pub survey: &'a Survey,
     variation: &'a Variation,
-    vector_bytes: f64,
+    pub vector_bytes: f64,
     may_fuse: bool,
     demands: BTreeMap<FuncId, Demand>,
     layout: Layout,
 }
 
-pub(super) fn plan(scheduler: &Scheduler, variation: &Variation) -> Layout {
+pub(super) fn plan(scheduler: &Scheduler, survey: &Survey, variation: &Variation) -> Layout {
     let mut planner = Planner {
-        survey: &scheduler.survey,
+        survey,
         variation,
         vector_bytes: scheduler.vector_bytes.max(4).into(),
         may_fuse: !scheduler.is_gpu,
         demands: BTreeMap::new(),
         layout: Layout::default(),
     };
-    scheduler
-        .survey
-        .order
-        .iter()
-        .for_each(|&func| planner.place(func));
+    survey.order.iter().for_each(|&func| planner.place(func));
     planner.layout
 }
 
@@ -184,79 +190,12 @@ impl Planner<'_> {
         varied.min(fitting).max(1)
     }
 
-    /// The evaluations of a stage when `points` of its func are stored.
-    fn own_counts(&self, facts: &FuncFacts, stage: &StageFacts, points: f64) -> [f64; 4] {
-        let looped: f64 = stage
-            .variables
-            .iter()
-            .map(|&variable| facts.extents[variable])
-            .product();
-        let pattern = if facts.vector_variable(stage).is_some() {
-            Pattern::Dense
-        } else {
-            Pattern::Scalar
-        };
-        let mut counts = [0.0; 4];
-        counts[pattern as usize] = points * looped / facts.points();
-        counts
-    }
-
-    /// For each read of a stage, the accesses by pattern that `counts` evaluations make.
-    fn accesses<'s>(
-        &'s self,
-        facts: &'s FuncFacts,
-        stage: &'s StageFacts,
-        counts: [f64; 4],
-    ) -> impl Iterator<Item = [f64; 4]> + 's {
-        stage.reads.iter().map(move |read| {
-            let own = facts
-                .vector_dimension
-                .map_or(Some(Pattern::Scattered), |variable| {
-                    Pattern::of(self.survey, read, variable)
-                });
-            let mut accesses = [0.0; 4];
-            for (outer, count) in Pattern::ALL.into_iter().zip(counts) {
-                let (pattern, share) = match own {
-                    Some(own) => (own.max(outer), 1.0),
-                    None if outer >= Pattern::Scattered => (outer, 1.0),
-                    None => (Pattern::Scalar, 4.0 / self.vector_bytes),
-                };
-                accesses[pattern as usize] += count * stage.repeats() * read.count * share;
-            }
-            accesses
-        })
-    }
-
-    fn access_cost(&self, bytes: f64, counts: [f64; 4]) -> f64 {
-        Pattern::ALL
-            .into_iter()
-            .zip(counts)
-            .map(|(pattern, count)| count * cost::access(bytes, pattern, self.vector_bytes))
-            .sum()
-    }
-
-    /// The cycles for `counts` evaluations of a stage whose producers are all stored.
-    fn evaluation_cost(&self, facts: &FuncFacts, stage: &StageFacts, counts: [f64; 4]) -> f64 {
-        let arithmetic = Pattern::ALL
-            .into_iter()
-            .zip(counts)
-            .map(|(pattern, count)| count * cost::arithmetic(stage, pattern, self.vector_bytes));
-        let loads = self
-            .accesses(facts, stage, counts)
-            .zip(&stage.reads)
-            .map(|(accesses, read)| self.access_cost(read.bytes, accesses));
-        arithmetic.sum::<f64>() * stage.repeats() + loads.sum::<f64>()
-    }
-
-    fn stage_cost(&self, facts: &FuncFacts, stage: &StageFacts, points: f64) -> f64 {
-        let counts = self.own_counts(facts, stage, points);
-        self.evaluation_cost(facts, stage, counts)
-            + 1.5 * self.access_cost(facts.bytes, counts) * stage.repeats()
-    }
-
     fn group_for(&self, id: StageId) -> Group {
         let (facts, stage) = (&self.survey[id.func], self.survey.stage(id));
         let mut group = Group::new(facts, stage, self.stage_cost(facts, stage, facts.points()));
+        if self.survey.transposition(id.func).is_some() {
+            group.require_height(TRANSPOSED_ROWS);
+        }
         if let Some(&choice) = self.variation.shapes.get(&id.func) {
             group.shapes = vec![group.shapes[choice % group.shapes.len()]];
         }
@@ -300,6 +239,10 @@ impl Planner<'_> {
             shapes: Vec::new(),
         };
         match placement {
+            // Only whole blocks transpose quickly.
+            Placement::Inline | Placement::Rows if self.survey.transposition(func).is_some() => {
+                return None;
+            }
             Placement::Inline
                 if !must_be_root && (facts.stages.len() == 1 || facts.cannot_be_stored) =>
             {
@@ -388,7 +331,7 @@ impl Planner<'_> {
             .sum();
         // The points past a row's last whole vector are computed one by one.
         let tails = work * (row % f64::from(lanes)) / row * f64::from(lanes) * 0.7;
-        let overhead = (points / row * cost::ROW + entries * shape.tiles * cost::ENTRY)
+        let overhead = (points / row * cost::row(row) + entries * shape.tiles * cost::ENTRY)
             * facts.stages.len() as f64;
         let joined = Shape {
             work: shape.work + work + tails + overhead,

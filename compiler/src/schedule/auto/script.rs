@@ -3,7 +3,10 @@
 use rustc_hash::FxHashSet;
 use sylvite_verifier::diag::Span;
 
-use crate::pipeline::{Argument, Directive, Extent, FuncId, Name, Pipeline, Schedule, Statement};
+use crate::pipeline::{
+    Argument, Directive, Extent, FuncId, Name, Pipeline, Schedule, Source, Statement,
+    implicit_variable,
+};
 use crate::schedule::StageId;
 use crate::schedule::analysis::exprs::Builder;
 
@@ -72,6 +75,29 @@ impl<'a> Script<'a> {
 
     pub(super) fn variable(&self, func: FuncId, position: usize) -> String {
         self.pipeline[func].variables[position].text.clone()
+    }
+
+    /// The name of an input or a func, and the variables that a wrapper of it has.
+    pub(super) fn source(&self, source: Source) -> (String, Vec<String>) {
+        match source {
+            Source::Input(buffer) => {
+                let buffer = &self.pipeline[buffer];
+                (
+                    buffer.name.text.clone(),
+                    (0..buffer.dimensions.len())
+                        .map(implicit_variable)
+                        .collect(),
+                )
+            }
+            Source::Func(func) => (
+                self.func_name(func),
+                self.pipeline[func]
+                    .variables
+                    .iter()
+                    .map(|name| name.text.clone())
+                    .collect(),
+            ),
+        }
     }
 
     /// A name for a part of the loop `whole`, such as `xo`.

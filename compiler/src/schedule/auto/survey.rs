@@ -18,15 +18,16 @@ const MOST_BYTES: f64 = 1e9;
 /// The shortest dimension that is worth vectorizing.
 const SHORTEST_VECTOR: f64 = 4.0;
 
+#[derive(Clone)]
 pub(super) struct Survey {
     /// The funcs that the outputs need, consumers first.
     pub order: Vec<FuncId>,
-    funcs: Vec<FuncFacts>,
+    pub funcs: Vec<FuncFacts>,
     /// By buffer: the dimension whose neighbours are adjacent.
     dense_dimensions: Vec<Option<usize>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct FuncFacts {
     pub extents: Vec<f64>,
     /// Of one point, and of its narrowest element.
@@ -47,7 +48,7 @@ pub(super) struct FuncFacts {
     has_edges: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct StageFacts {
     /// The func's variables that it loops over.
     pub variables: Vec<usize>,
@@ -65,6 +66,7 @@ pub(super) struct StageFacts {
     pub needs_host: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Read {
     pub source: Source,
     pub bytes: f64,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 
 use super::Scheduler;
-use super::planner::{self, Layout, Placement};
+use super::planner::{Layout, Placement};
 use crate::pipeline::FuncId;
 
 /// This many times the modelled time of the automatic schedule.
@@ -14,6 +14,8 @@ const RUINOUS: f64 = 3.0;
 /// The planner follows each wish that is legal, and decides all else as usual.
 #[derive(Clone, Default)]
 pub(crate) struct Variation {
+    /// Which choice of vector dimensions it takes.
+    pub(super) survey: usize,
     pub(super) placements: BTreeMap<FuncId, Placement>,
     /// Which of its shapes of tile a func at the root takes, counted round.
     pub(super) shapes: BTreeMap<FuncId, usize>,
@@ -25,13 +27,7 @@ impl Scheduler {
     /// `variation` with a few more changes, unless the model expects those to be ruinous: a run
     /// cannot be interrupted.
     pub(crate) fn vary(&self, variation: &Variation, rng: &mut Rng) -> Variation {
-        let time = |variation: &Variation| {
-            planner::plan(self, variation)
-                .funcs
-                .values()
-                .map(|placed| placed.work)
-                .sum::<f64>()
-        };
+        let time = |variation: &Variation| self.layout(variation).time();
         let varied = self.change(variation, rng);
         if time(&varied) <= RUINOUS * time(&Variation::default()) {
             varied
@@ -41,9 +37,15 @@ impl Scheduler {
     }
 
     fn change(&self, variation: &Variation, rng: &mut Rng) -> Variation {
+        if self.surveys.len() > 1 && rng.u32(..10) == 0 {
+            return Variation {
+                survey: rng.usize(..self.surveys.len()),
+                ..variation.clone()
+            };
+        }
         let mut varied = variation.clone();
         loop {
-            let layout = planner::plan(self, &varied);
+            let layout = self.layout(&varied);
             let Some(func) = costly_func(&layout, rng) else {
                 return varied;
             };
