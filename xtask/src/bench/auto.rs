@@ -17,8 +17,8 @@ pub const AREA: Area = Area {
     run,
 };
 
-/// Written after the cost model was settled. Halide has no copy of them.
-const UNSEEN: [(&str, Inputs); 5] = [
+/// The apps that Halide has no copy of.
+const FURTHER: [(&str, Inputs); 5] = [
     ("canny", &[("image", "u8", &[2560, 1536])]),
     ("demosaic", &[("raw", "u16", &[2560, 1536])]),
     ("resize", &[("image", "u8", &[2560, 1536, 3])]),
@@ -81,7 +81,7 @@ fn run(options: &Options) -> Result<()> {
             .collect::<String>()
     );
     let mut missed = Vec::new();
-    for names in [&APPS[..], &UNSEEN.map(|(name, _)| name)] {
+    for names in [&APPS[..], &FURTHER.map(|(name, _)| name)] {
         let mut rows = Vec::new();
         for &name in names
             .iter()
@@ -132,7 +132,7 @@ fn planning_ms(app: &App, sylvite: &Path) -> Result<f64> {
 
 fn measure(app: &App, sylvite: &Path, options: &Options) -> Result<(f64, Row)> {
     let mut row = Row::new();
-    if let Some((_, inputs)) = UNSEEN.iter().find(|(name, _)| *name == app.name) {
+    if let Some((_, inputs)) = FURTHER.iter().find(|(name, _)| *name == app.name) {
         app.invent_inputs(sylvite, inputs)?;
     } else {
         let hand = app.halide(&[])?.run_ms;
