@@ -65,7 +65,6 @@ macro_rules! scan {
             "domain r = (0..8, 0..8)"
             "func runs(x, y) = x * y"
             "runs(r.x, r.y) = 0 where runs(r.x - 1, r.y) > 9"
-            "runs(clamp(runs(r.x, 0), 0, 7), 1) += 1"
             "out(x, y) = runs(x, y)"
         )
     };
@@ -128,6 +127,17 @@ macro_rules! foreign {
             "func halves(x, y) = image(x, y) * 0.5"
             "extern func sorted(x, y): f32 = sort_rows(halves(0..width, y))"
             "out(x, y) = sorted(x, y)"
+        )
+    };
+}
+
+macro_rules! chase {
+    ($schedule:literal) => {
+        example!($schedule;
+            "output out: i32[8]"
+            "domain r = 0..8"
+            "out(x) = x"
+            "out(clamp(out(r), 0, 7)) += 1"
         )
     };
 }

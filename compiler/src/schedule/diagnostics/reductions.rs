@@ -70,8 +70,8 @@ sylvite_verifier::diagnostics! {
         at at "read here"
         label atomic "so it cannot be atomic"
         help "take the position from another func"
-        wrong (scan!("runs.update(1).atomic()"))
-        right (scan!("runs.update(1).unscheduled()"))
+        wrong (chase!("out.update(0).atomic()"))
+        right (chase!("out.update(0).unscheduled()"))
 
     /// Each element of an atomic update combines its own old value with something new, by `+`, `-`,
     /// `*`, `min`, `max`, `&` or `|`.
