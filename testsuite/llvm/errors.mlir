@@ -822,10 +822,9 @@ func.func @ellipsis_comes_first() {
 
 // -----
 
-func.func @far_space() {
-  // expected-error @below {{integer value too large}}
-  // expected-error @below {{failed to parse LLVMPointerType parameter 'addressSpace' which is to be a `unsigned`}}
-  %0 = llvm.mlir.zero : !llvm.ptr<5000000000>
+func.func @far_index(%p: !llvm.ptr) {
+  // expected-error @below {{custom op 'llvm.getelementptr' integer value too large}}
+  %0 = llvm.getelementptr %p[50000000000] : (!llvm.ptr) -> !llvm.ptr, i32
   return
 }
 

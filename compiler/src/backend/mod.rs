@@ -111,6 +111,9 @@ impl Prepared {
         let settings = settings(target, approximates);
         for pass in PASSES {
             timed(pass.name, || (pass.run)(&mut module, &settings));
+            if crate::passes::refusal(&module).is_some() {
+                break;
+            }
         }
         if cfg!(debug_assertions) {
             module = verified(module, "the passes");

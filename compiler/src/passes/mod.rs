@@ -15,14 +15,17 @@ pub(crate) mod expand_math;
 mod hoist;
 mod interleave;
 mod legalize;
+mod llvm;
 mod memory;
 mod merge_loads;
 mod narrow;
 pub(crate) mod node;
 mod number_values;
+mod openmp;
 mod outline;
 mod promote;
 mod ranges;
+mod raw;
 mod simplify;
 mod unroll;
 
@@ -31,6 +34,7 @@ pub(crate) use legalize::{Machine, Operation};
 pub(crate) use memory::split_offset;
 use node::{Ir, Module, Op};
 pub(crate) use ranges::Range;
+pub(crate) use raw::refusal;
 
 /// On a function: no memref argument overlaps another, or a global that is written.
 pub(crate) const DISTINCT_ARGUMENTS: &str = "sylvite.distinct";
@@ -41,6 +45,8 @@ pub(crate) const KERNEL: &str = "sylvite.kernel";
 /// That may call `task(context, c...)`, or do so with a copy of the context, to run `f(c..., b...)`.
 pub(crate) const CALLED_BY: &str = "sylvite.called_by";
 pub(crate) const DIRECT_ARGUMENTS: &str = "sylvite.direct";
+/// On an op that a pass could not lower, the reason; and then on the module too.
+const REFUSED: &str = "sylvite.refused";
 
 /// A second back end, which takes over loop nests that work on vectors.
 #[derive(Clone, Copy)]
@@ -104,6 +110,16 @@ pub(crate) const PASSES: &[Pass] = &[
         name: "outline-parallel",
         about: "Turn parallel loops into calls for the thread pool",
         run: |module, _| outline::parallel_loops(module),
+    },
+    Pass {
+        name: "lower-openmp",
+        about: "Turn the other OpenMP constructs into calls for teams of threads",
+        run: |module, _| openmp::run(module),
+    },
+    Pass {
+        name: "lower-llvm",
+        about: "Rewrite the llvm dialect in func, arith, cf and memref",
+        run: |module, _| llvm::run(module),
     },
     per_function!(
         expand_effects,

@@ -80,9 +80,12 @@ fn has_clauses(ir: Ir, op: Op) -> bool {
 fn needs_no_team(ir: Ir, block: Block) -> bool {
     ir.ops(block).iter().all(|&op| match ir.name(op) {
         "omp.yield" => true,
-        "func.call" => ir
-            .string(op, "callee")
-            .is_some_and(|callee| !callee.starts_with("omp_")),
+        _ if ir
+            .string(op, "sym_name")
+            .is_some_and(|name| name.starts_with("omp_")) =>
+        {
+            false
+        }
         name if name.starts_with("omp.") => {
             plain_loop(ir, op).is_some_and(|nest| needs_no_team(ir, ir.body(nest)))
         }
@@ -188,7 +191,7 @@ impl Parcel {
 
 /// The values that a block uses and does not define, in order. Globals count too, as kernels cannot
 /// name them.
-fn captures(ir: Ir, block: Block) -> Vec<Value> {
+pub(super) fn captures(ir: Ir, block: Block) -> Vec<Value> {
     fn visit(ir: Ir, block: Block, seen: &mut FxHashSet<Value>, captured: &mut Vec<Value>) {
         seen.extend(ir.arguments(block));
         for &op in ir.ops(block) {

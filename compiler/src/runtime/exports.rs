@@ -10,7 +10,7 @@ use super::gpu::{
     sylvite_gpu_host_wrote, sylvite_gpu_launch, sylvite_gpu_release, sylvite_gpu_share,
     sylvite_gpu_to_host,
 };
-use super::{dump, lock, math, pool, print, with_run};
+use super::{c_library, dump, lock, math, openmp, pool, print, with_run};
 
 /// The address of the runtime's function with this name.
 pub(crate) fn lookup(name: &str) -> Option<*const u8> {
@@ -18,7 +18,7 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
         ($($function:ident)*) => {
             match name {
                 $(stringify!($function) => Some($function as *const u8),)*
-                _ => math::lookup(name),
+                _ => math::lookup(name).or_else(|| openmp::lookup(name)).or_else(|| c_library::lookup(name)),
             }
         };
     }

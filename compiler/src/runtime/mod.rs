@@ -4,12 +4,14 @@
 //! thread is working for.
 #![allow(unsafe_code)]
 
+mod c_library;
 mod cache;
 mod dump;
 mod exports;
 pub(crate) mod gpu;
 mod heap;
 mod math;
+pub(crate) mod openmp;
 mod pool;
 mod print;
 
@@ -44,6 +46,7 @@ pub(crate) struct Run<'a> {
     console: Option<&'a Console<'a>>,
     /// Why the last `sylvite_dump` failed.
     dump_error: Mutex<Option<String>>,
+    openmp: openmp::Program,
 }
 
 /// The surroundings of a program that is written in IR.
@@ -68,6 +71,7 @@ impl<'a> Run<'a> {
             workers: AtomicUsize::new(0),
             console: None,
             dump_error: Mutex::new(None),
+            openmp: Default::default(),
         }
     }
 

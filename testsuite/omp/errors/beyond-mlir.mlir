@@ -1,6 +1,7 @@
 // RUN: sylvite opt %s --split-input-file --verify-diagnostics
 // Where MLIR 20 crashes, fails without a message, or reports an error and carries on.
 
+// Differs from MLIR: it reports this and succeeds.
 func.func @target_maps_an_allocation(%i: i32) {
   %e = llvm.alloca %i x i32 : (i32) -> !llvm.ptr
   // expected-error @below {{map argument is not a map entry operation}}
@@ -12,6 +13,7 @@ func.func @target_maps_an_allocation(%i: i32) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @target_maps_an_argument(%p: !llvm.ptr) {
   // expected-error @below {{missing map operation}}
   omp.target map_entries(%p -> %a : !llvm.ptr) {
@@ -22,6 +24,7 @@ func.func @target_maps_an_argument(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it reports this and succeeds.
 func.func @target_entry_lacks_capture(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) map_clauses(present) capture(ByName) -> !llvm.ptr
   // expected-error @below {{missing map capture type for map operand}}
@@ -33,6 +36,7 @@ func.func @target_entry_lacks_capture(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @target_entry_lacks_map_type(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) capture(ByRef) -> !llvm.ptr
   // expected-error @below {{missing map type for map operand}}
@@ -44,6 +48,7 @@ func.func @target_entry_lacks_map_type(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it reports this and succeeds.
 func.func @target_data_maps_an_allocation(%i: i32) {
   %e = llvm.alloca %i x i32 : (i32) -> !llvm.ptr
   // expected-error @below {{map argument is not a map entry operation}}
@@ -55,6 +60,7 @@ func.func @target_data_maps_an_allocation(%i: i32) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @target_data_maps_an_argument(%p: !llvm.ptr) {
   // expected-error @below {{missing map operation}}
   omp.target_data map_entries(%p : !llvm.ptr) {
@@ -65,6 +71,7 @@ func.func @target_data_maps_an_argument(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it reports this and succeeds.
 func.func @target_data_entry_lacks_capture(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) map_clauses(present) capture(ByName) -> !llvm.ptr
   // expected-error @below {{missing map capture type for map operand}}
@@ -76,6 +83,7 @@ func.func @target_data_entry_lacks_capture(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @target_data_entry_lacks_map_type(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) capture(ByRef) -> !llvm.ptr
   // expected-error @below {{missing map type for map operand}}
@@ -87,6 +95,7 @@ func.func @target_data_entry_lacks_map_type(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it reports this and succeeds.
 func.func @target_enter_data_maps_an_allocation(%i: i32) {
   %e = llvm.alloca %i x i32 : (i32) -> !llvm.ptr
   // expected-error @below {{map argument is not a map entry operation}}
@@ -96,6 +105,7 @@ func.func @target_enter_data_maps_an_allocation(%i: i32) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @target_enter_data_maps_an_argument(%p: !llvm.ptr) {
   // expected-error @below {{missing map operation}}
   omp.target_enter_data map_entries(%p : !llvm.ptr)
@@ -104,6 +114,7 @@ func.func @target_enter_data_maps_an_argument(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it reports this and succeeds.
 func.func @target_enter_data_entry_lacks_capture(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) map_clauses(present) capture(ByName) -> !llvm.ptr
   // expected-error @below {{missing map capture type for map operand}}
@@ -113,6 +124,7 @@ func.func @target_enter_data_entry_lacks_capture(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @target_enter_data_entry_lacks_map_type(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) capture(ByRef) -> !llvm.ptr
   // expected-error @below {{missing map type for map operand}}
@@ -122,6 +134,7 @@ func.func @target_enter_data_entry_lacks_map_type(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it reports this and succeeds.
 func.func @target_exit_data_maps_an_allocation(%i: i32) {
   %e = llvm.alloca %i x i32 : (i32) -> !llvm.ptr
   // expected-error @below {{map argument is not a map entry operation}}
@@ -131,6 +144,7 @@ func.func @target_exit_data_maps_an_allocation(%i: i32) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @target_exit_data_maps_an_argument(%p: !llvm.ptr) {
   // expected-error @below {{missing map operation}}
   omp.target_exit_data map_entries(%p : !llvm.ptr)
@@ -139,6 +153,7 @@ func.func @target_exit_data_maps_an_argument(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it reports this and succeeds.
 func.func @target_exit_data_entry_lacks_capture(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) map_clauses(present) capture(ByName) -> !llvm.ptr
   // expected-error @below {{missing map capture type for map operand}}
@@ -148,6 +163,7 @@ func.func @target_exit_data_entry_lacks_capture(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @target_exit_data_entry_lacks_map_type(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) capture(ByRef) -> !llvm.ptr
   // expected-error @below {{missing map type for map operand}}
@@ -157,6 +173,7 @@ func.func @target_exit_data_entry_lacks_map_type(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it reports this and succeeds.
 func.func @target_update_maps_an_allocation(%i: i32) {
   %e = llvm.alloca %i x i32 : (i32) -> !llvm.ptr
   // expected-error @below {{map argument is not a map entry operation}}
@@ -166,6 +183,7 @@ func.func @target_update_maps_an_allocation(%i: i32) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @target_update_maps_an_argument(%p: !llvm.ptr) {
   // expected-error @below {{missing map operation}}
   omp.target_update map_entries(%p : !llvm.ptr)
@@ -174,6 +192,7 @@ func.func @target_update_maps_an_argument(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it reports this and succeeds.
 func.func @target_update_entry_lacks_capture(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) map_clauses(present) capture(ByName) -> !llvm.ptr
   // expected-error @below {{missing map capture type for map operand}}
@@ -183,6 +202,7 @@ func.func @target_update_entry_lacks_capture(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @target_update_entry_lacks_map_type(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) capture(ByRef) -> !llvm.ptr
   // expected-error @below {{missing map type for map operand}}
@@ -192,6 +212,7 @@ func.func @target_update_entry_lacks_map_type(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @workshare_loop_is_empty() {
   omp.workshare {
     // expected-error @below {{loop wrapper does not contain exactly one nested op}}
@@ -204,6 +225,7 @@ func.func @workshare_loop_is_empty() {
 
 // -----
 
+// Differs from MLIR: it crashes.
 func.func @wsloop_has_no_block() {
   // expected-error @below {{loop wrapper does not contain exactly one nested op}}
   omp.wsloop {
@@ -213,6 +235,7 @@ func.func @wsloop_has_no_block() {
 
 // -----
 
+// Differs from MLIR: it fails with no message.
 func.func @order_lacks_colon(%i: i32) {
   // expected-error @below {{expected ':'}}
   omp.loop order(reproducible concurrent) {
@@ -225,6 +248,7 @@ func.func @order_lacks_colon(%i: i32) {
 
 // -----
 
+// Differs from MLIR: it fails with no message.
 func.func @unknown_depend_kind(%p: !llvm.ptr) {
   // expected-error @below {{invalid clause value: 'in'}}
   omp.task depend(in -> %p : !llvm.ptr) {
@@ -235,6 +259,7 @@ func.func @unknown_depend_kind(%p: !llvm.ptr) {
 
 // -----
 
+// Differs from MLIR: it names another clause.
 func.func @device_pointer_lacks_a_type(%p: !llvm.ptr, %q: !llvm.ptr) {
   // expected-error @below {{invalid `use_device_ptr` format}}
   omp.target_data use_device_ptr(%p -> %a, %q -> %b : !llvm.ptr) {

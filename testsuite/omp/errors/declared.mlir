@@ -38,13 +38,6 @@ module @missing_parameter attributes {test.value = #omp.version<>} {
 
 // -----
 
-// expected-error @below {{integer value too large}}
-// expected-error @below {{failed to parse VersionAttr parameter 'version' which is to be a `uint32_t`}}
-module @huge_parameter attributes {test.value = #omp.version<version = 5000000000>} {
-}
-
-// -----
-
 // expected-error @below {{unknown  type `lock` in dialect `omp`}}
 module @unknown_type attributes {test.value = !omp.lock} {
 }

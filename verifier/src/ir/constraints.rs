@@ -69,6 +69,7 @@ pub const fn attributes(
         accepts,
         syntax,
         default: None,
+        shows_default: true,
         class: None,
     }
 }

@@ -132,6 +132,8 @@ pub struct AttrConstraint {
     pub syntax: AttrSyntax,
     /// What the parser fills in and the custom printer leaves out. A built op may lack it.
     pub default: Option<fn() -> Attr>,
+    /// Whether the generic form shows the default of an op that lacks the property.
+    pub shows_default: bool,
     /// The wider kind of attribute that the property can store. The parser refuses any other, and
     /// leaves the rest of the constraint to the verifier.
     pub class: Option<fn(&Attr) -> bool>,

@@ -4,8 +4,16 @@ mod apps;
 mod filecheck;
 mod lit;
 mod mlir;
+mod omp;
 
 use crate::area::Area;
 
 /// Each area lives in its own module.
-pub const AREAS: &[Area] = &[apps::AREA, filecheck::AREA, lit::AREA, mlir::AREA];
+pub const AREAS: &[Area] = &[
+    apps::AREA,
+    filecheck::AREA,
+    lit::AREA,
+    mlir::AREA,
+    omp::AREA,
+    omp::REPEATS,
+];

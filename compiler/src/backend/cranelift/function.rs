@@ -227,6 +227,21 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
+    /// Takes an address, or a memref's first element, for another type that is just an address.
+    fn cast_address(&mut self, op: Op) -> Translated {
+        let (&[from], &[to]) = (self.ir.operands(op), &self.ir.results(op)[..]) else {
+            return Err(self.unsupported());
+        };
+        let address = self.flatten(&[from])[0];
+        if self.type_of(address) != clif::types::I64
+            || parts(self.ir.ty(to)) != Some(vec![clif::types::I64])
+        {
+            return Err(self.unsupported());
+        }
+        self.bind(&[to], &[address]);
+        Ok(())
+    }
+
     fn named_op(&mut self, op: Op) -> Translated {
         let values = self.ir.operands(op).iter().chain(self.ir.op(op).results());
         if values
@@ -236,6 +251,7 @@ impl Translator<'_, '_> {
             return Err(self.unsupported());
         }
         match self.ir.name(op) {
+            "builtin.unrealized_conversion_cast" => self.cast_address(op),
             "func.call" => self.call(op),
             "func.call_indirect" => self.indirect_call(op),
             "func.constant" => self.function_address(op),

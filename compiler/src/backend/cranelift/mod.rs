@@ -53,6 +53,9 @@ pub(crate) struct Compiled {
 impl Symbols<'_> {
     /// Every function that has a body, and the entry points asked for so far.
     pub(crate) fn translate(&mut self) -> Result<Vec<Unit>, Unsupported> {
+        if let Some((op, refusal)) = crate::passes::refusal(self.ir.module) {
+            return Err(Unsupported::new(op, refusal));
+        }
         let mut units = Vec::new();
         for op in self.ir.functions() {
             let id = self.function(op)?;

@@ -163,7 +163,7 @@ fn inserts_member(op: InsertValue<'_>) -> Check {
 
 pub(super) fn parse_member_type(parser: &mut Parser, fields: &[&'static str]) -> Check {
     let member = member_at(
-        parser.op_span(),
+        parser.span(),
         parser.types_of("container")[0],
         parser.get("position"),
         "",

@@ -21,7 +21,7 @@ families! {
         operands { lhs: One(INTEGERS), rhs: One(INTEGERS) }
         results { res: One(INTEGERS) }
         properties { overflowFlags: One(OVERFLOW_ATTR) }
-        traits [SameOperandsAndResultType]
+        traits [Pure, SameOperandsAndResultType]
         format ("$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($res)")
     } for {
         "Adds integers." Add = "llvm.add",
@@ -59,7 +59,7 @@ families! {
         operands { lhs: One(INTEGERS), rhs: One(INTEGERS) }
         results { res: One(INTEGERS) }
         properties { isDisjoint: Optional(UNIT_ATTR) }
-        traits [SameOperandsAndResultType]
+        traits [Pure, SameOperandsAndResultType]
         format ("(`disjoint` $isDisjoint^)? $lhs `,` $rhs attr-dict `:` type($res)")
     } for {
         "The bits that either has." Or = "llvm.or",
@@ -68,7 +68,7 @@ families! {
     {
         operands { lhs: One(INTEGERS), rhs: One(INTEGERS) }
         results { res: One(INTEGERS) }
-        traits [SameOperandsAndResultType]
+        traits [Pure, SameOperandsAndResultType]
         format ("`(` operands `)` attr-dict `:` functional-type(operands, results)")
     } for {
         "The greater of two signed integers." SMax = "llvm.intr.smax",
@@ -81,7 +81,7 @@ families! {
         operands { lhs: One(FLOATS), rhs: One(FLOATS) }
         results { res: One(FLOATS) }
         properties { fastmathFlags: One(FAST_MATH_ATTR) }
-        traits [SameOperandsAndResultType]
+        traits [Pure, SameOperandsAndResultType]
         format ("$lhs `,` $rhs attr-dict `:` type($res)")
     } for {
         "Adds floats." FAdd = "llvm.fadd",
@@ -95,7 +95,7 @@ families! {
         operands { lhs: One(FLOATS), rhs: One(FLOATS) }
         results { res: One(FLOATS) }
         properties { fastmathFlags: One(FAST_MATH_ATTR) }
-        traits [SameOperandsAndResultType]
+        traits [Pure, SameOperandsAndResultType]
         format ("`(` operands `)` attr-dict `:` functional-type(operands, results)")
     } for {
         "The greater of two floats, ignoring a NaN." MaxNum = "llvm.intr.maxnum",
@@ -108,7 +108,7 @@ families! {
         operands { operand: One(FLOATS) }
         results { res: One(FLOATS) }
         properties { fastmathFlags: One(FAST_MATH_ATTR) }
-        traits [SameOperandsAndResultType]
+        traits [Pure, SameOperandsAndResultType]
         format ("$operand attr-dict `:` type($res)")
     } for {
         "Flips the sign of a float." FNeg = "llvm.fneg",
@@ -118,7 +118,7 @@ families! {
         operands { lhs: One(INTEGERS_OR_POINTERS), rhs: One(INTEGERS_OR_POINTERS) }
         results { res: One(BOOLEANS) }
         properties { predicate: One(enumeration!(INTEGER_PREDICATE, "lvm.icmp comparison predicate").of_class(|attr| INTEGER_PREDICATE.value_in(attr).is_some())) }
-        traits [SameTypeOperands]
+        traits [Pure, SameTypeOperands]
         format ("custom<Comparison>()")
         relations { res = mask_of(lhs) "result type has i1 element type and same shape as operands" }
     } for {
@@ -129,7 +129,7 @@ families! {
         operands { lhs: One(FLOATS), rhs: One(FLOATS) }
         results { res: One(BOOLEANS) }
         properties { predicate: One(enumeration!(FLOAT_PREDICATE, "llvm.fcmp comparison predicate").of_class(|attr| FLOAT_PREDICATE.value_in(attr).is_some())), fastmathFlags: One(FAST_MATH_ATTR) }
-        traits [SameTypeOperands]
+        traits [Pure, SameTypeOperands]
         format ("custom<Comparison>()")
         relations { res = mask_of(lhs) "result type has i1 element type and same shape as operands" }
     } for {
@@ -140,6 +140,7 @@ families! {
         operands { condition: One(BOOLEANS), trueValue: One(COMPATIBLE), falseValue: One(COMPATIBLE) }
         results { res: One(COMPATIBLE) }
         properties { fastmathFlags: One(FAST_MATH_ATTR) }
+        traits [Pure]
         format ("$condition `,` $trueValue `,` $falseValue attr-dict `:` type($condition) `,` type($res)")
         relations {
             trueValue = same(res) "all of {trueValue, falseValue, res} have same type",
@@ -152,6 +153,7 @@ families! {
     {
         operands { arg: One(INTEGERS) }
         results { res: One(INTEGERS) }
+        traits [Pure]
         format ("$arg attr-dict `:` type($arg) `to` type($res)")
         rules [widens]
     } for {
@@ -162,6 +164,7 @@ families! {
         operands { arg: One(INTEGERS) }
         results { res: One(INTEGERS) }
         properties { nonNeg: Optional(UNIT_ATTR) }
+        traits [Pure]
         format ("(`nneg` $nonNeg^)? $arg attr-dict `:` type($arg) `to` type($res)")
         rules [widens]
     } for {
@@ -172,6 +175,7 @@ families! {
         operands { arg: One(INTEGERS) }
         results { res: One(INTEGERS) }
         properties { overflowFlags: One(OVERFLOW_ATTR) }
+        traits [Pure]
         format ("$arg (`overflow` `` $overflowFlags^)? attr-dict `:` type($arg) `to` type($res)")
     } for {
         "Keeps the low bits of an integer." Trunc = "llvm.trunc",
@@ -180,6 +184,7 @@ families! {
     {
         operands { arg: One(INTEGERS) }
         results { res: One(FLOATS) }
+        traits [Pure]
         format ("$arg attr-dict `:` type($arg) `to` type($res)")
     } for {
         "The float nearest to a signed integer." SIToFP = "llvm.sitofp",
@@ -189,6 +194,7 @@ families! {
         operands { arg: One(INTEGERS) }
         results { res: One(FLOATS) }
         properties { nonNeg: Optional(UNIT_ATTR) }
+        traits [Pure]
         format ("(`nneg` $nonNeg^)? $arg attr-dict `:` type($arg) `to` type($res)")
     } for {
         "The float nearest to an unsigned integer." UIToFP = "llvm.uitofp",
@@ -197,6 +203,7 @@ families! {
     {
         operands { arg: One(FLOATS) }
         results { res: One(INTEGERS) }
+        traits [Pure]
         format ("$arg attr-dict `:` type($arg) `to` type($res)")
     } for {
         "Truncates a float to a signed integer." FPToSI = "llvm.fptosi",
@@ -206,6 +213,7 @@ families! {
     {
         operands { arg: One(FLOATS) }
         results { res: One(FLOATS) }
+        traits [Pure]
         format ("$arg attr-dict `:` type($arg) `to` type($res)")
     } for {
         "Widens a float." FPExt = "llvm.fpext",
@@ -215,6 +223,7 @@ families! {
     {
         operands { arg: One(POINTERS) }
         results { res: One(INTEGERS) }
+        traits [Pure]
         format ("$arg attr-dict `:` type($arg) `to` type($res)")
     } for {
         "An address as a number." PtrToInt = "llvm.ptrtoint",
@@ -223,6 +232,7 @@ families! {
     {
         operands { arg: One(INTEGERS) }
         results { res: One(POINTERS) }
+        traits [Pure]
         format ("$arg attr-dict `:` type($arg) `to` type($res)")
     } for {
         "A number as an address." IntToPtr = "llvm.inttoptr",
@@ -231,6 +241,7 @@ families! {
     {
         operands { arg: One(NON_AGGREGATE) }
         results { res: One(NON_AGGREGATE) }
+        traits [Pure]
         format ("$arg attr-dict `:` type($arg) `to` type($res)")
         rules [keeps_pointers]
     } for {

@@ -4,7 +4,7 @@ use super::types::Signature;
 use crate::enumeration;
 use crate::ir::constraints::{attributes, defaulted};
 use crate::ir::{
-    Attr, AttrConstraint, AttrKind, AttrSyntax, EnumDef, EnumSyntax, Op, Parser, Printer, Type,
+    AttrConstraint, AttrKind, AttrSyntax, EnumDef, EnumSyntax, Op, Parser, Printer, Type,
 };
 
 const fn choice(
@@ -230,13 +230,10 @@ pub(super) const I32_ARRAY: AttrConstraint = attributes(
     |attr| matches!(*attr.kind(), AttrKind::DenseArray(element, _) if element == Type::I32),
     AttrSyntax::DenseArray(Type::I32),
 );
-pub(super) const ADDRESS_SPACE_ATTR: AttrConstraint = defaulted(
-    attributes(
-        "32-bit signless integer attribute whose value is non-negative",
-        |attr| attr.ty() == Some(Type::I32) && attr.as_integer().is_some_and(|space| space >= 0),
-        AttrSyntax::Number(Type::I32),
-    ),
-    || Attr::integer(Type::I32, 0),
+pub(super) const ADDRESS_SPACE_ATTR: AttrConstraint = attributes(
+    "32-bit signless integer attribute whose value is non-negative",
+    |attr| attr.ty() == Some(Type::I32) && attr.as_integer().is_some_and(|space| space >= 0),
+    AttrSyntax::Number(Type::I32),
 );
 
 /// Reads a case that may be left out, which then is the first.

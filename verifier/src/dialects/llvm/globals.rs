@@ -15,6 +15,7 @@ crate::ops! {
     Constant = "llvm.mlir.constant" {
         results { res: One(COMPATIBLE) }
         properties { value: One(ANY_ATTR) }
+        traits [Pure]
         format ("`(` $value `)` attr-dict `:` type($res)")
         rules [value_suits_type]
     }
@@ -22,18 +23,21 @@ crate::ops! {
     /// The value whose bits are all zero.
     Zero = "llvm.mlir.zero" {
         results { res: One(COMPATIBLE) }
+        traits [Pure]
         format ("attr-dict `:` type($res)")
     }
 
     /// A value whose bits may be anything.
     Undef = "llvm.mlir.undef" {
         results { res: One(COMPATIBLE) }
+        traits [Pure]
         format ("attr-dict `:` type($res)")
     }
 
     /// A value that must not influence what the program does.
     Poison = "llvm.mlir.poison" {
         results { res: One(COMPATIBLE) }
+        traits [Pure]
         format ("attr-dict `:` type($res)")
     }
 
@@ -41,6 +45,7 @@ crate::ops! {
     AddressOf = "llvm.mlir.addressof" {
         results { res: One(POINTER) }
         properties { global_name: One(FLAT_SYMBOL) }
+        traits [Pure]
         format ("$global_name attr-dict `:` type($res)")
         symbol_rules [names_a_global]
     }
@@ -48,7 +53,7 @@ crate::ops! {
     /// A global variable. It starts as `value`, or as what its region returns.
     Global = "llvm.mlir.global" {
         properties {
-            addr_space: One(ADDRESS_SPACE_ATTR), alignment: Optional(I64_ATTR), constant: Optional(UNIT_ATTR),
+            addr_space: Optional(ADDRESS_SPACE_ATTR), alignment: Optional(I64_ATTR), constant: Optional(UNIT_ATTR),
             dso_local: Optional(UNIT_ATTR), externally_initialized: Optional(UNIT_ATTR), global_type: One(TYPE_ATTR),
             linkage: One(LINKAGE_ATTR), section: Optional(STRING_ATTR), sym_name: One(SYMBOL_NAME), thread_local_: Optional(UNIT_ATTR),
             unnamed_addr: Optional(UNNAMED_ADDRESS_ATTR), value: Optional(ANY_ATTR), visibility_: One(VISIBILITY_ATTR),
@@ -162,7 +167,7 @@ fn names_a_global(op: AddressOf<'_>) -> Check {
             }
         });
     };
-    let space = global.addr_space().as_integer().unwrap_or(0);
+    let space = global.addr_space().and_then(Attr::as_integer).unwrap_or(0);
     require(space == address_space(op.ty(op.res())), || {
         GlobalAddressSpace {
             at,
@@ -290,7 +295,8 @@ pub(super) fn parse_global(parser: &mut Parser, _: &[&'static str]) -> Check {
     if !parser.eat(")") {
         parser.run_format("$value `)`")?;
     }
-    parser.attr_dict()?;
+    parser.set("addr_space", Attr::integer(Type::I32, 0));
+    parser.overriding_attr_dict()?;
     let ty = if parser.eat(":") {
         let ty = parser.ty()?;
         if parser.at("{") {

@@ -24,7 +24,7 @@ crate::ops! {
         operands { arraySize: One(INTEGER) }
         results { res: One(POINTER) }
         properties { alignment: Optional(I64_ATTR), elem_type: One(TYPE_ATTR), inalloca: Optional(UNIT_ATTR) }
-        format ("(`inalloca` $inalloca^)? $arraySize `x` $elem_type custom<Alloca>()")
+        format ("(`inalloca` $inalloca^)? $arraySize `x` $elem_type `` custom<Alloca>()")
     }
 
     /// The value at an address.

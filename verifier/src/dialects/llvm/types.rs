@@ -444,7 +444,7 @@ crate::diagnostics! {
 
     /// `...` stands for all further arguments.
     error D0904 AfterEllipsis { at: Span }
-        message "variadic arguments must be in the end of the argument list"
+        message "expected ')'"
         at at "this follows `...`"
         help "move `...` to the end"
         wrong "module attributes {test.type = !llvm.func<void (..., i32)>} {}"

@@ -105,6 +105,11 @@ pub(super) const MAP_TYPE: AttrConstraint = attributes(
     AttrSyntax::Plain,
 )
 .of_class(|attr| attr.as_integer().is_some());
+/// An op in a capture may not have even the default, so it is never supplied.
+pub(super) const HINT_BITS: AttrConstraint = AttrConstraint {
+    shows_default: false,
+    ..defaulted(I64_ATTR, || Attr::integer(Type::I64, 0))
+};
 pub(super) const FALSE_BY_DEFAULT: AttrConstraint = defaulted(BOOL_ATTR, || Attr::boolean(false));
 pub(super) const I64_LIST: AttrConstraint = attributes(
     "64-bit integer array attribute",

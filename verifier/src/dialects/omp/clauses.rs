@@ -3,7 +3,7 @@
 use super::attributes::*;
 use crate::enumeration;
 use crate::ir::constraints::*;
-use crate::ir::{Arity, Attr, Clause, Op, Property, Type};
+use crate::ir::{Arity, Attr, Clause, Op, Property};
 
 macro_rules! clauses {
     ($(
@@ -91,7 +91,7 @@ clauses! {
         format "`has_device_addr` `(` $has_device_addr_vars `:` type($has_device_addr_vars) `)`"
     }
     HINT {
-        properties { hint: Optional(defaulted(I64_ATTR, || Attr::integer(Type::I64, 0))) }
+        properties { hint: Optional(HINT_BITS) }
         format "`hint` `(` custom<Hint>($hint) `)`"
     }
     IF {
@@ -140,7 +140,7 @@ clauses! {
     }
     NUM_TEAMS {
         operands { num_teams_lower: Optional(INTEGER), num_teams_upper: Optional(INTEGER) }
-        format "`num_teams` `(` ($num_teams_lower^ `:` type($num_teams_lower))? `to` $num_teams_upper `:` type($num_teams_upper) `)`"
+        format "`num_teams` `(` ($num_teams_lower^ `:` type($num_teams_lower)) : (` `)? `to` $num_teams_upper `:` type($num_teams_upper) `)`"
     }
     NUM_THREADS {
         operands { num_threads: Optional(ANY_INTEGER_OR_INDEX) }

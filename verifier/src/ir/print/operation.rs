@@ -157,7 +157,7 @@ impl Printer<'_> {
             .iter()
             .filter(|property| op.attribute(property.name).is_none());
         let defaults: Vec<_> = absent
-            .filter(|property| property.arity == crate::ir::Arity::One)
+            .filter(|property| property.constraint.shows_default)
             .filter_map(|property| Some((property.name, property.constraint.default?())))
             .collect();
         let given = op.attributes().filter(|(name, _)| is_property(op, name));
