@@ -21,6 +21,7 @@ const SECTIONS: &[&[Entry]] = &[
     crate::driver::diagnostics::CATALOGUE,
     crate::backend::diagnostics::CATALOGUE,
     crate::files::diagnostics::CATALOGUE,
+    crate::backend::object::diagnostics::CATALOGUE,
 ];
 
 /// The entries of this crate. The verifier has its own.

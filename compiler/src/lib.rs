@@ -38,7 +38,7 @@ mod target;
 pub use array::{Array, Element, View, ViewMut};
 pub use driver::{Backend, Descriptor, ExternFunction, Passable};
 pub use half::f16;
-pub use library::{Call, Compiler, Diagnostics, Program};
+pub use library::{Call, Compiler, Diagnostics, Object, Program};
 pub use pipeline::{Scalar, ScalarType};
 pub use sylvite_verifier::diag::{
     Diagnostic, FileId, Format, Label, Location, Severity, Sources, Span,

@@ -8,6 +8,7 @@ pub(crate) mod diagnostics;
 pub(crate) mod gpu;
 mod idioms;
 mod jit;
+pub(crate) mod object;
 mod program;
 mod x86;
 

@@ -1,6 +1,6 @@
 //! `sylvite build`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sylvite_verifier::diag::{Reported, Sink, Span};
 use sylvite_verifier::ir::{self, ParseOptions};
@@ -9,12 +9,15 @@ use super::console::{Console, Outcome, Stop, has_extension};
 use super::selection::Selection;
 use crate::backend::Prepared;
 use crate::backend::gpu::{self, Language};
-use crate::{Target, lower};
+use crate::backend::object::{self, Targets};
+use crate::{Target, driver, lower};
 
 /// Compile a file ahead of time, or show one of the compiler's stages
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  sylvite build sharpen.syl --emit obj -o sharpen.o
+  sylvite build sharpen.syl --emit header -o sharpen.h
   sylvite build sharpen.syl --emit loops
   sylvite build sharpen.syl --emit asm --schedule none")]
 pub(super) struct Build {
@@ -23,10 +26,11 @@ pub(super) struct Build {
     /// What to write
     #[arg(long, value_name = "KIND")]
     emit: Emit,
-    /// `host` or a triple, then features: aarch64-unknown-linux-gnu, host+opencl
+    /// `host` or a triple, then features: aarch64-unknown-linux-gnu, host+opencl. An
+    /// object may have several, with commas, and runs the first that the processor can
     #[arg(long, default_value = "host")]
-    target: Target,
-    /// Where to write [default: standard output]
+    target: String,
+    /// Where to write [default: standard output, or NAME.o for an object]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// With a GPU language: where to write what a host program must do, as JSON
@@ -39,6 +43,10 @@ pub(super) struct Build {
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Emit {
+    /// An object file with a C function for each pipeline
+    Obj,
+    /// The C declarations of those functions
+    Header,
     /// The loop nest, with bounds and allocations
     Loops,
     /// The IR, which mlir-opt 20 reads
@@ -73,7 +81,27 @@ impl Emit {
 }
 
 impl Build {
-    fn build_program(self, whole: Span, console: &mut Console<'_>) -> Outcome {
+    fn build_for_c(self, whole: Span, targets: &Targets, console: &mut Console<'_>) -> Outcome {
+        let request = self
+            .selection
+            .request(targets.0[0].0.clone(), &mut console.sources);
+        let Console {
+            sources,
+            folder,
+            sink,
+            ..
+        } = console;
+        if self.emit == Emit::Header {
+            let text =
+                object::header::header(&request.pipelines(sources, whole, folder, sink)?, sink)?;
+            return console.write_output(self.output.as_deref(), text.as_bytes());
+        }
+        let (bytes, _) = request.object(targets, sources, whole, folder, sink)?;
+        let default = Path::new(self.file.file_name().unwrap_or_default()).with_extension("o");
+        console.write_output(Some(self.output.as_deref().unwrap_or(&default)), &bytes)
+    }
+
+    fn build_program(self, whole: Span, target: &Target, console: &mut Console<'_>) -> Outcome {
         if !matches!(self.emit, Emit::Clif | Emit::Asm) {
             return Err(Stop::Usage(
                 "from a .mlir file, only `clif` and `asm` can be emitted".to_owned(),
@@ -86,20 +114,27 @@ impl Build {
             &mut console.sink,
         )
         .ok_or(Reported)?;
-        let text = Prepared::program(module, &self.target).text(self.emit == Emit::Asm);
+        let text = Prepared::program(module, target).text(self.emit == Emit::Asm);
         let text = text.map_err(|error| console.sink.report(*error))?;
         console.write_output(self.output.as_deref(), text.as_bytes())
     }
 
     pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
         let whole = console.read_source(&self.file)?;
-        if has_extension(&self.file, "mlir") {
-            return self.build_program(whole, console);
+        let written = driver::argument(&mut console.sources, "--target", &self.target);
+        let targets = Targets::parse(&written, &mut console.sink)?;
+        let is_program = has_extension(&self.file, "mlir");
+        if matches!(self.emit, Emit::Obj | Emit::Header) && !is_program {
+            return self.build_for_c(whole, &targets, console);
+        }
+        let target = targets.only(&mut console.sink)?;
+        if is_program {
+            return self.build_program(whole, &target, console);
         }
         if let Some(language) = self.emit.gpu_language() {
-            return self.write_kernels(language, whole, console);
+            return self.write_kernels(language, target, whole, console);
         }
-        let request = self.selection.request(self.target, &mut console.sources);
+        let request = self.selection.request(target, &mut console.sources);
         let mut text = String::new();
         for pipeline in request.pipelines(
             &mut console.sources,
@@ -143,10 +178,16 @@ impl Build {
         console.write_output(self.output.as_deref(), text.as_bytes())
     }
 
-    fn write_kernels(self, language: Language, whole: Span, console: &mut Console<'_>) -> Outcome {
+    fn write_kernels(
+        self,
+        language: Language,
+        target: Target,
+        whole: Span,
+        console: &mut Console<'_>,
+    ) -> Outcome {
         let request = self
             .selection
-            .request(self.target.with(language.feature()), &mut console.sources);
+            .request(target.with(language.feature()), &mut console.sources);
         let sink = &mut console.sink;
         let pipeline = request.pipeline(&mut console.sources, whole, console.folder, sink)?;
         let mut lowered =

@@ -11,6 +11,7 @@ mod passes;
 pub mod probe;
 mod run;
 mod selection;
+mod targets;
 mod tune;
 
 use std::ffi::{OsStr, OsString};
@@ -60,6 +61,7 @@ enum Command {
     Build(build::Build),
     Tune(tune::Tune),
     Explain(explain::Explain),
+    Targets(targets::Targets),
     /// Print a script that completes sylvite's arguments in a shell
     #[command(after_help = "Example:\n  source <(sylvite completions bash)")]
     Completions {
@@ -180,6 +182,7 @@ impl Command {
             Self::Opt(command) => command.run(console),
             Self::Build(command) => command.run(console),
             Self::Tune(command) => command.run(console),
+            Self::Targets(command) => command.run(console),
             Self::Explain(command) => command.run(console),
             Self::Completions { shell } => {
                 clap_complete::generate(

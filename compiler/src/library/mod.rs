@@ -11,6 +11,7 @@ use sylvite_verifier::diag::{Reported, Sink, Sources, Span};
 pub use self::call::Call;
 pub use self::diagnostics::Diagnostics;
 use crate::Target;
+use crate::backend::object::Targets;
 use crate::driver::{self, Backend, Code, ExternFunction, Externs, Request};
 use crate::pipeline::Pipeline;
 
@@ -29,6 +30,18 @@ pub struct Program {
     pipeline: Pipeline,
     code: Code,
     warnings: Diagnostics,
+}
+
+/// Pipelines that have been compiled ahead of time.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Object {
+    /// The object file.
+    pub bytes: Vec<u8>,
+    /// The C declarations of its functions.
+    pub header: String,
+    /// What the compiler warned of.
+    pub warnings: Diagnostics,
 }
 
 impl Compiler {
@@ -91,6 +104,27 @@ impl Compiler {
                 warnings: diagnostics,
             }),
             Err(Reported) => Err(diagnostics),
+        }
+    }
+
+    /// Compiles `text` into an object file. `target` is as for `--target`, so Cargo's `TARGET` will do.
+    pub fn compile_object(
+        &self,
+        path: &str,
+        text: &str,
+        target: &str,
+    ) -> Result<Object, Diagnostics> {
+        let (compiled, warnings) = self.with_source(path, text, |request, sources, span, sink| {
+            let targets = Targets::parse(&driver::argument(sources, "--target", target), sink)?;
+            request.object(&targets, sources, span, Path::new(""), sink)
+        });
+        match compiled {
+            Ok((bytes, header)) => Ok(Object {
+                bytes,
+                header,
+                warnings,
+            }),
+            Err(Reported) => Err(warnings),
         }
     }
 

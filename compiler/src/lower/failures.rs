@@ -41,8 +41,8 @@ sylvite_verifier::diagnostics! {
         message "`{buffer}` of `{pipeline}` has extent {actual} in dimension {dimension}, but must have {declared}"
         at at "declared here"
         help "pass an array of the declared shape; dimensions are listed innermost first"
-        wrong "pipeline p { input a: u8[-1]; output out: u8[4]; out(x) = u8(x) }"
-        right "pipeline p { input a: u8[1]; output out: u8[4]; out(x) = u8(x) }"
+        wrong "// sylvite run example.syl --input grey.png\npipeline p { input a: u8[5, 3]; output out: u8; out = a(0, 0) }"
+        right "// sylvite run example.syl --input grey.png\npipeline p { input a: u8[4, 3]; output out: u8; out = a(0, 0) }"
 
     /// The code is compiled for the declared strides. The innermost is 1 unless declared otherwise.
     error R0205 WrongStride { buffer: String, dimension: usize, actual: String, declared: String, at: Span }

@@ -12,7 +12,7 @@ use crate::backend::{MOST_STACK_BYTES, Unsupported};
 use crate::passes::node::{Binary, Lane, Layout, Node, Op, Place, Shape, Value};
 use crate::runtime::ALIGNMENT;
 
-pub(super) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
+pub(crate) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
 
 /// The integer that is as large as a vector shorter than a register.
 fn short_vector_as(shape: Shape) -> Option<Lane> {

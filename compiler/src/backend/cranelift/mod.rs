@@ -21,6 +21,7 @@ use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_module::{FuncId, Module, ModuleReloc};
 pub(crate) use isa::{isa, machine};
+pub(crate) use memory::FLAGS;
 pub(crate) use symbols::{Symbols, WORD_BYTES};
 
 use super::{Unsupported, x86};
