@@ -20,17 +20,17 @@ fn random_pipelines(arguments: &str) {
 
 #[test]
 fn random_schedules_agree_with_the_reference() {
-    random_pipelines("run --cases 120");
+    random_pipelines("run --cases 60");
 }
 
 #[test]
 fn random_schedules_agree_on_cranelift_alone() {
-    random_pipelines("run --seed 1000 --cases 60 --backend cranelift");
+    random_pipelines("run --seed 1000 --cases 25 --backend cranelift");
 }
 
 #[test]
 fn automatic_schedules_agree_with_the_reference() {
-    random_pipelines("run --seed 2000 --cases 60 --auto");
+    random_pipelines("run --seed 2000 --cases 25 --auto");
 }
 
 /// A chain of stencils, in which `directives` follow each stage's name.

@@ -97,6 +97,13 @@ impl Case {
                     .to_vec(),
                 (false, _) => vec!["_".to_owned(); shape.len()],
             };
+            // Only a large image makes the automatic scheduler tile and fuse.
+            if array.is_output && !self.has_constant_sizes {
+                extents
+                    .iter_mut()
+                    .take(2)
+                    .for_each(|extent| *extent += " estimate 900");
+            }
             extents[0] += if *is_strided { " stride any" } else { "" };
             let types = if let [only] = array.types[..] {
                 only.to_owned()

@@ -105,7 +105,9 @@ fn run(options: &Options) -> Result<()> {
             .filter(|column| ratios(column).count() > 0)
             .map(|&column| (column, geometric_mean(ratios(column))))
             .collect();
-        print("geometric mean", String::new(), &means);
+        if !rows.is_empty() {
+            print("geometric mean", String::new(), &means);
+        }
         let is_missed = |(column, target): &&(&str, f64)| {
             names == APPS && means.get(column).is_some_and(|mean| mean > target)
         };
