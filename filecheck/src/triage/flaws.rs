@@ -10,7 +10,7 @@ use crate::expect::{Diagnostic, Severity};
 
 /// The longest message, in bytes, that is not enormous.
 const MAX_MESSAGE: usize = 1000;
-/// How many errors make a cascade: at one position, with one wording, and in all.
+/// How many errors make a cascade: at one position, with one wording on one line, and in all.
 const CASCADE_AT_ONE_POSITION: usize = 3;
 const CASCADE_OF_ONE_MESSAGE: usize = 5;
 const CASCADE_IN_ALL: usize = 10;
@@ -194,9 +194,13 @@ fn repetition<'a>(errors: &[&'a Diagnostic], input: &[u8]) -> Option<Flaw<'a>> {
     let tokens = || super::tokens::tokens(input).len();
     sorted.sort_by_key(|error| &error.message);
     let mut wordings = sorted.chunk_by(|one, other| one.message == other.message);
-    if let Some(same) =
-        wordings.find(|same| same.len() >= CASCADE_OF_ONE_MESSAGE && !is_made_often(same, input))
-    {
+    let is_many = |same: &[&Diagnostic]| {
+        same.len() >= CASCADE_IN_ALL
+            || same
+                .windows(CASCADE_OF_ONE_MESSAGE)
+                .any(|run| run[0].line == run[run.len() - 1].line)
+    };
+    if let Some(same) = wordings.find(|same| is_many(same) && !is_made_often(same, input)) {
         return Some(("cascade", same[0]));
     }
     let is_flood =
@@ -218,4 +222,49 @@ fn is_made_often(errors: &[&Diagnostic], input: &[u8]) -> bool {
             .iter()
             .take(CASCADE_OF_ONE_MESSAGE)
             .all(|error| first_byte(error) == first)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn flaw(input: &str, errors: impl Iterator<Item = (usize, usize)>) -> Option<&'static str> {
+        let error = |(line, column)| Diagnostic {
+            column: Some(column),
+            ..Diagnostic::new(Severity::Error, Some(line), "bad")
+        };
+        let observation = Observation {
+            diagnostics: errors.map(error).collect(),
+            ..Observation::ended(crate::process::Ending::Exit(1))
+        };
+        first_flaw(&observation, input.as_bytes()).map(|(name, _)| name)
+    }
+
+    #[test]
+    fn separate_mistakes_are_no_cascade() {
+        let unlike: String = ('a'..='l')
+            .map(|letter| format!("{letter} = 1\n"))
+            .collect();
+        assert_eq!(flaw(&unlike, (1..=6).map(|line| (line, 1))), None);
+        assert_eq!(flaw(&unlike, (1..=12).map(|line| (line, 5))), None);
+        assert_eq!(
+            flaw(&unlike, (1..=12).map(|line| (line, 1))),
+            Some("cascade")
+        );
+        assert_eq!(
+            flaw(&unlike, (1..=5).map(|column| (1, column))),
+            Some("cascade")
+        );
+    }
+
+    #[test]
+    fn the_end_of_the_input_is_inside_it() {
+        assert_eq!(flaw("ab\n", [(1, 3), (2, 1)].into_iter()), None);
+        for outside in [(3, 1), (1, 40)] {
+            assert_eq!(
+                flaw("ab\n", [outside].into_iter()),
+                Some("position outside the file")
+            );
+        }
+    }
 }
