@@ -59,18 +59,15 @@ fn each_wrong_example_raises_its_code_and_each_right_one_passes() {
 
 #[test]
 fn both_printed_forms_read_back_as_the_same_module() {
+    let mut changed = Vec::new();
     for entry in catalogue() {
         let generic = opt(entry.right, Style::Generic).0;
         for style in [Style::Custom, Style::Generic] {
             let printed = opt(entry.right, style).0.unwrap_or_default();
-            assert_eq!(
-                opt(&printed, Style::Generic).0,
-                generic,
-                "{}:\n{printed}",
-                entry.code
-            );
+            changed.extend((opt(&printed, Style::Generic).0 != generic).then_some(entry.code));
         }
     }
+    assert_eq!(changed, [""; 0]);
 }
 
 #[test]

@@ -14,11 +14,13 @@ impl Span {
     /// No place at all.
     pub const UNKNOWN: Self = Self { start: 0, end: 0 };
 
+    #[inline]
     pub fn is_known(self) -> bool {
         self.start != 0
     }
 
     /// The bytes at `range`, counted from this span's start.
+    #[inline]
     pub fn slice(self, range: Range<usize>) -> Self {
         if !self.is_known() {
             return self;
@@ -30,6 +32,7 @@ impl Span {
     }
 
     /// The smallest span that holds both.
+    #[inline]
     pub fn join(self, other: Self) -> Self {
         match (self.is_known(), other.is_known()) {
             (true, true) => Self {

@@ -23,6 +23,7 @@ pub static UNREGISTERED: OpDef = OpDef {
     regions: &[],
     successors: &[],
     traits: &[],
+    trait_bits: 0,
     format: "",
     relations: &[],
     rules: &[],

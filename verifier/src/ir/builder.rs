@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use super::store::{Definer, OpData, RareOpData, ValueData};
+use super::store::{Definer, NOT_WRITTEN, OpData, RareOpData, ValueData};
 use super::{Attr, Block, Module, OPERAND_SEGMENTS, OpDef, OpId, Region, Trait, Type, Value};
 use crate::diag::Span;
 use crate::dialects::arith;
@@ -42,7 +42,8 @@ impl Module {
             def,
             span,
             parent: None,
-            first_operand_span: None,
+            first_operand_span: NOT_WRITTEN,
+            first_attribute_span: 0,
             operands,
             results,
             attributes,
@@ -194,7 +195,7 @@ impl OpBuilder<'_> {
 
     fn complete(&mut self) -> OpId {
         let def = self.data().def;
-        if def.traits.contains(&Trait::AttrSizedOperands) && !self.segments.contains(&-1) {
+        if def.has(Trait::AttrSizedOperands) && !self.segments.contains(&-1) {
             self.segments.resize(def.schema().operands.len(), 0);
             self.module.set_attribute(
                 self.id,

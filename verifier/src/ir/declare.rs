@@ -129,6 +129,7 @@ macro_rules! ops {
                         regions: &[$($($crate::ir::RegionField { name: stringify!($region), blocks: $crate::ir::Blocks::$blocks }),*)?],
                         successors: &[$($((stringify!($successor), $crate::ir::Arity::$successor_arity)),*)?],
                         traits: &[$($($crate::ir::Trait::$op_trait $(($argument))?),*)?],
+                        trait_bits: $crate::ir::Trait::bits(&[$($($crate::ir::Trait::$op_trait $(($argument))?),*)?]),
                         format: $crate::ops!(@or_empty $($format)?),
                         relations: &[$($($crate::ir::Relation {
                             target: stringify!($target),
@@ -144,8 +145,9 @@ macro_rules! ops {
                     &DEF
                 };
 
+                #[inline]
                 pub fn cast(op: $crate::ir::Op<'m>) -> Option<Self> {
-                    (op.def().name == $name).then_some(Self(op))
+                    op.is(Self::DEF).then_some(Self(op))
                 }
 
                 $($(pub fn $operand(self) -> <$crate::ir::arity::$operand_arity as $crate::ir::arity::Count>::Values<'m> {

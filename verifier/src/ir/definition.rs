@@ -33,6 +33,8 @@ pub struct OpDef {
     pub regions: &'static [RegionField],
     pub successors: &'static [(&'static str, Arity)],
     pub traits: &'static [Trait],
+    /// [`Trait::bits`] of `traits`.
+    pub trait_bits: u32,
     /// In the notation of MLIR's `assemblyFormat`. Empty if there is only the generic form.
     pub format: &'static str,
     /// Types that the format leaves out, and that must agree.
@@ -50,26 +52,73 @@ pub struct OpDef {
 pub struct Schema {
     pub operands: Vec<Field>,
     pub properties: Vec<Property>,
+    /// Where the values of each operand field are, and then those of each result field.
+    pub(super) places: Vec<Place>,
     pub(super) compiled: OnceLock<super::format::Compiled>,
 }
 
+/// Where a field's values are among the operands or the results.
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    /// One value, with this many before it.
+    Front(usize),
+    /// One value, with this many after it.
+    Back(usize),
+    /// All but this many at each end.
+    Between(usize, usize),
+    /// Several fields vary, so it depends on the op.
+    Varying,
+}
+
+fn places(fields: &[Field], has_segments: bool) -> impl Iterator<Item = Place> {
+    let are_single = |fields: &[Field]| fields.iter().all(|field| field.arity == Arity::One);
+    (0..fields.len()).map(move |at| {
+        let (before, after) = (&fields[..at], &fields[at + 1..]);
+        match (are_single(before), fields[at].arity, are_single(after)) {
+            _ if has_segments => Place::Varying,
+            (true, Arity::One, _) => Place::Front(before.len()),
+            (_, Arity::One, true) => Place::Back(after.len()),
+            (true, _, true) => Place::Between(before.len(), after.len()),
+            _ => Place::Varying,
+        }
+    })
+}
+
 impl OpDef {
+    #[inline]
+    pub fn has(&self, wanted: Trait) -> bool {
+        match wanted.bit() {
+            0 => self.traits.contains(&wanted),
+            bit => self.trait_bits & bit != 0,
+        }
+    }
+
+    #[inline]
     pub fn schema(&self) -> &Schema {
-        self.schema.get_or_init(|| Schema {
-            compiled: OnceLock::new(),
-            operands: self
-                .operands
-                .iter()
-                .chain(self.clauses.iter().flat_map(|clause| clause.operands))
-                .copied()
+        self.schema.get_or_init(|| self.join_clauses())
+    }
+
+    fn join_clauses(&self) -> Schema {
+        let clauses = || self.clauses.iter();
+        let operands: Vec<_> = self
+            .operands
+            .iter()
+            .chain(clauses().flat_map(|clause| clause.operands))
+            .copied()
+            .collect();
+        Schema {
+            places: places(&operands, self.has(Trait::AttrSizedOperands))
+                .chain(places(self.results, false))
                 .collect(),
+            operands,
             properties: self
                 .properties
                 .iter()
-                .chain(self.clauses.iter().flat_map(|clause| clause.properties))
+                .chain(clauses().flat_map(|clause| clause.properties))
                 .copied()
                 .collect(),
-        })
+            compiled: OnceLock::new(),
+        }
     }
 }
 
@@ -237,6 +286,41 @@ pub enum Trait {
     InferredResults,
     /// A rule that MLIR runs among the traits, ahead of those listed after it.
     Rule(TraitRule),
+}
+
+impl Trait {
+    /// A bit for each of the traits that have no parameter.
+    pub const fn bits(mut traits: &[Self]) -> u32 {
+        let mut bits = 0;
+        while let [first, rest @ ..] = traits {
+            (bits, traits) = (bits | first.bit(), rest);
+        }
+        bits
+    }
+
+    #[inline]
+    const fn bit(self) -> u32 {
+        1 << match self {
+            Self::Pure => 0,
+            Self::Commutative => 1,
+            Self::Terminator => 2,
+            Self::NoTerminator => 3,
+            Self::SingleBlock => 4,
+            Self::NoRegionArguments => 5,
+            Self::GraphRegion => 6,
+            Self::IsolatedFromAbove => 7,
+            Self::Symbol => 8,
+            Self::SymbolTable => 9,
+            Self::AllocationScope => 10,
+            Self::AttrSizedOperands => 11,
+            Self::SameTypeOperands => 12,
+            Self::SameOperandsAndResultType => 13,
+            Self::SameOperandsAndResultShape => 14,
+            Self::Elementwise => 15,
+            Self::InferredResults => 16,
+            _ => return 0,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,9 @@
 //!
 //! A malformed format is a mistake in a declaration, so it panics; a test compiles every one.
 
-use super::{Arity, Dialect, Directive, OpDef, Trait};
+use std::sync::{PoisonError, RwLock};
+
+use super::{Arity, Blocks, Dialect, Directive, OpDef, Trait};
 use crate::dialects::{DIALECTS, shared};
 
 /// A group of values: an op's operand fields come first, then its result fields, then these two.
@@ -49,48 +51,98 @@ pub(super) struct Compiled {
     pub dialect: Option<&'static Dialect>,
     pub default_dialect: &'static str,
     pub has_segments: bool,
+    /// For regions, results, successors and operands: how many it needs, and whether it takes more.
+    pub counts: [(usize, bool); 4],
+    /// The parts of custom syntax that have been compiled.
+    fragments: RwLock<Vec<(&'static str, &'static [Element])>>,
+}
+
+fn bounds(are_single: impl Iterator<Item = bool>) -> (usize, bool) {
+    are_single.fold((0, false), |(least, is_open), is_single| {
+        (least + usize::from(is_single), is_open || !is_single)
+    })
 }
 
 impl OpDef {
+    #[inline]
     pub(super) fn compiled(&self) -> &Compiled {
-        self.schema().compiled.get_or_init(|| {
-            let mut compiler = Compiler {
-                def: self,
-                rest: self.format,
-                shown: Vec::new(),
-            };
-            let slots = |target, source| (self.slot(target), self.slot(source));
-            Compiled {
-                elements: compiler.whole(),
-                shown: compiler.shown,
-                relations: self
-                    .relations
-                    .iter()
-                    .map(|it| slots(it.target, it.source))
-                    .collect(),
-                dialect: Dialect::of(self.name),
-                default_dialect: (self.traits.iter())
-                    .find_map(|it| {
-                        if let Trait::DefaultDialect(name) = it {
-                            Some(*name)
-                        } else {
-                            None
-                        }
-                    })
-                    .unwrap_or(""),
-                has_segments: self.traits.contains(&Trait::AttrSizedOperands),
-            }
-        })
+        self.schema()
+            .compiled
+            .get_or_init(|| self.compile_declaration())
     }
 
-    /// Compiles a part of a custom syntax.
-    pub(super) fn compile(&self, format: &'static str) -> Vec<Element> {
-        Compiler {
+    fn compile_declaration(&self) -> Compiled {
+        let mut compiler = Compiler {
+            def: self,
+            rest: self.format,
+            shown: Vec::new(),
+        };
+        let slots = |target, source| (self.slot(target), self.slot(source));
+        Compiled {
+            elements: compiler.whole(),
+            shown: compiler.shown,
+            relations: self
+                .relations
+                .iter()
+                .map(|it| slots(it.target, it.source))
+                .collect(),
+            dialect: Dialect::of(self.name),
+            default_dialect: (self.traits.iter())
+                .find_map(|it| {
+                    if let Trait::DefaultDialect(name) = it {
+                        Some(*name)
+                    } else {
+                        None
+                    }
+                })
+                .unwrap_or(""),
+            has_segments: self.has(Trait::AttrSizedOperands),
+            counts: [
+                bounds(
+                    self.regions
+                        .iter()
+                        .map(|region| region.blocks != Blocks::VariadicOfOne),
+                ),
+                bounds(self.results.iter().map(|field| field.arity == Arity::One)),
+                bounds(
+                    self.successors
+                        .iter()
+                        .map(|successor| successor.1 == Arity::One),
+                ),
+                bounds(
+                    self.schema()
+                        .operands
+                        .iter()
+                        .map(|field| field.arity == Arity::One),
+                ),
+            ],
+            fragments: RwLock::default(),
+        }
+    }
+
+    /// A part of a custom syntax, which is compiled once.
+    pub(super) fn compile(&self, format: &'static str) -> &'static [Element] {
+        let fragments = &self.compiled().fragments;
+        if let Some(known) = fragments
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .find(|known| known.0 == format)
+        {
+            return known.1;
+        }
+        let elements = Compiler {
             def: self,
             rest: format,
             shown: Vec::new(),
         }
         .whole()
+        .leak();
+        fragments
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push((format, elements));
+        elements
     }
 
     pub(super) fn slot(&self, name: &str) -> Option<Slot> {

@@ -25,13 +25,17 @@ macro_rules! handles {
 
 handles!(OpId, Block, Region, Value);
 
+/// The `first_operand_span` of an op that was not read from text.
+pub(super) const NOT_WRITTEN: u32 = u32::MAX;
+
 #[derive(Clone)]
 pub(super) struct OpData {
     pub def: &'static OpDef,
     pub span: Span,
     pub parent: Option<Block>,
-    /// Its place in `Module::operand_spans`, if it was read from text.
-    pub first_operand_span: Option<u32>,
+    /// Its places in the module's lists of spans.
+    pub first_operand_span: u32,
+    pub first_attribute_span: u32,
     pub operands: SmallVec<[Value; 4]>,
     pub results: SmallVec<[Value; 4]>,
     /// Properties and discardable attributes together, sorted by name.
@@ -126,6 +130,7 @@ impl Module {
         self.blocks_in(self.root().regions()[0])[0]
     }
 
+    #[inline]
     pub fn op(&self, id: OpId) -> Op<'_> {
         Op { module: self, id }
     }
@@ -143,6 +148,7 @@ impl Module {
         self.blocks.len()
     }
 
+    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.values[value.index()].ty
     }
@@ -160,6 +166,7 @@ impl Module {
     }
 
     /// The block that has `value` as an argument, or that holds its op.
+    #[inline]
     pub fn defining_block(&self, value: Value) -> Option<Block> {
         match self.values[value.index()].definer {
             Definer::Op(id) => self.op(id).block(),
@@ -178,14 +185,17 @@ impl Module {
     }
 
     /// The user's name for a value, for printers and emitters. It may be any text, and not unique.
+    #[inline]
     pub fn name_hint(&self, value: Value) -> Option<&str> {
         self.names.get(&value).map(|name| &**name)
     }
 
+    #[inline]
     pub fn arguments(&self, block: Block) -> &[Value] {
         &self.blocks[block.index()].arguments
     }
 
+    #[inline]
     pub fn op_ids(&self, block: Block) -> &[OpId] {
         &self.blocks[block.index()].ops
     }
@@ -201,6 +211,7 @@ impl Module {
         self.ops_in(block).next_back()
     }
 
+    #[inline]
     pub fn blocks_in(&self, region: Region) -> &[Block] {
         &self.regions[region.index()].blocks
     }

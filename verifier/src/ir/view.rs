@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::store::{OpData, RareOpData};
+use super::definition::Place;
+use super::store::{NOT_WRITTEN, OpData, RareOpData};
 use super::{
     Arity, Attr, Block, Field, Module, OPERAND_SEGMENTS, OpDef, OpId, Region, Trait, Type, Value,
 };
@@ -16,18 +17,22 @@ pub struct Op<'m> {
 }
 
 impl<'m> Op<'m> {
+    #[inline]
     fn data(self) -> &'m OpData {
         &self.module.ops[self.id.index()]
     }
 
+    #[inline]
     fn rare(self) -> Option<&'m RareOpData> {
         self.data().rare.as_deref()
     }
 
+    #[inline]
     pub fn def(self) -> &'static OpDef {
         self.data().def
     }
 
+    #[inline]
     pub fn is(self, def: &OpDef) -> bool {
         std::ptr::eq(self.def(), def)
     }
@@ -39,31 +44,38 @@ impl<'m> Op<'m> {
             .unwrap_or(self.def().name)
     }
 
+    #[inline]
     pub fn has(self, wanted: Trait) -> bool {
-        self.def().traits.contains(&wanted)
+        self.def().has(wanted)
     }
 
+    #[inline]
     pub fn span(self) -> Span {
         self.data().span
     }
 
+    #[inline]
     pub fn operands(self) -> &'m [Value] {
         &self.data().operands
     }
 
+    #[inline]
     pub fn results(self) -> &'m [Value] {
         &self.data().results
     }
 
     /// The first result, of an op that has one.
+    #[inline]
     pub fn result(self) -> Value {
         self.results()[0]
     }
 
+    #[inline]
     pub fn ty(self, value: Value) -> Type {
         self.module.ty(value)
     }
 
+    #[inline]
     pub fn regions(self) -> &'m [Region] {
         self.rare().map_or(&[], |rare| &rare.regions)
     }
@@ -73,6 +85,7 @@ impl<'m> Op<'m> {
         self.module.blocks_in(self.regions()[region])[0]
     }
 
+    #[inline]
     pub fn successors(self) -> &'m [Block] {
         self.rare().map_or(&[], |rare| &rare.successors)
     }
@@ -85,14 +98,23 @@ impl<'m> Op<'m> {
             .map(|(name, attr)| (&**name, attr))
     }
 
+    #[inline]
     pub fn attribute(self, name: &str) -> Option<&'m Attr> {
         let attributes = &self.data().attributes;
+        // Comparing for equality looks at the lengths first, which settles most cases.
+        if attributes.len() <= 8 {
+            return attributes
+                .iter()
+                .find(|(known, _)| known == name)
+                .map(|(_, attr)| attr);
+        }
         attributes
             .binary_search_by(|(known, _)| (**known).cmp(name))
             .ok()
             .map(|at| &attributes[at].1)
     }
 
+    #[inline]
     pub fn block(self) -> Option<Block> {
         self.data().parent
     }
@@ -133,9 +155,9 @@ impl<'m> Op<'m> {
     /// Where an operand is written; for an op that was not read from text, where it is defined.
     pub fn operand_span(self, index: usize) -> Span {
         match (self.data().first_operand_span, self.operands().get(index)) {
-            (Some(first), Some(_)) => self.module.operand_spans[first as usize + index],
-            (None, Some(&value)) => self.module.value_span(value),
             (_, None) => Span::UNKNOWN,
+            (NOT_WRITTEN, Some(&value)) => self.module.value_span(value),
+            (first, Some(_)) => self.module.operand_spans[first as usize + index],
         }
     }
 
@@ -152,7 +174,7 @@ impl<'m> Op<'m> {
     /// finds that clause too.
     pub fn attribute_span(self, name: &str) -> Span {
         let spans = &self.module.attribute_spans;
-        let own = spans[spans.partition_point(|span| span.0 < self.id)..]
+        let own = spans[self.data().first_attribute_span as usize..]
             .iter()
             .take_while(|span| span.0 == self.id);
         own.filter(|span| span.1 == name)
@@ -167,25 +189,35 @@ impl<'m> Op<'m> {
     }
 
     pub fn results_named(self, name: &str) -> &'m [Value] {
-        let fields = self.def().results;
-        &self.results()[segment(fields, position(fields, name), self.results().len())]
+        self.slot_values(self.def().schema().operands.len() + position(self.def().results, name))
     }
 
+    #[inline]
     pub(super) fn slot_values(self, slot: usize) -> &'m [Value] {
-        let (def, operands) = (self.def(), self.operands());
-        let fields = &def.schema().operands;
-        match slot.checked_sub(fields.len()) {
-            Some(at) if at < def.results.len() => {
-                &self.results()[segment(def.results, at, self.results().len())]
+        let schema = self.def().schema();
+        let values = if slot < schema.operands.len() || slot == schema.places.len() {
+            self.operands()
+        } else {
+            self.results()
+        };
+        match schema.places.get(slot) {
+            Some(&Place::Front(before)) => &values[before..=before],
+            Some(&Place::Back(after)) => &values[values.len() - after - 1..][..1],
+            Some(&Place::Between(before, after)) => &values[before..values.len() - after],
+            Some(Place::Varying) => &values[self.varying_range(slot, values.len())],
+            None => values,
+        }
+    }
+
+    fn varying_range(self, slot: usize, count: usize) -> Range<usize> {
+        let fields = &self.def().schema().operands;
+        match (slot.checked_sub(fields.len()), self.segment_sizes()) {
+            (Some(at), _) => segment(self.def().results, at, count),
+            (None, None) => segment(fields, slot, count),
+            (None, Some(sizes)) => {
+                let start = sizes[..slot].iter().sum::<i64>() as usize;
+                start..start + sizes[slot] as usize
             }
-            Some(at) if at == def.results.len() => operands,
-            Some(_) => self.results(),
-            None => match self.segment_sizes() {
-                Some(sizes) => {
-                    &operands[sizes[..slot].iter().sum::<i64>() as usize..][..sizes[slot] as usize]
-                }
-                None => &operands[segment(fields, slot, operands.len())],
-            },
         }
     }
 

@@ -77,7 +77,9 @@ pub(super) fn result_name(op: Op, index: usize) -> Option<Cow<'static, str>> {
             AttrKind::Integer(value, ty) if ty == Type::I1 => {
                 if value == 0 { "false" } else { "true" }.into()
             }
-            AttrKind::Integer(value, ty) if ty.is_index() => format!("c{value}").into(),
+            AttrKind::Integer(value, ty) if ty.is_index() => {
+                ["c", itoa::Buffer::new().format(value)].concat().into()
+            }
             AttrKind::Integer(value, ty) => format!("c{value}_i{}", ty.bits()?).into(),
             _ => "cst".into(),
         });

@@ -246,7 +246,7 @@ crate::diagnostics! {
         message "op expects {noun} attribute array to have the same number of elements as the number of function {noun}s, got {found}, but expected {wanted}"
         at at
         wrong "func.func private @f(i32) attributes {arg_attrs = []}"
-        right "func.func private @f(i32) attributes {arg_attrs = [{}]}"
+        right "func.func private @f(i32) attributes {arg_attrs = [{test.small}]}"
 
     /// An attribute of an argument or a result names the dialect that gives it a meaning.
     error D0104 UnprefixedAttribute { noun: &'static str, name: String, at: Span }

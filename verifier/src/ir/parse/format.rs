@@ -13,7 +13,7 @@ use crate::ir::{
 impl Parser<'_> {
     /// Reads what `format` describes, as a part of a custom directive.
     pub fn run_format(&mut self, format: &'static str) -> Check {
-        self.run(&self.op.def.compile(format))
+        self.run(self.op.def.compile(format))
     }
 
     pub(super) fn run(&mut self, elements: &[Element]) -> Check {

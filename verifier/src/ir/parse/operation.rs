@@ -442,6 +442,7 @@ impl Parser<'_> {
             self.infer_types();
         }
         let first_operand_span = self.module.operand_spans.len() as u32;
+        let first_attribute_span = self.module.attribute_spans.len() as u32;
         let operands = self.resolve_operands()?;
         let results = self.define_results(id, start)?;
         self.complete_properties();
@@ -489,7 +490,8 @@ impl Parser<'_> {
             def,
             span,
             parent: None,
-            first_operand_span: Some(first_operand_span),
+            first_operand_span,
+            first_attribute_span,
             operands,
             results,
             attributes,

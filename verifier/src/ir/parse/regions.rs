@@ -82,7 +82,7 @@ impl<'t> Parser<'t> {
     }
 
     fn block_body(&mut self, block: Block) -> Check {
-        let holds_symbols = self.op.def.traits.contains(&Trait::SymbolTable);
+        let holds_symbols = self.op.def.has(Trait::SymbolTable);
         while !self.at_kind(Kind::Caret) && !self.at("}") {
             if holds_symbols {
                 self.symbol_operation(block)?

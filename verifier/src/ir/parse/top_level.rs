@@ -104,8 +104,10 @@ impl Parser<'_> {
         self.recovered.push(*error);
         self.scopes.truncate(scopes);
         self.forget_values(defined);
-        self.values.retain(|_, binding| !binding.is_forward);
-        self.forward_uses = 0;
+        if std::mem::take(&mut self.forward_uses) > 0 {
+            self.values.retain(|_, binding| !binding.is_forward);
+            self.values.shrink_to_fit();
+        }
         self.resume_at(next);
         Ok(())
     }

@@ -47,7 +47,7 @@ impl Printer<'_> {
         let last = self.out.as_bytes().last().copied().unwrap_or(b' ');
         (self.wants_space, self.follows_punctuation) =
             (!b" <({[".contains(&last), b",:=>)]}".contains(&last));
-        self.run(op, &op.def().compile(format));
+        self.run(op, op.def().compile(format));
     }
 
     pub(super) fn run_whole(&mut self, op: Op, elements: &[Element]) {

@@ -137,6 +137,14 @@ impl Namer<'_> {
     fn argument(&mut self, argument: Value, is_entry: bool) {
         match self.module.name_hint(argument) {
             Some(hint) => self.named(argument, sanitised(hint)),
+            // No dialect suggests such a name, so only a hint can have taken it.
+            None if is_entry && self.module.names.is_empty() => {
+                let number = take_next(&mut self.next.argument);
+                self.names.assign(argument, |text| {
+                    text.push_str("arg");
+                    push_number(text, number);
+                });
+            }
             None if is_entry => {
                 let mut name = "arg".to_owned();
                 push_number(&mut name, take_next(&mut self.next.argument));
@@ -147,6 +155,9 @@ impl Namer<'_> {
     }
 
     fn results(&mut self, op: Op) {
+        if op.results().is_empty() {
+            return;
+        }
         let suggest = op
             .def()
             .compiled()
@@ -158,7 +169,7 @@ impl Namer<'_> {
             None => Some(suggest?(op, at)?.into_owned()),
         };
         let (results, mut start) = (op.results(), 0);
-        let mut name = results.first().and_then(|_| name_of(0));
+        let mut name = name_of(0);
         // A result without a name joins the group of the one before it.
         for at in 1..=results.len() {
             let next = if at < results.len() {

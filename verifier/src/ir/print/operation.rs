@@ -81,9 +81,11 @@ impl Printer<'_> {
             return self.generic(op, true);
         }
         let name = op.def().name;
-        let short = name
-            .strip_prefix(self.default_dialect)
-            .and_then(|rest| rest.strip_prefix('.'));
+        let is_short = !self.default_dialect.is_empty()
+            && compiled
+                .dialect
+                .is_some_and(|dialect| dialect.name == self.default_dialect);
+        let short = is_short.then(|| &name[self.default_dialect.len() + 1..]);
         self.text(short.filter(|short| !short.contains('.')).unwrap_or(name));
         (self.wants_space, self.follows_punctuation) = (true, false);
         self.run_whole(op, &compiled.elements);
@@ -93,7 +95,7 @@ impl Printer<'_> {
         let mut rest = op.results();
         while let [first, others @ ..] = rest {
             let name = self.names.value(*first);
-            let count = match name.strip_suffix("#0") {
+            let count = match name.strip_suffix("#0").filter(|_| !others.is_empty()) {
                 Some(stem) => {
                     self.out.push_str(stem);
                     let is_member = |name: &str| name.contains('#') && !name.ends_with("#0");

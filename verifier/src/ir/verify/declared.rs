@@ -17,59 +17,25 @@ pub(super) fn check(op: Op) -> Check {
     traits::check_others(op)
 }
 
-/// How many there must be, and whether there may be more.
-fn bounds(arities: impl Iterator<Item = Arity>) -> (usize, bool) {
-    arities.fold((0, false), |(least, is_open), arity| {
-        (
-            least + usize::from(arity == Arity::One),
-            is_open || arity != Arity::One,
-        )
-    })
-}
-
 fn check_counts(op: Op) -> Check {
-    let def = op.def();
-    let region_arity = |blocks| {
-        if blocks == Blocks::VariadicOfOne {
-            Arity::Variadic
-        } else {
-            Arity::One
-        }
-    };
-    let counts = [
-        (
-            "region",
-            op.regions().len(),
-            bounds(def.regions.iter().map(|region| region_arity(region.blocks))),
-        ),
-        (
-            "result",
-            op.results().len(),
-            bounds(def.results.iter().map(|field| field.arity)),
-        ),
-        (
-            "successor",
-            op.successors().len(),
-            bounds(def.successors.iter().map(|successor| successor.1)),
-        ),
-        (
-            "operand",
-            op.operands().len(),
-            bounds(def.schema().operands.iter().map(|field| field.arity)),
-        ),
+    let found = [
+        op.regions().len(),
+        op.results().len(),
+        op.successors().len(),
+        op.operands().len(),
     ];
-    match counts
-        .into_iter()
-        .find(|&(_, found, (least, is_open))| found < least || found > least && !is_open)
-    {
-        Some((noun, found, (least, is_open))) => fail(WrongCount {
-            problem: count_problem(noun, found, least, is_open),
-            noun,
-            found,
-            at: op.span(),
-        }),
-        None => Ok(()),
+    for (at, &(least, is_open)) in op.def().compiled().counts.iter().enumerate() {
+        let (noun, found) = (["region", "result", "successor", "operand"][at], found[at]);
+        if found < least || found > least && !is_open {
+            return fail(WrongCount {
+                problem: count_problem(noun, found, least, is_open),
+                noun,
+                found,
+                at: op.span(),
+            });
+        }
     }
+    Ok(())
 }
 
 /// MLIR words each of these a little differently.
@@ -136,7 +102,10 @@ fn check_types(op: Op) -> Check {
         let mut index = 0;
         for (at, field) in fields.iter().enumerate() {
             let values = op.slot_values(first_slot + at);
-            check_field(op, noun, field, index, values)?;
+            match values {
+                &[value] if (field.constraint.accepts)(op.ty(value)) => {}
+                _ => check_field(op, noun, field, index, values)?,
+            }
             index += values.len();
         }
     }

@@ -53,9 +53,10 @@ pub(super) fn verify_with(
     is_whole: bool,
     sink: &mut Sink,
 ) -> Option<Verified> {
-    module.symbols = Some(symbols::index(&module));
+    let order = Order::of(&module);
+    module.symbols = Some(symbols::index(&module, &order.tables));
     let mut verifier = Verifier {
-        order: Order::of(&module),
+        order,
         first_error_only,
         is_whole,
         errors: Vec::new(),
@@ -95,10 +96,12 @@ impl Op<'_> {
         self.has(wanted) || self.is_unregistered()
     }
 
+    #[inline]
     fn is_isolated(self) -> bool {
-        !self.regions().is_empty() && self.has(Trait::IsolatedFromAbove)
+        self.has(Trait::IsolatedFromAbove) && !self.regions().is_empty()
     }
 
+    #[inline]
     fn run(self, rules: &[Rule]) -> Check {
         rules
             .iter()
@@ -154,7 +157,10 @@ impl Verifier {
 
     fn symbol_uses(&mut self, table: Op) -> Check {
         for inner in table.blocks().flat_map(|block| table.module.ops_in(block)) {
-            self.pass_over(table, symbols::check_uses(inner))?;
+            self.pass_over(
+                table,
+                symbols::check_uses(table, self.order.symbol_users_in(inner.id)),
+            )?;
         }
         Ok(())
     }

@@ -3,13 +3,16 @@
 
 use std::ops::Range;
 
-use crate::ir::{Block, Module, Op, OpId, Region};
+use crate::ir::{Block, Module, Op, OpId, Region, Trait};
 
 pub(super) struct Order {
     /// The numbers of each op or block and of all that is in it. One that is in no module has none.
     ops: Vec<Range<u32>>,
     blocks: Vec<Range<u32>>,
     next: u32,
+    pub tables: Vec<OpId>,
+    /// The ops that have symbol rules, in order.
+    pub symbol_users: Vec<OpId>,
 }
 
 impl Order {
@@ -18,6 +21,8 @@ impl Order {
             ops: vec![0..0; module.op_count()],
             blocks: vec![0..0; module.block_count()],
             next: 0,
+            tables: Vec::new(),
+            symbol_users: Vec::new(),
         };
         order.number(module.root());
         order
@@ -26,6 +31,10 @@ impl Order {
     fn number(&mut self, op: Op) {
         self.next += 1;
         let start = self.next;
+        self.tables
+            .extend(op.has(Trait::SymbolTable).then_some(op.id));
+        self.symbol_users
+            .extend((!op.def().symbol_rules.is_empty()).then_some(op.id));
         for block in op.blocks() {
             self.next += 1;
             let start = self.next;
@@ -41,6 +50,15 @@ impl Order {
 
     pub fn block(&self, block: Block) -> &Range<u32> {
         &self.blocks[block.index()]
+    }
+
+    /// The users of symbols that are `op` or in it.
+    pub fn symbol_users_in(&self, op: OpId) -> &[OpId] {
+        let first_from = |number| {
+            self.symbol_users
+                .partition_point(|&user| self.op(user).start < number)
+        };
+        &self.symbol_users[first_from(self.op(op).start)..first_from(self.op(op).end)]
     }
 
     /// The position in `region` of the block that holds this number.

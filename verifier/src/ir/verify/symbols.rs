@@ -57,20 +57,21 @@ impl<'m> Op<'m> {
     }
 }
 
-pub(super) fn index(module: &Module) -> Index {
-    let mut index = Index::default();
-    module.root().walk(&mut |op| {
-        if !op.regions().is_empty() && op.has(Trait::SymbolTable) {
-            let table = index.entry(op.id).or_default();
-            for (name, child) in op
-                .children()
-                .filter_map(|child| Some((child.symbol_name()?, child)))
-            {
-                table.entry(name.into()).or_insert(child.id);
-            }
+pub(super) fn index(module: &Module, tables: &[OpId]) -> Index {
+    let members = |table: Op| {
+        let mut members = FxHashMap::default();
+        for (name, child) in table
+            .children()
+            .filter_map(|child| Some((child.symbol_name()?, child)))
+        {
+            members.entry(name.into()).or_insert(child.id);
         }
-    });
-    index
+        members
+    };
+    tables
+        .iter()
+        .map(|&table| (table, members(module.op(table))))
+        .collect()
 }
 
 pub(super) fn check_symbol(op: Op) -> Check {
@@ -123,11 +124,16 @@ pub(super) fn check_table(table: Op) -> Check {
     Ok(())
 }
 
-/// Runs the symbol rules of `op`, and of all that is in it short of another table.
-pub(super) fn check_uses(op: Op) -> Check {
-    op.run(op.def().symbol_rules)?;
-    if op.regions().is_empty() || op.has(Trait::SymbolTable) {
-        return Ok(());
-    }
-    op.children().try_for_each(check_uses)
+/// Runs the symbol rules of those `users` that have no other table between them and `table`.
+pub(super) fn check_uses(table: Op, users: &[OpId]) -> Check {
+    let is_direct = |user: &Op| {
+        user.ancestors()
+            .find(|outer| outer.has(Trait::SymbolTable))
+            .is_some_and(|nearest| nearest.id == table.id)
+    };
+    users
+        .iter()
+        .map(|&user| table.module.op(user))
+        .filter(is_direct)
+        .try_for_each(|user| user.run(user.def().symbol_rules))
 }

@@ -51,7 +51,7 @@ crate::diagnostics! {
 
     /// An integer literal must fit its type. A signless type takes both signed and unsigned values.
     error I0207 IntegerOutOfRange { place: &'static str, ty: Type, at: Span }
-        message "integer constant out of range for {place}"
+        message "integer constant out of range{place}"
         at at "does not fit `{ty}`"
         wrong "#count = 256 : i8"
         right "#count = 255 : i8"

@@ -89,8 +89,8 @@ crate::diagnostics! {
     error I0312 NotElementwise { problem: &'static str, signature: Type, at: Span }
         message "op {problem}"
         at at "its type is `{signature}`"
-        wrong "func.func @f(%v: vector<4xi8>) {\n  %w = arith.extsi %v : vector<4xi8> to tensor<4xi16>\n  return\n}"
-        right "func.func @f(%v: vector<4xi8>) {\n  %w = arith.extsi %v : vector<4xi8> to vector<4xi16>\n  return\n}"
+        wrong "func.func @f(%v: vector<4xi8>) {\n  %w:2 = arith.addui_extended %v, %v : vector<4xi8>, i1\n  return\n}"
+        right "func.func @f(%v: vector<4xi8>) {\n  %w:2 = arith.addui_extended %v, %v : vector<4xi8>, vector<4xi1>\n  return\n}"
 
     /// The op's operands and properties decide the types of its results.
     error I0313 InferredTypes { inferred: String, actual: String, at: Span }
