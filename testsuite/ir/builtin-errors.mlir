@@ -32,7 +32,7 @@
 
 // -----
 
-// expected-error @below <<integer constant out of range for  for attribute>>
+// expected-error @below <<integer constant out of range for attribute>>
 #count = 256 : i8
 
 // -----
@@ -198,22 +198,22 @@
 
 // -----
 
-// expected-error @below <<integer constant out of range for  for attribute>>
+// expected-error @below <<integer constant out of range for attribute>>
 #a = -0 : i32
 
 // -----
 
-// expected-error @below <<integer constant out of range for  for attribute>>
+// expected-error @below <<integer constant out of range for attribute>>
 #a = -129 : i8
 
 // -----
 
-// expected-error @below <<integer constant out of range for  for attribute>>
+// expected-error @below <<integer constant out of range for attribute>>
 #a = 128 : si8
 
 // -----
 
-// expected-error @below <<integer constant out of range for  for attribute>>
+// expected-error @below <<integer constant out of range for attribute>>
 #a = 9223372036854775808 : index
 
 // -----
@@ -303,7 +303,7 @@
 
 // -----
 
-// expected-error @below <<integer constant out of range for  for type>>
+// expected-error @below <<integer constant out of range for type>>
 #a = dense<300> : tensor<2xi8>
 
 // -----
@@ -355,7 +355,7 @@
 
 // -----
 
-// expected-error @below <<integer constant out of range for>>
+// expected-error @below <<integer constant out of range>>
 #a = array<i8: 300>
 
 // -----

@@ -59,8 +59,8 @@ func.func @f(%m: memref<4xf32>, %n: index) {
 // -----
 
 func.func @f(%v: vector<4xi8>) {
-  // expected-error @below <<'arith.extsi' op failed to verify that input and output have the same tensor dimensions>>
-  %w = arith.extsi %v : vector<4xi8> to tensor<4xi16>
+  // expected-error @below <<'arith.addui_extended' op if an operand is non-scalar, then all results must be non-scalar>>
+  %w:2 = arith.addui_extended %v, %v : vector<4xi8>, i1
   return
 }
 

@@ -193,6 +193,7 @@ func.func @target_update_maps_an_argument(%p: !llvm.ptr) {
 // -----
 
 // Differs from MLIR: it reports this and succeeds.
+// Differs from MLIR: it goes on after this error, and reports more.
 func.func @target_update_entry_lacks_capture(%p: !llvm.ptr) {
   %e = omp.map.info var_ptr(%p : !llvm.ptr, i32) map_clauses(present) capture(ByName) -> !llvm.ptr
   // expected-error @below {{missing map capture type for map operand}}
@@ -260,6 +261,7 @@ func.func @unknown_depend_kind(%p: !llvm.ptr) {
 // -----
 
 // Differs from MLIR: it names another clause.
+// Differs from MLIR: it names the wrong clause.
 func.func @device_pointer_lacks_a_type(%p: !llvm.ptr, %q: !llvm.ptr) {
   // expected-error @below {{invalid `use_device_ptr` format}}
   omp.target_data use_device_ptr(%p -> %a, %q -> %b : !llvm.ptr) {

@@ -2,9 +2,9 @@
 
 mod signature;
 
+use self::signature::parse_body;
 pub use self::signature::{
-    DICTIONARIES, Signature, function_like, parse_body, parse_signature, print_body,
-    print_signature,
+    DICTIONARIES, Signature, function_like, parse_signature, print_body, print_signature,
 };
 use crate::diag::{Span, did_you_mean};
 use crate::ir::constraints::*;

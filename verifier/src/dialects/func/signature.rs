@@ -109,7 +109,7 @@ fn set_dictionaries(parser: &mut Parser, name: &'static str, given: &[Option<Att
 }
 
 /// The body, if there is one.
-pub fn parse_body(parser: &mut Parser, signature: &Signature) -> Check {
+pub(super) fn parse_body(parser: &mut Parser, signature: &Signature) -> Check {
     if parser.at("{") {
         let (at, body) = (parser.span(), parser.region(&signature.arguments)?);
         if parser.module.entry_block(body).is_none() {

@@ -146,7 +146,12 @@ pub(super) fn parse_function(parser: &mut Parser, _: &[&'static str]) -> Check {
             };
             parser.set("function_type", Attr::of_type(signature.ty()));
             parser.attr_dict_with_keyword()?;
-            return func::parse_body(parser, &written);
+            // Unlike that of `func.func`, an empty body is taken as none.
+            if parser.at("{") {
+                let body = parser.region(&written.arguments)?;
+                parser.add_region(body);
+            }
+            return Ok(());
         }
     };
     parser.fail(FunctionType {

@@ -237,8 +237,9 @@ impl<'t> Parser<'t> {
                 at: extended.span,
             });
         };
-        if extended.is_wrapped || self.previous.end < extended.end {
-            self.expect(">")?;
+        // As in MLIR, what the dialect leaves unread between the brackets is dropped.
+        if self.previous.end < extended.end {
+            self.resume_at(extended.end);
         }
         self.op.is_custom = was_custom;
         Ok(value)

@@ -214,29 +214,31 @@ impl Parser<'_> {
 
     /// Checks the properties among the attributes from `first` on, which a dictionary gave.
     pub(super) fn check_inherent(&self, first: usize, at: Span) -> Check {
-        for property in &self.op.def.schema().properties {
-            let given = self
-                .op
-                .attributes
-                .get(first..)
-                .unwrap_or_default()
-                .iter()
-                .find(|known| known.0 == property.name);
-            if let Some((_, value, span)) =
-                given.filter(|known| !(property.constraint.accepts)(&known.1))
-            {
-                let (op, name, summary) =
-                    (self.op.def.name, property.name, property.constraint.summary);
-                return fail(self.in_custom_op(BadInherent {
-                    op,
-                    name,
-                    summary,
-                    value: value.clone(),
-                    at,
-                    written: *span,
-                }));
-            }
-        }
-        Ok(())
+        let (def, given) = (
+            self.op.def,
+            self.op.attributes.get(first..).unwrap_or_default(),
+        );
+        let declared = given.iter().filter_map(|known| {
+            Some((
+                &def.schema().properties[def.property_index(&known.0)?],
+                known,
+            ))
+        });
+        // MLIR goes through them in alphabetical order.
+        let refused = declared
+            .filter(|(property, known)| !(property.constraint.accepts)(&known.1))
+            .min_by_key(|(property, _)| property.name);
+        let Some((property, (_, value, span))) = refused else {
+            return Ok(());
+        };
+        let (op, name, summary) = (def.name, property.name, property.constraint.summary);
+        fail(self.in_custom_op(BadInherent {
+            op,
+            name,
+            summary,
+            value: value.clone(),
+            at,
+            written: *span,
+        }))
     }
 }

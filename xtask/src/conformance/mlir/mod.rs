@@ -117,8 +117,6 @@ impl Tools {
         let as_written = |case: &Case| case.annotated.clone();
         let [mut current, rest] = met_by(&self.current, cases.iter().collect(), as_written)?;
         let [legacy, rest] = met_by(&self.legacy, rest, as_written)?;
-        let (deliberate, rest): (Vec<_>, Vec<_>) =
-            rest.into_iter().partition(|case| case.is_deliberate);
         let texts: Vec<_> = rest.iter().map(|case| case.text.as_str()).collect();
         let [ours, theirs] =
             [&self.ours, &self.current].map(|tool| tool.run(&texts, &[UNREGISTERED]));
@@ -127,6 +125,8 @@ impl Tools {
             .map(|case| &case.name)
             .zip(ours?.into_iter().zip(theirs?))
             .collect();
+        let is_deliberate = |case: &&Case| case.is_deliberate || verdicts[&case.name].1.is_mute();
+        let (deliberate, rest): (Vec<_>, Vec<_>) = rest.into_iter().partition(is_deliberate);
         let [reworded, rest] = met_by(&self.ours, rest, |case| {
             annotated_by(case, &verdicts[&case.name].1)
         })?;
@@ -173,37 +173,36 @@ impl Tools {
                 .into_iter()
                 .map(|outcome| outcome.printed)
                 .collect();
-            let (reread, theirs) = (
-                self.current
-                    .run(&borrowed(&printed), &[UNREGISTERED, GENERIC])?,
-                self.current.run(&texts, flags)?,
-            );
+            let theirs = self.current.run(&texts, flags)?;
+            let is_identical = |at: usize| {
+                printed[at]
+                    .split_whitespace()
+                    .eq(theirs[at].printed.split_whitespace())
+            };
             let before = differences;
-            for (((name, _), meaning), reread) in valid
+            for (at, reread) in self
+                .current
+                .run(&borrowed(&printed), &[UNREGISTERED, GENERIC])?
                 .iter()
-                .zip(reread)
-                .filter(|((_, meaning), reread)| meaning.printed != reread.printed)
+                .enumerate()
             {
-                let (was, is) = meaning
-                    .printed
-                    .lines()
-                    .zip(reread.printed.lines())
-                    .find(|(was, is)| was != is)
-                    .unwrap_or_default();
-                println!(
-                    "{name}: our {form} form means something else: MLIR {}\n  was: {was}\n  is:  {is}",
-                    reread.summary()
-                );
-                differences += 1;
+                let ((name, _), meaning) = &valid[at];
+                // MLIR's own custom form drops a few things, such as a default that was spelt out.
+                if meaning.printed != reread.printed && !is_identical(at) {
+                    let (was, is) = meaning
+                        .printed
+                        .lines()
+                        .zip(reread.printed.lines())
+                        .find(|(was, is)| was != is)
+                        .unwrap_or_default();
+                    println!(
+                        "{name}: our {form} form means something else: MLIR {}\n  was: {was}\n  is:  {is}",
+                        reread.summary()
+                    );
+                    differences += 1;
+                }
             }
-            let identical = printed
-                .iter()
-                .zip(theirs)
-                .filter(|(ours, theirs)| {
-                    ours.split_whitespace()
-                        .eq(theirs.printed.split_whitespace())
-                })
-                .count();
+            let identical = (0..valid.len()).filter(|&at| is_identical(at)).count();
             let same = valid.len() - (differences - before);
             println!(
                 "{form} form of {} valid {subject}: {same} mean the same to MLIR 20; {identical} are the text that it prints, but for spaces",

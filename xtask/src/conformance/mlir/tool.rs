@@ -36,8 +36,18 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// A few of MLIR's rules report an error and then go on, which counts as refusing.
     pub fn is_accepted(&self) -> bool {
         !self.printed.is_empty()
+            && self
+                .messages
+                .iter()
+                .all(|message| message.severity != "error")
+    }
+
+    /// It crashed, or refused without saying why.
+    pub fn is_mute(&self) -> bool {
+        self.crashed || self.printed.is_empty() && self.messages.is_empty()
     }
 
     /// The verdict in a few words.

@@ -228,7 +228,8 @@ fn print_binding(printer: &mut Printer, op: Op<'_>, binding: &Binding) {
 }
 
 pub(super) fn parse_loop_nest(parser: &mut Parser, _: Fields) -> Check {
-    let mut counters = parser.delimited("(", ")", |parser| parser.argument())?;
+    let mut counters =
+        parser.delimited_in("(", ")", " in argument list", |parser| parser.argument())?;
     let ty = parser.colon_type()?;
     counters.iter_mut().for_each(|counter| counter.ty = ty);
     for (before, field) in [
@@ -242,7 +243,7 @@ pub(super) fn parse_loop_nest(parser: &mut Parser, _: Fields) -> Check {
         parser.expect(before)?;
         let (at, operands) = (
             parser.span(),
-            parser.delimited("(", ")", |parser| parser.operand())?,
+            parser.delimited_in("(", ")", " in operand list", |parser| parser.operand())?,
         );
         if operands.len() != counters.len() {
             return parser.fail(RangeListLength {
