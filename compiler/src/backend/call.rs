@@ -17,6 +17,7 @@ pub(crate) struct Executable {
     checks: Vec<Check>,
     pub heap: Heap,
     cache: Cache,
+    pub profile: Option<crate::runtime::Profile>,
     /// The kernels that the code launches.
     pub offload: Option<super::gpu::Offload>,
 }
@@ -35,6 +36,7 @@ impl Executable {
             checks: lowered.checks,
             heap: Heap::from_environment(),
             cache: Cache::new(DEFAULT_CACHE_BYTES),
+            profile: None,
             offload: None,
         })
     }
@@ -66,7 +68,8 @@ impl Executable {
                 ),
             }
         }
-        let run = Run::new(&self.heap, &self.cache, threads);
+        let mut run = Run::new(&self.heap, &self.cache, threads);
+        run.profile = self.profile.as_ref();
         // SAFETY: the words follow the ABI. Each buffer holds the elements that its extents and
         // strides name, and the function checks on entry that it needs no others.
         let mut call = || unsafe { self.code.call(&run, &mut words) };

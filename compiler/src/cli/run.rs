@@ -55,6 +55,9 @@ pub(super) struct Run {
     /// Print those times as {"compile_ms": ..., "run_ms": ...}
     #[arg(long, requires = "bench")]
     json: bool,
+    /// Print the time and the heap memory that each func takes
+    #[arg(long, conflicts_with = "bench")]
+    profile: bool,
 }
 
 fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
@@ -70,12 +73,18 @@ impl Run {
         if has_extension(&self.file, "mlir") {
             return self.run_program(whole, console);
         }
+        if self.profile && !matches!(self.backend, Backend::Native | Backend::Cranelift) {
+            return Err(Stop::Usage(
+                "`--profile` needs `--backend native` or `cranelift`".to_owned(),
+            ));
+        }
         Ok(self.run_pipeline(whole, console)?)
     }
 
     fn run_program(&self, whole: Span, console: &mut Console<'_>) -> Outcome {
         if !matches!(self.backend, Backend::Native | Backend::Cranelift)
             || self.bench
+            || self.profile
             || !self.outputs.is_empty()
         {
             return Err(Stop::Usage(
@@ -119,6 +128,7 @@ impl Run {
             self.bindings.load(pipeline, console),
             bind(Role::Output, &self.outputs, pipeline, console),
         );
+        request.is_profiled = self.profile;
         request.shapes = supplied
             .as_ref()
             .map(|supplied| supplied.shapes(pipeline))
@@ -161,6 +171,7 @@ impl Run {
             self.threads.map(usize::from),
             &mut console.sink,
         )?;
+        console.print(code.profile().unwrap_or_default());
         self.save(pipeline, outputs, &files, console)
     }
 

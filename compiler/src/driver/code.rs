@@ -77,7 +77,9 @@ impl Request {
                 } else {
                     self.plan(pipeline, sink)
                 };
-                let mut lowered = lower::lower(&plan?, sink).ok_or(Reported)?;
+                let plan = plan?;
+                let mut lowered =
+                    lower::lower_with(&plan, self.is_profiled, sink).ok_or(Reported)?;
                 let offload = match language {
                     Some(language) => Some(gpu::offload(
                         &mut lowered.module,
@@ -95,6 +97,12 @@ impl Request {
                 );
                 let mut executable = executable.map_err(|failure| sink.report(*failure))?;
                 executable.offload = offload;
+                let names = plan
+                    .pipeline
+                    .funcs
+                    .iter()
+                    .map(|func| func.name.text.clone());
+                executable.profile = self.is_profiled.then(|| runtime::Profile::new(names));
                 Runner::Compiled(executable.into())
             }
         };
@@ -106,6 +114,14 @@ impl Request {
 }
 
 impl Code {
+    /// What the runs so far have measured, if profiling was asked for.
+    pub(crate) fn profile(&self) -> Option<String> {
+        let Runner::Compiled(executable) = &self.runner else {
+            return None;
+        };
+        executable.profile.as_ref().map(runtime::Profile::table)
+    }
+
     /// `arguments` has every array and param. `None` is a thread for each processor.
     pub(crate) fn run(
         &self,

@@ -34,6 +34,8 @@ pub(crate) struct Request {
     pub schedule: Option<Name>,
     pub defines: Vec<Define>,
     pub target: Target,
+    /// Whether the code measures each func.
+    pub is_profiled: bool,
     /// The extents of the arrays at hand, by name, for the automatic scheduler.
     pub shapes: Vec<(String, Vec<i32>)>,
 }
@@ -99,6 +101,7 @@ impl Request {
                 .map(|(name, value)| assignment(sources, "-D", name, value))
                 .collect(),
             target,
+            is_profiled: false,
             shapes: Vec::new(),
         }
     }

@@ -23,6 +23,7 @@ mod inline;
 mod loops;
 mod nest;
 mod partition;
+mod profile;
 mod regions;
 mod slide;
 mod splits;
@@ -55,9 +56,18 @@ pub(crate) const CATALOGUES: [&[Entry]; 3] = [
 const STATUS: MemoryId = MemoryId(0);
 
 pub(crate) fn lower(plan: &Plan, sink: &mut Sink) -> Option<Lowered> {
+    lower_with(plan, false, sink)
+}
+
+pub(crate) fn lower_with(plan: &Plan, is_profiled: bool, sink: &mut Sink) -> Option<Lowered> {
     let mut lowering = Lowering::new(plan, sink);
     let (checks, nest) = lowering.build()?;
     let nest = lowering.finish(nest);
+    let nest = if is_profiled {
+        lowering.add_profiling(nest, None)
+    } else {
+        nest
+    };
     let nest = lowering.behind(checks, nest);
     (!lowering.has_failed).then(|| lowering.emit(&nest))
 }

@@ -10,6 +10,7 @@ use super::gpu::{
     sylvite_gpu_host_wrote, sylvite_gpu_launch, sylvite_gpu_release, sylvite_gpu_share,
     sylvite_gpu_to_host,
 };
+use super::profile::{sylvite_profile_bytes, sylvite_profile_switch};
 use super::{c_library, dump, lock, math, openmp, pool, print, with_run};
 
 /// The address of the runtime's function with this name.
@@ -27,7 +28,7 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
         sylvite_dump sylvite_abort sylvite_print_i64 sylvite_print_u64 sylvite_print_f64
         sylvite_print_text
         sylvite_gpu_share sylvite_gpu_release sylvite_gpu_to_host sylvite_gpu_host_wrote
-        sylvite_gpu_launch
+        sylvite_gpu_launch sylvite_profile_switch sylvite_profile_bytes
     }
 }
 

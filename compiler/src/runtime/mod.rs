@@ -14,6 +14,7 @@ mod math;
 pub(crate) mod openmp;
 mod pool;
 mod print;
+mod profile;
 
 use std::cell::Cell;
 use std::io::Write;
@@ -24,6 +25,7 @@ pub(crate) use cache::{Cache, DEFAULT_CACHE_BYTES};
 pub(crate) use exports::lookup;
 pub(crate) use heap::{ALIGNMENT, Heap};
 pub(crate) use print::scientific;
+pub(crate) use profile::Profile;
 
 /// The most threads that one run uses, however many it asks for.
 pub(crate) const MOST_THREADS: usize = 1024;
@@ -44,6 +46,7 @@ pub(crate) struct Run<'a> {
     /// The pool's threads that are working for this run.
     workers: AtomicUsize,
     console: Option<&'a Console<'a>>,
+    pub profile: Option<&'a Profile>,
     /// Why the last `sylvite_dump` failed.
     dump_error: Mutex<Option<String>>,
     openmp: openmp::Program,
@@ -70,6 +73,7 @@ impl<'a> Run<'a> {
             threads,
             workers: AtomicUsize::new(0),
             console: None,
+            profile: None,
             dump_error: Mutex::new(None),
             openmp: Default::default(),
         }
