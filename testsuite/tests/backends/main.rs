@@ -3,6 +3,7 @@
 mod arithmetic;
 mod math;
 mod memory;
+mod pipelines;
 mod programs;
 
 use sylvite::{Backend, Compiler, Element};

@@ -21,7 +21,10 @@ def bind(manifest: Json, arrays: list[np.ndarray], params: list[float]) -> dict[
         values.append(in_words(array))
         values += [size for at, extent in enumerate(extents) for size in (extent, math.prod(extents[:at]))]
     arguments = zip(manifest["arguments"], values + params, strict=True)
-    return {argument["name"]: int(value) if isinstance(value, float) and argument["type"][0] == "i" else value for argument, value in arguments}
+    return {
+        argument["name"]: int(value) if isinstance(value, float) and argument["type"][0] == "i" else value
+        for argument, value in arguments
+    }
 
 
 def check(source: Path, inputs: list[np.ndarray], expected: np.ndarray, params: list[float], tolerance: float) -> None:

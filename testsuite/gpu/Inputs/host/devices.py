@@ -33,7 +33,9 @@ def on_processor(source: Path, program: str, is_metal: bool) -> Launch:
             scalars = [np.array(tuple(int.from_bytes(scalar, "little") for scalar in scalars), fields).tobytes()]
         values: list[Any] = [ctypes.c_void_p(buffer.ctypes.data) for buffer in buffers]
         values += [ctypes.create_string_buffer(scalar) for scalar in scalars]
-        addresses = [ctypes.addressof(value) for value in values] + [*(ctypes.c_void_p * 2).in_dll(library, "shim_positions")]
+        addresses = [ctypes.addressof(value) for value in values] + [
+            *(ctypes.c_void_p * 2).in_dll(library, "shim_positions")
+        ]
         sizes = ((ctypes.c_uint * 3)(*size) for size in (grid, kernel["block"]))
         library.shim_launch(library[f"call_{kernel['name']}"], *sizes, (ctypes.c_void_p * len(addresses))(*addresses))
 
@@ -85,7 +87,9 @@ def wgsl(source: Path, _manifest: Json) -> Launch:
         slots = [{"binding": at, "visibility": "COMPUTE", "buffer": {"type": kind}} for at, kind in enumerate(kinds)]
         layout = device.create_bind_group_layout(entries=slots)
         stage = {"module": shader, "entry_point": kernel["name"]}
-        pipeline = device.create_compute_pipeline(layout=device.create_pipeline_layout(bind_group_layouts=[layout]), compute=stage)
+        pipeline = device.create_compute_pipeline(
+            layout=device.create_pipeline_layout(bind_group_layouts=[layout]), compute=stage
+        )
         entries = [{"binding": at, "resource": {"buffer": buffer}} for at, buffer in enumerate(memory)]
         encoder = device.create_command_encoder()
         work = encoder.begin_compute_pass()

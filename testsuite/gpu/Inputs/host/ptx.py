@@ -8,7 +8,15 @@ TYPES = {"pred": "bool", "f32": "float", "f64": "double"}
 TYPES |= {f"{kind}{bits}": f"{'' if kind == 's' else 'u'}int{bits}_t" for kind in "usb" for bits in (8, 16, 32, 64)}
 INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/", "and": "&", "or": "|", "xor": "^", "shl": "<<", "shr": ">>"}
 RELATIONS = {"eq": "==", "neu": "!=", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-FUNCTIONS = {"min": "min", "max": "max", "popc": "popcount", "clz": "clz", "abs": "std::fabs", "sqrt": "std::sqrt", "fma": "std::fma"}
+FUNCTIONS = {
+    "min": "min",
+    "max": "max",
+    "popc": "popcount",
+    "clz": "clz",
+    "abs": "std::fabs",
+    "sqrt": "std::sqrt",
+    "fma": "std::fma",
+}
 FUNCTIONS |= {"neg": "-", "not": "!"}
 ROUNDINGS = {"rmi": "std::floor", "rpi": "std::ceil", "rzi": "std::trunc", "rni": "std::rint"}
 
@@ -76,6 +84,8 @@ def translate(ptx: str) -> str:
             text = line.strip().rstrip(";")
             if text:
                 is_label = text.endswith(":")
-                lines.append((text if is_label else declaration(text) if text[0] == "." else statement(text, parameters)) + ";")
+                lines.append(
+                    (text if is_label else declaration(text) if text[0] == "." else statement(text, parameters)) + ";"
+                )
         lines.append("}")
     return "\n".join(lines)
