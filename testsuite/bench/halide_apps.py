@@ -46,7 +46,6 @@ from unittest import mock
 
 import halide as hl
 import numpy as np
-
 from halide_pipelines import PIPELINES, App
 
 MIN_RUNS = 10

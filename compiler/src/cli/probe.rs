@@ -35,6 +35,7 @@ pub fn check(extension: &str, text: &str, folder: &Path) -> Vec<Probed> {
         }
     } else {
         let request = Request {
+            is_profiled: false,
             pipeline: None,
             schedule: None,
             defines: Vec::new(),
