@@ -179,7 +179,6 @@ pub(crate) enum LoopKind {
 pub(crate) struct Atomic {
     /// `op` is one of add, multiply, min, max, and, or.
     pub elements: Vec<(BinaryOp, ExprId)>,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

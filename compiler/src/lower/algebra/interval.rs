@@ -70,14 +70,6 @@ impl Intervals {
         self.variables.insert(var, interval);
     }
 
-    pub(crate) fn of(&mut self, algebra: &mut Algebra, expr: Expr) -> Option<Interval> {
-        let (first, last) = self.limits(algebra, expr);
-        Some(Interval {
-            first: first?,
-            last: last?,
-        })
-    }
-
     pub(crate) fn limits(&mut self, algebra: &mut Algebra, expr: Expr) -> Limits {
         if !self.varies(algebra, expr) {
             return fixed_limits(algebra, expr);

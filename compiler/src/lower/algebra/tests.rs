@@ -352,7 +352,11 @@ fn intervals_hold_every_value_and_shrink_with_their_variables() {
                 .map(|end| world.algebra.index(*end.unwrap()));
             let mut intervals = Intervals::default();
             intervals.set(var, Interval { first, last });
-            intervals.of(&mut world.algebra, sample.expr)
+            let (first, last) = intervals.limits(&mut world.algebra, sample.expr);
+            Some(Interval {
+                first: first?,
+                last: last?,
+            })
         });
         let (Some(wide), Some(narrow)) = (wide, narrow) else {
             continue;

@@ -87,7 +87,7 @@ impl Scheduler<'_> {
             variables: variables.collect(),
             transforms: stage.transforms,
             loops: stage.loops,
-            atomic: stage.atomic.and_then(|span| self.plan_atomic(id, span)),
+            atomic: stage.atomic.and_then(|_| self.plan_atomic(id)),
             specializations: specializations
                 .map(|branch| Specialization {
                     condition: branch.condition,
@@ -99,7 +99,7 @@ impl Scheduler<'_> {
         }
     }
 
-    fn plan_atomic(&mut self, id: StageId, span: Span) -> Option<Atomic> {
+    fn plan_atomic(&mut self, id: StageId) -> Option<Atomic> {
         let update = exprs::definition(&self.pipeline, id)?;
         let Ok(Merge::Folds(folds)) = Merge::recognize(&self.pipeline, id.func, update) else {
             return None;
@@ -113,7 +113,6 @@ impl Scheduler<'_> {
                 .iter()
                 .map(|fold| (fold.op, fold.operand(&mut builder)))
                 .collect(),
-            span,
         })
     }
 }
