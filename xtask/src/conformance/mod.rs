@@ -5,6 +5,7 @@ mod filecheck;
 mod lit;
 mod mlir;
 mod omp;
+mod vector;
 
 use crate::area::Area;
 
@@ -16,4 +17,5 @@ pub const AREAS: &[Area] = &[
     mlir::AREA,
     omp::AREA,
     omp::REPEATS,
+    vector::AREA,
 ];
