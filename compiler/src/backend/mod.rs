@@ -28,7 +28,7 @@ use crate::Target;
 use crate::lower::verified;
 
 use crate::passes::node::{Ir, Module, Node, Op, Type};
-use crate::passes::{DISTINCT_ARGUMENTS, Fusion, KERNEL, Kernels, PASSES, Settings};
+use crate::passes::{DISTINCT_ARGUMENTS, Fusion, KERNEL, Kernels, PASSES, Settings, vectors};
 use crate::target::Family;
 
 /// A larger `alloca` comes from the heap.
@@ -97,8 +97,16 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     /// A program that is written in IR. Its math functions are the C library's.
-    pub(crate) fn program(module: Verified, target: &Target) -> Self {
-        Self::new(module.into_module(), target, false)
+    pub(crate) fn program(module: Verified, target: &Target) -> Result<Self> {
+        let mut module = module.into_module();
+        if let Some((op, what)) = vectors::first_obstacle(&module) {
+            return Err(Unsupported::new(op, what).diagnostic(Ir::new(&module)));
+        }
+        let settings = settings(target, false);
+        for pass in vectors::PASSES {
+            timed(pass.name, || (pass.run)(&mut module, &settings));
+        }
+        Ok(Self::new(module, target, false))
     }
 
     pub(crate) fn pipeline(mut module: Module, function: &str, target: &Target) -> Self {

@@ -114,7 +114,8 @@ impl Build {
             &mut console.sink,
         )
         .ok_or(Reported)?;
-        let text = Prepared::program(module, target).text(self.emit == Emit::Asm);
+        let text = Prepared::program(module, target)
+            .and_then(|prepared| prepared.text(self.emit == Emit::Asm));
         let text = text.map_err(|error| console.sink.report(*error))?;
         console.write_output(self.output.as_deref(), text.as_bytes())
     }

@@ -5,11 +5,12 @@ use std::time::Instant;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use sylvite_verifier::ir::Module;
 
-use crate::passes::{PASSES, Pass};
+use crate::passes::{PASSES, Pass, vectors};
 use crate::{Target, backend};
 
 const HEADING: &str = "Passes, which run in the order given";
 const ALL: &str = "all-passes";
+const LOWER_VECTORS: &str = "lower-vectors";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of the passes")]
@@ -57,18 +58,25 @@ struct Chosen(Vec<&'static Pass>);
 
 /// Each pass once.
 fn distinct() -> impl Iterator<Item = &'static Pass> {
-    PASSES
+    let others = PASSES
         .iter()
         .enumerate()
         .filter(|&(at, pass)| PASSES[..at].iter().all(|earlier| earlier.name != pass.name))
-        .map(|(_, pass)| pass)
+        .map(|(_, pass)| pass);
+    vectors::PASSES.iter().chain(others)
 }
 
 impl clap::Args for Chosen {
     fn augment_args(command: Command) -> Command {
-        let flags = [(ALL, "Run every pass, as `run` and `build` do")]
-            .into_iter()
-            .chain(distinct().map(|pass| (pass.name, pass.about)));
+        let flags = [
+            (ALL, "Run every pass, as `run` and `build` do"),
+            (
+                LOWER_VECTORS,
+                "Run the passes from --fix-vscale to --flatten-vectors",
+            ),
+        ]
+        .into_iter()
+        .chain(distinct().map(|pass| (pass.name, pass.about)));
         // Unlike a plain flag, this remembers each place where it stands.
         let repeatable = |flag: Arg| {
             flag.action(ArgAction::Append)
@@ -87,9 +95,13 @@ impl clap::Args for Chosen {
 
 impl clap::FromArgMatches for Chosen {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let flags = [(ALL, PASSES)]
-            .into_iter()
-            .chain(distinct().map(|pass| (pass.name, std::slice::from_ref(pass))));
+        let flags = [
+            (ALL, vectors::PASSES),
+            (LOWER_VECTORS, vectors::PASSES),
+            (ALL, PASSES),
+        ]
+        .into_iter()
+        .chain(distinct().map(|pass| (pass.name, std::slice::from_ref(pass))));
         let mut given: Vec<_> = flags
             .flat_map(|(name, passes)| {
                 matches

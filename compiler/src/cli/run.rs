@@ -98,7 +98,8 @@ impl Run {
             &mut console.sink,
         )
         .ok_or(Reported)?;
-        let prepared = Prepared::program(module, &self.backend.target(Target::host()));
+        let prepared = Prepared::program(module, &self.backend.target(Target::host()))
+            .map_err(|error| console.sink.report(*error))?;
         let threads = self
             .threads
             .map_or_else(runtime::default_threads, usize::from);

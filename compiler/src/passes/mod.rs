@@ -28,6 +28,7 @@ mod ranges;
 mod raw;
 mod simplify;
 mod unroll;
+pub(crate) mod vectors;
 
 pub(crate) use contract::Fusion;
 pub(crate) use legalize::{Machine, Operation};

@@ -185,12 +185,15 @@ impl Legalizer<'_> {
 
     fn rearrange(&mut self, first: Split, second: Split, picks: &[Option<u32>]) -> Split {
         let second = self.resize_mask(second, first.lane);
-        let both = [&first.sources[..], &second.sources].concat();
+        let lane = |at: usize| {
+            at.checked_sub(first.len())
+                .map_or_else(|| first.sources[at], |at| second.sources[at])
+        };
         Split {
             lane: first.lane,
             sources: picks
                 .iter()
-                .map(|pick| both[pick.unwrap_or(0) as usize])
+                .map(|pick| lane(pick.unwrap_or(0) as usize))
                 .collect(),
         }
     }

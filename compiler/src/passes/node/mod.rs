@@ -10,7 +10,7 @@ mod shape;
 
 pub(crate) use encode::definition;
 pub(crate) use operators::{Binary, Cast, FloatTest, IntTest, Library, Unary};
-pub(crate) use read::{Ir, Layout};
+pub(crate) use read::{Ir, Layout, MOST_LANES};
 pub(crate) use rewriter::{Outcome, Rewriter, rewrite};
 pub(crate) use shape::{Lane, Shape};
 use smallvec::SmallVec;

@@ -70,10 +70,12 @@ fn multi_reduction(case: &mut Case) {
         case.input_or_scalar(&result),
         result.or_scalar(),
     );
+    // MLIR cannot lower a masked one whose result is a scalar.
+    let space = if_maskable(kind, &source).filter(|_| !kept.is_empty());
     show_perhaps_masked(
         case,
         format!("vector.multi_reduction <{kind}>, {input}, {acc} {reduced:?} : {source} to {ty}"),
-        if_maskable(kind, &source),
+        space,
         ty,
     );
 }

@@ -116,7 +116,7 @@ impl Comparison {
         let library = tools::peers_folder().join("mlir20/lib/libmlir_c_runner_utils.so.20.1");
         execute
             .arg(&lowered)
-            .arg("--entry-point-result=void")
+            .args(["--entry-point-result=void", "--O0", "--enable-matrix"])
             .arg(format!("--shared-libs={}", library.display()));
         Ok(tools::succeed(&mut lower).and_then(|_| printed(&mut execute)))
     }
