@@ -49,6 +49,11 @@ pub fn dev_binary(package: &str, binary: &str) -> Result<PathBuf> {
     build_binary(package, binary, "dev")
 }
 
+/// The compiler: the program that `SYLVITE` names, such as an installed one, or else a quick build.
+pub fn sylvite() -> Result<PathBuf> {
+    env::var_os("SYLVITE").map_or_else(|| dev_binary("sylvite", "sylvite"), |path| Ok(path.into()))
+}
+
 fn build_binary(package: &str, binary: &str, profile: &str) -> Result<PathBuf> {
     let artifacts = build(&[
         "build",

@@ -63,7 +63,7 @@ fn run(options: &Options) -> Result<()> {
     fs::create_dir_all(&folder)?;
     fs::write(folder.join("patterns.mlir"), PATTERNS)?;
     let mut comparison = Comparison {
-        ours: tools::dev_binary("sylvite", "sylvite")?,
+        ours: tools::sylvite()?,
         folder,
         counts: BTreeMap::new(),
         differences: 0,
