@@ -51,6 +51,11 @@ impl Unsupported {
         }
     }
 
+    /// Fails if a pass has found something that it cannot lower.
+    fn check_lowered(ir: Ir) -> std::result::Result<(), Self> {
+        crate::passes::refusal(ir.module).map_or(Ok(()), |(op, what)| Err(Self::new(op, what)))
+    }
+
     fn op(ir: Ir, op: Op) -> Self {
         Self::new(op, format!("'{}'", ir.name(op)))
     }

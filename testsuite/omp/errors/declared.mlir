@@ -31,8 +31,8 @@ module @unknown_version_parameter attributes {test.value = #omp.version<major = 
 
 // -----
 
+// Differs from MLIR: it adds a second error at the same place.
 // expected-error @below {{expected valid keyword}}
-// expected-error @below {{expected a parameter name in struct}}
 module @missing_parameter attributes {test.value = #omp.version<>} {
 }
 

@@ -40,6 +40,14 @@ fn programs(options: &Options, folders: &[&str]) -> Result<Vec<PathBuf>> {
     Ok(programs)
 }
 
+/// `SYLVITE` names a program that is already built, such as an installed one.
+fn our_binary() -> Result<PathBuf> {
+    std::env::var_os("SYLVITE").map_or_else(
+        || tools::dev_binary("sylvite", "sylvite"),
+        |path| Ok(path.into()),
+    )
+}
+
 fn name(program: &Path) -> String {
     program
         .file_stem()
@@ -62,10 +70,7 @@ fn run_ours(binary: &Path, program: &Path, threads: &str) -> Result<String> {
 }
 
 fn compare(options: &Options) -> Result<()> {
-    let (ours, folder) = (
-        tools::dev_binary("sylvite", "sylvite")?,
-        tempfile::tempdir()?,
-    );
+    let (ours, folder) = (our_binary()?, tempfile::tempdir()?);
     let lowered = folder.path().join("lowered.mlir");
     let libraries = ["libomp.so", "libmlir_c_runner_utils.so.20.1"].map(|library| {
         format!(
@@ -140,10 +145,7 @@ fn expected_output(source: &str) -> String {
 }
 
 fn repeat(options: &Options) -> Result<()> {
-    let (ours, folder) = (
-        tools::dev_binary("sylvite", "sylvite")?,
-        tempfile::tempdir()?,
-    );
+    let (ours, folder) = (our_binary()?, tempfile::tempdir()?);
     let (times, file) = (
         options.cases.unwrap_or(1000),
         folder.path().join("repeated.mlir"),

@@ -54,9 +54,7 @@ pub(crate) struct Compiled {
 impl Symbols<'_> {
     /// Every function that has a body, and the entry points asked for so far.
     pub(crate) fn translate(&mut self) -> Result<Vec<Unit>, Unsupported> {
-        if let Some((op, refusal)) = crate::passes::refusal(self.ir.module) {
-            return Err(Unsupported::new(op, refusal));
-        }
+        Unsupported::check_lowered(self.ir)?;
         let mut units = Vec::new();
         for op in self.ir.functions() {
             let id = self.function(op)?;

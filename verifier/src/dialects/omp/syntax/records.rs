@@ -1,7 +1,7 @@
 //! The dialect's one type, and its attributes of the form `<name = value, ...>`.
 
 use super::clauses::advice;
-use crate::diag::{Diagnostic, Span};
+use crate::diag::Span;
 use crate::dialects::omp::attributes::{CAPTURE_CLAUSE, DEVICE_TYPE};
 use crate::ir::{Attr, EnumDef, Parametric, Parsed, Parser, Printer, Type, fail};
 
@@ -113,16 +113,10 @@ fn parse(parser: &mut Parser, record: Record) -> Parsed<Vec<Attr>> {
         Ok(())
     })?;
     let complete = |(&(name, kind), value): (&(_, Kind), Option<Attr>)| {
-        value.or_else(|| kind.default()).ok_or_else(|| {
-            let [first, second] = ["valid keyword", "a parameter name in struct"].map(|wanted| {
-                Diagnostic::from(MissingParameter {
-                    at: parser.last_span(),
-                    wanted,
-                    name,
-                })
-            });
-            Box::new(first.then(second))
-        })
+        let at = parser.last_span();
+        value
+            .or_else(|| kind.default())
+            .ok_or_else(|| Box::new(MissingParameter { at, name }.into()))
     };
     record.iter().zip(values).map(complete).collect()
 }
@@ -157,8 +151,8 @@ crate::diagnostics! {
         right "module attributes {omp.flags = #omp.flags<debug_kind = 1>} {}"
 
     /// A parameter that has no default must be given.
-    error O0942 MissingParameter { at: Span, wanted: &'static str, name: &'static str }
-        message "expected {wanted}"
+    error O0942 MissingParameter { at: Span, name: &'static str }
+        message "expected valid keyword"
         at at
         help "write `{name} = ...`"
         wrong "module attributes {omp.version = #omp.version<>} {}"
