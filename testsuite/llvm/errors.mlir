@@ -852,3 +852,19 @@ func.func @branch_passes_another_type(%i: i32) {
 ^next(%a: f32):
   return
 }
+
+// -----
+
+func.func @extracts_another_type(%pair: !llvm.array<2 x i32>) {
+  // expected-error @below {{extracting from '!llvm.array<2 x i32>' should produce 'i32' but this op returns 'f32'}}
+  %0 = "llvm.extractvalue"(%pair) <{position = array<i64: 0>}> : (!llvm.array<2 x i32>) -> f32
+  return
+}
+
+// -----
+
+func.func @inserts_another_type(%pair: !llvm.array<2 x i32>, %x: f32) {
+  // expected-error @below {{cannot insert 'f32' into '!llvm.array<2 x i32>'}}
+  %0 = "llvm.insertvalue"(%pair, %x) <{position = array<i64: 0>}> : (!llvm.array<2 x i32>, f32) -> !llvm.array<2 x i32>
+  return
+}

@@ -345,3 +345,10 @@ omp.private {type = private} @privatizer_redefines_a_lock : i32 alloc {
 ^entry(%a: i32):
   omp.yield(%a : i32)
 }
+
+// -----
+
+// Differs from MLIR: it adds a second error at the same place.
+// expected-error @below {{integer value too large}}
+module @huge_parameter attributes {test.value = #omp.version<version = 5000000000>} {
+}
