@@ -573,46 +573,6 @@ func.func @extractvalue(%i: i32) {
 
 // -----
 
-// expected-note @below {{previously defined here}}
-func.func @extractvalue(%u: ui8) {
-  // expected-error @below {{redefinition of SSA value '%u'}}
-  %u = llvm.mlir.undef : !llvm.array<2 x i32>
-  %0 = llvm.extractvalue %u[2] : !llvm.array<2 x i32>
-  return
-}
-
-// -----
-
-// expected-note @below {{previously defined here}}
-func.func @extractvalue(%u: ui8) {
-  // expected-error @below {{redefinition of SSA value '%u'}}
-  %u = llvm.mlir.undef : !llvm.array<2 x i32>
-  %0 = llvm.extractvalue %u[1, 1] : !llvm.array<2 x i32>
-  return
-}
-
-// -----
-
-// expected-note @below {{previously defined here}}
-func.func @extractvalue(%u: ui8) {
-  // expected-error @below {{redefinition of SSA value '%u'}}
-  %u = llvm.mlir.undef : !llvm.array<2 x i32>
-  %0 = "llvm.extractvalue"(%u) <{position = array<i64: 0>}> : (!llvm.array<2 x i32>) -> f32
-  return
-}
-
-// -----
-
-// expected-note @below {{previously defined here}}
-func.func @insertvalue(%x: f32, %u: ui8) {
-  // expected-error @below {{redefinition of SSA value '%u'}}
-  %u = llvm.mlir.undef : !llvm.array<2 x i32>
-  %0 = "llvm.insertvalue"(%u, %x) <{position = array<i64: 0>}> : (!llvm.array<2 x i32>, f32) -> !llvm.array<2 x i32>
-  return
-}
-
-// -----
-
 func.func @sext(%i: i32) {
   // expected-error @below {{integer width of the output type is smaller or equal to the integer width of the input type}}
   %0 = llvm.sext %i : i32 to i16
@@ -866,5 +826,13 @@ func.func @extracts_another_type(%pair: !llvm.array<2 x i32>) {
 func.func @inserts_another_type(%pair: !llvm.array<2 x i32>, %x: f32) {
   // expected-error @below {{cannot insert 'f32' into '!llvm.array<2 x i32>'}}
   %0 = "llvm.insertvalue"(%pair, %x) <{position = array<i64: 0>}> : (!llvm.array<2 x i32>, f32) -> !llvm.array<2 x i32>
+  return
+}
+
+// -----
+
+func.func @position_past_the_end(%pair: !llvm.array<2 x i32>) {
+  %0 = llvm.extractvalue %pair[2] : !llvm.array<2 x i32>
+  // expected-error @below {{position out of bounds: 2}}
   return
 }
