@@ -56,8 +56,8 @@ fn position(case: &mut Case) {
         .iter()
         .map(|&size| case.rng.usize(..size).to_string())
         .collect();
-    // MLIR lowers a run-time position only in the last dimension.
-    if let (Some(last), true) = (entries.last_mut(), inner.is_empty() && case.rng.bool()) {
+    // MLIR lowers a run-time position only in a vector of one dimension.
+    if let (Some(last), true) = (entries.last_mut(), whole.shape.len() == 1) {
         *last = case.index(&last);
     }
     let (at, part) = (list(entries), whole.shaped(inner));
@@ -161,7 +161,7 @@ fn with_last_scaled(ty: &Vector, factor: usize) -> Vector {
 }
 
 fn interleave(case: &mut Case) {
-    let half = case.vector(1..=3, LANES);
+    let half = case.vector(1..=3, NUMBERS);
     let whole = with_last_scaled(&half, 2);
     let (left, right, both, halves) = (
         case.input(&half),
