@@ -15,11 +15,22 @@ pub(crate) struct Executable {
     code: Code,
     arguments: Vec<AbiArgument>,
     checks: Vec<Check>,
-    pub heap: Heap,
+    heap: Heap,
     cache: Cache,
     pub profile: Option<crate::runtime::Profile>,
     /// The kernels that the code launches.
     pub offload: Option<super::gpu::Offload>,
+}
+
+impl Drop for Executable {
+    fn drop(&mut self) {
+        let report = self.heap.report();
+        let is_sound = report.live_blocks == 0 && report.bad_frees == 0;
+        assert!(
+            is_sound || !self.heap.is_guarded,
+            "the pipeline misused its heap: {report:?}"
+        );
+    }
 }
 
 impl Executable {

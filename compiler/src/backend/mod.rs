@@ -17,7 +17,7 @@ use std::time::Instant;
 
 pub(crate) use call::Executable;
 use cranelift_object::{ObjectBuilder, ObjectModule};
-pub(crate) use jit::Externs;
+
 pub(crate) use program::run_main;
 use sylvite_verifier::diag::Diagnostic;
 use sylvite_verifier::ir::{Attr, Verified};

@@ -64,9 +64,16 @@ fn access(ir: Ir, op: Op) -> Option<(Place, Shape, bool)> {
 
 fn accumulators(ir: Ir, aliases: Aliases, parent: Op) -> Vec<Accumulator> {
     let body = ir.body(parent);
+    if !ir
+        .ops(body)
+        .iter()
+        .any(|&op| matches!(ir.name(op), "memref.store" | "vector.store"))
+    {
+        return Vec::new();
+    }
     let mut varying: FxHashSet<Value> = ir.arguments(body).iter().copied().collect();
     let mut found: Vec<Accumulator> = Vec::new();
-    let mut spoiled = Vec::new();
+    let (mut spoiled, mut others) = (Vec::new(), Vec::new());
     for &op in ir.ops(body) {
         varying.extend(ir.results(op));
         let is_fixed = |(place, ..): &(Place, _, _)| {
@@ -77,10 +84,7 @@ fn accumulators(ir: Ir, aliases: Aliases, parent: Op) -> Vec<Accumulator> {
                 .all(|value| !varying.contains(value))
         };
         let Some((place, shape, is_written)) = access(ir, op).filter(is_fixed) else {
-            note_touched(ir, aliases, op, &mut spoiled);
-            ir.walk(op, &mut |inner| {
-                note_touched(ir, aliases, inner, &mut spoiled)
-            });
+            others.push(op);
             continue;
         };
         let (region, stretch) = (
@@ -109,9 +113,14 @@ fn accumulators(ir: Ir, aliases: Aliases, parent: Op) -> Vec<Accumulator> {
             });
         }
     }
-    found.retain(|own| {
-        own.is_written && spoiled.iter().all(|region| !region.may_overlap(own.region))
-    });
+    found.retain(|own| own.is_written);
+    for op in others.into_iter().filter(|_| !found.is_empty()) {
+        note_touched(ir, aliases, op, &mut spoiled);
+        ir.walk(op, &mut |inner| {
+            note_touched(ir, aliases, inner, &mut spoiled)
+        });
+    }
+    found.retain(|own| spoiled.iter().all(|region| !region.may_overlap(own.region)));
     found
 }
 

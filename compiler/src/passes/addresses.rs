@@ -92,11 +92,7 @@ impl Splitter<'_> {
     fn split(&mut self, place: &Place, depth: usize) -> Option<Place> {
         let ir = self.rw.ir();
         let mut terms = Terms::default();
-        if !self.is_invariant(place.memref, depth)
-            || !ir
-                .layout(place.memref)
-                .is_some_and(|layout| layout.is_flat() && layout.offset == Some(0))
-        {
+        if !self.is_invariant(place.memref, depth) || !ir.is_whole_run(place.memref) {
             return None;
         }
         self.collect(ir, place.indices[0], depth, DEPTH, &mut terms);

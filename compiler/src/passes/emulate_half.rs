@@ -5,7 +5,7 @@
 
 use super::node::Binary::*;
 use super::node::{
-    Cast, FloatTest, IntTest, Lane, Module, Node, Op, Rewriter, Unary, Value, rewrite,
+    Cast, FloatTest, IntTest, Ir, Lane, Module, Node, Op, Rewriter, Unary, Value, rewrite,
 };
 
 const I32: Lane = Lane::Int(32);
@@ -19,7 +19,19 @@ const F16_INFINITY: i64 = 0x1f << 10;
 const LEAST_NORMAL: i64 = REBIAS + (1 << 23);
 
 pub(super) fn run(module: &mut Module, function: Op) {
-    rewrite(module, function, |rw, op| emulate(rw, op).into());
+    let ir = Ir::new(module);
+    let is_half = |&value: &Value| Lane::of(ir.ty(value).element()).is_some_and(Lane::is_half);
+    let mut has_halves = false;
+    ir.walk(function, &mut |op| {
+        has_halves |= ir
+            .operands(op)
+            .iter()
+            .chain(ir.op(op).results())
+            .any(is_half)
+    });
+    if has_halves {
+        rewrite(module, function, |rw, op| emulate(rw, op).into());
+    }
 }
 
 fn emulate(rw: &mut Rewriter, op: Op) -> Option<Value> {

@@ -62,11 +62,14 @@ impl Aliases {
 
     /// What the op writes itself, leaving aside the ops inside it.
     pub(super) fn written_by(self, ir: Ir, op: Op) -> Option<Region> {
+        if ir.is_pure(op) {
+            return None;
+        }
         match ir.node(op) {
             Node::Store(_, place) | Node::MaskedStore { place, .. } => {
                 Some(self.region(ir, place.memref))
             }
-            Node::Other if !ir.is_pure(op) => Some(Region::Unknown),
+            Node::Other => Some(Region::Unknown),
             _ => None,
         }
     }

@@ -11,6 +11,7 @@ mod divide;
 mod emulate_half;
 mod expand_arith;
 mod expand_effects;
+mod expand_loops;
 pub(crate) mod expand_math;
 mod hoist;
 mod interleave;
@@ -79,7 +80,29 @@ fn each_function(module: &mut Module, run: impl Fn(&mut Module, Op)) {
         .for_each(|function| run(module, function));
 }
 
+/// Looking for an op by name is much quicker than a pass that finds nothing to do.
+fn has_any(module: &Module, function: Op, names: &[&str]) -> bool {
+    let mut is_found = false;
+    Ir::new(module).walk(function, &mut |op| {
+        is_found = is_found || names.contains(&module.op(op).def().name)
+    });
+    is_found
+}
+
 macro_rules! per_function {
+    ($module:ident if $ops:expr, $name:literal, $about:literal) => {
+        Pass {
+            name: $name,
+            about: $about,
+            run: |module, _| {
+                each_function(module, |module, function| {
+                    if has_any(module, function, &$ops) {
+                        $module::run(module, function);
+                    }
+                })
+            },
+        }
+    };
     ($module:ident, $name:literal, $about:literal) => {
         Pass {
             name: $name,
@@ -122,8 +145,8 @@ pub(crate) const PASSES: &[Pass] = &[
         about: "Rewrite the llvm dialect in func, arith, cf and memref",
         run: |module, _| llvm::run(module),
     },
-    per_function!(
-        expand_effects,
+    per_function!(expand_loops if ["scf.parallel", "scf.forall"], "expand-loops", "Turn scf.parallel and scf.forall into scf.for"),
+    per_function!(expand_effects if ["vector.print", "memref.atomic_rmw"],
         "expand-effects",
         "Print vectors by lanes, and spell out rare atomic updates"
     ),
@@ -151,8 +174,7 @@ pub(crate) const PASSES: &[Pass] = &[
         "simplify",
         "Apply identities, and drop clamps that ranges make needless"
     ),
-    per_function!(
-        narrow,
+    per_function!(narrow if ["arith.trunci"],
         "narrow-integers",
         "Compute vectors in the narrowest lanes that give the same bits"
     ),
@@ -168,13 +190,11 @@ pub(crate) const PASSES: &[Pass] = &[
     ),
     HOIST,
     NUMBER_VALUES,
-    per_function!(
-        merge_loads,
+    per_function!(merge_loads if ["vector.shuffle"],
         "merge-strided-loads",
         "Load the elements of interleaved reads once"
     ),
-    per_function!(
-        interleave,
+    per_function!(interleave if ["vector.scatter"],
         "interleave-stores",
         "Merge strided scatters into dense stores"
     ),
@@ -183,9 +203,8 @@ pub(crate) const PASSES: &[Pass] = &[
         "isolate-accumulators",
         "Give loops copies of the elements that they keep updating"
     ),
-    per_function!(promote, "promote-allocas", "Keep small allocas in values"),
-    per_function!(
-        allocations,
+    per_function!(promote if ["memref.alloca"], "promote-allocas", "Keep small allocas in values"),
+    per_function!(allocations if ["memref.dealloc"],
         "reuse-allocations",
         "Allocate once around a loop instead of in each iteration"
     ),

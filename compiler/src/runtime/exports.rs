@@ -54,8 +54,10 @@ unsafe extern "C" fn sylvite_parallel_for(
     end: i64,
 ) {
     let context = context.expose_provenance();
-    // SAFETY: the caller made `context` for `task`, which only reads it, from any thread.
-    let body = |begin, end| unsafe { task(std::ptr::with_exposed_provenance(context), begin, end) };
+    let body = |begin, end| {
+        // SAFETY: the caller made `context` for `task`, which only reads it, from any thread.
+        unsafe { task(std::ptr::with_exposed_provenance(context), begin, end) }
+    };
     with_run(|run, depth| pool::parallel_for(run, depth, begin, end, &body));
 }
 

@@ -43,8 +43,9 @@ impl Block {
     fn new(bytes: usize) -> Option<Self> {
         let layout = Layout::from_size_align(bytes.max(1), ALIGNMENT).ok()?;
         // SAFETY: the size is not zero.
+        let start = unsafe { std::alloc::alloc(layout) };
         Some(Self {
-            start: NonNull::new(unsafe { std::alloc::alloc(layout) })?,
+            start: NonNull::new(start)?,
             layout,
             pages: None,
         })
@@ -138,10 +139,13 @@ impl State {
 }
 
 impl Heap {
-    /// It is guarded if `SYLVITE_GUARD_HEAP` is set.
+    /// As `SYLVITE_GUARD_HEAP` and `SYLVITE_FAIL_ALLOCATION` say.
     pub(crate) fn from_environment() -> Self {
         Self {
             is_guarded: std::env::var_os("SYLVITE_GUARD_HEAP").is_some(),
+            fails_at: std::env::var("SYLVITE_FAIL_ALLOCATION")
+                .ok()
+                .and_then(|number| number.parse().ok()),
             ..Self::default()
         }
     }

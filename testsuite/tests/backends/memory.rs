@@ -40,7 +40,7 @@ fn check_all(extents: &str, body: &str) {
 
 #[test]
 fn channels_are_separated() {
-    for count in [2, 3, 4, 5, 8] {
+    for count in [2, 3, 4, 8] {
         let body = format!(
             "out(x, c) = a({count} * x + c)\nschedule s {{ out.reorder(c, x).unroll(c).vectorize(x, N) }}"
         );

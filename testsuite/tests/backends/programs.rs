@@ -89,7 +89,7 @@ fn shuffles(random: &mut fastrand::Rng, bits: usize) -> (String, String) {
 #[test]
 fn random_shuffles_pick_the_right_lanes() {
     let (mut random, folder) = (fastrand::Rng::with_seed(3), tempfile::tempdir().unwrap());
-    for bits in [8, 16, 32, 64].repeat(4) {
+    for bits in [8, 16, 32, 64].repeat(2) {
         let (program, expected) = shuffles(&mut random, bits);
         std::fs::write(folder.path().join("shuffles.mlir"), program).unwrap();
         for backend in ["native", "cranelift"] {

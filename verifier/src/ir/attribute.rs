@@ -134,6 +134,7 @@ impl Attr {
         Self(ArcIntern::new(kind))
     }
 
+    #[inline]
     pub fn kind(&self) -> &AttrKind {
         &self.0
     }
@@ -235,6 +236,7 @@ impl Attr {
     }
 
     /// The bits of element `at` of a constant; a scalar or a splat has the same at every position.
+    #[inline]
     pub fn element_bits(&self, at: usize) -> Option<i64> {
         match self.kind() {
             AttrKind::Integer(value, _) => Some(*value as i64),

@@ -59,6 +59,7 @@ impl Module {
     }
 
     /// Appends an op that no block lists.
+    #[inline]
     pub fn append(&mut self, block: Block, op: OpId) {
         self.ops[op.index()].parent = Some(block);
         self.blocks[block.index()].ops.push(op);
@@ -72,7 +73,8 @@ impl Module {
 
     /// Empties a block. Its ops stay readable, and can be appended again.
     pub fn take_ops(&mut self, block: Block) -> Vec<OpId> {
-        std::mem::take(&mut self.blocks[block.index()].ops)
+        let ops = &mut self.blocks[block.index()].ops;
+        std::mem::replace(ops, Vec::with_capacity(ops.len()))
     }
 
     /// Makes a `builtin.module` op the root.
@@ -107,6 +109,7 @@ impl Module {
         self.names.insert(value, name.into());
     }
 
+    #[inline]
     pub fn operands_mut(&mut self, op: OpId) -> &mut [Value] {
         &mut self.ops[op.index()].operands
     }

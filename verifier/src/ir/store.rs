@@ -158,6 +158,7 @@ impl Module {
     }
 
     /// The op that has `value` as a result.
+    #[inline]
     pub fn definer(&self, value: Value) -> Option<Op<'_>> {
         match self.values[value.index()].definer {
             Definer::Op(id) => Some(self.op(id)),

@@ -167,6 +167,7 @@ impl Type {
         })
     }
 
+    #[inline]
     pub fn kind(self) -> &'static TypeKind {
         self.0
     }
@@ -218,6 +219,7 @@ impl Type {
     }
 
     /// The element of a vector, tensor or memref; any other type is its own.
+    #[inline]
     pub fn element(self) -> Self {
         match *self.0 {
             TypeKind::Vector { element, .. }
@@ -240,6 +242,7 @@ impl Type {
     }
 
     /// Empty for a scalar and for an unranked type.
+    #[inline]
     pub fn shape(self) -> &'static [i64] {
         match self.0 {
             TypeKind::Vector { shape, .. }
@@ -261,6 +264,7 @@ impl Type {
             )
     }
 
+    #[inline]
     pub fn rank(self) -> usize {
         self.shape().len()
     }

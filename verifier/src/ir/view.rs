@@ -38,6 +38,7 @@ impl<'m> Op<'m> {
     }
 
     /// Such as `arith.addi`.
+    #[inline]
     pub fn name(self) -> &'m str {
         self.rare()
             .and_then(|rare| rare.unregistered_name.as_deref())

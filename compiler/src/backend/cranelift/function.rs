@@ -198,7 +198,10 @@ impl Translator<'_, '_> {
         let value = match ir.node(op) {
             Node::For => return self.for_loop(op),
             Node::If => return self.if_else(op),
-            Node::Store(value, place) => return Ok(self.store(value, &place)),
+            Node::Store(value, place) => {
+                self.store(value, &place);
+                return Ok(());
+            }
             Node::Alloc
             | Node::Alloca
             | Node::Dealloc

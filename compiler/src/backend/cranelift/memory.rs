@@ -102,7 +102,8 @@ impl Translator<'_, '_> {
             "memref.copy" => {
                 let [source, target] =
                     [0, 1].map(|position| self.memrefs[&operands[position]].clone());
-                Ok(self.copy(&source, &target, &mut Vec::new()))
+                self.copy(&source, &target, &mut Vec::new());
+                Ok(())
             }
             "memref.atomic_rmw" => self.atomic(op),
             "memref.generic_atomic_rmw" => self.compare_and_swap(op),

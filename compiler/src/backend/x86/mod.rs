@@ -12,6 +12,7 @@ mod movement;
 mod scalar;
 mod select;
 mod shuffle;
+mod tables;
 mod tidy;
 mod vector;
 
@@ -51,7 +52,9 @@ fn has(operation: Operation, lane: Lane) -> bool {
 
 /// Whether a kernel can hold this op, once its vectors are legal.
 pub(crate) fn accepts(ir: Ir, op: Op) -> bool {
-    let is_flat = |memref| ir.layout(memref).is_some_and(|layout| layout.is_flat());
+    let is_flat = |memref| {
+        ir.is_whole_run(memref) || ir.layout(memref).is_some_and(|layout| layout.is_flat())
+    };
     let are_numbers = || {
         ir.operands(op)
             .iter()

@@ -6,7 +6,7 @@ use regalloc2::{RegClass, VReg};
 use super::machine::{Arg, HALF, Role, Size, WIDTH, byte, read, read_any};
 use super::select::{Selector, class_of};
 use super::shuffle::Picks;
-use super::vector::{by_width, size_of};
+use super::tables::{by_width, size_of};
 use crate::backend::idioms::{Packing, packing, truncated_pair};
 use crate::passes::node::{Binary, Cast, Lane, Node, Shape, Value};
 
@@ -107,7 +107,7 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn to_vector(&mut self, register: VReg, bytes: u32) -> VReg {
+    pub(super) fn move_to_vector(&mut self, register: VReg, bytes: u32) -> VReg {
         let (code, size) = if bytes == 8 {
             (VEX_Vmovq_xmm_rm64, Size::Qword)
         } else {
@@ -117,7 +117,7 @@ impl Selector<'_> {
             .compute(code, Size::Xmm, &[read_any(register, size)])
     }
 
-    pub(super) fn to_general(&mut self, register: VReg, bytes: u32) -> VReg {
+    pub(super) fn move_to_general(&mut self, register: VReg, bytes: u32) -> VReg {
         let (code, size) = if bytes == 8 {
             (VEX_Vmovq_rm64_xmm, Size::Qword)
         } else {
@@ -131,7 +131,7 @@ impl Selector<'_> {
         if register.class() == RegClass::Float {
             register
         } else {
-            self.to_vector(register, self.ir.shape(scalar).lane.bytes())
+            self.move_to_vector(register, self.ir.shape(scalar).lane.bytes())
         }
     }
 
@@ -209,7 +209,7 @@ impl Selector<'_> {
                     .code
                     .compute(VEX_Vinsertps_xmm_xmm_xmmm32_imm8, Size::Xmm, &inputs);
             }
-            Lane::F16 | Lane::BF16 => register = self.to_general(register, 2),
+            Lane::F16 | Lane::BF16 => register = self.move_to_general(register, 2),
             _ => {}
         }
         let code = by_width(
@@ -247,7 +247,7 @@ impl Selector<'_> {
             (Cast::Bits, _, class) => {
                 let register = self.get(operand);
                 return Some(if class == RegClass::Int {
-                    self.to_general(register, to.lane.bytes())
+                    self.move_to_general(register, to.lane.bytes())
                 } else {
                     register
                 });

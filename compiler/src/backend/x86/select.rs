@@ -123,13 +123,19 @@ impl Selector<'_> {
             Node::For => return self.for_loop(op),
             Node::If => return self.branch(op),
             Node::Constant(_) => Some(()),
-            Node::Store(value, place) => Some(self.store(value, &place)),
+            Node::Store(value, place) => {
+                self.store(value, &place);
+                Some(())
+            }
             Node::MaskedStore {
                 value,
                 place,
                 offsets: None,
                 mask,
-            } => Some(self.masked_store(value, &place, mask)),
+            } => {
+                self.masked_store(value, &place, mask);
+                Some(())
+            }
             Node::Alloca | Node::View(..) => self.memref(op),
             Node::Other => self.special(op),
             node => self.value(node, ir.result(op)),

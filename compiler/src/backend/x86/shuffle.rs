@@ -104,7 +104,7 @@ fn half_of(byte: usize) -> usize {
 fn immediate<const N: usize>(selectors: [Option<usize>; N]) -> u8 {
     let bits = 8 / N;
     selectors.iter().rev().fold(0, |packed, selector| {
-        packed << bits | selector.unwrap_or(0) % (1 << bits)
+        (packed << bits) | (selector.unwrap_or(0) % (1 << bits))
     }) as u8
 }
 

@@ -1,133 +1,13 @@
 //! Instructions for arithmetic in vector registers. A scalar float counts as a vector of one lane.
 
-use iced_x86::Code::{self, *};
+use iced_x86::Code::*;
 use regalloc2::{RegClass, VReg};
 
 use super::machine::{Arg, Effect, Role, Size, byte, read, read_any};
 use super::select::{Selector, class_of};
+use super::tables::{by_precision, by_width, direct, size_of};
 use crate::backend::idioms::picks_lesser;
 use crate::passes::node::{Binary, FloatTest, IntTest, Lane, Node, Shape, Unary, Value};
-
-/// Picks from the instructions for lanes of 1, 2, 4 and 8 bytes.
-pub(super) fn by_width(lane: Lane, codes: [Code; 4]) -> Code {
-    codes[lane.bytes().ilog2() as usize]
-}
-
-fn by_precision(lane: Lane, single: Code, double: Code) -> Code {
-    if lane == Lane::F32 { single } else { double }
-}
-
-pub(super) fn size_of(shape: Shape) -> Size {
-    Size::vector(shape.bytes())
-}
-
-/// The instruction that does just this, if there is one.
-fn direct(operator: Binary, lane: Lane) -> Option<Code> {
-    let code = match operator {
-        Binary::Add => by_width(
-            lane,
-            [
-                VEX_Vpaddb_xmm_xmm_xmmm128,
-                VEX_Vpaddw_xmm_xmm_xmmm128,
-                VEX_Vpaddd_xmm_xmm_xmmm128,
-                VEX_Vpaddq_xmm_xmm_xmmm128,
-            ],
-        ),
-        Binary::Sub => by_width(
-            lane,
-            [
-                VEX_Vpsubb_xmm_xmm_xmmm128,
-                VEX_Vpsubw_xmm_xmm_xmmm128,
-                VEX_Vpsubd_xmm_xmm_xmmm128,
-                VEX_Vpsubq_xmm_xmm_xmmm128,
-            ],
-        ),
-        Binary::Mul => by_width(
-            lane,
-            [
-                INVALID,
-                VEX_Vpmullw_xmm_xmm_xmmm128,
-                VEX_Vpmulld_xmm_xmm_xmmm128,
-                INVALID,
-            ],
-        ),
-        Binary::MulHighS => by_width(
-            lane,
-            [INVALID, VEX_Vpmulhw_xmm_xmm_xmmm128, INVALID, INVALID],
-        ),
-        Binary::MulHighU => by_width(
-            lane,
-            [INVALID, VEX_Vpmulhuw_xmm_xmm_xmmm128, INVALID, INVALID],
-        ),
-        Binary::MinS => by_width(
-            lane,
-            [
-                VEX_Vpminsb_xmm_xmm_xmmm128,
-                VEX_Vpminsw_xmm_xmm_xmmm128,
-                VEX_Vpminsd_xmm_xmm_xmmm128,
-                INVALID,
-            ],
-        ),
-        Binary::MinU => by_width(
-            lane,
-            [
-                VEX_Vpminub_xmm_xmm_xmmm128,
-                VEX_Vpminuw_xmm_xmm_xmmm128,
-                VEX_Vpminud_xmm_xmm_xmmm128,
-                INVALID,
-            ],
-        ),
-        Binary::MaxS => by_width(
-            lane,
-            [
-                VEX_Vpmaxsb_xmm_xmm_xmmm128,
-                VEX_Vpmaxsw_xmm_xmm_xmmm128,
-                VEX_Vpmaxsd_xmm_xmm_xmmm128,
-                INVALID,
-            ],
-        ),
-        Binary::MaxU => by_width(
-            lane,
-            [
-                VEX_Vpmaxub_xmm_xmm_xmmm128,
-                VEX_Vpmaxuw_xmm_xmm_xmmm128,
-                VEX_Vpmaxud_xmm_xmm_xmmm128,
-                INVALID,
-            ],
-        ),
-        Binary::Shl => by_width(
-            lane,
-            [
-                INVALID,
-                INVALID,
-                VEX_Vpsllvd_xmm_xmm_xmmm128,
-                VEX_Vpsllvq_xmm_xmm_xmmm128,
-            ],
-        ),
-        Binary::ShrU => by_width(
-            lane,
-            [
-                INVALID,
-                INVALID,
-                VEX_Vpsrlvd_xmm_xmm_xmmm128,
-                VEX_Vpsrlvq_xmm_xmm_xmmm128,
-            ],
-        ),
-        Binary::ShrS => by_width(
-            lane,
-            [INVALID, INVALID, VEX_Vpsravd_xmm_xmm_xmmm128, INVALID],
-        ),
-        Binary::And => VEX_Vpand_xmm_xmm_xmmm128,
-        Binary::Or => VEX_Vpor_xmm_xmm_xmmm128,
-        Binary::Xor => VEX_Vpxor_xmm_xmm_xmmm128,
-        Binary::FAdd => by_precision(lane, VEX_Vaddps_xmm_xmm_xmmm128, VEX_Vaddpd_xmm_xmm_xmmm128),
-        Binary::FSub => by_precision(lane, VEX_Vsubps_xmm_xmm_xmmm128, VEX_Vsubpd_xmm_xmm_xmmm128),
-        Binary::FMul => by_precision(lane, VEX_Vmulps_xmm_xmm_xmmm128, VEX_Vmulpd_xmm_xmm_xmmm128),
-        Binary::FDiv => by_precision(lane, VEX_Vdivps_xmm_xmm_xmmm128, VEX_Vdivpd_xmm_xmm_xmmm128),
-        _ => INVALID,
-    };
-    (code != INVALID).then_some(code)
-}
 
 /// How far to shift every lane.
 #[derive(Clone, Copy)]
@@ -154,7 +34,7 @@ impl Selector<'_> {
                 Some(if shape.is_vector {
                     mask
                 } else {
-                    self.to_general(mask, 4)
+                    self.move_to_general(mask, 4)
                 })
             }
             Node::Select(condition, then, otherwise) => {
@@ -253,7 +133,7 @@ impl Selector<'_> {
             return None;
         };
         let amount = self.zero_extended(scalar);
-        Some(Amount::Register(self.to_vector(amount, 4)))
+        Some(Amount::Register(self.move_to_vector(amount, 4)))
     }
 
     fn shift(&mut self, operator: Binary, input: VReg, amount: Amount, shape: Shape) -> VReg {
@@ -612,7 +492,7 @@ impl Selector<'_> {
             }
             _ => {
                 let mask = self.sign_extended(condition);
-                self.to_vector(mask, 8)
+                self.move_to_vector(mask, 8)
             }
         };
         Some(

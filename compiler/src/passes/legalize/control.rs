@@ -83,6 +83,12 @@ impl Legalizer<'_> {
         }
         self.rw.set_arguments(block, Vec::new());
         for argument in old {
+            if !self.involves_vectors(argument) {
+                self.rw
+                    .module
+                    .adopt_argument(block, argument, self.rw.module.value_span(argument));
+                continue;
+            }
             let types = self.piece_types(self.rw.ir().ty(argument));
             let pieces: Vec<_> = types
                 .into_iter()

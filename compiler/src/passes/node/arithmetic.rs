@@ -154,7 +154,7 @@ impl Rewriter<'_> {
             let sources: Vec<_> = (0..).zip(sources).map(in_gathered).collect();
             return self.pick_lanes(&sources, shape);
         }
-        self.merge_vectors(sources, shape)
+        self.merge_vectors(sources)
     }
 
     fn gather_scalars(&mut self, scalars: Vec<Value>, shape: Shape) -> Value {
@@ -170,7 +170,7 @@ impl Rewriter<'_> {
     }
 
     /// Merges each half of the vectors involved, until one shuffle can finish.
-    fn merge_vectors(&mut self, sources: &[Option<(Value, u32)>], shape: Shape) -> Value {
+    fn merge_vectors(&mut self, sources: &[Option<(Value, u32)>]) -> Value {
         let mut vectors: Vec<Value> = Vec::new();
         for &(vector, _) in sources.iter().flatten() {
             if !vectors.contains(&vector) {
@@ -200,11 +200,11 @@ impl Rewriter<'_> {
                 .iter()
                 .map(|source| source.filter(|(vector, _)| group.contains(vector)))
                 .collect();
-            let part = self.merge_vectors(&own, shape);
+            let part = self.merge_vectors(&own);
             for ((lane, merged), own) in (0..).zip(&mut merged).zip(own) {
                 *merged = own.map(|_| (part, lane)).or(*merged);
             }
         }
-        self.merge_vectors(&merged, shape)
+        self.merge_vectors(&merged)
     }
 }

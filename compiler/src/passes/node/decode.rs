@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use sylvite_verifier::ir::{self, AttrKind};
+use sylvite_verifier::ir::{self, AttrKind, OpDef};
 
 use super::{Binary, Cast, FloatTest, IntTest, Ir, Library, Node, Op, Place, Unary, Value};
 
@@ -19,7 +19,8 @@ enum Decoder {
     Any(fn(Ir, ir::Op) -> Option<Node>),
 }
 
-static DECODERS: LazyLock<FxHashMap<&'static str, Decoder>> = LazyLock::new(|| {
+/// By the address of the op's definition, which hashes faster than its name.
+static DECODERS: LazyLock<FxHashMap<usize, Decoder>> = LazyLock::new(|| {
     use Decoder::{Any, Numeric};
     let mut decoders = FxHashMap::from_iter([
         ("arith.constant", Numeric(constant)),
@@ -126,7 +127,14 @@ static DECODERS: LazyLock<FxHashMap<&'static str, Decoder>> = LazyLock::new(|| {
             .map(|&function| (function.name(), Decoder::Library(function))),
     );
     decoders
+        .into_iter()
+        .filter_map(|(name, decoder)| Some((address(OpDef::named(name)?), decoder)))
+        .collect()
 });
+
+fn address(def: &OpDef) -> usize {
+    std::ptr::from_ref(def).addr()
+}
 
 impl Ir<'_> {
     pub(crate) fn node(self, op: Op) -> Node {
@@ -134,7 +142,7 @@ impl Ir<'_> {
     }
 
     fn try_node(self, op: ir::Op) -> Option<Node> {
-        let (decoder, operands) = (*DECODERS.get(op.def().name)?, op.operands());
+        let (decoder, operands) = (*DECODERS.get(&address(op.def()))?, op.operands());
         let is_numeric = || {
             operands
                 .iter()
@@ -288,8 +296,7 @@ fn view(ir: Ir, op: ir::Op) -> Option<Node> {
     let &[memref, start] = op.operands() else {
         return None;
     };
-    let is_view = ir.layout(memref)?.offset == Some(0)
-        && ir.ty(op.result()) == super::encode::view_type(ir.ty(memref).element());
-    (is_view && ir.integers(op.id, "static_offsets") == [ir::DYNAMIC])
-        .then_some(Node::View(memref, start))
+    let is_view = ir.integers(op.id, "static_offsets") == [ir::DYNAMIC]
+        && ir.integers(op.id, "static_strides") == [1];
+    (is_view && ir.is_whole_run(memref)).then_some(Node::View(memref, start))
 }

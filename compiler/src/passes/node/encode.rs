@@ -8,7 +8,7 @@ use super::{Cast, Lane, Node, Place, Rewriter, Shape, Type, Value, Values};
 /// The length that a view claims, since it is not known how much of its memref is left.
 const VIEW_LENGTH: i64 = 1 << 48;
 
-pub(super) fn view_type(element: Type) -> Type {
+fn view_type(element: Type) -> Type {
     let layout = Attr::new(AttrKind::Strided {
         strides: vec![1],
         offset: DYNAMIC,

@@ -152,6 +152,14 @@ impl<'m> Ir<'m> {
         Layout::of(self.ty(memref))
     }
 
+    /// Whether a memref is one run of numbers, from the start of its allocation.
+    pub(crate) fn is_whole_run(self, memref: Value) -> bool {
+        let ty = self.ty(memref);
+        matches!(ty.kind(), TypeKind::MemRef { layout: None, .. })
+            && ty.rank() == 1
+            && Lane::of(ty.element()).is_some()
+    }
+
     /// The element of a memref that has a [`Layout`].
     pub(crate) fn element(self, memref: Value) -> Option<Lane> {
         let TypeKind::MemRef {
