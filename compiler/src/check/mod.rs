@@ -200,7 +200,7 @@ impl Checker<'_> {
 
     /// Counts work, so that no program expands for long.
     fn spend(&mut self, steps: usize, at: Span) -> Checked<()> {
-        self.state.steps = self.state.steps + steps.min(MAX_STEPS + 1);
+        self.state.steps += steps.min(MAX_STEPS + 1);
         if self.state.steps > MAX_STEPS {
             self.exhaust(at, "steps of expansion", MAX_STEPS);
         }

@@ -63,9 +63,23 @@ impl<'a> Checker<'a> {
 
     fn input(&mut self, declared: &'a ast::Buffer) -> Checked<Value<'a>> {
         let id = BufferId(self.pipeline.buffers.len() as u32);
-        let element = self.one_type(&declared.element);
-        let (buffer, shape) = self.layout(declared, element?, Some(id))?;
-        self.pipeline.buffers.push(buffer);
+        let element = self.one_type(&declared.element)?;
+        // Its extents can be used before the declaration is complete, and even if that fails.
+        let dimensions = declared.dimensions.iter().map(|dimension| Dimension {
+            extent: Extent::Binds(String::new()),
+            stride: Stride::Any,
+            estimate: None,
+            span: dimension.extent.span,
+        });
+        self.pipeline.buffers.push(Buffer {
+            name: declared.name.clone(),
+            is_output: false,
+            element,
+            dimensions: dimensions.collect(),
+            alignment: None,
+        });
+        let (buffer, shape) = self.layout(declared, element, Some(id))?;
+        self.pipeline.buffers[id.index()] = buffer;
         Ok(Value::Array(Array {
             source: Source::Input(id),
             shape: Some(shape),

@@ -164,29 +164,30 @@ impl Externs {
         }
     }
 
-    fn find(&self, name: &Name, wanted: String) -> Result<usize, Diagnostic> {
-        // SAFETY: the symbol is read only as an address.
+    fn find(&self, name: &Name, wanted: String) -> Result<usize, Box<Diagnostic>> {
         let exported = |library: &Arc<libloading::Library>| {
+            // SAFETY: the symbol is read only as an address.
             unsafe { library.get::<*const c_void>(name.text.as_bytes()) }
                 .ok()
                 .map(|symbol| symbol.expose_provenance())
         };
-        match self.registered.get(&name.text) {
+        let (at, name) = (name.span, name.text.clone());
+        match self.registered.get(&name) {
             Some((address, given)) if *given == wanted => Ok(*address),
-            Some((_, given)) => Err(ExternSignature {
-                at: name.span,
-                name: name.text.clone(),
-                wanted,
-                given: given.clone(),
-            }
-            .into()),
-            None => self.libraries.iter().find_map(exported).ok_or_else(|| {
-                NoSuchSymbol {
-                    at: name.span,
-                    name: name.text.clone(),
+            Some((_, given)) => Err(Box::new(
+                ExternSignature {
+                    at,
+                    name,
+                    wanted,
+                    given: given.clone(),
                 }
-                .into()
-            }),
+                .into(),
+            )),
+            None => self
+                .libraries
+                .iter()
+                .find_map(exported)
+                .ok_or_else(|| Box::new(NoSuchSymbol { at, name }.into())),
         }
     }
 
@@ -205,7 +206,7 @@ impl Externs {
         for (name, wanted) in wanted_symbols(pipeline) {
             match self.find(name, wanted) {
                 Ok(address) => drop(symbols.addresses.insert(name.text.clone(), address)),
-                Err(diagnostic) => outcome = Err(sink.report(diagnostic)),
+                Err(diagnostic) => outcome = Err(sink.report(*diagnostic)),
             }
         }
         outcome.map(|()| symbols)

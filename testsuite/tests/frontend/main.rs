@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod catalogue;
+mod examples;
 mod library;
 mod limits;
 mod manual;

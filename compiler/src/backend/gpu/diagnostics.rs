@@ -52,7 +52,7 @@ sylvite_verifier::diagnostics! {
         at at "this update is atomic"
         label kernel "the kernel starts here"
         help "accumulate in `u32`, `i32` or `f32`, and cast the result afterwards"
-        wrong "// sylvite build example.syl --emit opencl\ndomain r = 0..width\nfunc n(v) = u16(0)\nn(image(r, 0)) += 1\nout(x, y) = u8(n(x % 256))\nschedule s { n.compute_root().update(0).atomic().gpu_tile(r, b, t, 16) }"
+        wrong "// sylvite build example.syl --emit opencl\ndomain r = 0..width\nfunc n(v) = u16(0)\nn(image(r, 0)) += wrapping(u16(1))\nout(x, y) = u8(n(x % 256))\nschedule s { n.compute_root().update(0).atomic().gpu_tile(r, b, t, 16) }"
         right "// sylvite build example.syl --emit opencl\ndomain r = 0..width\nfunc n(v) = u32(0)\nn(image(r, 0)) += 1\nout(x, y) = u8(n(x % 256))\nschedule s { n.compute_root().update(0).atomic().gpu_tile(r, b, t, 16) }"
 
     /// The limit is what every device of the kind has. In GLSL and WGSL, a narrow element takes
