@@ -20,6 +20,7 @@ const SECTIONS: &[&[Entry]] = &[
     crate::backend::gpu::diagnostics::CATALOGUE,
     crate::driver::diagnostics::CATALOGUE,
     crate::backend::diagnostics::CATALOGUE,
+    crate::backend::c::diagnostics::CATALOGUE,
     crate::files::diagnostics::CATALOGUE,
     crate::backend::object::diagnostics::CATALOGUE,
 ];

@@ -1,6 +1,7 @@
 //! Calls a compiled pipeline.
 #![allow(unsafe_code)]
 
+use super::c::Library;
 use super::jit::{Code, Externs, shift_in_word};
 use super::{Prepared, Result};
 use crate::Target;
@@ -12,7 +13,7 @@ use crate::runtime::{Cache, DEFAULT_CACHE_BYTES, Heap, Run};
 
 /// A pipeline as machine code, which several threads may call at once.
 pub(crate) struct Executable {
-    code: Code,
+    code: Loaded,
     arguments: Vec<AbiArgument>,
     checks: Vec<Check>,
     heap: Heap,
@@ -33,6 +34,11 @@ impl Drop for Executable {
     }
 }
 
+enum Loaded {
+    Jit(Code),
+    C(Library),
+}
+
 impl Executable {
     /// Each of `externs` must be a C function of the type that the pipeline declares for it.
     pub(crate) fn new(lowered: Lowered, target: &Target, externs: &Externs) -> Result<Self> {
@@ -41,15 +47,34 @@ impl Executable {
             .ir()
             .symbol(&lowered.function)
             .expect("lowering names its function");
-        Ok(Self {
-            code: Code::new(&prepared, function, externs)?,
-            arguments: lowered.arguments,
-            checks: lowered.checks,
+        let code = Code::new(&prepared, function, externs)?;
+        Ok(Self::with(
+            Loaded::Jit(code),
+            lowered.arguments,
+            lowered.checks,
+        ))
+    }
+
+    /// The same, through the system's C compiler.
+    pub(crate) fn from_c(lowered: Lowered, target: &Target, externs: &Externs) -> Result<Self> {
+        let library = Library::new(&lowered, target, externs)?;
+        Ok(Self::with(
+            Loaded::C(library),
+            lowered.arguments,
+            lowered.checks,
+        ))
+    }
+
+    fn with(code: Loaded, arguments: Vec<AbiArgument>, checks: Vec<Check>) -> Self {
+        Self {
+            code,
+            arguments,
+            checks,
             heap: Heap::from_environment(),
             cache: Cache::new(DEFAULT_CACHE_BYTES),
             profile: None,
             offload: None,
-        })
+        }
     }
 
     /// Runs the pipeline, and gives the diagnostic of the first check that fails.
@@ -83,7 +108,12 @@ impl Executable {
         run.profile = self.profile.as_ref();
         // SAFETY: the words follow the ABI. Each buffer holds the elements that its extents and
         // strides name, and the function checks on entry that it needs no others.
-        let mut call = || unsafe { self.code.call(&run, &mut words) };
+        let mut call = || unsafe {
+            match &self.code {
+                Loaded::Jit(code) => code.call(&run, &mut words),
+                Loaded::C(library) => library.call(&words, threads),
+            }
+        };
         match &self.offload {
             Some(offload) => offload
                 .program

@@ -36,7 +36,7 @@ impl Drop for Memory {
     }
 }
 
-fn resolve(externs: &Externs, name: &str) -> Option<*const u8> {
+pub(super) fn resolve(externs: &Externs, name: &str) -> Option<*const u8> {
     let supplied = externs
         .get(name)
         .map(|&address| std::ptr::with_exposed_provenance(address));

@@ -2,6 +2,7 @@
 //!
 //! `cranelift` can compile any program alone. Where there is AVX2, `x86` takes the vector loops.
 
+pub(crate) mod c;
 mod call;
 pub(crate) mod cranelift;
 pub(crate) mod diagnostics;
@@ -111,20 +112,30 @@ impl Prepared {
         for pass in vectors::PASSES {
             timed(pass.name, || (pass.run)(&mut module, &settings));
         }
-        Ok(Self::new(module, target, false))
+        Ok(Self::new(module, target, &settings, &[]))
     }
 
-    pub(crate) fn pipeline(mut module: Module, function: &str, target: &Target) -> Self {
+    pub(crate) fn pipeline(module: Module, function: &str, target: &Target) -> Self {
+        Self::pipeline_with(module, function, target, &settings(target, true), &[])
+    }
+
+    /// For a back end with settings of its own, which leaves out the passes named in `skipped`.
+    fn pipeline_with(
+        mut module: Module,
+        function: &str,
+        target: &Target,
+        settings: &Settings,
+        skipped: &[&str],
+    ) -> Self {
         if let Some(function) = Ir::new(&module).symbol(function) {
             module.set_attribute(function, DISTINCT_ARGUMENTS, Attr::unit());
         }
-        Self::new(module, target, true)
+        Self::new(module, target, settings, skipped)
     }
 
-    fn new(mut module: Module, target: &Target, approximates: bool) -> Self {
-        let settings = settings(target, approximates);
-        for pass in PASSES {
-            timed(pass.name, || (pass.run)(&mut module, &settings));
+    fn new(mut module: Module, target: &Target, settings: &Settings, skipped: &[&str]) -> Self {
+        for pass in PASSES.iter().filter(|pass| !skipped.contains(&pass.name)) {
+            timed(pass.name, || (pass.run)(&mut module, settings));
             if crate::passes::refusal(&module).is_some() {
                 break;
             }

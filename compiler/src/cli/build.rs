@@ -7,9 +7,9 @@ use sylvite_verifier::ir::{self, ParseOptions};
 
 use super::console::{Console, Outcome, Stop, has_extension};
 use super::selection::Selection;
-use crate::backend::Prepared;
 use crate::backend::gpu::{self, Language};
 use crate::backend::object::{self, Targets};
+use crate::backend::{Prepared, c};
 use crate::{Target, driver, lower};
 
 /// Compile a file ahead of time, or show one of the compiler's stages
@@ -47,6 +47,8 @@ enum Emit {
     Obj,
     /// The C declarations of those functions
     Header,
+    /// The same functions as C11, with vector extensions and OpenMP
+    C,
     /// The loop nest, with bounds and allocations
     Loops,
     /// The IR, which mlir-opt 20 reads
@@ -101,6 +103,26 @@ impl Build {
         console.write_output(Some(self.output.as_deref().unwrap_or(&default)), &bytes)
     }
 
+    fn write_c(self, target: Target, whole: Span, console: &mut Console<'_>) -> Outcome {
+        let request = self.selection.request(target, &mut console.sources);
+        let sink = &mut console.sink;
+        let pipelines = request.pipelines(&mut console.sources, whole, console.folder, sink)?;
+        let mut all_lowered = Vec::new();
+        for pipeline in &pipelines {
+            let lowered = lower::lower(&request.plan(pipeline, sink)?, sink).ok_or(Reported)?;
+            gpu::refuse_kernels(&lowered.module, "C", sink)?;
+            all_lowered.push(lowered);
+        }
+        let text = c::source(
+            &pipelines,
+            &all_lowered,
+            &request.target,
+            &console.sources,
+            sink,
+        )?;
+        console.write_output(self.output.as_deref(), text.as_bytes())
+    }
+
     fn build_program(self, whole: Span, target: &Target, console: &mut Console<'_>) -> Outcome {
         if !matches!(self.emit, Emit::Clif | Emit::Asm) {
             return Err(Stop::Usage(
@@ -131,6 +153,9 @@ impl Build {
         let target = targets.only(&mut console.sink)?;
         if is_program {
             return self.build_program(whole, &target, console);
+        }
+        if self.emit == Emit::C {
+            return self.write_c(target, whole, console);
         }
         if let Some(language) = self.emit.gpu_language() {
             return self.write_kernels(language, target, whole, console);

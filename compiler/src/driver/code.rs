@@ -18,6 +18,8 @@ pub enum Backend {
     Native,
     /// Cranelift alone, with 128-bit vectors
     Cranelift,
+    /// The C compiler that `CC` names, or else `cc`
+    C,
     /// A slow interpreter that ignores the schedule
     Reference,
     /// GPU loops as OpenCL kernels, on the first GPU or else any device
@@ -70,7 +72,7 @@ impl Request {
         let symbols = externs.resolve(pipeline, sink);
         let runner = match backend {
             Backend::Reference => self.choice(pipeline, sink).map(|_| Runner::Reference)?,
-            Backend::Native | Backend::Cranelift | Backend::OpenCl | Backend::Cuda => {
+            Backend::Native | Backend::Cranelift | Backend::C | Backend::OpenCl | Backend::Cuda => {
                 let language = backend.gpu_language();
                 let plan = if language.is_some() {
                     self.plan_for_gpu(pipeline, sink)
@@ -90,7 +92,12 @@ impl Request {
                     None => gpu::refuse_kernels(&lowered.module, "this back end", sink)
                         .map(|()| None)?,
                 };
-                let executable = Executable::new(
+                let compile = if backend == Backend::C {
+                    Executable::from_c
+                } else {
+                    Executable::new
+                };
+                let executable = compile(
                     lowered,
                     &self.target,
                     symbols.as_ref().map_err(|reported| *reported)?.addresses(),

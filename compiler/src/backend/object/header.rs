@@ -44,7 +44,7 @@ fn is_reserved(name: &str) -> bool {
         || name.to_lowercase().starts_with("sylvite_")
 }
 
-fn c_type(ty: ScalarType) -> String {
+pub(crate) fn c_type(ty: ScalarType) -> String {
     match ty {
         ScalarType::Bool => "bool ".to_owned(),
         ScalarType::F32 => "float ".to_owned(),
