@@ -175,3 +175,45 @@ impl std::fmt::Debug for Program {
         formatter.write_str(&driver::signature(&self.pipeline))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Compiler;
+
+    const SOURCE: &str = "pipeline p {
+        param unlucky: i32
+        output out: i32[8, 16]
+        func whole(x, y) = x + y
+        func row(x, y) = require(y != unlucky, whole(x, y), \"unlucky\")
+        out(x, y) = row(x, y)
+        schedule s { out.parallel(y); whole.compute_root().store_in(heap); row.compute_at(out, y).store_in(heap) }
+    }";
+
+    #[test]
+    fn a_failure_on_any_thread_is_returned_and_leaks_nothing() {
+        let mut program = Compiler::new().compile("p.syl", SOURCE).unwrap();
+        for (round, threads) in (0..3000).zip([1, 2, 8].into_iter().cycle()) {
+            // Either the root's allocation fails, or a worker's, or a worker's requirement.
+            let (refused, code) =
+                [(Some(0), "R0212"), (Some(1), "R0212"), (None, "R0209")][round / 3 % 3];
+            let heap = program.code.heap().unwrap();
+            heap.fails_at = refused.map(|later| heap.report().allocations + later);
+            let unlucky = if refused.is_some() {
+                -1
+            } else {
+                round as i32 % 16
+            };
+            let errors = program
+                .call()
+                .param("unlucky", unlucky)
+                .threads(threads)
+                .realize()
+                .unwrap_err();
+            let report = program.code.heap().unwrap().report();
+            assert_eq!(
+                (errors[0].code, report.live_blocks, report.bad_frees),
+                (code, 0, 0)
+            );
+        }
+    }
+}

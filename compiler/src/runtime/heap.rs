@@ -180,6 +180,7 @@ impl Heap {
         }
     }
 
+    #[cfg(test)]
     pub(crate) fn report(&self) -> HeapReport {
         let state = lock(&self.state);
         HeapReport {
