@@ -121,14 +121,6 @@ impl Request {
 }
 
 impl Code {
-    #[cfg(test)]
-    pub(crate) fn heap(&mut self) -> Option<&mut runtime::Heap> {
-        let Runner::Compiled(executable) = &mut self.runner else {
-            return None;
-        };
-        Some(&mut executable.heap)
-    }
-
     /// What the runs so far have measured, if profiling was asked for.
     pub(crate) fn profile(&self) -> Option<String> {
         let Runner::Compiled(executable) = &self.runner else {

@@ -64,10 +64,10 @@ unsafe extern "C" fn sylvite_parallel_for(
 /// # Safety
 /// Unless `length` is 0, `start` points to that many bytes, which nothing writes meanwhile.
 unsafe fn bytes<'a>(start: *const u8, length: usize) -> &'a [u8] {
-    // SAFETY: the caller's promise.
     if length == 0 {
         &[]
     } else {
+        // SAFETY: the caller's promise.
         unsafe { slice::from_raw_parts(start, length) }
     }
 }

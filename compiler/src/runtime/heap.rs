@@ -180,7 +180,6 @@ impl Heap {
         }
     }
 
-    #[cfg(test)]
     pub(crate) fn report(&self) -> HeapReport {
         let state = lock(&self.state);
         HeapReport {

@@ -265,11 +265,9 @@ impl<'a> Judge<'a, '_> {
         let word = candidate.word;
         let is_labelled = candidate.has_colon() && !candidate.body().is_empty()
             || candidate.tail.trim_ascii() == b":" && word.len() > 8;
-        if !is_labelled
-            && !(is_shouted(word)
-                && candidate.tail.starts_with(b" ")
-                && !candidate.reads_as_prose())
-        {
+        let lacks_colon =
+            || is_shouted(word) && candidate.tail.starts_with(b" ") && !candidate.reads_as_prose();
+        if !is_labelled && !lacks_colon() {
             return None;
         }
         let upper = word.to_ascii_uppercase();

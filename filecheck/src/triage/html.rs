@@ -129,7 +129,7 @@ fn source(bytes: &[u8]) -> String {
         .collect();
     let note = match bytes.len() {
         0 => "<i>empty</i>",
-        ..=MAX_SOURCE => "",
+        1..=MAX_SOURCE => "",
         _ => "<i>and more</i>",
     };
     format!("<pre class=\"source\">{lines}{note}</pre>")

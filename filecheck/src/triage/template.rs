@@ -164,7 +164,7 @@ fn word(text: &str) -> Option<usize> {
         let leads_on = characters.peek().is_some_and(|(_, next)| is_inner(*next));
         let is_joint = if at == 0 { "%@^#!~." } else { ".#" }.contains(character)
             || character == '-' && text[..at].contains('/');
-        if !is_inner(character) && !(is_joint && leads_on) {
+        if !(is_inner(character) || is_joint && leads_on) {
             break;
         }
         end = at + character.len_utf8();

@@ -3,8 +3,8 @@
 mod arithmetic;
 mod math;
 mod memory;
-mod pipelines;
 mod programs;
+mod refusals;
 
 use sylvite::{Backend, Compiler, Element};
 

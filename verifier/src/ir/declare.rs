@@ -112,7 +112,7 @@ macro_rules! ops {
             }
 
             // Properties keep MLIR's names, and some of those are in camel case.
-            #[allow(non_snake_case, clippy::wrong_self_convention)]
+            #[allow(non_snake_case, clippy::wrong_self_convention, clippy::self_named_constructors)]
             impl<'m> $view<'m> {
                 pub const DEF: &'static $crate::ir::OpDef = {
                     static DEF: $crate::ir::OpDef = $crate::ir::OpDef {

@@ -131,18 +131,20 @@ pub(super) fn check(function: Op, language: Language, sink: &mut Sink) {
                     kernel,
                 });
             }
-            (_, Some(shape)) if let Node::Library(function, _) = ir.node(op.id) => {
-                if !has_function(language, function, shape.lane) && has_type(language, shape.lane) {
-                    let accepted = accepted_by(|other| has_function(other, function, shape.lane));
-                    sink.report(FunctionMissing {
-                        language: title,
-                        function: function.c_name(),
-                        bits: shape.lane.bits(),
-                        accepted,
-                        at,
-                        kernel,
-                    });
-                }
+            (_, Some(shape))
+                if let Node::Library(function, _) = ir.node(op.id)
+                    && !has_function(language, function, shape.lane)
+                    && has_type(language, shape.lane) =>
+            {
+                let accepted = accepted_by(|other| has_function(other, function, shape.lane));
+                sink.report(FunctionMissing {
+                    language: title,
+                    function: function.c_name(),
+                    bits: shape.lane.bits(),
+                    accepted,
+                    at,
+                    kernel,
+                });
             }
             _ => {}
         }

@@ -150,7 +150,8 @@ impl Emitter<'_> {
             is_loop,
             keys: Vec::new(),
         });
-        fill(self, &self.module.arguments(block).to_vec());
+        let values = self.module.arguments(block).to_vec();
+        fill(self, &values);
         for key in self.scopes.pop().into_iter().flat_map(|scope| scope.keys) {
             self.emitted.remove(&key);
         }

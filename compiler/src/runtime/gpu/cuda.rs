@@ -75,8 +75,8 @@ impl Context {
     /// Makes the context current first, since a pipeline may be called from any thread.
     fn call(&self, action: &str, call: impl FnOnce(&Functions) -> i32) -> Attempt {
         // SAFETY: the context is retained for the life of the process.
-        self.api
-            .check(action, unsafe { (self.api.cuCtxSetCurrent)(self.context) })?;
+        let code = unsafe { (self.api.cuCtxSetCurrent)(self.context) };
+        self.api.check(action, code)?;
         self.api.check(action, call(&self.api))
     }
 }
@@ -117,10 +117,9 @@ impl Device for Cuda {
     fn allocate(&self, bytes: usize) -> Attempt<usize> {
         let mut memory = 0;
         // SAFETY: it gets a place for the address.
+        let allocate = |api: &Functions| unsafe { (api.cuMemAlloc_v2)(&raw mut memory, bytes) };
         self.context
-            .call(&format!("allocating {bytes} bytes"), |api| unsafe {
-                (api.cuMemAlloc_v2)(&raw mut memory, bytes)
-            })?;
+            .call(&format!("allocating {bytes} bytes"), allocate)?;
         Ok(memory)
     }
 

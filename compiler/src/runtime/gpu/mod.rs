@@ -231,7 +231,8 @@ pub(super) unsafe extern "C" fn sylvite_gpu_share(
     // SAFETY: compiled code passes its own status words, here and below.
     unsafe {
         step(status, |session| {
-            Ok(session.mirrors.extend([(number, mirror)]))
+            session.mirrors.insert(number, mirror);
+            Ok(())
         })
     }
 }

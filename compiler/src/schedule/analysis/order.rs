@@ -21,7 +21,7 @@ pub(crate) fn dependency_order<T: Copy + Eq + Hash>(
 ) -> Result<Vec<T>, Vec<T>> {
     let mut is_finished = FxHashMap::default();
     let mut order = Vec::new();
-    let mut path = vec![(None, roots.to_vec().into_iter())];
+    let mut path = vec![(None, Vec::from(roots).into_iter())];
     while let Some((node, pending)) = path.last_mut() {
         let Some(next) = pending.next() else {
             is_finished.extend(node.map(|node| (node, true)));

@@ -10,7 +10,6 @@ mod stages;
 
 use graph::Graph;
 use levels::Levels;
-use sylvite_verifier::diag::Span;
 
 use super::analysis::exprs::{self, Builder};
 use super::analysis::merge::Merge;
