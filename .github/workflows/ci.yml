@@ -16,4 +16,6 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup component add clippy rustfmt
+      - run: apt-get update && apt-get install -y python3-venv
+      - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run

@@ -4,7 +4,7 @@ use sylvite::{Compiler, View};
 
 fn refusal(input: &str, image: View<'_>) -> &'static str {
     let source = format!("pipeline p {{ input image: {input}; output out: u8; out = image(0) }}");
-    let program = Compiler::new().compile("test.syl", source).unwrap();
+    let program = Compiler::new().compile("test.syl", &source).unwrap();
     program.call().input("image", image).realize().unwrap_err()[0].code
 }
 
