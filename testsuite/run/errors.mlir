@@ -6,7 +6,7 @@
 // RUN: not sylvite build %t/assert.mlir --emit asm --target mips-unknown-linux-gnu 2>&1 | FileCheck %s --check-prefix TARGET
 
 // WIDE: error[X0001]: cannot compile a value of type 'i128'
-// WIDE-NEXT: wide.mlir:2:
+// WIDE-NEXT: wide.mlir:3:
 // TARGET: error[X0002]: there is no native back end for `mips-unknown-linux-gnu`
 // ABSENT: error[X0003]: cannot find a definition of `absent`
 // MAIN: error[X0004]: cannot run this file: `@main` has arguments

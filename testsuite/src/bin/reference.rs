@@ -7,21 +7,32 @@ use sylvite_verifier::ir::{Arity, Blocks, Field, OpDef, Trait};
 
 const GENERATED: &str = "`cargo xtask docs` writes this page from the declarations in the code.";
 
-/// The groups of codes, with the language of their examples.
-const GROUPS: [(char, &str, &str); 12] = [
-    ('P', "Pipeline syntax", "syl"),
-    ('T', "Names and types", "syl"),
-    ('S', "Schedules", "syl"),
-    ('B', "Bounds", "syl"),
-    ('R', "Run time", "syl"),
-    ('C', "Command line and files", "syl"),
-    ('G', "GPU", "syl"),
-    ('X', "Back ends and targets", ""),
-    ('I', "IR syntax and structure", "mlir"),
-    ('D', "Core dialects", "mlir"),
-    ('V', "Vector dialect", "mlir"),
-    ('O', "OpenMP dialect", "mlir"),
+/// The groups of codes, with the language of their examples. A code is in the first that fits.
+const GROUPS: [(&str, &str, &str); 16] = [
+    ("P", "Pipeline syntax", "syl"),
+    ("N", "Names", "syl"),
+    ("D00", "Definitions", "syl"),
+    ("T", "Types", "syl"),
+    ("G", "Constants, imports and selection", "syl"),
+    ("S", "Schedules", "syl"),
+    ("B", "Bounds", "syl"),
+    ("K", "GPU kernels", "syl"),
+    ("F", "Files", "syl"),
+    ("R", "Run time", "syl"),
+    ("A", "Ahead of time", "syl"),
+    ("X", "Back ends", ""),
+    ("I", "IR syntax and structure", "mlir"),
+    ("D", "Core dialects", "mlir"),
+    ("V", "Vector dialect", "mlir"),
+    ("O", "OpenMP dialect", "mlir"),
 ];
+
+fn group_of(entry: &Entry) -> Option<&'static str> {
+    GROUPS
+        .iter()
+        .map(|group| group.0)
+        .find(|prefix| entry.code.starts_with(prefix))
+}
 
 fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
@@ -44,23 +55,20 @@ fn print_diagnostics() -> Result<()> {
         .chain(dialects::catalogue())
         .collect();
     entries.sort_by_key(|entry| entry.code);
-    if let Some(stray) = entries
-        .iter()
-        .find(|entry| GROUPS.iter().all(|group| !entry.code.starts_with(group.0)))
-    {
+    if let Some(stray) = entries.iter().find(|entry| group_of(entry).is_none()) {
         bail!("{} is in no group", stray.code);
     }
     println!(
         "# Diagnostics\n\n{GENERATED} `sylvite explain CODE` prints one entry.\n\n| Codes | Subject |\n|---|---|"
     );
-    for (letter, title, _) in GROUPS {
-        println!("| {letter} | {} |", link(title));
+    for (prefix, title, _) in GROUPS {
+        println!("| {prefix} | {} |", link(title));
     }
-    for (letter, title, language) in GROUPS {
+    for (prefix, title, language) in GROUPS {
         println!("\n## {title}");
         entries
             .iter()
-            .filter(|entry| entry.code.starts_with(letter))
+            .filter(|entry| group_of(entry) == Some(prefix))
             .for_each(|entry| print_entry(entry, language));
     }
     Ok(())
