@@ -35,7 +35,7 @@ impl Drop for Executable {
 }
 
 enum Loaded {
-    Jit(Code),
+    Jit(Box<Code>),
     C(Library),
 }
 
@@ -49,7 +49,7 @@ impl Executable {
             .expect("lowering names its function");
         let code = Code::new(&prepared, function, externs)?;
         Ok(Self::with(
-            Loaded::Jit(code),
+            Loaded::Jit(code.into()),
             lowered.arguments,
             lowered.checks,
         ))

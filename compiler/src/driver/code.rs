@@ -9,7 +9,7 @@ use crate::pipeline::Pipeline;
 use crate::target::Feature;
 use crate::{Target, lower, reference, runtime};
 
-/// What runs a pipeline. All give the same results.
+/// What runs a pipeline. Results differ only where math functions or `fast_math` allow it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 #[non_exhaustive]
 pub enum Backend {
