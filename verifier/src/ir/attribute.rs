@@ -2,7 +2,7 @@
 
 use internment::ArcIntern;
 
-use super::{AffineExpr, AffineMap, FloatKind, Type, TypeKind};
+use super::{AffineExpr, AffineMap, FloatKind, Signedness, Type, TypeKind};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Attr(ArcIntern<AttrKind>);
@@ -118,14 +118,12 @@ impl EnumDef {
     }
 }
 
-/// Sign-extends from the width of `ty`, if it is a signless integer of fewer than 64 bits.
+/// Wraps into an integer type of fewer than 64 bits. A signless value is sign-extended.
 fn normalised(ty: Type, value: i64) -> i64 {
-    match ty
-        .bits()
-        .filter(|&bits| ty.is_signless_integer() && (1..64).contains(&bits))
-    {
-        Some(bits) => value << (64 - bits) >> (64 - bits),
-        None => value,
+    match *ty.kind() {
+        TypeKind::Integer(bits @ 1..64, Signedness::Unsigned) => value & (i64::MAX >> (63 - bits)),
+        TypeKind::Integer(bits @ 1..64, _) => value << (64 - bits) >> (64 - bits),
+        _ => value,
     }
 }
 

@@ -120,6 +120,11 @@ fn member_at(
                 problem: format!("{prefix}{problem}"),
                 ty,
             };
+            if !super::types::is_compatible(ty) {
+                return Err(refusal(format!(
+                    "expected LLVM IR Dialect type, got '{ty}'"
+                )));
+            }
             let aggregate = Aggregate::of(ty).ok_or_else(|| {
                 refusal(format!(
                     "expected LLVM IR structure/array type, got: '{ty}'"
