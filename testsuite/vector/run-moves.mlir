@@ -73,3 +73,4 @@ func.func @main() {
   call @scalable() : () -> ()
   return
 }
+// Differs from MLIR: `extract_map` and `insert_map` are kept, in the syntax of MLIR 20.
