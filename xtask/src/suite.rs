@@ -77,6 +77,7 @@ pub fn run(filter: Option<&str>, arguments: &[String]) -> Result<Report> {
 /// Builds our lit, and gives a command that runs the files whose path contains `filter`.
 pub fn runner(filter: Option<&str>) -> Result<Command> {
     let program = tools::dev_binary("sylvite-testsuite", "run-tests")?;
+    let generator = tools::dev_binary("sylvite-testsuite", "random-pipelines")?;
     let mut command = Command::new(
         program
             .strip_prefix(tools::root())
@@ -84,7 +85,13 @@ pub fn runner(filter: Option<&str>) -> Result<Command> {
     );
     command
         .current_dir(tools::root())
-        .args(["testsuite", "--builtin-tools", "--allow-empty-runs"]);
+        .args([
+            "testsuite",
+            "--builtin-tools",
+            "--allow-empty-runs",
+            "--path",
+        ])
+        .arg(generator.with_file_name(""));
     if let Some(filter) = filter {
         let path = filter.strip_prefix("testsuite/").unwrap_or(filter);
         let escape = |c: char| {

@@ -118,7 +118,7 @@ impl Executable {
             Some(offload) => offload
                 .program
                 .run(call)
-                .map_err(|cause| Box::new(offload.failure(cause)))?,
+                .map_err(|failure| Box::new(offload.failure(failure)))?,
             None => call(),
         }
         if status[0] == 0 {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use sylvite_verifier::diag::{Reported, Sink, Span};
-use sylvite_verifier::ir::{self, ParseOptions};
+use sylvite_verifier::ir;
 
 use super::console::{Console, Outcome, Stop, has_extension};
 use super::selection::Selection;
@@ -129,15 +129,9 @@ impl Build {
                 "from a .mlir file, only `clif` and `asm` can be emitted".to_owned(),
             ));
         }
-        let module = ir::read(
-            &console.sources,
-            whole,
-            &ParseOptions::default(),
-            &mut console.sink,
-        )
-        .ok_or(Reported)?;
-        let text = Prepared::program(module, target)
-            .and_then(|prepared| prepared.text(self.emit == Emit::Asm));
+        let text = console
+            .prepare_program(whole, target)?
+            .text(self.emit == Emit::Asm);
         let text = text.map_err(|error| console.sink.report(*error))?;
         console.write_output(self.output.as_deref(), text.as_bytes())
     }

@@ -5,8 +5,10 @@ use std::path::Path;
 use std::sync::mpsc::{SyncSender, sync_channel};
 
 use sylvite_verifier::diag::{Format, Reported, Sink, Sources, Span, render};
+use sylvite_verifier::ir::{self, ParseOptions};
 
-use crate::{driver, files, syntax};
+use crate::backend::Prepared;
+use crate::{Target, driver, files, syntax};
 
 const MAX_IR_BYTES: u64 = 1 << 30;
 
@@ -116,6 +118,22 @@ impl Console<'_> {
 
     pub(super) fn print_error(&self, text: String) {
         self.sender.send(Message::Stderr(text)).ok();
+    }
+
+    /// The program in a `.mlir` file, ready for a back end.
+    pub(super) fn prepare_program(
+        &mut self,
+        whole: Span,
+        target: &Target,
+    ) -> Result<Prepared, Reported> {
+        let module = ir::read(
+            &self.sources,
+            whole,
+            &ParseOptions::default(),
+            &mut self.sink,
+        )
+        .ok_or(Reported)?;
+        Prepared::program(module, target).map_err(|error| self.sink.report(*error))
     }
 
     /// Adds a file to the sources, and returns all of it. `-` is standard input.

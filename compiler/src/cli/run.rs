@@ -8,13 +8,12 @@ use std::time::{Duration, Instant};
 
 use sylvite_verifier::diag::{Reported, Span};
 
-use sylvite_verifier::ir::{self, ParseOptions};
-
 use super::bindings::{Binding, Bindings, bind};
 use super::console::{Console, Outcome, Stop, has_extension};
 use super::selection::Selection;
 use crate::array::{Array, Point, View, type_text};
-use crate::backend::{self, Prepared};
+use crate::backend;
+use crate::backend::object::Targets;
 use crate::driver::{self, Backend, Externs, Role};
 use crate::pipeline::{BufferId, Pipeline, Scalar};
 use crate::{Target, files, runtime};
@@ -43,6 +42,9 @@ pub(super) struct Run {
     /// What runs the pipeline
     #[arg(long, default_value = "native")]
     backend: Backend,
+    /// This machine, with features added or removed: host+cuda, host+no-avx2
+    #[arg(long, default_value = "host")]
+    target: String,
     /// The most threads to use [default: one for each processor]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
@@ -70,36 +72,38 @@ fn timed<T>(total: &mut Duration, work: impl FnOnce() -> T) -> T {
 impl Run {
     pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
         let whole = console.read_source(&self.file)?;
+        let written = driver::argument(&mut console.sources, "--target", &self.target);
+        let target = Targets::parse(&written, &mut console.sink)?.only(&mut console.sink)?;
+        if !target.runs_here() {
+            return Err(Stop::Usage(format!(
+                "this machine, `{}`, cannot run code for `{target}`: use `sylvite build`",
+                Target::host()
+            )));
+        }
+        let target = self.backend.target(target);
         if has_extension(&self.file, "mlir") {
-            return self.run_program(whole, console);
+            return self.run_program(whole, &target, console);
         }
         if self.profile && !matches!(self.backend, Backend::Native | Backend::Cranelift) {
             return Err(Stop::Usage(
                 "`--profile` needs `--backend native` or `cranelift`".to_owned(),
             ));
         }
-        Ok(self.run_pipeline(whole, console)?)
+        Ok(self.run_pipeline(whole, target, console)?)
     }
 
-    fn run_program(&self, whole: Span, console: &mut Console<'_>) -> Outcome {
+    fn run_program(&self, whole: Span, target: &Target, console: &mut Console<'_>) -> Outcome {
         if !matches!(self.backend, Backend::Native | Backend::Cranelift)
             || self.bench
             || self.profile
             || !self.outputs.is_empty()
         {
             return Err(Stop::Usage(
-                "a .mlir file takes only `--threads` and `--backend native|cranelift`".to_owned(),
+                "a .mlir file takes only `--threads`, `--target` and `--backend native|cranelift`"
+                    .to_owned(),
             ));
         }
-        let module = ir::read(
-            &console.sources,
-            whole,
-            &ParseOptions::default(),
-            &mut console.sink,
-        )
-        .ok_or(Reported)?;
-        let prepared = Prepared::program(module, &self.backend.target(Target::host()))
-            .map_err(|error| console.sink.report(*error))?;
+        let prepared = console.prepare_program(whole, target)?;
         let threads = self
             .threads
             .map_or_else(runtime::default_threads, usize::from);
@@ -111,11 +115,14 @@ impl Run {
         Ok(ran.map_err(|error| console.sink.report(*error))?)
     }
 
-    fn run_pipeline(&self, whole: Span, console: &mut Console<'_>) -> Result<(), Reported> {
+    fn run_pipeline(
+        &self,
+        whole: Span,
+        target: Target,
+        console: &mut Console<'_>,
+    ) -> Result<(), Reported> {
         let mut compile_time = Duration::ZERO;
-        let mut request = self
-            .selection
-            .request(self.backend.target(Target::host()), &mut console.sources);
+        let mut request = self.selection.request(target, &mut console.sources);
         let pipeline = &timed(&mut compile_time, || {
             request.pipeline(
                 &mut console.sources,

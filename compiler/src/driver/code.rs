@@ -73,7 +73,8 @@ impl Request {
         let runner = match backend {
             Backend::Reference => self.choice(pipeline, sink).map(|_| Runner::Reference)?,
             Backend::Native | Backend::Cranelift | Backend::C | Backend::OpenCl | Backend::Cuda => {
-                let language = backend.gpu_language();
+                let named = Language::launched_on(&self.target).filter(|_| backend != Backend::C);
+                let language = backend.gpu_language().or(named);
                 let plan = if language.is_some() {
                     self.plan_for_gpu(pipeline, sink)
                 } else {
@@ -82,16 +83,18 @@ impl Request {
                 let plan = plan?;
                 let mut lowered =
                     lower::lower_with(&plan, self.is_profiled, sink).ok_or(Reported)?;
-                let offload = match language {
-                    Some(language) => Some(gpu::offload(
-                        &mut lowered.module,
-                        &lowered.function,
-                        language,
-                        sink,
-                    )?),
-                    None => gpu::refuse_kernels(&lowered.module, "this back end", sink)
-                        .map(|()| None)?,
-                };
+                let has_kernels = gpu::first_kernel(&lowered.module).is_some();
+                let offload =
+                    match language.filter(|_| has_kernels || backend.gpu_language().is_some()) {
+                        Some(language) => Some(gpu::offload(
+                            &mut lowered.module,
+                            &lowered.function,
+                            language,
+                            sink,
+                        )?),
+                        None => gpu::refuse_kernels(&lowered.module, "this back end", sink)
+                            .map(|()| None)?,
+                    };
                 let compile = if backend == Backend::C {
                     Executable::from_c
                 } else {

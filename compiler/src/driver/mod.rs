@@ -17,6 +17,7 @@ use self::diagnostics::{NoSuchConstant, NoSuchItem, WhichPipeline};
 pub use self::foreign::{Descriptor, ExternFunction, Passable};
 pub(crate) use self::foreign::{Externs, Symbols, wanted_symbols};
 use crate::Target;
+use crate::backend::gpu::diagnostics::ApiNotEnabled;
 use crate::check::{self, Define, Outcome};
 use crate::pipeline::{Name, Pipeline, Schedule};
 use crate::schedule::{self, Plan, auto};
@@ -242,7 +243,7 @@ impl Request {
                 .flat_map(|statement| &statement.directives);
             directives.any(|directive| directive.name.text.starts_with("gpu"))
         };
-        match pipeline
+        let plan = match pipeline
             .schedules
             .iter()
             .find(has_kernels)
@@ -252,7 +253,21 @@ impl Request {
                 .plan_with(pipeline, Choice::Written(schedule), sink)
                 .ok_or(Reported),
             None => self.plan(pipeline, sink),
+        }?;
+        let mut missing: Vec<_> = plan
+            .apis()
+            .filter(|(api, _)| !self.target.has(*api))
+            .collect();
+        missing.sort_by_key(|(_, at)| *at);
+        missing.dedup();
+        for &(api, at) in &missing {
+            sink.report(ApiNotEnabled {
+                api: api.name(),
+                target: self.target.to_string(),
+                at,
+            });
         }
+        missing.is_empty().then_some(plan).ok_or(Reported)
     }
 
     fn plan_with(&self, pipeline: &Pipeline, choice: Choice<'_>, sink: &mut Sink) -> Option<Plan> {

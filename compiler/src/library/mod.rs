@@ -22,6 +22,7 @@ pub struct Compiler {
     schedule: Option<String>,
     defines: Vec<(String, String)>,
     backend: Backend,
+    target: Target,
     externs: Externs,
 }
 
@@ -79,6 +80,12 @@ impl Compiler {
     #[must_use]
     pub fn backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
+    }
+
+    /// Adds features to this machine or removes them, as `host+cuda` and `host+no-avx2` do.
+    #[must_use]
+    pub fn target(self, target: Target) -> Self {
+        Self { target, ..self }
     }
 
     /// Supplies an extern function or stage. It may be called from any thread, in any order, and
@@ -144,7 +151,7 @@ impl Compiler {
     ) -> (T, Diagnostics) {
         let (mut sources, mut sink) = (Sources::new(), Sink::new());
         let file = sources.add(path, text);
-        let target = self.backend.target(Target::host());
+        let target = self.backend.target(self.target.clone());
         let request = Request::new(
             self.pipeline.as_deref(),
             self.schedule.as_deref(),

@@ -72,3 +72,6 @@ pub(crate) fn type_code(ty: ScalarType) -> i64 {
     };
     code | (ty.bytes() as i64 * 8) << 8
 }
+
+/// On a `gpu.func`: the name of the target feature that it is for. Without it, any will do.
+pub(crate) const DEVICE_API: &str = "sylvite.api";

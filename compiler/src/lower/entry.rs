@@ -10,7 +10,7 @@ use super::loops::Place;
 use super::regions::Region;
 use super::stmt::Block;
 use super::storage::{MOST_ELEMENTS, memory_of};
-use super::{Lowering, errors, failures, variants};
+use super::{Lowering, errors, failures};
 use crate::pipeline::{BinaryOp, BufferId, Extent, FuncId, ParamId, ScalarType, Source};
 use crate::schedule::Transform;
 
@@ -312,7 +312,7 @@ impl Lowering<'_> {
                 .map(|&interval| self.algebra.size(interval))
                 .collect::<Vec<_>>(),
         );
-        for plan in variants(&self.func_plan(id.func).stages[id.index]) {
+        for plan in self.func_plan(id.func).stages[id.index].variants() {
             for transform in &plan.transforms {
                 if let Transform::Fuse { fused, .. } = transform {
                     limits.push(self.splits(plan, region, &axes).extents[fused.0]);
@@ -509,7 +509,8 @@ impl Lowering<'_> {
 
     fn check_factors(&mut self, id: crate::schedule::StageId) -> Block {
         let mut checks = Block::new();
-        for transform in variants(&self.func_plan(id.func).stages[id.index])
+        for transform in self.func_plan(id.func).stages[id.index]
+            .variants()
             .into_iter()
             .flat_map(|plan| &plan.transforms)
         {

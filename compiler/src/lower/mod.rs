@@ -137,18 +137,6 @@ struct Lowering<'a> {
     stages_with_require: usize,
 }
 
-/// A stage's plan and those of all its specializations.
-fn variants(plan: &StagePlan) -> Vec<&StagePlan> {
-    [plan]
-        .into_iter()
-        .chain(
-            plan.specializations
-                .iter()
-                .flat_map(|case| variants(&case.plan)),
-        )
-        .collect()
-}
-
 impl<'a> Lowering<'a> {
     fn new(plan: &'a Plan, sink: &'a mut Sink) -> Self {
         let pipeline = &plan.pipeline;

@@ -328,9 +328,7 @@ impl<'a> Lowering<'a> {
         }
 
         let outer_kernel = self.kernel;
-        self.kernel =
-            outer_kernel
-                .or(matches!(each.kind, LoopKind::GpuBlock | LoopKind::GpuThread).then_some(span));
+        self.kernel = outer_kernel.or(each.kind.is_gpu().then_some(span));
         self.depth += 1;
         let level = Level::Loop(stage, variable.name.text.clone());
         let early = self.warm_up(&level).unwrap_or(0);
@@ -366,6 +364,7 @@ impl<'a> Lowering<'a> {
             range,
             origin,
             kind: each.kind,
+            api: loops.splits.plan.api.filter(|_| each.kind.is_gpu()),
             is_reduction,
             is_edge: false,
             span,

@@ -12,7 +12,7 @@ use super::algebra::{Algebra, Expr, Interval, Intervals};
 use super::inline::{Access, Stage, StageBody};
 use super::loops::{Place, shifted};
 use super::splits::Guards;
-use super::{Lowering, errors, variants};
+use super::{Lowering, errors};
 use crate::pipeline::{ExprId, ExprKind, FuncId, Pipeline, Source};
 use crate::schedule::{Origin, StageId, Tail, Transform};
 
@@ -296,7 +296,7 @@ impl Lowering<'_> {
     }
 
     fn widening_split(&self, id: StageId) -> Option<Span> {
-        let plans = variants(&self.func_plan(id.func).stages[id.index]);
+        let plans = self.func_plan(id.func).stages[id.index].variants();
         plans
             .iter()
             .flat_map(|plan| &plan.transforms)
@@ -328,7 +328,7 @@ impl Lowering<'_> {
         };
         let axes = self.stages[&id].axis_ranges();
         let mut reached = asked.to_vec();
-        for plan in variants(&func_plan.stages[id.index]) {
+        for plan in func_plan.stages[id.index].variants() {
             let overshoot = self.overshoot(plan);
             let exact = one_run.as_ref().map(|run| {
                 self.splits(plan, run, &axes)

@@ -4,7 +4,7 @@
 use super::algebra::{Interval, Rewrite, Substitution, Var};
 use super::loops::Place;
 use super::regions::FuncRegions;
-use super::{Lowering, errors, variants};
+use super::{Lowering, errors};
 use crate::pipeline::FuncId;
 use crate::schedule::{LoopKind, Origin, Transform};
 
@@ -160,7 +160,11 @@ impl Lowering<'_> {
                 }
             })
         });
-        let mut plans = self.func_plan(func).stages.iter().flat_map(variants);
+        let mut plans = self
+            .func_plan(func)
+            .stages
+            .iter()
+            .flat_map(|stage| stage.variants());
         let is_separable = plans.all(|plan| {
             let Some(variable) = plan
                 .variables

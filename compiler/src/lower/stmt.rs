@@ -5,6 +5,7 @@ use sylvite_verifier::diag::Span;
 use super::algebra::{Algebra, Expr, Interval, MemoryId, Rewrite, Substitution, Var};
 use crate::pipeline::{BinaryOp, FuncId, ScalarType};
 use crate::schedule::{LoopKind, StageId};
+use crate::target::Feature;
 
 pub(crate) type Block = Vec<Stmt>;
 
@@ -54,6 +55,8 @@ pub(crate) struct Loop {
     /// The coordinate that counter 0 stands for.
     pub origin: Expr,
     pub kind: LoopKind,
+    /// The device API that the schedule names for a GPU loop.
+    pub api: Option<(Feature, Span)>,
     pub is_reduction: bool,
     /// Whether it stands in for a vectorized or unrolled loop in the rare case.
     pub is_edge: bool,

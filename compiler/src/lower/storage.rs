@@ -390,7 +390,7 @@ impl Lowering<'_> {
                     }
                 });
                 around.any(|stage| {
-                    let plans = super::variants(&self.func_plan(stage.func).stages[stage.index]);
+                    let plans = self.func_plan(stage.func).stages[stage.index].variants();
                     plans
                         .iter()
                         .flat_map(|plan| &plan.loops)

@@ -18,7 +18,7 @@ const F16_INFINITY: i64 = 0x1f << 10;
 /// The least normal `f16`, as an `f32`.
 const LEAST_NORMAL: i64 = REBIAS + (1 << 23);
 
-pub(super) fn run(module: &mut Module, function: Op) {
+pub(crate) fn run(module: &mut Module, function: Op) {
     let ir = Ir::new(module);
     let is_half = |&value: &Value| Lane::of(ir.ty(value).element()).is_some_and(Lane::is_half);
     let mut has_halves = false;

@@ -8,7 +8,7 @@ mod allocations;
 mod contract;
 mod dead_code;
 mod divide;
-mod emulate_half;
+pub(crate) mod emulate_half;
 mod expand_arith;
 mod expand_effects;
 mod expand_loops;

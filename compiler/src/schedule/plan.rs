@@ -3,6 +3,7 @@
 use sylvite_verifier::diag::Span;
 
 use crate::pipeline::{BinaryOp, ExprId, FuncId, Name, Pipeline};
+use crate::target::Feature;
 
 /// Where and how every func is computed.
 #[derive(Clone, Debug)]
@@ -14,6 +15,16 @@ pub(crate) struct Plan {
     /// Every stage that has a plan, each after the stages it reads. The stages that
     /// `compute_with` joins are neighbours, the one whose loops they share first.
     pub order: Vec<StageId>,
+}
+
+impl Plan {
+    /// Every device API that the schedule names.
+    pub(crate) fn apis(&self) -> impl Iterator<Item = (Feature, Span)> {
+        let stages = self.funcs.iter().flatten().flat_map(|func| &func.stages);
+        stages
+            .flat_map(StagePlan::variants)
+            .filter_map(|stage| stage.api)
+    }
 }
 
 /// One definition of a func: 0 is the pure one, or the call of an extern stage.
@@ -90,6 +101,8 @@ pub(crate) struct StagePlan {
     /// those that surround the call: the function covers the others.
     pub loops: Vec<Loop>,
     pub atomic: Option<Atomic>,
+    /// What its GPU loops run on, if the schedule says, and where it does.
+    pub api: Option<(Feature, Span)>,
     /// Tried in order; this plan runs when no condition holds.
     pub specializations: Vec<Specialization>,
     /// With `specialize_fail`, the message to fail with in place of running this plan.
@@ -98,6 +111,15 @@ pub(crate) struct StagePlan {
 }
 
 impl StagePlan {
+    /// This plan and those of all its specializations.
+    pub(crate) fn variants(&self) -> Vec<&Self> {
+        let specialized = self
+            .specializations
+            .iter()
+            .flat_map(|case| case.plan.variants());
+        [self].into_iter().chain(specialized).collect()
+    }
+
     pub(crate) fn has_fuse(&self) -> bool {
         self.transforms
             .iter()
@@ -172,6 +194,12 @@ pub(crate) enum LoopKind {
     Unrolled,
     GpuBlock,
     GpuThread,
+}
+
+impl LoopKind {
+    pub(crate) fn is_gpu(self) -> bool {
+        matches!(self, Self::GpuBlock | Self::GpuThread)
+    }
 }
 
 /// An update whose elements are each `f(..) = op(f(..), operand)`, done atomically.

@@ -6,6 +6,7 @@ use super::analysis::exprs;
 use super::analysis::hazards::{self, Hazard};
 use super::{Loop, LoopId, LoopKind, Origin, StageId, Transform};
 use crate::pipeline::{Axis, ExprId, ExprKind, Name, Pipeline};
+use crate::target::Feature;
 
 #[derive(Clone, Default)]
 pub(super) struct Stage {
@@ -18,6 +19,10 @@ pub(super) struct Stage {
     /// The first change to the order of dependent iterations. A later `atomic` can still allow it.
     pub reordering: Option<Reordering>,
     pub atomic: Option<Span>,
+    /// The device API that a GPU directive names.
+    pub api: Option<(Feature, Span)>,
+    /// The directive that keeps the stage out of other funcs' kernels.
+    pub host: Option<Span>,
     pub branches: Vec<Branch>,
     pub failure: Option<(String, Span)>,
     pub sharing: Option<Sharing>,
@@ -42,6 +47,8 @@ pub(super) struct Variable {
     pub is_foreign: bool,
     /// False for the halves that directives such as `vectorize(x, 8)` make up.
     pub is_named: bool,
+    /// The directive that keeps this loop out of kernels.
+    pub host: Option<Span>,
 }
 
 /// What a loop runs over.
@@ -98,6 +105,7 @@ impl Variable {
             has_copied_kind: false,
             is_foreign: false,
             is_named: true,
+            host: None,
         }
     }
 

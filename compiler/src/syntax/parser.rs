@@ -27,11 +27,15 @@ pub(super) struct Parser<'a, 'b> {
     pub depth: usize,
     /// Set once the end of the file has been blamed, or a limit has been passed.
     gave_up: bool,
+    /// How many more `}` than `{` the file has, less those that have been blamed.
+    spare_closers: usize,
 }
 
 pub(super) fn parse(text: &str, whole: Span, sink: &mut Sink) -> Vec<Statement> {
     let tokens = tokenize(text, whole, sink);
+    let count = |brace| tokens.iter().filter(|token| token.text == brace).count();
     let mut parser = Parser {
+        spare_closers: count("}").saturating_sub(count("{")),
         tokens,
         position: 0,
         sink,
@@ -254,11 +258,37 @@ impl<'a> Parser<'a, '_> {
         Failed
     }
 
+    /// Whether the token this far ahead starts a line that is further in than the statement.
+    fn is_indented(&self, count: usize) -> bool {
+        self.ahead(count)
+            .indent
+            .is_some_and(|indent| indent > self.indent)
+    }
+
     /// `{ statements }`. One that is cut short by the end of the file keeps what it has.
     pub(super) fn block(&mut self) -> Parsed<Vec<Statement>> {
         let opener = self.peek();
-        self.expect("{", "")?;
+        if let Err(failed) = self.expect("{", "") {
+            // With an indented body below, the brace is mistyped or forgotten and all else is sound.
+            let is_mistyped = matches!(opener.text, "}" | "(" | "[" | ":") && self.is_indented(1);
+            if self.spare_closers == 0 || !is_mistyped && !self.is_indented(0) {
+                return Err(failed);
+            }
+            self.position += usize::from(is_mistyped);
+            self.spare_closers = self
+                .spare_closers
+                .saturating_sub(1 + usize::from(opener.text == "}"));
+        }
         let mut statements = self.nested(false, |parser| Ok(parser.statements()))?;
+        while self.spare_closers > 0 && self.at("}") && self.is_indented(1) {
+            self.expected(
+                "a statement",
+                "this `}` ends the block too early: remove it",
+            );
+            self.spare_closers -= 1;
+            self.advance();
+            statements.extend(self.nested(false, |parser| Ok(parser.statements()))?);
+        }
         if !self.eat("}") {
             self.unclosed(opener, "}");
             statements.push(Statement {

@@ -33,6 +33,7 @@ Examples:
 struct Options {
     #[command(subcommand)]
     action: Action,
+    /// `opencl` and `cuda` get GPU schedules
     #[arg(long, global = true, default_value = "native")]
     backend: Backend,
     /// Use the automatic schedule in place of the random one
@@ -69,7 +70,7 @@ fn main() -> Result<()> {
     let options = Options::parse();
     match &options.action {
         Action::Run { seed, cases } => options.run(*seed..seed + cases)?,
-        Action::Show { seed } => print!("{}", Case::new(*seed).source()),
+        Action::Show { seed } => print!("{}", options.case(*seed).source()),
         Action::Replay { seed, file } => println!(
             "{}",
             options
@@ -79,7 +80,7 @@ fn main() -> Result<()> {
         Action::Reduce { seed } => options.reduce(*seed)?,
         Action::Work { first, end, file } => {
             let compiler = Compiler::new().backend(options.backend);
-            for case in (*first..*end).map(Case::new) {
+            for case in (*first..*end).map(|seed| options.case(seed)) {
                 let source = file
                     .as_ref()
                     .map_or_else(|| Ok(case.source()), fs::read_to_string)?;
@@ -101,6 +102,13 @@ fn kind(outcome: &str) -> &str {
 }
 
 impl Options {
+    fn case(&self, seed: u64) -> Case {
+        Case::new(
+            seed,
+            matches!(self.backend, Backend::OpenCl | Backend::Cuda),
+        )
+    }
+
     fn run(&self, seeds: Range<u64>) -> Result<()> {
         let mut counts = BTreeMap::<String, (u64, u64)>::new();
         let (mut sizes, mut failures) = (0, 0);
@@ -120,6 +128,9 @@ impl Options {
                 )
                 .or_insert((0, seed))
                 .0 += 1;
+            if (seed + 1 - seeds.start).is_multiple_of(1000) {
+                eprintln!("{} cases so far", seed + 1 - seeds.start);
+            }
             if outcome.starts_with("failed") {
                 failures += 1;
                 println!(
@@ -162,7 +173,7 @@ impl Options {
         let folder = TempDir::new()?;
         let file = folder.path().join("random.syl");
         let mut latest = original.clone();
-        let reduced = Case::new(seed).reduce(|case| {
+        let reduced = self.case(seed).reduce(|case| {
             let outcome = fs::write(&file, case.source())
                 .ok()
                 .and_then(|()| self.outcome(seed, Some(&file)).ok());

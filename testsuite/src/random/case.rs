@@ -39,10 +39,10 @@ pub(super) struct Run {
 }
 
 impl Case {
-    pub fn new(seed: u64) -> Self {
+    pub fn new(seed: u64, is_for_gpu: bool) -> Self {
         let rng = &mut Rng::with_seed(seed);
         let algorithm = algorithm::generate(rng);
-        let schedule = schedule::generate(rng, &algorithm);
+        let schedule = schedule::generate(rng, &algorithm, is_for_gpu);
         let supplied = algorithm
             .arrays
             .iter()

@@ -19,6 +19,9 @@ const DEMANDING: [&str; 5] = [
     "specialize_fail",
 ];
 
+/// Not a fault of the schedule: the device refused a kernel, or there is no device.
+const DEVICE_FAILED: &str = "K0109";
+
 pub enum Verdict {
     /// The outputs agreed at this many sizes. The schedule refused the others on entry.
     Agreed(usize),
@@ -55,7 +58,8 @@ impl Case {
         let may_refuse =
             !is_automatic && DEMANDING.iter().any(|directive| source.contains(directive));
         let is_illegal = |code: &str| {
-            !is_automatic && code.starts_with('S') || may_refuse && code.starts_with(['B', 'R'])
+            !is_automatic && code.starts_with(['S', 'K']) && code != DEVICE_FAILED
+                || may_refuse && code.starts_with(['B', 'R'])
         };
         let program = match compiler
             .clone()

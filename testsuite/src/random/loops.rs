@@ -4,6 +4,7 @@ use fastrand::Rng;
 
 use super::algorithm::Stage;
 use super::expr::{chance, pick};
+use super::gpu::Runner;
 
 /// The most copies of a stage's body that vectorizing and unrolling may make.
 const MOST_COPIES: u32 = 48;
@@ -13,6 +14,8 @@ pub(super) struct Loop {
     pub name: String,
     pub is_reduction: bool,
     pub is_parallel: bool,
+    /// `Host` unless it is a GPU loop.
+    pub runner: Runner,
     /// Vectorized or unrolled.
     is_expanded: bool,
     extent: Option<u32>,
@@ -26,8 +29,11 @@ pub(super) struct Nest {
     pub directives: Vec<String>,
     /// How many copies of the body there are, counting those that its consumers make.
     pub copies: u32,
+    /// What runs its outermost loop.
+    pub runner: Runner,
     is_update: bool,
     is_commutative: bool,
+    pub may_be_atomic: bool,
     is_atomic: bool,
     /// Whether tails may compute extra points without running off a buffer.
     pub may_overrun: bool,
@@ -44,7 +50,7 @@ impl Loop {
     }
 
     fn is_serial(&self) -> bool {
-        !self.is_parallel && !self.is_expanded
+        !self.is_parallel && !self.is_expanded && self.runner == Runner::Host
     }
 }
 
@@ -63,6 +69,8 @@ impl Nest {
             loops,
             directives: Vec::new(),
             copies,
+            runner: Runner::Host,
+            may_be_atomic: stage.is_commutative,
             is_update,
             is_commutative: stage.is_commutative,
             is_atomic: false,
@@ -127,7 +135,7 @@ impl Nest {
         }
     }
 
-    fn tail(&self, rng: &mut Rng, position: usize) -> &'static str {
+    pub(super) fn tail(&self, rng: &mut Rng, position: usize) -> &'static str {
         let each = &self.loops[position];
         let is_reckless = chance(rng, 2);
         match rng.u32(..16) {
@@ -142,7 +150,12 @@ impl Nest {
     }
 
     /// Gives the names of the outer and inner half.
-    fn split(&mut self, rng: &mut Rng, position: usize, factor: Option<u32>) -> (String, String) {
+    pub(super) fn split(
+        &mut self,
+        rng: &mut Rng,
+        position: usize,
+        factor: Option<u32>,
+    ) -> (String, String) {
         let whole = self.loops[position].clone();
         let (outer, inner) = (
             if rng.bool() {
@@ -226,22 +239,40 @@ impl Nest {
             .push(format!("reorder({})", names.join(", ")));
     }
 
-    /// Makes some loops parallel, vectorized or unrolled.
-    pub(super) fn set_kinds(&mut self, rng: &mut Rng) {
-        if self.is_commutative && !self.is_atomic && chance(rng, 20) {
+    /// Says whether the stage is atomic afterwards.
+    pub(super) fn try_atomic(&mut self, rng: &mut Rng, percent: u32) -> bool {
+        if self.may_be_atomic && !self.is_atomic && chance(rng, percent) {
             self.is_atomic = true;
             self.directives.push("atomic()".to_owned());
         }
-        let may_race = self.is_atomic || chance(rng, 4);
+        self.is_atomic
+    }
+
+    /// Makes some loops parallel, vectorized or unrolled.
+    pub(super) fn set_kinds(&mut self, rng: &mut Rng) {
+        let may_race = self.try_atomic(rng, 20) || chance(rng, 4);
+        let innermost_gpu = self
+            .loops
+            .iter()
+            .position(|each| each.runner != Runner::Host);
+        let is_on_gpu = self.runner != Runner::Host || innermost_gpu.is_some();
+        let around_threads: Vec<String> = innermost_gpu.map_or_else(Vec::new, |position| {
+            self.loops[position..]
+                .iter()
+                .map(|each| each.name.clone())
+                .collect()
+        });
         for (kind, percent) in [
             ("vectorize", 55),
             ("vectorize", 8),
             ("unroll", 25),
-            ("parallel", 25),
+            ("parallel", if is_on_gpu { 0 } else { 25 }),
             ("serial", 2),
         ] {
             let suits = |each: &Loop| {
-                each.is_serial() && (kind == "unroll" || may_race || !each.is_reduction)
+                each.is_serial()
+                    && !around_threads.contains(&each.name)
+                    && (kind == "unroll" || may_race || !each.is_reduction)
             };
             let innermost = self
                 .loops
@@ -259,7 +290,7 @@ impl Nest {
             let factor = whole.unwrap_or_else(|| {
                 pick(
                     rng,
-                    if kind == "vectorize" {
+                    if kind == "vectorize" && !is_on_gpu {
                         &[2, 3, 4, 4, 8, 8, 16, 32]
                     } else {
                         &[2, 2, 3, 4]

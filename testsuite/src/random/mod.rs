@@ -4,6 +4,7 @@ mod algorithm;
 mod case;
 mod compare;
 mod expr;
+mod gpu;
 mod guarded;
 mod loops;
 mod reads;

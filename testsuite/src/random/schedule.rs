@@ -5,6 +5,7 @@ use fastrand::Rng;
 
 use super::algorithm::{Algorithm, Array, Stage};
 use super::expr::{chance, pick};
+use super::gpu::Runner;
 use super::loops::{Loop, Nest};
 
 /// A loop that a func could be computed at.
@@ -13,6 +14,7 @@ struct Site {
     func: String,
     name: String,
     is_parallel: bool,
+    runner: Runner,
     copies: u32,
 }
 
@@ -32,16 +34,18 @@ struct Leader {
 struct Writer<'a> {
     rng: &'a mut Rng,
     algorithm: &'a Algorithm,
+    is_for_gpu: bool,
     /// By array.
     uses: Vec<Vec<Use>>,
     leaders: Vec<Leader>,
     lines: Vec<String>,
 }
 
-pub(super) fn generate(rng: &mut Rng, algorithm: &Algorithm) -> Vec<String> {
+pub(super) fn generate(rng: &mut Rng, algorithm: &Algorithm, is_for_gpu: bool) -> Vec<String> {
     let mut writer = Writer {
         rng,
         algorithm,
+        is_for_gpu,
         uses: vec![Vec::new(); algorithm.arrays.len()],
         leaders: Vec::new(),
         lines: Vec::new(),
@@ -79,12 +83,21 @@ fn level(verb: &str, path: &[Site]) -> String {
     })
 }
 
+fn runner(path: &[Site]) -> Runner {
+    path.last().map_or(Runner::Host, |site| site.runner)
+}
+
 fn within(path: &[Site], func: &str, nest: &Nest) -> Path {
-    let site = |each: &Loop| Site {
-        func: func.to_owned(),
-        name: each.name.clone(),
-        is_parallel: each.is_parallel,
-        copies: nest.copies,
+    let mut runner = nest.runner;
+    let site = |each: &Loop| {
+        runner = runner.max(each.runner);
+        Site {
+            func: func.to_owned(),
+            name: each.name.clone(),
+            is_parallel: each.is_parallel || each.runner != Runner::Host,
+            runner,
+            copies: nest.copies,
+        }
     };
     path.iter()
         .cloned()
@@ -152,13 +165,18 @@ impl Writer<'_> {
         if index.is_some_and(|index| chance(self.rng, 30) && self.follow(index, &path)) {
             return;
         }
-        path.truncate(self.rng.usize(
-            ..=if array.is_heavy {
-                path.len().min(1)
-            } else {
-                path.len()
-            },
-        ));
+        let deepest = if array.is_heavy {
+            path.len().min(usize::from(!self.is_for_gpu))
+        } else {
+            path.len()
+        };
+        let innermost_block = path[..deepest]
+            .iter()
+            .rposition(|site| site.runner == Runner::Block);
+        path.truncate(match innermost_block {
+            Some(position) if self.rng.bool() => position + 1,
+            _ => self.rng.usize(..=deepest),
+        });
         if !array.is_output {
             self.say(&array.name, level("compute", &path));
             self.storage(array, index, &path);
@@ -175,13 +193,16 @@ impl Writer<'_> {
                 format!("{}.update({})", array.name, position - 1)
             };
             nest.may_overrun = !array.is_output && !self.algorithm.is_tight;
-            nest.reshape(self.rng);
+            if !self.is_for_gpu || chance(self.rng, 35) {
+                nest.reshape(self.rng);
+            }
             if stage.is_associative
                 && chance(self.rng, 35)
                 && self.factor(array, stage, &subject, &mut nest, &path)
             {
                 continue;
             }
+            self.map_to_gpu(array, &mut nest, &path);
             let is_plain = self.finish_loops(&subject, &mut nest);
             self.note_reads(stage, &array.name, &within(&path, &array.name, &nest));
             if let Some(array) = index.filter(|_| is_plain && position == 0) {
@@ -191,6 +212,23 @@ impl Writer<'_> {
                     nest,
                 });
             }
+        }
+    }
+
+    /// In a GPU schedule, makes most stages kernels or parts of one.
+    fn map_to_gpu(&mut self, array: &Array, nest: &mut Nest, path: &[Site]) {
+        if !self.is_for_gpu {
+            return;
+        }
+        nest.runner = runner(path);
+        nest.may_be_atomic &= array.types.iter().all(|ty| ty.ends_with("32"));
+        let may_launch = path.iter().all(|site| !site.is_parallel);
+        match nest.runner {
+            Runner::Host if may_launch && (array.name == "out" || chance(self.rng, 70)) => {
+                nest.launch(self.rng)
+            }
+            Runner::Block if chance(self.rng, 80) => nest.spread(self.rng),
+            _ => {}
         }
     }
 
@@ -256,20 +294,23 @@ impl Writer<'_> {
                 self.algorithm.arrays[producer].stages.is_empty()
             })
         };
+        let is_on_host = runner(path) == Runner::Host;
+        let is_shared = runner(&path[..stored]) == Runner::Block;
         let mut options = vec![
+            (20 * u32::from(is_shared), "store_in(gpu_shared)".to_owned()),
             (
                 100 * u32::from(stored < path.len()),
                 level("store", &path[..stored]),
             ),
             (
-                if index.is_none_or(reads_input) || stored < path.len() {
+                if !is_on_host || index.is_none_or(reads_input) || stored < path.len() {
                     0
                 } else {
                     50
                 },
                 "memoize()".to_owned(),
             ),
-            (4, "store_in(heap)".to_owned()),
+            (4 * u32::from(is_on_host), "store_in(heap)".to_owned()),
             (u32::from(stored > 0), "store_in(stack)".to_owned()),
             (
                 2 * u32::from(path.is_empty() && array.types.len() == 1),
@@ -399,6 +440,7 @@ impl Writer<'_> {
         merging
             .loops
             .extend(missing.map(|variable| Loop::named(variable, false)));
+        self.map_to_gpu(array, &mut merging, path);
         self.finish_loops(subject, &mut merging);
 
         let mut path = within(path, &array.name, &merging);
@@ -411,6 +453,7 @@ impl Writer<'_> {
             .max(path.len() - merging.loops.len()),
         );
         self.say(&partial, level("compute", &path));
+        self.map_to_gpu(array, nest, &path);
         self.finish_loops(&format!("{partial}.update(0)"), nest);
         self.note_reads(stage, &partial, &within(&path, &partial, nest));
         true

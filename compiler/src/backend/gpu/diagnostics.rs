@@ -19,7 +19,7 @@ sylvite_verifier::diagnostics! {
         wrong "// sylvite run example.syl --input grey.png --output out.npy\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
         right "// sylvite run example.syl --input grey.png --output out.npy\nschedule s { out.vectorize(x, 4) }"
 
-    /// 8- and 16-bit integers are emulated in every language. Wider types are not, nor is `f16`.
+    /// 8- and 16-bit types are emulated in every language. Wider types are not.
     error K0103 TypeMissing { language: &'static str, ty: String, buffer: String, accepted: String, at: Span, kernel: Span }
         message "a kernel in {language} cannot use {ty}"
         at at "used here{buffer}"
@@ -80,4 +80,12 @@ sylvite_verifier::diagnostics! {
         help "install the driver for your device, write the kernels with `sylvite build --emit {language}`, or choose a schedule for the processor"
         wrong "// Run with `--backend cuda` on a machine without an NVIDIA driver.\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
         right "schedule s { out.vectorize(x, 16) }"
+
+    /// `--emit` and `--backend` each enable one device API. Others are features of `--target`.
+    error K0110 ApiNotEnabled { api: &'static str, target: String, at: Span }
+        message "this stage asks for `{api}`, which the target does not enable"
+        at at "the target is `{target}`"
+        help "add `+{api}` to the target, as in `--target host+{api}`, or remove the name to use whichever API is selected"
+        wrong "// sylvite build example.syl --emit opencl\nschedule s { out.gpu_tile(x, bx, tx, 16, cuda) }"
+        right "// sylvite build example.syl --emit opencl\nschedule s { out.gpu_tile(x, bx, tx, 16, opencl) }"
 }

@@ -1,38 +1,38 @@
 //! The host's side of running kernels: each launch becomes a call of the runtime.
 
-use sylvite_verifier::diag::{Reported, Sink, Span};
+use sylvite_verifier::diag::{Diagnostic, Reported, Sink, Span};
 use sylvite_verifier::dialects::{arith, func, gpu, memref};
 use sylvite_verifier::ir::{Attr, AttrKind, Builder, Module, Op, OpId, Type, Value};
 
 use super::Language;
-use super::diagnostics::DeviceFailed;
-use crate::runtime::gpu::{Api, KernelShape, Program};
+use super::diagnostics::{DeviceFailed, NoDeviceApi};
+use super::program::Kernel;
+use crate::runtime::gpu::{Api, Failure, KernelShape, Program};
 
 const LAUNCH: &str = "sylvite_gpu_launch";
 
-/// The kernels of a pipeline, loaded on a device.
+/// The kernels of a pipeline, loaded on their devices.
 pub(crate) struct Offload {
     pub program: Program,
-    language: Language,
-    at: Span,
-}
-
-fn failure(language: Language, cause: String, at: Span) -> DeviceFailed {
-    DeviceFailed {
-        api: if language == Language::OpenCl {
-            "OpenCL"
-        } else {
-            "CUDA"
-        },
-        cause,
-        language: language.flag(),
-        at,
-    }
+    /// By device: its language, and where its first kernel starts.
+    devices: Vec<(Language, Span)>,
 }
 
 impl Offload {
-    pub(crate) fn failure(&self, cause: String) -> sylvite_verifier::diag::Diagnostic {
-        failure(self.language, cause, self.at).into()
+    pub(crate) fn failure(&self, Failure { device, cause }: Failure) -> Diagnostic {
+        let (language, at) = self.devices[device];
+        let api = if language == Language::OpenCl {
+            "OpenCL"
+        } else {
+            "CUDA"
+        };
+        DeviceFailed {
+            api,
+            cause,
+            language: language.flag(),
+            at,
+        }
+        .into()
     }
 }
 
@@ -43,62 +43,84 @@ pub(super) fn launched_kernel(launch: Op<'_>) -> Option<&str> {
     path.last().map(String::as_str)
 }
 
-/// Moves the kernels of `module` to a device, and leaves a module that the processor can run.
+/// Moves the kernels of `module` to devices, and leaves a module that the processor can run.
+/// Those that name no device API are written in `default`.
 pub(crate) fn offload(
     module: &mut Module,
     function: &str,
-    language: Language,
+    default: Language,
     sink: &mut Sink,
 ) -> Result<Offload, Reported> {
-    let emitted = super::emit(module, function, language, sink)?;
-    let at = super::first_kernel(module).unwrap_or_default();
+    // Each kernel has one launch, and they are in the same order.
     let mut launches = Vec::new();
     module
         .root()
         .walk(&mut |op| launches.extend(op.is(gpu::LaunchFunc::DEF).then_some(op.id)));
+    let mut kernels = Vec::new();
+    for (kernel, launch) in super::kernel_ops(module).into_iter().zip(launches) {
+        let language = super::named_api(kernel).map_or(Some(default), Language::launched_for);
+        let language = language.ok_or_else(|| {
+            sink.report(NoDeviceApi {
+                output: "this back end",
+                at: kernel.span(),
+            })
+        })?;
+        kernels.push((language, kernel.id, launch));
+    }
+    if kernels.is_empty() {
+        return Err(super::no_kernels(module, function, default, sink));
+    }
+    kernels.sort_by_key(|(language, ..)| *language as usize);
 
-    // Each kernel has one launch, and they are in the same order.
-    let shapes = emitted
-        .kernels
-        .iter()
-        .zip(&launches)
-        .map(|(kernel, &launch)| {
-            let numbers = module
-                .op(launch)
-                .attribute("sylvite.buffers")
-                .and_then(Attr::as_dense_array)
-                .unwrap_or_default();
-            KernelShape {
-                name: kernel.name.clone(),
-                block: kernel.block.map(|threads| threads as usize),
-                buffers: numbers
-                    .iter()
-                    .zip(kernel.arguments())
-                    .map(|(&number, buffer)| (number as usize, buffer.is_written))
-                    .collect(),
-                scalar_bytes: kernel
-                    .scalars
-                    .iter()
-                    .map(|scalar| scalar.kind.bits() as usize / 8)
-                    .collect(),
-            }
-        });
-    let api = if language == Language::OpenCl {
-        Api::OpenCl
-    } else {
-        Api::Cuda
+    let mut offload = Offload {
+        program: Program::default(),
+        devices: Vec::new(),
     };
-    let program = Program::load(api, &emitted.source, shapes.collect())
-        .map_err(|cause| sink.report(failure(language, cause, at)))?;
-    for (number, launch) in launches.into_iter().enumerate() {
+    for group in kernels.chunk_by(|a, b| a.0 == b.0) {
+        let (language, ids): (_, Vec<_>) =
+            (group[0].0, group.iter().map(|kernel| kernel.1).collect());
+        offload.devices.push((language, module.op(ids[0]).span()));
+        let emitted = super::write(module, &ids, language, sink)?;
+        let shapes = emitted
+            .kernels
+            .iter()
+            .zip(group)
+            .map(|(kernel, &(.., launch))| shape(kernel, module.op(launch)));
+        let api = if language == Language::OpenCl {
+            Api::OpenCl
+        } else {
+            Api::Cuda
+        };
+        if let Err(failure) = offload.program.load(api, &emitted.source, shapes.collect()) {
+            return Err(sink.report(offload.failure(failure)));
+        }
+    }
+    for (number, (.., launch)) in kernels.into_iter().enumerate() {
         replace_launch(module, launch, number);
     }
     remove_kernels(module);
-    Ok(Offload {
-        program,
-        language,
-        at,
-    })
+    Ok(offload)
+}
+
+fn shape(kernel: &Kernel, launch: Op) -> KernelShape {
+    let numbers = launch
+        .attribute("sylvite.buffers")
+        .and_then(Attr::as_dense_array)
+        .unwrap_or_default();
+    KernelShape {
+        name: kernel.name.clone(),
+        block: kernel.block.map(|threads| threads as usize),
+        buffers: numbers
+            .iter()
+            .zip(kernel.arguments())
+            .map(|(&number, buffer)| (number as usize, buffer.is_written))
+            .collect(),
+        scalar_bytes: kernel
+            .scalars
+            .iter()
+            .map(|scalar| scalar.kind.bits() as usize / 8)
+            .collect(),
+    }
 }
 
 fn remove_kernels(module: &mut Module) {

@@ -24,7 +24,6 @@ pub(super) fn vector_lengths(language: Language) -> Option<&'static [i64]> {
 
 fn has_type(language: Language, lane: Lane) -> bool {
     match lane {
-        Lane::F16 | Lane::BF16 => false,
         Lane::F64 => !matches!(language, Metal | Wgsl),
         Lane::Int(64) => !matches!(language, Glsl | Wgsl),
         _ => true,

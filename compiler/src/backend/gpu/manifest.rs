@@ -8,6 +8,7 @@ use sylvite_verifier::ir::{Block, Module, Op, Type, Value};
 use super::Emitted;
 use super::program::Kernel;
 use crate::passes::node::{Ir, Node};
+use crate::target::Feature;
 
 const VERSION: u32 = 1;
 /// A longer expression gets a name, since sharing could otherwise make it exponentially long.
@@ -19,6 +20,8 @@ struct Describer<'m> {
     ir: Ir<'m>,
     names: FxHashMap<Value, Json>,
     status: Value,
+    /// Of the kernels that name one.
+    apis: FxHashMap<&'m str, Feature>,
     steps: Vec<Json>,
     /// The values that got their names in the current block.
     named: Vec<Value>,
@@ -40,6 +43,15 @@ impl Emitted {
             ir,
             names: FxHashMap::default(),
             status,
+            apis: super::kernel_ops(module)
+                .into_iter()
+                .filter_map(|kernel| {
+                    kernel
+                        .attribute("sym_name")?
+                        .as_str()
+                        .zip(super::named_api(kernel))
+                })
+                .collect(),
             steps: Vec::new(),
             named: Vec::new(),
             count: 0,
@@ -175,7 +187,11 @@ impl Describer<'_> {
             .iter()
             .partition(|&&value| op.ty(value).is_memref());
         let kernel = super::host::launched_kernel(op).map(super::names::plain);
-        json!({ "step": "launch", "kernel": kernel, "grid": all(&op.operands()[..3]), "buffers": all(&buffers), "scalars": all(&scalars) })
+        let mut step = json!({ "step": "launch", "kernel": kernel, "grid": all(&op.operands()[..3]), "buffers": all(&buffers), "scalars": all(&scalars) });
+        if let Some(api) = super::host::launched_kernel(op).and_then(|name| self.apis.get(name)) {
+            step["api"] = api.name().into();
+        }
+        step
     }
 
     fn expression(&mut self, value: Value) -> Json {

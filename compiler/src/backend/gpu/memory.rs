@@ -17,7 +17,10 @@ impl Buffer {
 
 impl Scalarizer<'_> {
     pub(super) fn add_buffer(&mut self, memref: Value, space: Space) {
-        let element = self.ir.element(memref).unwrap_or(WORD);
+        let element = match self.ir.element(memref) {
+            Some(half) if half.is_half() => Lane::Int(16),
+            other => other.unwrap_or(WORD),
+        };
         let is_atomic = self.atomics.contains(&memref) && !matches!(space, Space::Private(_));
         let is_words = is_atomic || (self.language.packs_narrow_elements() && element.bits() < 32);
         let (name, stored) = (

@@ -20,8 +20,10 @@ mod writer;
 pub(crate) use host::{Offload, offload};
 use sylvite_verifier::diag::{Reported, Sink};
 use sylvite_verifier::dialects::gpu;
-use sylvite_verifier::ir::{Module, Op};
+use sylvite_verifier::ir::{Module, Op, OpId};
 
+use crate::Target;
+use crate::lower::abi::DEVICE_API;
 use crate::target::Feature;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +46,9 @@ impl Language {
         Self::Wgsl,
     ];
 
+    /// Those that the runtime can launch, the preferred one first.
+    const LAUNCHED: [Self; 2] = [Self::Ptx, Self::OpenCl];
+
     /// As `--emit` takes it.
     pub(crate) fn flag(self) -> &'static str {
         ["opencl", "cuda", "ptx", "metal", "glsl", "wgsl"][self as usize]
@@ -61,6 +66,20 @@ impl Language {
             Self::Glsl => Feature::Vulkan,
             Self::Wgsl => Feature::WebGpu,
         }
+    }
+
+    /// The one in which the runtime launches kernels for a device API, if it can.
+    fn launched_for(api: Feature) -> Option<Self> {
+        Self::LAUNCHED
+            .into_iter()
+            .find(|language| language.feature() == api)
+    }
+
+    /// The one for kernels that name no device API.
+    pub(crate) fn launched_on(target: &Target) -> Option<Self> {
+        Self::LAUNCHED
+            .into_iter()
+            .find(|language| target.has(language.feature()))
     }
 
     /// Whether 8- and 16-bit elements are packed into 32-bit words.
@@ -85,6 +104,15 @@ fn kernel_ops(module: &Module) -> Vec<Op<'_>> {
         .collect()
 }
 
+/// The device API that the schedule names for a kernel.
+fn named_api(kernel: Op) -> Option<Feature> {
+    let name = kernel.attribute(DEVICE_API)?.as_str()?;
+    Feature::ALL
+        .iter()
+        .copied()
+        .find(|feature| feature.name() == name)
+}
+
 /// Refuses a module with kernels, where `output` is for the processor alone.
 pub(crate) fn refuse_kernels(
     module: &Module,
@@ -101,25 +129,45 @@ pub(crate) fn first_kernel(module: &Module) -> Option<sylvite_verifier::diag::Sp
     kernel_ops(module).first().map(|kernel| kernel.span())
 }
 
-/// `module` has been verified, and `function` is the one that launches its kernels.
+fn no_kernels(module: &Module, function: &str, language: Language, sink: &mut Sink) -> Reported {
+    sink.report(diagnostics::NoKernels {
+        pipeline: function.to_owned(),
+        language: language.title(),
+        at: module.root().span(),
+    })
+}
+
+/// Writes the kernels that are not meant for another device API. `module` has been verified, and
+/// `function` is the one that launches them.
 pub(crate) fn emit(
     module: &mut Module,
     function: &str,
     language: Language,
     sink: &mut Sink,
 ) -> Result<Emitted, Reported> {
-    let ids: Vec<_> = kernel_ops(module).iter().map(|kernel| kernel.id).collect();
+    let is_wanted = |kernel: &Op| named_api(*kernel).is_none_or(|api| api == language.feature());
+    let ids: Vec<_> = kernel_ops(module)
+        .into_iter()
+        .filter(is_wanted)
+        .map(|kernel| kernel.id)
+        .collect();
     if ids.is_empty() {
-        let at = module.root().span();
-        return Err(sink.report(diagnostics::NoKernels {
-            pipeline: function.to_owned(),
-            language: language.title(),
-            at,
-        }));
+        return Err(no_kernels(module, function, language, sink));
     }
-    if language == Language::Ptx {
-        ids.iter()
-            .for_each(|&kernel| crate::passes::expand_math::run(module, kernel));
+    write(module, &ids, language, sink)
+}
+
+fn write(
+    module: &mut Module,
+    ids: &[OpId],
+    language: Language,
+    sink: &mut Sink,
+) -> Result<Emitted, Reported> {
+    for &kernel in ids {
+        crate::passes::emulate_half::run(module, kernel);
+        if language == Language::Ptx {
+            crate::passes::expand_math::run(module, kernel);
+        }
     }
     let errors = sink.error_count();
     ids.iter()

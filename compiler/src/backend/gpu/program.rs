@@ -13,12 +13,12 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    /// The entry checks keep every index within 32 bits.
+    /// The entry checks keep every index within 32 bits. A half float is only moved, as its bits.
     pub(super) fn of(lane: Lane) -> Self {
         match lane {
             Lane::BOOL => Self::Bool,
             Lane::Int(64) => Self::Long,
-            Lane::Int(_) | Lane::Index => Self::Word,
+            Lane::Int(_) | Lane::Index | Lane::F16 | Lane::BF16 => Self::Word,
             Lane::F64 => Self::Double,
             _ => Self::Float,
         }

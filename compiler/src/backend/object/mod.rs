@@ -13,8 +13,8 @@ mod writer;
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_module::{FuncId, Module};
 use cranelift_object::{ObjectBuilder, ObjectModule};
-use sylvite_verifier::diag::{Reported, Sink, Sources, Span};
-use target_lexicon::BinaryFormat;
+use sylvite_verifier::diag::{Diagnostic, Reported, Sink, Sources, Span};
+use target_lexicon::{BinaryFormat, Vendor};
 
 use self::diagnostics::{HookNeeded, NotInObjects, ReducedInObjects, UnusableSymbol};
 use self::export::{Export, Variant};
@@ -23,9 +23,9 @@ pub(crate) use self::targets::Targets;
 use super::Prepared;
 use super::cranelift::{self, Symbols};
 use super::diagnostics::{CannotRun, NoBackEnd};
+use super::gpu::Language;
 use crate::Target;
 use crate::lower::Lowered;
-use crate::passes::node::Ir;
 use crate::pipeline::Pipeline;
 
 /// A pipeline, lowered for each of the targets in turn.
@@ -113,6 +113,31 @@ fn refused(at: Span, cause: &dyn std::fmt::Display, sink: &mut Sink) -> Reported
     })
 }
 
+/// An object launches no kernels, whatever its target, `written` there, enables.
+fn no_launches(kernel: Span, target: &Target, written: Span) -> Diagnostic {
+    let refusal = Diagnostic::from(NotInObjects {
+        at: kernel,
+        what: "a GPU schedule",
+    });
+    let language = Language::ALL
+        .into_iter()
+        .find(|language| target.has(language.feature()));
+    let flag = language.map_or("opencl", Language::flag);
+    let label = match language {
+        Some(Language::Metal) if target.triple().vendor != Vendor::Apple => {
+            "only macOS and iOS hosts have Metal".to_owned()
+        }
+        Some(language) => format!(
+            "an object holds no code to launch `{}` kernels",
+            language.feature().name()
+        ),
+        None => String::new(),
+    };
+    refusal.with_label(&language.map(|_| written), label).with_help(format!(
+        "`--emit {flag}` writes the kernels and a manifest for a host program of your own, on any target; `sylvite run` launches OpenCL and CUDA kernels"
+    ))
+}
+
 impl Linker<'_> {
     /// Compiles one variant of a pipeline, and gives its entry point.
     fn add(
@@ -122,11 +147,8 @@ impl Linker<'_> {
         prefix: &str,
         at: Span,
     ) -> Result<FuncId, Reported> {
-        if let Some(kernels) = Self::kernels(lowered) {
-            return Err(self.sink.report(NotInObjects {
-                at: kernels,
-                what: "a GPU schedule",
-            }));
+        if let Some(kernel) = super::gpu::first_kernel(&lowered.module) {
+            return Err(self.sink.report(no_launches(kernel, target, at)));
         }
         let (prepared, isa) = (
             Prepared::pipeline(lowered.module.clone(), &lowered.function, target),
@@ -151,15 +173,6 @@ impl Linker<'_> {
         cranelift::define(&mut self.module, &functions)
             .map_err(|cause| refused(ir.span(function), &cause, self.sink))?;
         Ok(entry)
-    }
-
-    fn kernels(lowered: &Lowered) -> Option<Span> {
-        let ir = Ir::new(&lowered.module);
-        let kernels = ir
-            .ops(ir.module.body())
-            .iter()
-            .find(|op| ir.name(**op) == "gpu.module");
-        kernels.map(|op| ir.span(*op))
     }
 
     fn check_service(&mut self, name: String, at: Span, target: &Target) -> Result<(), Reported> {

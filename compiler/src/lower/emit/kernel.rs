@@ -4,6 +4,7 @@ use sylvite_verifier::dialects::gpu;
 use sylvite_verifier::ir::{self, Attr, AttrKind, TypeKind, Value};
 
 use super::{Emitter, stored_type};
+use crate::lower::abi::DEVICE_API;
 use crate::lower::algebra::{Op, Var};
 use crate::lower::gpu::Kernel;
 use crate::lower::stmt::{Stmt, all_exprs, walk};
@@ -125,7 +126,12 @@ impl Emitter<'_> {
                 "workgroup_attributions",
                 Attr::integer(ir::Type::I64, kernel.shared.len() as i64),
             );
-        self.kernels.push(function.finish());
+        let function = function.finish();
+        if let Some(api) = kernel.api {
+            self.module
+                .set_attribute(function, DEVICE_API, Attr::string(api.name()));
+        }
+        self.kernels.push(function);
     }
 
     fn bind_kernel_arguments(&mut self, kernel: &Kernel, scalars: &[Var], arguments: &[Value]) {

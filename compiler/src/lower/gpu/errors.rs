@@ -94,4 +94,13 @@ sylvite_verifier::diagnostics! {
         help "use `store_in(gpu_shared)`, or compute `{func}` inside the thread loops"
         wrong "pipeline p { output out: i32[64]; func f(x) = x; out(x) = f(x) + f(x + 1); schedule s { out.gpu_tile(x, bx, tx, 16); f.compute_at(out, bx).gpu_threads(x).store_in(register) } }"
         right "pipeline p { output out: i32[64]; func f(x) = x; out(x) = f(x) + 1; schedule s { out.gpu_tile(x, bx, tx, 16); f.compute_at(out, bx).gpu_threads(x).store_in(register) } }"
+
+    /// A func that is computed inside another's GPU loops is part of the same kernel.
+    error K0011 ApisDiffer { inner: &'static str, outer: &'static str, at: Span, first: Span }
+        message "a loop for `{inner}` cannot be inside a kernel for `{outer}`"
+        at at "this stage asks for `{inner}`"
+        label first "its kernel is for `{outer}`"
+        help "name one API for both, or give the inner func a kernel of its own with `compute_root()` and `gpu_tile`"
+        wrong "pipeline p { output out: i32[64]; func f(x) = x; out(x) = f(x); schedule s { out.gpu_tile(x, bx, tx, 16, opencl); f.compute_at(out, bx).gpu_threads(x, cuda) } }"
+        right "pipeline p { output out: i32[64]; func f(x) = x; out(x) = f(x); schedule s { out.gpu_tile(x, bx, tx, 16, opencl); f.compute_at(out, bx).gpu_threads(x) } }"
 }

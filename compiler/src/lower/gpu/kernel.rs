@@ -10,6 +10,7 @@ use crate::lower::Lowering;
 use crate::lower::algebra::{Expr, Intervals, MemoryId, Op, Range, Type, Var};
 use crate::lower::stmt::{Block, Loop, Stmt, all_exprs, substitute, walk};
 use crate::schedule::{self, LoopKind};
+use crate::target::Feature;
 
 /// No device has more in one block.
 const MOST_THREADS: i128 = 1024;
@@ -56,8 +57,9 @@ impl Lowering<'_> {
         let (block_ids, thread_ids) = (ids("block", i32::MAX.into()), ids("thread", MOST_THREADS));
         let (grid, span) = ([self.algebra.index(1); 3], outermost.span);
         let (shared, buffers, body) = Default::default();
-        let kernel = Kernel {
+        let mut kernel = Kernel {
             name,
+            api: None,
             grid,
             threads: [1; 3],
             block_ids,
@@ -68,6 +70,7 @@ impl Lowering<'_> {
             body,
         };
         let mut body = vec![Stmt::For(outermost)];
+        kernel.api = self.api_of(&body);
         if !self.check_kernel(&body, span) {
             return kernel;
         }
@@ -91,6 +94,26 @@ impl Lowering<'_> {
             .filter(|used| !local.contains(&used.0))
             .collect();
         Kernel { body, ..kernel }
+    }
+
+    /// The device API that the loops of a kernel name, on which they must agree.
+    fn api_of(&mut self, body: &Block) -> Option<Feature> {
+        let mut named = Vec::new();
+        walk(body, &mut |stmt| {
+            if let Stmt::For(each) = stmt {
+                named.extend(each.api);
+            }
+        });
+        let &(api, first) = named.first()?;
+        if let Some(&(other, at)) = named.iter().find(|(other, _)| *other != api) {
+            self.report(errors::ApisDiffer {
+                inner: other.name(),
+                outer: api.name(),
+                at,
+                first,
+            });
+        }
+        Some(api)
     }
 
     /// Whether its loops nest as a device's do, and all of it can run on one.

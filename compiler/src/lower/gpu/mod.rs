@@ -14,10 +14,13 @@ use super::Lowering;
 use super::algebra::{Expr, MemoryId, Op, Var};
 use super::stmt::{Block, Stmt, walk};
 use crate::schedule::LoopKind;
+use crate::target::Feature;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Kernel {
     pub name: String,
+    /// `None` for whichever the target selects.
+    pub api: Option<Feature>,
     /// Blocks and threads along x, y and z. A grid with no blocks runs nothing.
     pub grid: [Expr; 3],
     pub threads: [i64; 3],

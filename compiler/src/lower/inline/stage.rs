@@ -206,7 +206,8 @@ impl Inliner<'_, '_> {
         let predicate = definition
             .predicate
             .map(|predicate| self.value(predicate, frame));
-        let atomic = super::super::variants(plan)
+        let atomic = plan
+            .variants()
             .into_iter()
             .find_map(|variant| variant.atomic.as_ref());
         let operands = atomic.iter().flat_map(|atomic| &atomic.elements);

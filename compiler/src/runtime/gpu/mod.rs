@@ -72,28 +72,48 @@ macro_rules! bindings {
 }
 use bindings;
 
-struct Loaded {
+/// Kernels, numbered in the order in which they were loaded.
+#[derive(Clone, Default)]
+pub(crate) struct Program {
     /// Calls from several threads take turns at each step, since arguments belong to a kernel.
-    device: Mutex<Box<dyn Device>>,
-    kernels: Vec<KernelShape>,
+    devices: Vec<Arc<Mutex<Box<dyn Device>>>>,
+    kernels: Vec<Arc<Kernel>>,
 }
 
-pub(crate) struct Program(Arc<Loaded>);
+struct Kernel {
+    shape: KernelShape,
+    device: usize,
+    /// Among the kernels of its device.
+    position: usize,
+}
 
-/// A buffer of the host, and its copy on the device.
+/// Why a device could not do something. Devices are numbered in the order of loading too.
+pub(crate) struct Failure {
+    pub device: usize,
+    pub cause: String,
+}
+
+/// A buffer of the host, and its copies on the devices.
 struct Mirror {
     host: *mut u8,
     bytes: usize,
+    /// By device.
+    replicas: Vec<Replica>,
+    /// The device that wrote it, while the host is stale.
+    writer: Option<usize>,
+}
+
+#[derive(Clone)]
+struct Replica {
     memory: Option<usize>,
-    is_host_stale: bool,
-    is_device_stale: bool,
+    is_stale: bool,
 }
 
 /// One call of a pipeline.
 struct Session {
-    loaded: Arc<Loaded>,
+    program: Program,
     mirrors: FxHashMap<usize, Mirror>,
-    error: Option<String>,
+    failure: Option<Failure>,
 }
 
 thread_local! {
@@ -102,97 +122,133 @@ thread_local! {
 }
 
 impl Program {
-    pub(crate) fn load(api: Api, source: &str, kernels: Vec<KernelShape>) -> Attempt<Self> {
+    /// Adds a device, with the `kernels` of `source`.
+    pub(crate) fn load(
+        &mut self,
+        api: Api,
+        source: &str,
+        kernels: Vec<KernelShape>,
+    ) -> Result<(), Failure> {
         let names: Vec<_> = kernels.iter().map(|kernel| kernel.name.as_str()).collect();
-        let device: Box<dyn Device> = match api {
-            Api::OpenCl => Box::new(opencl::OpenCl::load(source, &names)?),
-            Api::Cuda => Box::new(cuda::Cuda::load(source, &names)?),
+        let device = self.devices.len();
+        let failed = |cause| Failure { device, cause };
+        let loaded: Box<dyn Device> = match api {
+            Api::OpenCl => Box::new(opencl::OpenCl::load(source, &names).map_err(failed)?),
+            Api::Cuda => Box::new(cuda::Cuda::load(source, &names).map_err(failed)?),
         };
-        Ok(Self(Arc::new(Loaded {
-            device: Mutex::new(device),
-            kernels,
-        })))
+        self.devices.push(Arc::new(Mutex::new(loaded)));
+        let kernel = |(position, shape)| {
+            Arc::new(Kernel {
+                shape,
+                device,
+                position,
+            })
+        };
+        self.kernels
+            .extend(kernels.into_iter().enumerate().map(kernel));
+        Ok(())
     }
 
     /// Lets `call` run the compiled code that launches these kernels.
-    pub(crate) fn run(&self, call: impl FnOnce()) -> Attempt {
+    pub(crate) fn run(&self, call: impl FnOnce()) -> Result<(), Failure> {
         let outer = SESSION.replace(Some(Session {
-            loaded: self.0.clone(),
+            program: self.clone(),
             mirrors: FxHashMap::default(),
-            error: None,
+            failure: None,
         }));
         call();
         SESSION
             .replace(outer)
-            .and_then(|session| session.error)
+            .and_then(|session| session.failure)
             .map_or(Ok(()), Err)
+    }
+
+    fn on<T>(
+        &self,
+        device: usize,
+        work: impl FnOnce(&dyn Device) -> Attempt<T>,
+    ) -> Result<T, Failure> {
+        work(&**lock(&self.devices[device])).map_err(|cause| Failure { device, cause })
+    }
+}
+
+impl Mirror {
+    /// `None` is the host.
+    fn written_by(&mut self, writer: Option<usize>) {
+        self.writer = writer;
+        for (device, replica) in self.replicas.iter_mut().enumerate() {
+            replica.is_stale = Some(device) != writer;
+        }
+    }
+
+    fn fetch(&mut self, program: &Program) -> Result<(), Failure> {
+        let Some(writer) = self.writer.take().filter(|_| self.bytes > 0) else {
+            return Ok(());
+        };
+        let memory = self.replicas[writer]
+            .memory
+            .expect("a kernel has written to it");
+        // SAFETY: compiled code gave the size of the host's memory, the replica is as large, and
+        // only buffers that the pipeline may write have a writer.
+        program.on(writer, |device| unsafe {
+            device.copy(memory, self.host, self.bytes, true)
+        })
+    }
+
+    /// Brings a device's replica up to date. What another device wrote passes through the host.
+    fn send(&mut self, program: &Program, to: usize) -> Result<usize, Failure> {
+        let memory = match self.replicas[to].memory {
+            Some(memory) => memory,
+            // Whole words, as narrow elements may be read and written as such.
+            None => program.on(to, |device| {
+                device.allocate(self.bytes.max(1).next_multiple_of(4))
+            })?,
+        };
+        self.replicas[to].memory = Some(memory);
+        if std::mem::take(&mut self.replicas[to].is_stale) && self.bytes > 0 {
+            self.fetch(program)?;
+            // SAFETY: both have `bytes` bytes, as above.
+            program.on(to, |device| unsafe {
+                device.copy(memory, self.host, self.bytes, false)
+            })?;
+        }
+        Ok(memory)
     }
 }
 
 impl Session {
-    /// Brings a buffer's copy on the device up to date.
-    fn on_device(&mut self, number: usize) -> Attempt<usize> {
-        let (device, mirror) = (
-            lock(&self.loaded.device),
-            self.mirrors
-                .get_mut(&number)
-                .ok_or("a kernel uses an unknown buffer")?,
-        );
-        // Whole words, as narrow elements may be read and written as such.
-        let memory = mirror.memory.map_or_else(
-            || device.allocate(mirror.bytes.max(1).next_multiple_of(4)),
-            Ok,
-        )?;
-        mirror.memory = Some(memory);
-        if std::mem::take(&mut mirror.is_device_stale) && mirror.bytes > 0 {
-            // SAFETY: compiled code gave the size of the host's memory, and the copy is as large.
-            unsafe { device.copy(memory, mirror.host, mirror.bytes, false) }?;
-        }
-        Ok(memory)
-    }
-
-    fn fetch(&mut self, number: usize) -> Attempt {
-        let Some(mirror) = self.mirrors.get_mut(&number) else {
-            return Ok(());
-        };
-        match mirror
-            .memory
-            .filter(|_| std::mem::take(&mut mirror.is_host_stale) && mirror.bytes > 0)
-        {
-            // SAFETY: as above, and only buffers that the pipeline may write become stale on the host.
-            Some(memory) => unsafe {
-                lock(&self.loaded.device).copy(memory, mirror.host, mirror.bytes, true)
-            },
-            None => Ok(()),
-        }
-    }
-
-    fn launch(&mut self, number: usize, words: &[i64]) -> Attempt {
-        let loaded = self.loaded.clone();
-        let (kernel, (grid, scalars)) = (&loaded.kernels[number], words.split_at(3));
+    fn launch(&mut self, number: usize, words: &[i64]) -> Result<(), Failure> {
+        let Kernel {
+            shape,
+            device,
+            position,
+        } = &*self.program.kernels[number];
+        let (grid, scalars) = words.split_at(3);
         if grid.iter().any(|&blocks| blocks < 1) {
             return Ok(());
         }
         let mut arguments = Vec::new();
-        for &(buffer, is_written) in &kernel.buffers {
-            arguments.push(self.on_device(buffer)?.to_ne_bytes().to_vec());
-            self.mirrors
-                .entry(buffer)
-                .and_modify(|mirror| mirror.is_host_stale |= is_written);
+        for &(buffer, is_written) in &shape.buffers {
+            let mirror = self.mirrors.get_mut(&buffer).ok_or_else(|| Failure {
+                device: *device,
+                cause: "a kernel uses an unknown buffer".to_owned(),
+            })?;
+            arguments.push(mirror.send(&self.program, *device)?.to_ne_bytes().to_vec());
+            if is_written {
+                mirror.written_by(Some(*device));
+            }
         }
-        for (&word, &bytes) in scalars.iter().zip(&kernel.scalar_bytes) {
+        for (&word, &bytes) in scalars.iter().zip(&shape.scalar_bytes) {
             arguments.push(if bytes == 4 {
                 (word as u32).to_ne_bytes().to_vec()
             } else {
                 word.to_ne_bytes().to_vec()
             });
         }
-        lock(&loaded.device).launch(
-            number,
-            [0, 1, 2].map(|axis| grid[axis] as usize),
-            kernel.block,
-            &arguments,
-        )
+        let grid = [0, 1, 2].map(|axis| grid[axis] as usize);
+        self.program.on(*device, |device| {
+            device.launch(*position, grid, shape.block, &arguments)
+        })
     }
 }
 
@@ -200,15 +256,15 @@ impl Session {
 ///
 /// # Safety
 /// `status` points to the status words of the call on this thread.
-unsafe fn step(status: *mut i64, work: impl FnOnce(&mut Session) -> Attempt) {
+unsafe fn step(status: *mut i64, work: impl FnOnce(&mut Session) -> Result<(), Failure>) {
     SESSION.with_borrow_mut(|session| {
         // SAFETY: the caller's promise; no other thread runs the pipeline during a step.
         let status = unsafe { std::slice::from_raw_parts_mut(status, 2) };
         let Some(session) = session.as_mut().filter(|_| status[0] == 0) else {
             return;
         };
-        if let Err(cause) = work(session) {
-            session.error = Some(cause);
+        if let Err(failure) = work(session) {
+            session.failure = Some(failure);
             status.copy_from_slice(&[1, -1]);
         }
     });
@@ -221,25 +277,34 @@ pub(super) unsafe extern "C" fn sylvite_gpu_share(
     bytes: usize,
     has_contents: i32,
 ) {
-    let mirror = Mirror {
-        host,
-        bytes,
-        memory: None,
-        is_host_stale: false,
-        is_device_stale: has_contents != 0,
+    let share = |session: &mut Session| {
+        let replica = Replica {
+            memory: None,
+            is_stale: has_contents != 0,
+        };
+        let replicas = vec![replica; session.program.devices.len()];
+        session.mirrors.insert(
+            number,
+            Mirror {
+                host,
+                bytes,
+                replicas,
+                writer: None,
+            },
+        );
+        Ok(())
     };
     // SAFETY: compiled code passes its own status words, here and below.
-    unsafe {
-        step(status, |session| {
-            session.mirrors.insert(number, mirror);
-            Ok(())
-        })
-    }
+    unsafe { step(status, share) }
 }
 
 pub(super) unsafe extern "C" fn sylvite_gpu_to_host(status: *mut i64, number: usize) {
+    let fetch = |session: &mut Session| {
+        let mirror = session.mirrors.get_mut(&number);
+        mirror.map_or(Ok(()), |mirror| mirror.fetch(&session.program))
+    };
     // SAFETY: as above.
-    unsafe { step(status, |session| session.fetch(number)) }
+    unsafe { step(status, fetch) }
 }
 
 pub(super) unsafe extern "C" fn sylvite_gpu_host_wrote(status: *mut i64, number: usize) {
@@ -247,7 +312,7 @@ pub(super) unsafe extern "C" fn sylvite_gpu_host_wrote(status: *mut i64, number:
         session
             .mirrors
             .entry(number)
-            .and_modify(|mirror| mirror.is_device_stale = true);
+            .and_modify(|mirror| mirror.written_by(None));
         Ok(())
     };
     // SAFETY: as above.
@@ -262,7 +327,10 @@ pub(super) unsafe extern "C" fn sylvite_gpu_launch(
     let launch = |session: &mut Session| {
         // SAFETY: compiled code passes three words for the grid, and one for each of the kernel's scalars.
         let words = unsafe {
-            std::slice::from_raw_parts(words, 3 + session.loaded.kernels[number].scalar_bytes.len())
+            std::slice::from_raw_parts(
+                words,
+                3 + session.program.kernels[number].shape.scalar_bytes.len(),
+            )
         };
         session.launch(number, words)
     };
@@ -273,12 +341,14 @@ pub(super) unsafe extern "C" fn sylvite_gpu_launch(
 pub(super) extern "C" fn sylvite_gpu_release(_status: *mut i64, number: usize) {
     SESSION.with_borrow_mut(|session| {
         if let Some(session) = session
-            && let Some(memory) = session
-                .mirrors
-                .remove(&number)
-                .and_then(|mirror| mirror.memory)
+            && let Some(mirror) = session.mirrors.remove(&number)
         {
-            lock(&session.loaded.device).free(memory);
+            for (device, replica) in session.program.devices.iter().zip(mirror.replicas) {
+                replica
+                    .memory
+                    .into_iter()
+                    .for_each(|memory| lock(device).free(memory));
+            }
         }
     });
 }

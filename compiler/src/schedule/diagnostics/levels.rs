@@ -173,4 +173,14 @@ sylvite_verifier::diagnostics! {
         help "dump a func that picks one element, or casts it to a number"
         wrong (argmin!("best.compute_root().debug_to_file(\"best.npy\")"))
         right (argmin!("best.compute_root()"))
+
+    /// Everything inside a GPU loop runs on the device.
+    error S0418 HostInKernel { func: String, advice: String, at: Span, pinned: Option<Span>, kernel: Option<Span> }
+        message "`{func}` is pinned to the host, but is computed inside a GPU loop"
+        at at
+        label pinned "pinned here"
+        label kernel "the GPU loop"
+        help "{advice}"
+        wrong (stencil!("out.gpu_tile(x, bx, tx, 16); rows.compute_at(out, bx).host()"))
+        right (stencil!("out.gpu_tile(x, bx, tx, 16); rows.compute_at(out, y).host()"))
 }

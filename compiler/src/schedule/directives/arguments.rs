@@ -228,16 +228,9 @@ impl<'a> Arguments<'a> {
         choices: &[(&str, T)],
     ) -> Outcome<(T, Span)> {
         let name = self.name(pipeline)?;
-        let squashed = |text: &str| {
-            text.rsplit('.')
-                .next()
-                .unwrap_or(text)
-                .replace('_', "")
-                .to_lowercase()
-        };
         let chosen = choices
             .iter()
-            .find(|(choice, _)| squashed(choice) == squashed(&name.text));
+            .find(|(choice, _)| spells(&name.text, choice));
         chosen.map(|&(_, value)| (value, name.span)).ok_or_else(|| {
             let names = || choices.iter().map(|(choice, _)| *choice);
             let (suggestion, choices) = (suggest(name, names()), quoted_list(names()));
@@ -258,6 +251,22 @@ impl<'a> Arguments<'a> {
         let (tail, span) = self.option(pipeline, "tail strategy", TAILS)?;
         Ok(TailChoice(tail, Some(span)))
     }
+}
+
+/// Whether `written` is `option` in our spelling or Halide's.
+pub(super) fn spells(written: &str, option: &str) -> bool {
+    let squashed = |text: &str| {
+        text.rsplit('.')
+            .next()
+            .unwrap_or(text)
+            .replace('_', "")
+            .to_lowercase()
+    };
+    squashed(written) == squashed(option)
+}
+
+pub(super) fn is_tail(name: &Name) -> bool {
+    TAILS.iter().any(|(tail, _)| spells(&name.text, tail))
 }
 
 pub(super) fn span_of(pipeline: &Pipeline, argument: &Argument) -> Span {

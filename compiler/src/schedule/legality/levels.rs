@@ -8,7 +8,7 @@ use super::sharing::Shared;
 use crate::pipeline::{FuncId, Name};
 use crate::schedule::analysis::exprs;
 use crate::schedule::diagnostics::{
-    Hint, LevelMissesUse, LevelUnknown, MemoizeLevelsDiffer, SharingLevelsDiffer,
+    Hint, HostInKernel, LevelMissesUse, LevelUnknown, MemoizeLevelsDiffer, SharingLevelsDiffer,
     SharingPartlyNeeded, StoreInsideCompute, StoreOutsideParallel,
 };
 use crate::schedule::directives::suggest;
@@ -113,6 +113,8 @@ impl Resolver<'_, '_> {
             .settle(func, Some(Position::Computed(written.clone())));
         self.actual
             .settle(func, Some(Position::Computed(place.clone())));
+        let outcome = self.check_host(func, &place);
+        self.refusals.extend(outcome.err());
         let store = match &state.store {
             Some(placement) => self
                 .store_level(func, placement, &written, &place)
@@ -121,6 +123,51 @@ impl Resolver<'_, '_> {
             None => compute.clone(),
         };
         Some(Levels { compute, store })
+    }
+
+    /// What `host` pins must be outside every GPU loop, of its consumers and of its own.
+    fn check_host(&self, func: FuncId, place: &Place) -> Outcome {
+        let state = self.scheduler.state(func);
+        for stage in state.stages.iter().flat_map(|stage| stage.variants()) {
+            let Some(pinned) = stage.host else { continue };
+            let name = self.scheduler.name(func);
+            if let Some(around) = self.actual.gpu_loop_around(place) {
+                let outside = self.legal_levels("compute", place, |place| {
+                    self.actual.gpu_loop_around(place).is_none()
+                });
+                let at = state
+                    .compute
+                    .as_ref()
+                    .map_or(pinned, |placement| placement.span);
+                let advice = format!("the levels outside the kernel, innermost first: {outside}");
+                return refuse(HostInKernel {
+                    func: name,
+                    advice,
+                    at,
+                    pinned: (at != pinned).then_some(pinned),
+                    kernel: around.span,
+                });
+            }
+            let Some(first) = stage.loops.iter().position(|each| each.kind.is_gpu()) else {
+                continue;
+            };
+            if let Some(at) = stage
+                .current()
+                .skip(first)
+                .find_map(|variable| variable.host)
+            {
+                let advice =
+                    "reorder that loop to be outside the GPU loops, or remove `host`".to_owned();
+                return refuse(HostInKernel {
+                    func: name,
+                    advice,
+                    at,
+                    pinned: None,
+                    kernel: stage.loops[first].span,
+                });
+            }
+        }
+        Ok(())
     }
 
     /// `uses` is the innermost place around all of them, which is unknown after an error.

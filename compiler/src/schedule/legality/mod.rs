@@ -87,6 +87,7 @@ impl Scheduler<'_> {
             transforms: stage.transforms,
             loops: stage.loops,
             atomic: stage.atomic.and_then(|_| self.plan_atomic(id)),
+            api: stage.api,
             specializations: specializations
                 .map(|branch| Specialization {
                     condition: branch.condition,

@@ -226,6 +226,21 @@ impl<'a> Nest<'a> {
         outer: &Place,
         inner: &Place,
     ) -> Option<(&'a str, Loop)> {
+        self.loop_between(outer, inner, |kind| {
+            kind == LoopKind::Parallel || kind.is_gpu()
+        })
+    }
+
+    pub(super) fn gpu_loop_around(&self, place: &Place) -> Option<Loop> {
+        Some(self.loop_between(&Place::Root, place, LoopKind::is_gpu)?.1)
+    }
+
+    fn loop_between(
+        &self,
+        outer: &Place,
+        inner: &Place,
+        is_wanted: fn(LoopKind) -> bool,
+    ) -> Option<(&'a str, Loop)> {
         for (stage, depths) in self.path(inner) {
             let start = match outer {
                 Place::Inside(last, start) if *last == stage => Some(start),
@@ -235,10 +250,7 @@ impl<'a> Nest<'a> {
             for (index, variant) in self.variants(stage).iter().enumerate() {
                 for position in start.map_or(shared_depth, |start| start[index])..depths[index] {
                     let each = variant.loops[position];
-                    if matches!(
-                        each.kind,
-                        LoopKind::Parallel | LoopKind::GpuBlock | LoopKind::GpuThread
-                    ) {
+                    if is_wanted(each.kind) {
                         return Some((&variant.at(position).name.text, each));
                     }
                 }
