@@ -1,6 +1,8 @@
 //! Calls a compiled pipeline.
 #![allow(unsafe_code)]
 
+use std::sync::Arc;
+
 use super::c::Library;
 use super::jit::{Code, Externs, shift_in_word};
 use super::{Prepared, Result};
@@ -16,7 +18,7 @@ pub(crate) struct Executable {
     code: Loaded,
     arguments: Vec<AbiArgument>,
     checks: Vec<Check>,
-    heap: Heap,
+    heap: Arc<Heap>,
     cache: Cache,
     pub profile: Option<crate::runtime::Profile>,
     /// The kernels that the code launches.
@@ -67,10 +69,13 @@ impl Executable {
 
     fn with(code: Loaded, arguments: Vec<AbiArgument>, checks: Vec<Check>) -> Self {
         Self {
+            heap: match &code {
+                Loaded::Jit(_) => Heap::from_environment().into(),
+                Loaded::C(library) => library.heap.clone(),
+            },
             code,
             arguments,
             checks,
-            heap: Heap::from_environment(),
             cache: Cache::new(DEFAULT_CACHE_BYTES),
             profile: None,
             offload: None,

@@ -3,39 +3,30 @@
 
 use rustc_hash::FxHashSet;
 
-use super::node::{Block, Ir, Module, Node, Op, Rewriter};
+use super::node::{Block, Ir, Module, Node, Op, Rewriter, rewrite_inner_first};
 
 pub(super) fn run(module: &mut Module, function: Op) {
-    let mut rw = Rewriter::new(module);
-    for block in rw.ir().blocks(function) {
-        visit_block(&mut rw, block);
-    }
+    rewrite_inner_first(module, function, place);
 }
 
-fn visit_block(rw: &mut Rewriter, block: Block) {
-    for op in rw.open(block) {
-        for inner in rw.ir().blocks(op) {
-            visit_block(rw, inner);
-        }
-        let pairs = if rw.ir().node(op) == Node::For {
-            invariant_pairs(rw.ir(), rw.ir().body(op))
-        } else {
-            Vec::new()
-        };
-        if !pairs.is_empty() {
-            let body = rw.ir().body(op);
-            let staying = rw
-                .open(body)
-                .into_iter()
-                .filter(|inner| !pairs.as_flattened().contains(inner));
-            staying.for_each(|inner| rw.keep(inner));
-            rw.close(body);
-        }
-        pairs.iter().for_each(|&[alloc, _]| rw.keep(alloc));
-        rw.keep(op);
-        pairs.iter().for_each(|&[_, dealloc]| rw.keep(dealloc));
+fn place(rw: &mut Rewriter, op: Op) {
+    let pairs = if rw.ir().node(op) == Node::For {
+        invariant_pairs(rw.ir(), rw.ir().body(op))
+    } else {
+        Vec::new()
+    };
+    if !pairs.is_empty() {
+        let body = rw.ir().body(op);
+        let staying = rw
+            .open(body)
+            .into_iter()
+            .filter(|inner| !pairs.as_flattened().contains(inner));
+        staying.for_each(|inner| rw.keep(inner));
+        rw.close(body);
     }
-    rw.close(block);
+    pairs.iter().for_each(|&[alloc, _]| rw.keep(alloc));
+    rw.keep(op);
+    pairs.iter().for_each(|&[_, dealloc]| rw.keep(dealloc));
 }
 
 /// Each `alloc` of an unchanging size, with its `dealloc`.

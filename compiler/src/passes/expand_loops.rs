@@ -4,33 +4,22 @@
 use sylvite_verifier::dialects::scf;
 use sylvite_verifier::ir::DYNAMIC;
 
-use super::node::{Block, Module, Op, Rewriter, Type, Value, Values};
+use super::node::{Block, Module, Op, Rewriter, Type, Value, Values, rewrite_inner_first};
 
 pub(super) fn run(module: &mut Module, function: Op) {
-    let mut rw = Rewriter::new(module);
-    for block in rw.ir().blocks(function) {
-        visit_block(&mut rw, block);
-    }
+    rewrite_inner_first(module, function, place);
 }
 
-fn visit_block(rw: &mut Rewriter, block: Block) {
-    for op in rw.open(block) {
-        for inner in rw.ir().blocks(op) {
-            visit_block(rw, inner);
-        }
-        rw.visit(op);
-        let Some((bounds, inits)) = bounds_and_inits(rw, op) else {
-            rw.keep(op);
-            continue;
-        };
-        let results = nest(rw, rw.ir().body(op), &bounds, &inits);
-        rw.ir()
-            .results(op)
-            .into_iter()
-            .zip(results)
-            .for_each(|(old, new)| rw.replace(old, new));
-    }
-    rw.close(block);
+fn place(rw: &mut Rewriter, op: Op) {
+    let Some((bounds, inits)) = bounds_and_inits(rw, op) else {
+        return rw.keep(op);
+    };
+    let results = nest(rw, rw.ir().body(op), &bounds, &inits);
+    rw.ir()
+        .results(op)
+        .into_iter()
+        .zip(results)
+        .for_each(|(old, new)| rw.replace(old, new));
 }
 
 /// The start, end and step of each counter, and the values that reductions start from.

@@ -28,6 +28,7 @@ mod promote;
 mod ranges;
 mod raw;
 mod simplify;
+mod sink_lanes;
 mod unroll;
 pub(crate) mod vectors;
 
@@ -243,4 +244,9 @@ pub(crate) const PASSES: &[Pass] = &[
     HOIST,
     NUMBER_VALUES,
     REMOVE_DEAD_CODE,
+    per_function!(
+        sink_lanes,
+        "sink-lanes",
+        "Compute the lanes of a vector just before it is built"
+    ),
 ];

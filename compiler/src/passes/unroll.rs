@@ -3,31 +3,21 @@
 
 use sylvite_verifier::ir::ValueMap;
 
-use super::node::{Block, Ir, Module, Node, Op, Rewriter};
+use super::node::{Ir, Module, Node, Op, Rewriter, rewrite_inner_first};
 
 const MOST_ITERATIONS: i64 = 8;
 /// In all the copies together.
 const MOST_OPS: usize = 96;
 
 pub(super) fn run(module: &mut Module, function: Op) {
-    let mut rw = Rewriter::new(module);
-    for block in rw.ir().blocks(function) {
-        visit_block(&mut rw, block);
-    }
+    rewrite_inner_first(module, function, place);
 }
 
-fn visit_block(rw: &mut Rewriter, block: Block) {
-    for op in rw.open(block) {
-        for inner in rw.ir().blocks(op) {
-            visit_block(rw, inner);
-        }
-        rw.visit(op);
-        match counters(rw.ir(), op) {
-            Some(counters) => unroll(rw, op, counters),
-            None => rw.keep(op),
-        }
+fn place(rw: &mut Rewriter, op: Op) {
+    match counters(rw.ir(), op) {
+        Some(counters) => unroll(rw, op, counters),
+        None => rw.keep(op),
     }
-    rw.close(block);
 }
 
 /// The values of the counter, if this is a loop that is worth unrolling.

@@ -7,6 +7,10 @@ use sylvite::cli::probe::{self, Probed};
 use sylvite_filecheck::expect::Severity;
 use sylvite_filecheck::triage::{Verdict, serve};
 
+/// As in the `sylvite` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How many of an input's suggested fixes are tried.
 const FIXES_TRIED: usize = 2;
 

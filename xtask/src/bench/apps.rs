@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::apps::{APPS, App, BACKENDS, Measurement, geometric_mean, threads};
 use crate::area::{Area, Options};
-use crate::tools::release_binary;
+use crate::tools::{release_binary, root};
 
 pub const AREA: Area = Area {
     name: "apps",
@@ -14,7 +14,8 @@ pub const AREA: Area = Area {
     run,
 };
 
-const ROUNDS: usize = 2;
+const ROUNDS: usize = 3;
+const CHART: &str = "target/performance.svg";
 
 /// Ours, then Halide's.
 type Pair = (Measurement, Measurement);
@@ -72,8 +73,40 @@ fn run(options: &Options) -> Result<()> {
     for (label, pairs) in &results {
         failures.extend(summarize(label, pairs));
     }
+    if BACKENDS.iter().all(|backend| {
+        results
+            .get(backend)
+            .is_some_and(|pairs| pairs.len() == APPS.len())
+    }) {
+        std::fs::write(root().join(CHART), chart(&results))?;
+        println!("the chart is in {CHART}");
+    }
     ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(())
+}
+
+fn chart(results: &BTreeMap<&str, Vec<Pair>>) -> String {
+    let ratios = |backend| {
+        results[backend]
+            .iter()
+            .map(|(ours, halide)| ours.run_ms / halide.run_ms)
+    };
+    let row = |(position, name)| {
+        (
+            name,
+            BACKENDS.map(|backend| ratios(backend).nth(position).unwrap_or_default()),
+        )
+    };
+    let mut rows: Vec<_> = APPS.into_iter().enumerate().map(row).collect();
+    rows.push((
+        "geometric mean",
+        BACKENDS.map(|backend| geometric_mean(ratios(backend))),
+    ));
+    super::chart::bars(
+        "Run time as a multiple of Halide's (shorter is faster)",
+        BACKENDS,
+        &rows,
+    )
 }
 
 fn has_avx512() -> bool {

@@ -2,6 +2,7 @@
 
 mod apps;
 mod auto;
+mod chart;
 mod filecheck;
 mod lit;
 mod verifier;

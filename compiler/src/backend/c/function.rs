@@ -6,7 +6,8 @@ use super::expression::Operation;
 use super::types::{identifier, lane_name, literal, name, signed};
 use super::{Unit, Written};
 use crate::backend::Unsupported;
-use crate::passes::node::{Block, Ir, Lane, Node, Op, Place, Shape, Value};
+use crate::backend::idioms::picks_lesser;
+use crate::passes::node::{Binary, Block, Ir, Lane, Node, Op, Place, Shape, Value};
 
 pub(super) struct Writer<'a, 'm> {
     pub ir: Ir<'m>,
@@ -16,6 +17,8 @@ pub(super) struct Writer<'a, 'm> {
     /// A variable, or a literal.
     pub names: FxHashMap<Value, String>,
     pub used: FxHashSet<Value>,
+    /// The vectors that are better held in a register than made again for each use.
+    held: FxHashSet<Value>,
     /// For a vector of truth values, the integers that hold it.
     masks: FxHashMap<Value, Lane>,
 }
@@ -24,7 +27,7 @@ impl<'a, 'm> Writer<'a, 'm> {
     /// Gives the function's head, and its body.
     pub(super) fn function(unit: &'a mut Unit<'m>, function: Op) -> Written<(String, String)> {
         let ir = unit.ir;
-        let mut used = FxHashSet::default();
+        let (mut used, mut held) = (FxHashSet::default(), FxHashSet::default());
         ir.walk(function, &mut |op| match ir.node(op) {
             // A constant amount is written as a number.
             Node::Binary(operator, value, amount)
@@ -32,7 +35,16 @@ impl<'a, 'm> Writer<'a, 'm> {
             {
                 used.extend([value])
             }
-            _ => used.extend(ir.operands(op)),
+            node => {
+                for &operand in ir.operands(op) {
+                    let is_reused = !used.insert(operand);
+                    if is_register(ir, operand)
+                        && benefits_from_holding(ir, &node, operand, is_reused)
+                    {
+                        held.insert(operand);
+                    }
+                }
+            }
         });
         let (names, masks) = Default::default();
         let mut writer = Writer {
@@ -42,6 +54,7 @@ impl<'a, 'm> Writer<'a, 'm> {
             depth: 1,
             names,
             used,
+            held,
             masks,
         };
         let arguments = ir.arguments(ir.body(function)).iter();
@@ -114,6 +127,9 @@ impl<'a, 'm> Writer<'a, 'm> {
         let result = self.ir.result(op);
         let declaration = self.declaration(op, result)?;
         self.line(format!("{declaration} = {expression};"));
+        if self.held.contains(&result) {
+            self.line(format!("OPAQUE({});", self.get(result)));
+        }
         self.excuse(result);
         Ok(())
     }
@@ -143,6 +159,12 @@ impl<'a, 'm> Writer<'a, 'm> {
         let node = self.ir.node(op);
         let expression = match &node {
             Node::Constant(lanes) => return self.constant(op, lanes),
+            &Node::Select(mask, then, otherwise)
+                if let Some(extreme) = self.extreme(mask, then, otherwise) =>
+            {
+                self.line(format!("(void){};", self.get(mask)));
+                extreme
+            }
             _ if node.is_lanewise() => return self.lanewise(op, &node),
             Node::Broadcast(scalar) => repeated(&self.get(*scalar), self.shape(self.ir.result(op))),
             Node::FromElements(scalars) => braced(scalars.iter().map(|&scalar| self.get(scalar))),
@@ -172,6 +194,34 @@ impl<'a, 'm> Writer<'a, 'm> {
             _ => return self.statement(op, &node),
         };
         self.define(op, &expression)
+    }
+
+    /// A `select` that is the lesser or the greater of two floats.
+    fn extreme(&self, mask: Value, then: Value, otherwise: Value) -> Option<String> {
+        let (shape, is_lesser) = (
+            self.shape(then),
+            picks_lesser(self.ir, mask, then, otherwise)?,
+        );
+        let (stem, test) = if is_lesser {
+            ("min", '<')
+        } else {
+            ("max", '>')
+        };
+        let precision = if shape.lane == Lane::F32 { 's' } else { 'd' };
+        let (ty, operands) = (
+            name(shape),
+            [self.get(then), self.get(otherwise)].join(", "),
+        );
+        match shape.is_vector {
+            true if !is_register(self.ir, then) => None,
+            true => Some(format!(
+                "EXTREME({ty}, {}, {stem}p{precision}, {test}, {operands})",
+                name(shape.as_integer())
+            )),
+            false => Some(format!(
+                "SCALAR_EXTREME({ty}, {stem}s{precision}, {test}, {operands})"
+            )),
+        }
     }
 
     fn access(&self, place: &Place, value: Value) -> String {
@@ -261,6 +311,24 @@ impl<'a, 'm> Writer<'a, 'm> {
             Some(lane) => format!("{second}[{lane}]"),
             None => format!("{first}[{pick}]"),
         }))
+    }
+}
+
+/// Whether it is a vector that fills a register of SSE or AVX.
+fn is_register(ir: Ir, value: Value) -> bool {
+    ir.try_shape(value).is_some_and(|shape| {
+        shape.lane != Lane::BOOL && matches!(shape.lanes * shape.lane.bytes(), 16 | 32)
+    })
+}
+
+fn benefits_from_holding(ir: Ir, user: &Node, value: Value, is_reused: bool) -> bool {
+    match ir.constant(value) {
+        Some(factor) => {
+            matches!(user, Node::Binary(Binary::Mul, ..))
+                && ir.shape(value).lane.bits() == 16
+                && !factor.is_power_of_two()
+        }
+        None => is_reused && matches!(ir.def(value), Node::Load(_)),
     }
 }
 

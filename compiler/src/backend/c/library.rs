@@ -2,6 +2,8 @@
 #![allow(unsafe_code)]
 
 use std::process::{Command, Stdio};
+use std::ptr::NonNull;
+use std::sync::Arc;
 
 use sylvite_verifier::diag::{Diagnostic, Span};
 
@@ -14,6 +16,7 @@ use crate::backend::jit::{self, Externs};
 use crate::backend::{Result, timed};
 use crate::lower::Lowered;
 use crate::passes::node::{Ir, Lane};
+use crate::runtime::Heap;
 
 /// Takes the arguments in the words that the JIT takes, and a number of threads.
 type Entry = unsafe extern "C" fn(*const u64, i32);
@@ -21,7 +24,30 @@ type Entry = unsafe extern "C" fn(*const u64, i32);
 /// How many lines of a failed compiler's output are quoted.
 const QUOTED_LINES: usize = 6;
 
+/// The code allocates through the JIT's heap, which keeps blocks for the next call.
+const HEAP: &str = "\
+struct { void *self, *(*allocate)(void *, __SIZE_TYPE__); void (*release)(void *, void *); } sylvite_heap;
+#define SYLVITE_ALLOCATE(bytes) sylvite_heap.allocate(sylvite_heap.self, bytes)
+#define SYLVITE_RELEASE(block) sylvite_heap.release(sylvite_heap.self, block)
+";
+
+#[repr(C)]
+struct HeapTable {
+    heap: *const Heap,
+    allocate: extern "C" fn(&Heap, usize) -> Option<NonNull<u8>>,
+    release: extern "C" fn(&Heap, Option<NonNull<u8>>),
+}
+
+extern "C" fn allocate(heap: &Heap, bytes: usize) -> Option<NonNull<u8>> {
+    heap.allocate(bytes)
+}
+
+extern "C" fn release(heap: &Heap, block: Option<NonNull<u8>>) {
+    block.into_iter().for_each(|block| heap.free(block));
+}
+
 pub(crate) struct Library {
+    pub heap: Arc<Heap>,
     _loaded: libloading::Library,
     entry: Entry,
 }
@@ -47,7 +73,14 @@ impl Library {
             .collect::<Result<Vec<_>>>()?;
         let table = format!("void (*sylvite_externs[{}])(void);\n", addresses.len() + 1);
         let entry = entry(lowered, &code.main);
-        let source = support(std::slice::from_ref(&code), target) + &table + &code.text + &entry;
+        let source = [
+            HEAP,
+            &support(std::slice::from_ref(&code), target),
+            &table,
+            &code.text,
+            &entry,
+        ]
+        .concat();
         timed("compile C", || Self::load(&source, &addresses)).map_err(|cause| {
             Box::new(
                 CompilerFailed {
@@ -67,12 +100,22 @@ impl Library {
         // A compiler without OpenMP still gives the same results, on one thread.
         compile(folder.path(), &["-fopenmp"]).or_else(|_| compile(folder.path(), &[]))?;
         // SAFETY: the library is the one just built, which runs nothing as it loads. It defines
-        // both symbols with these types, and its table has room for every address.
+        // the symbols with these types, its table has room for every address, and it is called only
+        // through `Self`, which keeps the heap.
         let open = || unsafe {
             let loaded = libloading::Library::new(folder.path().join("pipeline.so"))?;
             let table = *loaded.get::<*mut *const u8>(b"sylvite_externs")?;
             table.copy_from_nonoverlapping(externs.as_ptr(), externs.len());
+            let heap = Arc::new(Heap::from_environment());
+            loaded
+                .get::<*mut HeapTable>(b"sylvite_heap")?
+                .write(HeapTable {
+                    heap: Arc::as_ptr(&heap),
+                    allocate,
+                    release,
+                });
             Ok(Self {
+                heap,
                 entry: *loaded.get::<Entry>(b"sylvite_entry")?,
                 _loaded: loaded,
             })

@@ -11,7 +11,7 @@ mod shape;
 pub(crate) use encode::definition;
 pub(crate) use operators::{Binary, Cast, FloatTest, IntTest, Library, Unary};
 pub(crate) use read::{Ir, Layout, MOST_LANES};
-pub(crate) use rewriter::{Outcome, Rewriter, rewrite};
+pub(crate) use rewriter::{Outcome, Rewriter, rewrite, rewrite_inner_first};
 pub(crate) use shape::{Lane, Shape};
 use smallvec::SmallVec;
 pub(crate) use sylvite_verifier::ir::{Block, Module, OpId as Op, Type, Value};

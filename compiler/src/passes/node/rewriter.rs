@@ -60,6 +60,21 @@ pub(crate) fn rewrite(
     contents(&mut Rewriter::new(module), parent, &mut decide);
 }
 
+/// Offers each op in `parent` to `place`, after its contents. `place` keeps it, or builds others.
+pub(crate) fn rewrite_inner_first(module: &mut Module, parent: Op, place: fn(&mut Rewriter, Op)) {
+    fn contents(rw: &mut Rewriter, parent: Op, place: fn(&mut Rewriter, Op)) {
+        for block in rw.ir().blocks(parent) {
+            for op in rw.open(block) {
+                contents(rw, op, place);
+                rw.visit(op);
+                place(rw, op);
+            }
+            rw.close(block);
+        }
+    }
+    contents(&mut Rewriter::new(module), parent, place);
+}
+
 impl<'m> Rewriter<'m> {
     pub(crate) fn new(module: &'m mut Module) -> Self {
         Self {

@@ -35,8 +35,15 @@ typedef float f32; typedef double f64;
 #define MAXIMUM(a, b) ((a) > (b) ? (a) : (b))
 #define BITS(To, From, value) ((union { From from; To to; }){value}).to
 #define HALF_RANGE(Type) (f32)(1ull << (8 * sizeof(Type) - 1))
+/* Nothing uses what a value out of range gives, but in C the conversion would be undefined. */
+#ifdef __x86_64__
+#define TO_INTEGER(To, value) (To)_Generic(value, \
+    f32: __builtin_ia32_cvttss2si64((f32 __attribute__((vector_size(16)))){value}), \
+    f64: __builtin_ia32_cvttsd2si64((f64 __attribute__((vector_size(16)))){value}))
+#else
 #define TO_INTEGER(To, value) \
     ((value) >= -HALF_RANGE(To) && (value) < HALF_RANGE(To) ? (To)(value) : 0)
+#endif
 #define QUOTED(text) #text
 #define PREFIXED(prefix, symbol) __asm__(QUOTED(prefix) symbol)
 #define LINKED_AS(symbol) PREFIXED(__USER_LABEL_PREFIX__, symbol)
@@ -56,6 +63,21 @@ typedef float f32; typedef double f64;
 #define TIMES_16(x) TIMES_8(x), TIMES_8(x)
 #define TIMES_32(x) TIMES_16(x), TIMES_16(x)
 
+/* Left to itself, gcc reloads a vector for each use, turns one multiplication into several shifts,
+   and branches to clamp a float. `OPAQUE` hides where a value came from. */
+#if defined(__x86_64__) && defined(__AVX__) && !defined(__clang__)
+#define OPAQUE(value) __asm__("" : "+x"(value))
+#define EXTREME(Type, Bits, name, test, a, b) __extension__({ \
+    Type result; \
+    __asm__("v" #name " {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b)); \
+    result; })
+#define SCALAR_EXTREME(Type, name, test, a, b) EXTREME(Type, , name, test, a, b)
+#else
+#define OPAQUE(value) (void)0
+#define EXTREME(Type, Bits, name, test, a, b) SELECT(Type, Bits, (Bits)((a) test (b)), a, b)
+#define SCALAR_EXTREME(Type, name, test, a, b) ((a) test (b) ? (a) : (b))
+#endif
+
 HELPER u64 sylvite_multiply_high_u64(u64 a, u64 b) {
 #ifdef __SIZEOF_INT128__
     return (u64)((__uint128_t)a * b >> 64);
@@ -70,12 +92,17 @@ HELPER u64 sylvite_multiply_high_i64(i64 a, i64 b) {
     return sylvite_multiply_high_u64(a, b) - (a < 0 ? (u64)b : 0) - (b < 0 ? (u64)a : 0);
 }
 
+#ifndef SYLVITE_ALLOCATE
+#define SYLVITE_ALLOCATE(bytes) aligned_alloc(64, ((bytes) | 63) + 1)
+#define SYLVITE_RELEASE(block) free(block)
+#endif
+
 /* Gives null if there is no room. */
 HELPER void *sylvite_allocate(u64 count, size_t size) {
-    return count < PTRDIFF_MAX / 2 / size ? aligned_alloc(64, (count * size | 63) + 1) : NULL;
+    return count < PTRDIFF_MAX / 2 / size ? SYLVITE_ALLOCATE(count * size) : NULL;
 }
 
-HELPER void sylvite_release(void *block) { free(block); }
+HELPER void sylvite_release(void *block) { SYLVITE_RELEASE(block); }
 
 /* Storage that is too large for the stack, and lives as long as if it were there. */
 HELPER void sylvite_release_scoped(void **block) { sylvite_release(*block); }
