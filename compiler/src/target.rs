@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
+use sylvite_verifier::diag::closest;
 use target_lexicon::{Architecture, OperatingSystem, Triple};
 
 /// A processor family that has a native back end.
@@ -228,7 +229,7 @@ impl FromStr for Target {
     fn from_str(text: &str) -> Result<Self, TargetError> {
         let mut words = text.split('+');
         let machine = words.next().unwrap_or_default();
-        let mut target = parse_machine(machine)?;
+        let mut target = parse_machine(machine, words.clone().next())?;
         let mut start = machine.len() + 1;
         let mut removed = Vec::new();
         let mut added = Vec::new();
@@ -262,7 +263,7 @@ impl FromStr for Target {
     }
 }
 
-fn parse_machine(word: &str) -> Result<Target, TargetError> {
+fn parse_machine(word: &str, first_feature: Option<&str>) -> Result<Target, TargetError> {
     if word == "host" {
         return Ok(Target::host());
     }
@@ -275,12 +276,22 @@ fn parse_machine(word: &str) -> Result<Target, TargetError> {
     if word.is_empty() || Feature::ALL.iter().any(|feature| feature.name() == word) {
         let help = format!(
             "features come after a machine, as in `host+{}`",
-            if word.is_empty() { "opencl" } else { word }
+            if word.is_empty() {
+                first_feature.unwrap_or("opencl")
+            } else {
+                word
+            }
         );
         return Err(error("the target names no machine".into(), help));
     }
-    let triple = Triple::from_str(word)
-        .map_err(|cause| error(format!("`{word}` is not a target ({cause})"), usual()))?;
+    let triple = Triple::from_str(word).map_err(|cause| {
+        let whole = error(format!("`{word}` is not a target ({cause})"), usual());
+        misspelt_part(word).map_or(whole.clone(), |(at, meant)| TargetError {
+            at,
+            help: format!("did you mean `{meant}`?"),
+            ..whole
+        })
+    })?;
     if triple.architecture == Architecture::Unknown {
         return Err(error(format!("`{word}` names no architecture"), usual()));
     }
@@ -293,6 +304,18 @@ fn parse_machine(word: &str) -> Result<Target, TargetError> {
     Ok(Target {
         triple,
         features: 0,
+    })
+}
+
+/// The first part of a triple that is nearly one of the usual words, and that word.
+fn misspelt_part(triple: &str) -> Option<(Range<usize>, &'static str)> {
+    const USUAL: &str = "host x86_64 aarch64 riscv64gc s390x unknown apple pc linux darwin windows freebsd none gnu musl msvc elf";
+    let mut start = 0;
+    triple.split('-').find_map(|part| {
+        let at = start..start + part.len();
+        start = at.end + 1;
+        let is_usual = USUAL.split(' ').any(|usual| usual == part);
+        Some((at, closest(part, USUAL.split(' ')).filter(|_| !is_usual)?))
     })
 }
 
@@ -311,7 +334,12 @@ fn parse_feature(target: &Target, name: &str, at: Range<usize>) -> Result<Featur
             TargetError {
                 at,
                 message: format!("{} has no feature `{name}`", target.triple.architecture),
-                help: format!("its features are {}", names.join(", ")),
+                help: format!(
+                    "{}its features are {}",
+                    closest(name, names.iter().copied())
+                        .map_or_else(String::new, |meant| format!("did you mean `{meant}`? ")),
+                    names.join(", ")
+                ),
             }
         })
 }
@@ -355,6 +383,7 @@ mod tests {
             ("x86_64-apple-darwin+avx2+no-avx", "no-avx"),
             ("x86_64-apple-darwin+no-fma+avx2", "avx2"),
             ("cuda", "cuda"),
+            ("x86_64-unknown-linxu-gnu", "linxu"),
             ("vax-dec-vms+cuda", "vax-dec-vms"),
         ];
         for (text, word) in wrong {

@@ -27,6 +27,21 @@ pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Refuses, before the work is done, a file that could not be written after it.
+pub(crate) fn check_folder_of(path: &Path) -> Result<(), String> {
+    match path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
+    {
+        Some(folder) => Err(format!(
+            "cannot write `{}`: there is no folder `{}`",
+            path.display(),
+            folder.display()
+        )),
+        None => Ok(()),
+    }
+}
+
 /// Words an I/O error as "cannot `action` `path`: cause".
 pub(crate) fn cannot<'a>(action: &'a str, path: &'a Path) -> impl Fn(io::Error) -> String + 'a {
     move |error| format!("cannot {action} `{}`: {error}", path.display())

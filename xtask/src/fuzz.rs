@@ -6,8 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::tools::{build, cargo, root};
+use crate::tools::{build, cargo, root, succeed};
 
+const GENERATED_SEEDS: u32 = 200;
 const PARSERS: [&str; 3] = ["check_file", "annotations", "run_lines"];
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -66,8 +67,8 @@ fn output_folder(name: &str, options: &Options) -> Result<PathBuf> {
 }
 
 /// Builds triage and its worker for speed, but with our own assertions and overflow checks on.
-fn programs() -> Result<[PathBuf; 2]> {
-    let mut arguments = "build --release -p sylvite-filecheck -p sylvite-testsuite --bin sylvite-triage --bin fuzz-worker".to_owned();
+fn programs() -> Result<[PathBuf; 3]> {
+    let mut arguments = "build --release -p sylvite-filecheck -p sylvite-testsuite --bin sylvite-triage --bin fuzz-worker --bin random-pipelines".to_owned();
     arguments += " --config profile.release.incremental=true";
     for package in ["sylvite", "sylvite-verifier"] {
         arguments += &format!(" --config profile.release.package.{package}.debug-assertions=true");
@@ -83,12 +84,36 @@ fn programs() -> Result<[PathBuf; 2]> {
             .map(PathBuf::from)
             .with_context(|| format!("cargo built no `{name}`"))
     };
-    Ok([program("sylvite-triage")?, program("fuzz-worker")?])
+    Ok([
+        program("sylvite-triage")?,
+        program("fuzz-worker")?,
+        program("random-pipelines")?,
+    ])
+}
+
+/// Most of the suite's pipelines are wrong on purpose, so these are what takes mutants through lowering.
+fn generated_seeds(generator: &Path) -> Result<PathBuf> {
+    let folder = root().join("target/fuzz/seeds");
+    fs::create_dir_all(&folder)?;
+    for seed in 0..GENERATED_SEEDS {
+        let backend = if seed % 3 == 0 { "opencl" } else { "native" };
+        let shown = succeed(Command::new(generator).args([
+            "show",
+            &seed.to_string(),
+            "--backend",
+            backend,
+        ]))?;
+        fs::write(folder.join(format!("{seed}.syl")), shown.stdout)?;
+    }
+    Ok(folder)
 }
 
 /// Gives the number of buckets in which the compiler is at fault.
 fn front_end(extension: &str, options: &Options) -> Result<usize> {
-    let [triage, worker] = programs()?;
+    let [triage, worker, generator] = programs()?;
+    let generated = (extension == "syl")
+        .then(|| generated_seeds(&generator))
+        .transpose()?;
     let out = output_folder(extension, options)?;
     println!("== .{extension}");
     let limit = options.runs.map_or_else(
@@ -112,6 +137,11 @@ fn front_end(extension: &str, options: &Options) -> Result<usize> {
             "--out",
         ])
         .arg(&out)
+        .args(
+            generated
+                .iter()
+                .flat_map(|folder| ["--seeds".as_ref(), folder.as_path()]),
+        )
         .args(&options.triage_options)
         .args(["--".as_ref(), worker.as_path(), Path::new("{}")])
         .status()?;

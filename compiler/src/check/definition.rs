@@ -26,8 +26,23 @@ impl<'a> Checker<'a> {
             return self.declare_func(definition, span);
         }
         let name = &definition.name;
-        if self.state.scopes.find(&name.text).is_none() {
+        let Some(binding) = self.state.scopes.find(&name.text) else {
             return self.undeclared_func(definition, span);
+        };
+        let is_assignment = match &binding.meaning {
+            Meaning::Deferred(_) => true,
+            Meaning::Known(Ok(Operand {
+                value: Value::Array(array),
+                ..
+            })) => {
+                binding.kind == "a `let`"
+                    && definition.coordinates.is_none()
+                    && self.rank_of(array.source) > 0
+            }
+            _ => false,
+        };
+        if is_assignment {
+            return self.update(&Value::Nothing.at(name.span), definition, span);
         }
         let mut target = self.lookup(&name.text, name.span)?;
         if definition.coordinates.is_none()
@@ -333,6 +348,7 @@ impl<'a> Checker<'a> {
                 *value = self.number(self.ty(*value), 0, span);
             }
         }
+        self.check_undef_elements(&values);
         Ok(Body::Definitions(match self.strip_undef(&mut values)? {
             None => vec![pure_definition(values, None, span)],
             defined => vec![

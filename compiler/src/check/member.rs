@@ -192,6 +192,13 @@ impl<'a> Checker<'a> {
     ) -> Checked<Value<'a>> {
         let text = name.text.as_str();
         let fields: &[&str] = match &base.value {
+            Value::Domain(_) if is_query(text) => {
+                return Err(self.misplaced(
+                    name.span,
+                    "this question about a domain",
+                    "name its start or size with `const` or `let`, and use that in both places",
+                ));
+            }
             Value::Domain(domain) => {
                 return self.axis(
                     *domain,
@@ -279,6 +286,9 @@ impl<'a> Checker<'a> {
         arguments: &'a [ast::Expr],
         span: Span,
     ) -> Checked<Value<'a>> {
+        if name.text == "stride" {
+            return Err(self.misplaced(name.span, "`stride`", "strides cannot be read: declare them, as in `u8[width stride 3]`, and build once for each layout"));
+        }
         if self.state.schedule.is_some() && !is_query(&name.text) {
             return self.directive(receiver, name, arguments, span);
         }

@@ -1,6 +1,6 @@
 //! Runs statements, and says which may stand where.
 
-use super::diagnostics::UnusedValue;
+use super::diagnostics::{LetLostInLoop, UnusedValue};
 use super::scope::Meaning;
 use super::value::Value;
 use super::{Checked, Checker, Poison};
@@ -91,6 +91,7 @@ impl<'a> Checker<'a> {
                 sequence,
                 body,
             } => {
+                self.check_last_binding(body);
                 return self.repeat(pattern, sequence, |checker| {
                     checker.run(body, false).map(drop)
                 });
@@ -102,6 +103,26 @@ impl<'a> Checker<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Warns of a loop that ends by declaring an outer name again, as if to assign it.
+    fn check_last_binding(&mut self, body: &[Statement]) {
+        if let Some(StatementKind::Let {
+            pattern: Pattern::Name(name),
+            ..
+        }) = body.last().map(|last| &last.kind)
+            && let Some(outer) = self
+                .state
+                .scopes
+                .find(&name.text)
+                .filter(|_| self.state.schedule.is_none())
+        {
+            self.warn(LetLostInLoop {
+                at: name.span,
+                outer: outer.span,
+                name: name.text.clone(),
+            });
+        }
     }
 
     fn check_place(&mut self, statement: &'a Statement) -> Checked<()> {

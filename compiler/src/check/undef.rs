@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Span;
 
-use super::diagnostics::UnevenUndef;
+use super::diagnostics::{UndefSkipsTuple, UnevenUndef};
 use super::{Checked, Checker};
 use crate::pipeline::{Expr, ExprId, ExprKind, ScalarType, UnaryOp};
 
@@ -25,6 +25,19 @@ impl Checker<'_> {
 
     pub(super) fn is_undef(&self, expr: ExprId) -> bool {
         self.facts(expr).has_undef && matches!(self.pipeline[expr].kind, ExprKind::Constant(_))
+    }
+
+    /// Warns where one element of a tuple would leave the others unwritten too.
+    pub(super) fn check_undef_elements(&mut self, values: &[ExprId]) {
+        let find = |has_undef| {
+            values
+                .iter()
+                .find(|&&value| self.facts(value).has_undef == has_undef)
+                .map(|&value| self.pipeline[value].span)
+        };
+        if let Some((at, skipped)) = find(true).zip(find(false)) {
+            self.warn(UndefSkipsTuple { at, skipped });
+        }
     }
 
     /// Removes `undef` from the parts of one store, and returns when the store happens.

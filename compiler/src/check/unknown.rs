@@ -17,7 +17,22 @@ impl<'a> Checker<'a> {
             .map(|context| &context.name.text);
         let fallback =
             owner.map(|owner| format!("if it is a variable, add it to the left side of `{owner}`"));
-        self.unknown(name, at, fallback.unwrap_or_default())
+        let outside = "variables exist only in definitions; to limit a domain by one, add `where r < x` to what uses it";
+        let is_variable = || {
+            self.pipeline
+                .funcs
+                .iter()
+                .flat_map(|func| &func.variables)
+                .any(|variable| variable.text == name)
+                || ["x", "y"].contains(&name)
+        };
+        self.unknown(
+            name,
+            at,
+            fallback
+                .or_else(|| is_variable().then(|| outside.to_owned()))
+                .unwrap_or_default(),
+        )
     }
 
     pub(super) fn unknown_function(&mut self, name: &str, at: Span) -> Poison {

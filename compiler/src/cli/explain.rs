@@ -17,11 +17,26 @@ fn entries() -> impl Iterator<Item = &'static Entry> {
     catalogue::entries().chain(sylvite_verifier::dialects::catalogue())
 }
 
+/// `BadTarget` as "bad target". Some messages are little but placeholders.
+fn words(name: &str) -> String {
+    let spaced: String = name
+        .chars()
+        .flat_map(|letter| {
+            letter
+                .is_uppercase()
+                .then_some(' ')
+                .into_iter()
+                .chain(letter.to_lowercase())
+        })
+        .collect();
+    spaced.trim_start().to_owned()
+}
+
 impl Explain {
     pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
         let Some(code) = self.code else {
             let mut lines: Vec<String> = entries()
-                .map(|entry| format!("{}  {}\n", entry.code, entry.message))
+                .map(|entry| format!("{}  {}: {}\n", entry.code, words(entry.name), entry.message))
                 .collect();
             lines.sort();
             console.print(lines.concat());

@@ -14,6 +14,7 @@ use super::selection::Selection;
 use crate::array::{Array, Point, View, type_text};
 use crate::backend;
 use crate::backend::object::Targets;
+use crate::backend::object::diagnostics::BadTarget;
 use crate::driver::{self, Backend, Externs, Role};
 use crate::pipeline::{BufferId, Pipeline, Scalar};
 use crate::{Target, files, runtime};
@@ -75,10 +76,19 @@ impl Run {
         let written = driver::argument(&mut console.sources, "--target", &self.target);
         let target = Targets::parse(&written, &mut console.sink)?.only(&mut console.sink)?;
         if !target.runs_here() {
-            return Err(Stop::Usage(format!(
-                "this machine, `{}`, cannot run code for `{target}`: use `sylvite build`",
+            let problem = format!("this machine cannot run code for `{target}`");
+            let advice = format!(
+                "it is `{}`; `sylvite build` compiles for any target",
                 Target::host()
-            )));
+            );
+            return Err(console
+                .sink
+                .report(BadTarget {
+                    at: written.span,
+                    problem,
+                    advice,
+                })
+                .into());
         }
         let target = self.backend.target(target);
         if has_extension(&self.file, "mlir") {

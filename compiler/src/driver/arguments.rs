@@ -112,7 +112,7 @@ pub(crate) fn signature(pipeline: &Pipeline) -> String {
 }
 
 fn declared_type(pipeline: &Pipeline, buffer: BufferId) -> String {
-    use crate::pipeline::ExprKind;
+    use crate::pipeline::{ExprKind, Stride};
     fn text(pipeline: &Pipeline, extent: &Extent) -> String {
         match extent {
             Extent::Binds(name) => name.clone(),
@@ -129,7 +129,16 @@ fn declared_type(pipeline: &Pipeline, buffer: BufferId) -> String {
     let extents: Vec<String> = pipeline[buffer]
         .dimensions
         .iter()
-        .map(|dimension| text(pipeline, &dimension.extent))
+        .map(|dimension| {
+            let stride = match dimension.stride {
+                Stride::Default => String::new(),
+                Stride::Any => " stride any".to_owned(),
+                Stride::Equals(stride) => {
+                    format!(" stride {}", text(pipeline, &Extent::Equals(stride)))
+                }
+            };
+            text(pipeline, &dimension.extent) + &stride
+        })
         .collect();
     format!("{}[{}]", pipeline[buffer].element, extents.join(", "))
 }

@@ -13,14 +13,22 @@ use sylvite_verifier::diag::Span;
 use self::diagnostics::{Unreadable, Unwritable};
 
 pub(crate) fn read_text(reader: impl Read, limit: u64) -> io::Result<String> {
-    let text = io::read_to_string(reader.take(limit + 1))?;
-    if text.len() as u64 > limit {
+    let mut bytes = Vec::new();
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
         return Err(io::Error::other(format!(
             "it is larger than {} MiB",
             limit >> 20
         )));
     }
-    Ok(text)
+    String::from_utf8(bytes).map_err(|error| {
+        let line = error.as_bytes()[..error.utf8_error().valid_up_to()]
+            .split(|&byte| byte == b'\n')
+            .count();
+        io::Error::other(format!(
+            "line {line} is not valid UTF-8; save the file in that encoding"
+        ))
+    })
 }
 
 /// Writes a file beside `path` and then moves it there, so that a failure loses nothing. A device

@@ -51,6 +51,7 @@ pub(crate) struct Lowered {
     /// The function's arguments after `status`.
     pub arguments: Vec<AbiArgument>,
     pub checks: Vec<Check>,
+    pub imports: Vec<super::symbols::Import>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -509,10 +509,9 @@ impl Lowering<'_> {
 
     fn check_factors(&mut self, id: crate::schedule::StageId) -> Block {
         let mut checks = Block::new();
-        for transform in self.func_plan(id.func).stages[id.index]
-            .variants()
-            .into_iter()
-            .flat_map(|plan| &plan.transforms)
+        let variants = self.variants_taken(id).into_iter();
+        for (transform, is_taken) in variants
+            .flat_map(|(plan, is_taken)| plan.transforms.iter().map(move |it| (it, is_taken)))
         {
             let Transform::Split { factor, .. } = *transform else {
                 continue;
@@ -523,7 +522,7 @@ impl Lowering<'_> {
                 self.pipeline[factor].span,
             );
             let is_positive = self.algebra.ordered(one, value);
-            checks.extend(self.check_always(is_positive, &[value], move |values| {
+            checks.extend(self.check(is_taken, is_positive, &[value], move |values| {
                 failures::FactorNotPositive {
                     value: values[0].clone(),
                     at,

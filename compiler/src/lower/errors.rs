@@ -54,19 +54,19 @@ sylvite_verifier::diagnostics! {
 
     /// Vectorizing and unrolling write out each iteration, so the loop needs a length, or at
     /// least a limit on it, that is known at compile time.
-    error S0901 ExtentNotConstant { directive: &'static str, func: String, variable: String, extent: String, at: Span, origin: Span }
+    error S0901 ExtentNotConstant { directive: &'static str, func: String, variable: String, extent: String, advice: String, at: Span, origin: Span }
         message "cannot {directive} `{variable}` of `{func}`: its extent is not constant"
         at at "this needs a constant number of iterations"
         label origin "`{variable}` runs for `{extent}` iterations"
-        help "give a factor, as in `{func}.{directive}({variable}, 8)`, or fix the extent with `{func}.bound({variable}, 0, N)`"
+        help "{advice}"
         wrong "pipeline p { input a: u8[n]; output out: u8[n]; out(x) = a(x); schedule s { out.vectorize(x) } }"
         right "pipeline p { input a: u8[n]; output out: u8[n]; out(x) = a(x); schedule s { out.vectorize(x, 8) } }"
 
     /// Every lane or copy takes code, and past a few hundred they only slow the loop down.
-    error S0902 ExpansionTooLarge { directive: &'static str, func: String, variable: String, extent: String, limit: i128, at: Span }
+    error S0902 ExpansionTooLarge { directive: &'static str, func: String, variable: String, extent: String, limit: i128, advice: String, at: Span }
         message "cannot {directive} `{variable}` of `{func}`: {extent} iterations are more than {limit}"
         at at "each iteration would be written out"
-        help "give a smaller factor, as in `{func}.{directive}({variable}, 8)`"
+        help "{advice}"
         wrong "pipeline p { output out: i32[100000]; out(x) = x; schedule s { out.unroll(x) } }"
         right "pipeline p { output out: i32[100000]; out(x) = x; schedule s { out.unroll(x, 4) } }"
 
@@ -131,4 +131,13 @@ sylvite_verifier::diagnostics! {
         help "compute some of the funcs at the root, or at a loop that they share"
         wrong "pipeline p { output out: i32[8]; func f[0](x) = x; for j in 1..300 { func f[j](x) = f[j - 1](x) + 1 }; out(x) = f[299](x); schedule s { f[299].compute_root(); for j in 0..299 { f[j].compute_at(f[j + 1], x) } } }"
         right "pipeline p { output out: i32[8]; func f[0](x) = x; for j in 1..300 { func f[j](x) = f[j - 1](x) + 1 }; out(x) = f[299](x); schedule s { for j in 0..300 { f[j].compute_root() } } }"
+
+    /// Pipelines, extern functions and extern stages share the symbols of C, where a name has one type.
+    error N0013 SymbolConflict { symbol: String, problem: &'static str, role: &'static str, at: Span, other: Span }
+        message "`{symbol}` {problem}"
+        at at "called here"
+        label other "{role}"
+        help "give each C function a name of its own"
+        wrong "pipeline p { output out: f32[3]; extern out(x) = p(1) }"
+        right "pipeline p { output out: f32[3]; extern out(x) = fill(1) }"
 }

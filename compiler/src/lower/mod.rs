@@ -29,6 +29,7 @@ mod slide;
 mod splits;
 mod stmt;
 mod storage;
+mod symbols;
 mod warm_up;
 
 use std::rc::Rc;
@@ -42,6 +43,7 @@ use loops::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 use stmt::{Block, Memory, Stmt};
 use sylvite_verifier::diag::{Diagnostic, Entry, Sink, Span};
+pub(crate) use symbols::check_symbols;
 
 use crate::pipeline::{ExprId, FuncId, Name, Pipeline, ScalarType, Source};
 use crate::schedule::{FuncPlan, Level, Plan, StageId, StagePlan};
@@ -69,7 +71,7 @@ pub(crate) fn lower_with(plan: &Plan, is_profiled: bool, sink: &mut Sink) -> Opt
         nest
     };
     let nest = lowering.behind(checks, nest);
-    (!lowering.has_failed).then(|| lowering.emit(&nest))
+    (!lowering.has_failed).then(|| lowering.emit(&nest))?
 }
 
 /// The loop nest as text, before any loop is unrolled.
@@ -115,6 +117,8 @@ struct Lowering<'a> {
     /// The stages of other funcs that read each func.
     consumers: FxHashMap<FuncId, Vec<StageId>>,
     fold_ranges: FxHashMap<Var, Interval>,
+    /// Where each of these first stands in a stage, which goes by the span of its definition.
+    demands: FxHashMap<(Span, inline::Demand), Span>,
     /// The range of each element of a stored func.
     value_ranges: FxHashMap<(FuncId, usize), Range>,
 
@@ -171,6 +175,7 @@ impl<'a> Lowering<'a> {
             stages: FxHashMap::default(),
             consumers: FxHashMap::default(),
             fold_ranges: FxHashMap::default(),
+            demands: FxHashMap::default(),
             value_ranges: FxHashMap::default(),
             residents: FxHashMap::default(),
             followers: plan

@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::algebra::{Expr, Interval, Op, Printer, Rewrite, Substitution};
-use super::inline::StageBody;
+use super::inline::{Demand, StageBody};
 use super::loops::Place;
 use super::splits::Guards;
 use super::stmt::{Block, Loop, Stmt, Store, Write, rewrite_block};
 use super::storage::Flatten;
 use super::{Lowering, errors, failures};
 use crate::pipeline::{FuncId, Source};
-use crate::schedule::{Level, LoopKind, Origin, StageId, StagePlan};
+use crate::schedule::{Level, LoopKind, Origin, StageId, StagePlan, Transform};
 
 /// Deeper nests are refused, since the work for each loop grows with its depth.
 const DEEPEST_NEST: usize = 256;
@@ -405,8 +405,21 @@ impl<'a> Lowering<'a> {
             self.algebra.as_index(extent).is_some(),
             Printer::text(&self.algebra, extent),
         );
+        let is_factor = |transform: &Transform| matches!(transform, Transform::Split { inner, .. } if *inner == each.variable);
+        let with_factor = format!("factor, as in `{func}.{directive}({variable}, 8)`");
+        let advice = match plan.variables[each.variable.0].origin {
+            _ if plan.transforms.iter().any(is_factor) => {
+                format!("use a constant factor of at most {limit}; a `const` can be set with `-D`")
+            }
+            _ if is_constant => format!("give a smaller {with_factor}"),
+            Origin::Pure(_) => format!(
+                "give a {with_factor}, or fix the extent with `{func}.bound({variable}, 0, N)`"
+            ),
+            _ => format!("give a {with_factor}"),
+        };
         if is_constant {
             self.report(errors::ExpansionTooLarge {
+                advice,
                 directive,
                 func,
                 variable,
@@ -416,6 +429,7 @@ impl<'a> Lowering<'a> {
             });
         } else {
             self.report(errors::ExtentNotConstant {
+                advice,
                 directive,
                 func,
                 variable,
@@ -439,6 +453,11 @@ impl<'a> Lowering<'a> {
             return self.call_extern(id);
         };
         let plan = self.stage_plan(id);
+        self.demands.extend(
+            plan.atomic
+                .as_ref()
+                .map(|atomic| ((stage.span, Demand::Atomic), atomic.span)),
+        );
         let (dimensions, axes) = self.visited(id, plan.loops.len(), Guards::Ignore);
 
         let algebra = &mut self.algebra;

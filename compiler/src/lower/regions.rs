@@ -14,7 +14,7 @@ use super::loops::{Place, shifted};
 use super::splits::Guards;
 use super::{Lowering, errors};
 use crate::pipeline::{ExprId, ExprKind, FuncId, Pipeline, Source};
-use crate::schedule::{Origin, StageId, Tail, Transform};
+use crate::schedule::{Origin, StageId, StagePlan, Tail, Transform};
 
 /// A box of coordinates, which means nothing unless `happens` is true.
 #[derive(Clone)]
@@ -103,7 +103,7 @@ pub(super) fn intervals_of(stage: &Stage, dimensions: &[Interval], axes: &[Inter
     intervals
 }
 
-impl Lowering<'_> {
+impl<'a> Lowering<'a> {
     /// The regions of `func` for one run of the code at `place`, which encloses its compute level.
     pub(super) fn regions(&mut self, func: FuncId, place: Place) -> Rc<FuncRegions> {
         if let Some(known) = self.cache.regions.get(&(func, place)) {
@@ -310,6 +310,26 @@ impl Lowering<'_> {
             })
     }
 
+    /// A stage's plan and those of its specializations, each with when it is the one that runs.
+    pub(super) fn variants_taken(&mut self, id: StageId) -> Vec<(&'a StagePlan, Expr)> {
+        let mut variants = vec![(
+            &self.func_plan(id.func).stages[id.index],
+            self.algebra.boolean(true),
+        )];
+        let mut next = 0;
+        while let Some(&(plan, mut is_left)) = variants.get(next) {
+            for case in &plan.specializations {
+                let holds = self.entry_value(case.condition);
+                let fails = self.algebra.not(holds);
+                variants.push((&case.plan, self.algebra.and(is_left, holds)));
+                is_left = self.algebra.and(is_left, fails);
+            }
+            variants[next].1 = is_left;
+            next += 1;
+        }
+        variants
+    }
+
     /// `asked`, and the points that tails add in any of the stage's runs inside `place`.
     fn reached(&mut self, id: StageId, place: Place, asked: &[Interval]) -> Vec<Interval> {
         if self.widening_split(id).is_none() {
@@ -328,7 +348,7 @@ impl Lowering<'_> {
         };
         let axes = self.stages[&id].axis_ranges();
         let mut reached = asked.to_vec();
-        for plan in func_plan.stages[id.index].variants() {
+        for (plan, is_taken) in self.variants_taken(id) {
             let overshoot = self.overshoot(plan);
             let exact = one_run.as_ref().map(|run| {
                 self.splits(plan, run, &axes)
@@ -357,6 +377,11 @@ impl Lowering<'_> {
                 let widened = Interval {
                     first: algebra.subtract(all_runs.first, below),
                     last: algebra.add(all_runs.last, above),
+                };
+                // Inside a loop, a region that depends on the arguments could lose its constant size.
+                let widened = match compute {
+                    Place::Root => select(algebra, is_taken, widened, all_runs),
+                    _ => widened,
                 };
                 let earlier = reached[dimension];
                 reached[dimension] = if earlier == all_runs {

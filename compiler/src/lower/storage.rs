@@ -309,7 +309,10 @@ impl Lowering<'_> {
         });
         let shape: Vec<_> = extents
             .iter()
-            .map(|&extent| Printer::text(algebra, extent))
+            .map(|&extent| match Printer::text(algebra, extent) {
+                sum if sum.contains(' ') && extents.len() > 1 => format!("({sum})"),
+                plain => plain,
+            })
             .collect();
         let shape = shape.join(" x ") + &total.map_or(String::new(), |total| format!(" = {total}"));
         let (name, at) = (

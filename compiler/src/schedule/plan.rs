@@ -207,6 +207,7 @@ impl LoopKind {
 pub(crate) struct Atomic {
     /// `op` is one of add, multiply, min, max, and, or.
     pub elements: Vec<(BinaryOp, ExprId)>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -18,7 +18,7 @@ pub fn bless(
     source: &str,
     checked: &[(Chunk<'_>, Vec<Failure>)],
 ) -> Result<String, String> {
-    let text = blessed(source, checked, &Comment::of(path, source))?;
+    let text = blessed(source, checked, &Comment::of(path, source), Side::Above)?;
     // A compiler usually drops the byte-order mark as it reads a file.
     let saved = std::fs::read(path).map_err(files::cannot("read", path))?;
     let mark = if saved.strip_prefix("\u{feff}".as_bytes()) == Some(source.as_bytes()) {
@@ -43,12 +43,44 @@ pub(crate) fn save(path: &Path, source: &str, text: &str) -> Result<String, Stri
     Ok(files::diff(&path.to_string_lossy(), source, text))
 }
 
+/// Where new annotations go.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Side {
+    /// Just over their line.
+    Above,
+    /// At the end of their chunk, where they move no line and are inside no comment.
+    End,
+}
+
+/// Whether the tool seems to have refused its command line: every annotation with a line would be
+/// traded for messages with none.
+fn has_not_read_file(checked: &[(Chunk<'_>, Vec<Failure>)]) -> bool {
+    let (mut lost, mut said) = (0, Vec::new());
+    for failure in checked.iter().flat_map(|(_, failures)| failures) {
+        if let Failure::Mismatch(annotation, _) | Failure::Missing(annotation) = failure {
+            lost += usize::from(matches!(annotation.target, Target::Line(_)));
+        }
+        if let Failure::Mismatch(_, diagnostic) | Failure::Unexpected(diagnostic) = failure {
+            said.push(diagnostic.line);
+        }
+    }
+    let all = checked.iter().flat_map(|(chunk, _)| annotations(chunk).0);
+    let placed = all
+        .filter(|annotation| matches!(annotation.target, Target::Line(_)))
+        .count();
+    lost > 0 && lost == placed && !said.is_empty() && said.iter().all(Option::is_none)
+}
+
 /// `source` with its annotations corrected. `checked` has every chunk, even those that pass.
 pub(crate) fn blessed(
     source: &str,
     checked: &[(Chunk<'_>, Vec<Failure>)],
     comment: &Comment,
+    side: Side,
 ) -> Result<String, String> {
+    if has_not_read_file(checked) {
+        return Err("cannot bless: the tool says nothing about any line of the file; check its command, or delete the annotations first".to_owned());
+    }
     let body = source.trim_start_matches('\u{feff}');
     let existing = checked.iter().flat_map(|(chunk, _)| annotations(chunk).0);
     let mut plan = Plan {
@@ -59,6 +91,7 @@ pub(crate) fn blessed(
         corrected: BTreeMap::new(),
         removed: BTreeMap::new(),
         added: BTreeMap::new(),
+        side,
     };
     // A file in MLIR's spelling must stay readable by MLIR's tools.
     let spelling = plan
@@ -89,6 +122,7 @@ struct Plan<'a> {
     removed: BTreeMap<usize, Option<String>>,
     /// Diagnostics that get a new line, ahead of the line of this number.
     added: BTreeMap<usize, Vec<&'a Diagnostic>>,
+    side: Side,
 }
 
 impl<'a> Plan<'a> {
@@ -157,6 +191,9 @@ impl<'a> Plan<'a> {
             number -= 1;
         }
         number += usize::from(number == 1 && self.line(1).starts_with("#!/"));
+        if self.side == Side::End {
+            number = chunk.last_line() + 1;
+        }
         let stack = self.added.entry(number.min(self.lines.len())).or_default();
         let is_same = |it: &&Diagnostic| {
             (it.severity, it.line, &it.message)

@@ -30,7 +30,7 @@ mod text;
 
 pub use annotation::{Annotation, Malformed};
 pub use bless::bless;
-pub(crate) use bless::{blessed, save};
+pub(crate) use bless::{Side, blessed, save};
 pub use chunk::{Chunk, SPLIT_MARKER, split};
 pub(crate) use comment::Comment;
 pub use diagnostic::{Diagnostic, Severity};

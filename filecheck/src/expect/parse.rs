@@ -164,6 +164,11 @@ impl<'a> Parser<'a> {
         let spelling = match rest.get(..2) {
             Some("<<") => Spelling::Angles,
             Some("{{") => Spelling::Braces,
+            _ if rest.starts_with(|first: char| first.is_ascii_digit()) => {
+                return Err(
+                    "counts are not supported: write one annotation for each diagnostic".to_owned(),
+                );
+            }
             _ => return Err("the message text must follow, as `<<text>>` or `{{text}}`".to_owned()),
         };
         let (open, close) = spelling.delimiters();

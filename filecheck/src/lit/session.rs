@@ -15,7 +15,7 @@ use super::report::{self, Progress, Results};
 use super::schedule;
 use super::select::{self, History};
 use super::tools::{Tool, Toolbox};
-use crate::process;
+use crate::{files, process};
 
 /// Gives the exit status. An error is one that keeps the tests from running.
 pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
@@ -25,6 +25,17 @@ pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
         report::print(&String::from_utf8_lossy(&script));
         return Ok(0);
     }
+    let reports = [
+        &options.output,
+        &options.xunit_xml_output,
+        &options.sarif_output,
+        &options.resultdb_output,
+        &options.time_trace_output,
+    ];
+    reports
+        .into_iter()
+        .flatten()
+        .try_for_each(|path| files::check_folder_of(path))?;
     let (scratch, context) = prepare(options, tools)
         .map_err(|error| format!("cannot set up a temporary folder: {error}"))?;
     let context = &Arc::new(context);

@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use super::baseline::Baseline;
 use super::buckets::{Buckets, without_names};
 use super::corpus;
-use super::finding::Kind;
+use super::finding::{Finding, Kind};
 use super::fuzz::{Campaign, is_fertile};
 use super::options::{Fuzz, Reduce, ReportOptions, Sort, ToolOptions};
 use super::progress::Progress;
 use super::ready_test::TestWriter;
-use super::report::{Report, Reporter};
+use super::report::{Entry, Report, Reporter};
 use super::state::State;
 use super::suite::Suite;
 use super::tool::{Input, Outcome, Pool, Runner, Tool};
@@ -34,7 +34,11 @@ pub(super) fn fuzz(options: &Fuzz) -> Outcome<Failed> {
     let resumed = State::load(out, &tool.words)?;
     let mut state = match resumed {
         Some(state) => {
-            say(format_args!("resuming after {} mutants", state.runs));
+            say(format_args!(
+                "resuming after {} mutants; delete `{}` to start again",
+                state.runs,
+                out.join("state.json").display()
+            ));
             state
         }
         None => {
@@ -102,6 +106,12 @@ fn read_seeds(options: &Fuzz) -> Outcome<Vec<(Input, String)>> {
 pub(super) fn sort(options: &Sort) -> Outcome<Failed> {
     let (tool, extension) = (options.tool.tool(), options.tool.extension.as_deref());
     let paths = list(&options.folders, &options.report.out)?;
+    if paths.is_empty() {
+        warn(format_args!(
+            "warning: there are no inputs in `{}`",
+            options.folders[0].display()
+        ));
+    }
     let sample = paths
         .iter()
         .find_map(|path| corpus::read(path, extension).ok())
@@ -130,6 +140,7 @@ pub(super) fn sort(options: &Sort) -> Outcome<Failed> {
 pub(super) fn reduce(options: &Reduce) -> Outcome<Failed> {
     let tool = options.tool.tool();
     let input = corpus::read(&options.file, options.tool.extension.as_deref())?;
+    files::check_folder_of(&options.output)?;
     let mut runner = Runner::new(&tool)?;
     check_memory_limit(&tool, &input, &mut runner)?;
     let Some(finding) = runner
@@ -273,6 +284,11 @@ impl<'a> Job<'a> {
         };
         let report = reporter.report(buckets, &mut self.pool)?;
         summarize(&report, &options.out);
+        report
+            .buckets
+            .iter()
+            .filter_map(|entry| doubt(entry, report.inputs))
+            .for_each(|doubt| warn(format_args!("warning: {doubt}")));
         let (Some(mut baseline), Some(path)) = (self.baseline, &options.baseline) else {
             return Ok(false);
         };
@@ -297,6 +313,19 @@ impl<'a> Job<'a> {
     }
 }
 
+/// Why a bucket may hide problems, also from a baseline.
+fn doubt(entry: &Entry, inputs: u64) -> Option<String> {
+    let Finding { kind, signature } = &entry.finding;
+    if *kind == Kind::Crash && signature.starts_with("SIG") && !signature.contains(':') {
+        Some(format!(
+            "the tool prints no stack with {signature}, so all such crashes share one bucket; build it with a sanitizer to tell them apart"
+        ))
+    } else {
+        (entry.count == inputs && inputs > 1 && entry.reduced_bytes == 0)
+            .then(|| "the tool answers every input as it does an empty file; check its command, and `--extension`".to_owned())
+    }
+}
+
 fn summarize(report: &Report, out: &Path) {
     let problems = report
         .buckets
@@ -306,10 +335,15 @@ fn summarize(report: &Report, out: &Path) {
     for entry in report.buckets.iter().take(problems + DIAGNOSTICS_LISTED) {
         let new = if entry.new { "new" } else { "" };
         say(format_args!(
-            "{:<12}{new:<4}{:>7}  {}",
+            "{:<12}{new:<4}{:>7}  {}{}",
             entry.finding.kind.name(),
             entry.count,
-            entry.finding.signature
+            entry.finding.signature,
+            if entry.reproducible {
+                ""
+            } else {
+                " (did not recur)"
+            }
         ));
     }
     if let Some(more @ 1..) = report
@@ -317,7 +351,9 @@ fn summarize(report: &Report, out: &Path) {
         .len()
         .checked_sub(problems + DIAGNOSTICS_LISTED)
     {
-        say(format_args!("and {more} more diagnostics"));
+        say(format_args!(
+            "and {more} more diagnostics, which the report lists"
+        ));
     }
     let (from, to) = report.buckets.iter().fold((0, 0), |(from, to), entry| {
         (from + entry.original_bytes, to + entry.reduced_bytes)

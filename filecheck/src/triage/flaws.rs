@@ -153,7 +153,17 @@ fn stray_text(message: &str, line: &[u8], input: &[u8]) -> Option<&'static str> 
             && ["expected", "write", "use ", "like", "such as"]
                 .iter()
                 .any(|word| before.contains(word));
-        if is_syntax || memmem::find(source, &squeeze(whole.as_str().as_bytes())).is_some() {
+        // MLIR writes an op's properties so, and C compilers have types with such names.
+        let is_notation = before.ends_with('<') && message[whole.end()..].starts_with('>')
+            || ["__int", "__uint", "__float", "__fp", "__bf", "__m"].contains(
+                &whole
+                    .as_str()
+                    .trim_end_matches(|c: char| c.is_ascii_digit()),
+            );
+        if is_syntax
+            || is_notation
+            || memmem::find(source, &squeeze(whole.as_str().as_bytes())).is_some()
+        {
             return None;
         }
         let names = ["unfilled placeholder", "debug output", "compiler-made name"];
@@ -255,6 +265,14 @@ mod tests {
             flaw(&unlike, (1..=5).map(|column| (1, column))),
             Some("cascade")
         );
+    }
+
+    #[test]
+    fn notation_is_no_stray_text() {
+        let flaw = |message| stray_text(message, b"", b"");
+        assert_eq!(flaw("has op <{nowait}> of type __int128"), None);
+        assert_eq!(flaw("has op {nowait}"), Some("unfilled placeholder"));
+        assert_eq!(flaw("has type __tmp128"), Some("compiler-made name"));
     }
 
     #[test]

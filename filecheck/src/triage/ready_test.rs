@@ -128,7 +128,7 @@ impl TestWriter {
             &diagnostics.iter().map(below_run_line).collect::<Vec<_>>(),
             Mode::All,
         );
-        expect::blessed(&test, &[(chunk, failures)], comment).ok()
+        expect::blessed(&test, &[(chunk, failures)], comment, expect::Side::Above).ok()
     }
 }
 

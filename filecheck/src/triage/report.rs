@@ -195,16 +195,15 @@ impl Reporter<'_> {
         let suffixes: std::collections::BTreeSet<String> = tests
             .map(|(_, extension)| format!(".{extension}"))
             .collect();
-        if suffixes.is_empty() {
+        let (path, start) = ("tests/lit.toml", "name = \"triage\"\nsuffixes = ");
+        let is_users = fs::read_to_string(self.out.join(path))
+            .is_ok_and(|text| !text.starts_with(start) || text.lines().count() > 2);
+        if suffixes.is_empty() || is_users {
             return Ok(());
         }
         self.write(
-            "tests/lit.toml",
-            format!(
-                "name = \"triage\"\nsuffixes = {:?}\n",
-                Vec::from_iter(suffixes)
-            )
-            .as_bytes(),
+            path,
+            format!("{start}{:?}\n", Vec::from_iter(suffixes)).as_bytes(),
         )
     }
 }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser};
 
-use crate::expect::{self, Chunk, Comment, Failure, Mode, Severity};
+use crate::expect::{self, Chunk, Comment, Failure, Mode, Severity, Side};
 use crate::{files, process};
 use tool::Tool;
 
@@ -153,7 +153,12 @@ fn verify(file: &std::path::Path, options: &Options) -> Result<(String, String),
         if failures.is_empty() {
             break;
         }
-        if !options.bless || round == BLESSING_ROUNDS {
+        if round == BLESSING_ROUNDS {
+            // Some messages stay on the first line, and some lines are inside comments.
+            text = source.to_string();
+            continue;
+        }
+        if !options.bless || round > 2 * BLESSING_ROUNDS {
             let verdict = if options.bless {
                 "note: blessing does not settle, so nothing is written\n"
             } else {
@@ -164,7 +169,12 @@ fn verify(file: &std::path::Path, options: &Options) -> Result<(String, String),
                 expect::render(&failures, &name, &text) + verdict,
             ));
         }
-        match expect::blessed(&text, &checked, &comment) {
+        let side = if round < BLESSING_ROUNDS {
+            Side::Above
+        } else {
+            Side::End
+        };
+        match expect::blessed(&text, &checked, &comment, side) {
             Ok(blessed) => text = blessed,
             Err(problem) => return Ok((String::new(), format!("{name}: error: {problem}\n"))),
         }

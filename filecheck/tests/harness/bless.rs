@@ -105,3 +105,31 @@ fn lit_updates_annotations_and_expected_files_only_on_request() {
         .gives(0, &["FIXED: s :: a.t", "+// expected-error", "-old\n+new"]);
     project.lit(".").gives(0, &["Passed: 2"]);
 }
+
+#[test]
+fn a_refused_command_line_costs_no_annotation() {
+    let source = "x // expected-error <<no>>\n";
+    let project = Project::new(&[
+        ("tool", "echo 'cc: error: unknown flag' >&2; exit 1"),
+        ("a.c", source),
+    ]);
+    project
+        .verify("--bless a.c -- sh tool {}")
+        .gives(1, &["check its command"]);
+    assert_eq!(project.read("a.c"), source);
+}
+
+#[test]
+fn a_message_that_stays_on_the_first_line_is_annotated_from_the_end() {
+    let project = Project::new(&[
+        ("tool", "echo \"$1:1:1: note: add this\" >&2"),
+        ("a.c", "x\ny\n"),
+    ]);
+    project
+        .verify("--bless a.c -- sh tool {}")
+        .gives(0, &["@@"]);
+    assert_eq!(
+        project.read("a.c"),
+        "x\ny\n// expected-note @-2 <<add this>>\n"
+    );
+}

@@ -405,3 +405,29 @@ fn help_completions_and_a_closed_pipe() {
         .unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn a_suite_in_the_output_folder_keeps_its_configuration() {
+    let (folder, own) = (Folder::new(), "name = \"mine\"\nsuffixes = [\".c\"]\n");
+    folder.write("in/a.w", program(1, "use x"));
+    folder.write("tests/lit.toml", own);
+    folder.run("sort in --out .", 0);
+    assert_eq!(folder.read("tests/lit.toml"), own);
+}
+
+#[test]
+fn buckets_that_may_hide_problems_are_warned_of() {
+    let folder = Folder::new();
+    folder.write("in/a.w", program(1, "segv x"));
+    folder.write("in/b.w", program(1, "fine"));
+    assert!(
+        folder
+            .run("sort in --out out", 0)
+            .contains("prints no stack with SIGSEGV")
+    );
+    assert!(
+        folder
+            .run_with("sort in --out out", &["false"], 0)
+            .contains("as it does an empty file")
+    );
+}

@@ -7,19 +7,13 @@ use super::types::{identifier, string};
 use super::{Code, Linkage, code, support};
 use crate::Target;
 use crate::backend::object::header::{self, CArgument};
-use crate::lower::Lowered;
 use crate::lower::abi::{AbiArgument, STATUS_WORDS};
 use crate::lower::checks::Check;
+use crate::lower::{Lowered, check_symbols};
 use crate::pipeline::{Pipeline, ScalarType};
 
 /// Stands on both sides of the number of a value, in the message of a check.
 const MARK: char = '\u{e000}';
-
-/// The functions that the file's own headers declare, or that C compilers know, and that a
-/// pipeline might well be named after.
-const LIBRARY: &str = "abort abs acos asin atan calloc cbrt ceil cos cosh div erf exit exp floor fma \
-    free labs log malloc memcpy memmove memset nan pow printf puts qsort rand random realloc \
-    remainder remove rename rewind round sin sinh snprintf sqrt system tan tanh trunc";
 
 /// `all_lowered` has the IR of each of `pipelines`.
 pub(crate) fn source(
@@ -30,12 +24,17 @@ pub(crate) fn source(
     sink: &mut Sink,
 ) -> Result<String, Reported> {
     let mut names = pipelines.iter().map(|pipeline| &pipeline.name);
-    if let Some(name) = names.find(|name| LIBRARY.split(' ').any(|known| known == name.text)) {
+    if let Some(name) = names.find(|name| {
+        header::DECLARED_IN_C
+            .split(' ')
+            .any(|known| known == name.text)
+    }) {
         return Err(sink.report(LibraryName {
             at: name.span,
             name: name.text.clone(),
         }));
     }
+    check_symbols(&all_lowered.iter().collect::<Vec<_>>(), sink)?;
     let declarations = header::header(pipelines, sink)?;
     let codes = all_lowered
         .iter()

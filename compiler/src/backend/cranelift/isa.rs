@@ -2,6 +2,7 @@
 
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
+use target_lexicon::{Aarch64Architecture, Architecture, Riscv64Architecture};
 
 use crate::Target;
 use crate::passes::node::{Binary, Cast, Lane, Unary};
@@ -56,6 +57,14 @@ fn flags_of(feature: Feature) -> &'static [&'static str] {
 
 /// `None` if Cranelift has no back end for the target.
 pub(crate) fn isa(target: &Target, is_position_independent: bool) -> Option<OwnedTargetIsa> {
+    // Cranelift takes these triples, but writes little-endian code and floating-point instructions.
+    if matches!(
+        target.triple().architecture,
+        Architecture::Aarch64(Aarch64Architecture::Aarch64be)
+            | Architecture::Riscv64(Riscv64Architecture::Riscv64imac)
+    ) {
+        return None;
+    }
     let shared = [
         // Its optimiser reorders ops in a way that spills, and the passes have done its work.
         ("opt_level", "none"),

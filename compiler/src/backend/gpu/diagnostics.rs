@@ -40,7 +40,7 @@ sylvite_verifier::diagnostics! {
     /// that the processor uses.
     error K0105 FunctionMissing { language: &'static str, function: &'static str, bits: u32, accepted: String, at: Span, kernel: Span }
         message "a kernel in {language} has no `{function}` of `f{bits}`"
-        at at "called in this definition"
+        at at "called here"
         label kernel "the kernel starts here"
         help "compute this func on the host; {accepted}"
         wrong "// sylvite build example.syl --emit wgsl\nout(x, y) = u8(erf(f32(image(x, y))))\nschedule s { out.gpu_tile(x, bx, tx, 16) }"

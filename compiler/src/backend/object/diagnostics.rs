@@ -26,6 +26,7 @@ sylvite_verifier::diagnostics! {
         message "cannot write an object for {architecture} on `{system}`"
         at at
         help "for {architecture}, the systems are {systems}; `--emit c` serves any other"
+        help "for a machine with no system, name the format too, as in `{architecture}-unknown-none-elf`"
         wrong "// sylvite build example.syl --emit obj -o p.o --target s390x-pc-windows-msvc"
         right "// sylvite build example.syl --emit obj -o p.o --target s390x-unknown-linux-gnu"
 
@@ -74,4 +75,13 @@ sylvite_verifier::diagnostics! {
         help "add a variant with fewer features to `--target`"
         wrong "// Built for x86_64-unknown-linux-gnu+avx2, and called on a processor of 2008."
         right "// Built for x86_64-unknown-linux-gnu+avx2,x86_64-unknown-linux-gnu, and called on a processor of 2008."
+
+    /// A pipeline is exported under its own name. Its header would clash with the library's, and
+    /// the linker would send the program's calls of that function to the pipeline.
+    warning A0010 HidesLibraryFunction { at: Span, name: String }
+        message "`{name}` is also a function of the C library"
+        at at
+        help "rename the pipeline, to `run_{name}` for instance"
+        wrong "// sylvite build example.syl --emit header\npipeline gamma { output out: i32[4]; out(x) = 2 * x }"
+        right "// sylvite build example.syl --emit header\npipeline twice { output out: i32[4]; out(x) = 2 * x }"
 }

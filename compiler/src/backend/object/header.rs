@@ -2,12 +2,21 @@
 
 use sylvite_verifier::diag::{Reported, Sink};
 
-use super::diagnostics::UnusableSymbol;
+use super::diagnostics::{HidesLibraryFunction, UnusableSymbol};
 use crate::driver::signature;
 use crate::pipeline::{BufferId, ParamId, Pipeline, ScalarType};
 
 /// The types of the C ABI. Several headers may define them.
 pub(crate) const PRELUDE: &str = include_str!("prelude.h");
+
+/// The functions that emitted C's own headers declare, or that C compilers know, and that a
+/// pipeline might well be named after.
+pub(crate) const DECLARED_IN_C: &str = "abort abs acos asin atan calloc cbrt ceil cos cosh div erf exit exp floor fma \
+    free labs log malloc memcpy memmove memset nan pow printf puts qsort rand random realloc \
+    remainder remove rename rewind round sin sinh snprintf sqrt system tan tanh trunc";
+/// More such functions, of the C library's other headers.
+const IN_C_LIBRARY: &str = "accept access bind clock clone close connect dup fork gamma hypot index j0 j1 link listen \
+    log10 log2 open pause pipe poll raise read select send signal sleep stat swab sync time times truncate wait write y0 y1";
 
 /// The keywords of C and C++, and the lower-case names that their compilers and headers define.
 const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char class compl complex \
@@ -107,6 +116,16 @@ pub(crate) fn header(pipelines: &[Pipeline], sink: &mut Sink) -> Result<String, 
     text += "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
     for pipeline in pipelines {
         check_name(pipeline, sink)?;
+        let name = &pipeline.name;
+        if [DECLARED_IN_C, IN_C_LIBRARY]
+            .iter()
+            .any(|names| names.split(' ').any(|known| known == name.text))
+        {
+            sink.report(HidesLibraryFunction {
+                at: name.span,
+                name: name.text.clone(),
+            });
+        }
         text += &format!(
             "\n/* {} */\n{};\n",
             signature(pipeline),

@@ -25,7 +25,7 @@ use super::cranelift::{self, Symbols};
 use super::diagnostics::{CannotRun, NoBackEnd};
 use super::gpu::Language;
 use crate::Target;
-use crate::lower::Lowered;
+use crate::lower::{Lowered, check_symbols};
 use crate::pipeline::Pipeline;
 
 /// A pipeline, lowered for each of the targets in turn.
@@ -54,6 +54,13 @@ pub(crate) fn write(
         cranelift_module::default_libcall_names(),
     );
     let module = ObjectModule::new(builder.map_err(|cause| refused(at, &cause, sink))?);
+    check_symbols(
+        &members
+            .iter()
+            .map(|member| &member.variants[0])
+            .collect::<Vec<_>>(),
+        sink,
+    )?;
     let mut linker = Linker {
         module,
         system: System::of(baseline.triple()),

@@ -196,4 +196,13 @@ sylvite_verifier::diagnostics! {
         at at "folds to `{folded}`"
         wrong "const n = 3\nfunc f(x) = require(n < 2, x, \"too large\")"
         right "const n = 1\nfunc f(x) = require(n < 2, x, \"too large\")"
+
+    /// The elements of a tuple are stored together or not at all.
+    warning D0023 UndefSkipsTuple { at: Span, skipped: Span }
+        message "where this element is `undef`, the whole tuple is left unwritten"
+        at at
+        label skipped "this one is not stored there either"
+        help "give every element the same condition, or put them in separate funcs"
+        wrong "func f(x) = (select(x < 1, 1, undef(i32)), 2)"
+        right "func f(x) = (select(x < 1, 1, undef(i32)), select(x < 1, 2, undef(i32)))"
 }

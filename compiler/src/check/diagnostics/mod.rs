@@ -9,7 +9,7 @@ pub(super) use self::definitions::{
     AlwaysFails, AmbiguousReduction, BareDomain, CoordinateCount, DeclaredRank,
     DomainInPureDefinition, ForeignVariable, HalfRange, HiddenDefinition, NoShape, NoSuchAxis,
     NotUniform, NotUpdatable, NotVariable, NothingToReduce, PlaceholderSize, RepeatedVariable,
-    ShiftedSelfRead, TooManyDimensions, TwoDomains, UnevenUndef, UpdateAfterUse,
+    ShiftedSelfRead, TooManyDimensions, TwoDomains, UndefSkipsTuple, UnevenUndef, UpdateAfterUse,
 };
 pub(super) use self::generator::{
     ArgumentShape, BadAlignment, BadSettingText, ConflictingConstraints, MissingArgument, NoOutput,
@@ -17,8 +17,8 @@ pub(super) use self::generator::{
     UnsetConstant,
 };
 pub(super) use self::names::{
-    ArgumentCount, Cycle, DuplicateName, ExternConflict, Misplaced, NoSuchField, NoSuchMember,
-    NotInImport, UndeclaredFunc, UnknownName, UnusedValue, UsedTooEarly,
+    ArgumentCount, Cycle, DuplicateName, ExternConflict, LetLostInLoop, Misplaced, NoSuchField,
+    NoSuchMember, NotInImport, UndeclaredFunc, UnknownName, UnusedValue, UsedTooEarly,
 };
 pub(super) use self::types::{
     ConstantOverflow, CoordinateType, DeclaredType, DivisionByZero, EmulatedHalf, FloatOverflow,

@@ -105,4 +105,14 @@ sylvite_verifier::diagnostics! {
         label earlier "first declared here"
         wrong "extern fn cbrt(f64) -> f64\npipeline p { extern fn cbrt(f32) -> f32; output out: i32[8]; out(x) = x }"
         right "extern fn cbrt(f64) -> f64\npipeline p { extern fn cbrtf(f32) -> f32; output out: i32[8]; out(x) = x }"
+
+    /// Each turn of a `for` has names of its own, so a `let` in it cannot change an outer one. To
+    /// carry a value from turn to turn, use an indexed func, or a reduction such as `sum(... for ...)`.
+    warning N0014 LetLostInLoop { at: Span, outer: Span, name: String }
+        message "this `{name}` is forgotten at the end of each turn of the loop"
+        at at "nothing uses it"
+        label outer "this one keeps its value"
+        help "to build on the turn before, write `func {name}[0](x) = ...` and `func {name}[i + 1](x) = ... {name}[i](x) ...`"
+        wrong "let z = 1\nfor i in 0..3 { let z = z * 2 }"
+        right "func z[0](x) = 1\nfor i in 0..3 { func z[i + 1](x) = z[i](x) * 2 }"
 }

@@ -55,7 +55,7 @@ impl Algebra {
 type Limits = (Option<Expr>, Option<Expr>);
 
 /// A type's own limit says nothing useful about a coordinate once it is this large.
-const LARGEST_USEFUL_LIMIT: u128 = 1 << 26;
+pub(crate) const LARGEST_USEFUL_LIMIT: u128 = 1 << 26;
 
 /// Intervals for some variables. The others stand for themselves.
 #[derive(Default)]

@@ -21,7 +21,7 @@ mod value;
 use std::rc::Rc;
 
 pub(crate) use index::Linear;
-pub(crate) use interval::{Interval, Intervals};
+pub(crate) use interval::{Interval, Intervals, LARGEST_USEFUL_LIMIT};
 pub(crate) use print::Printer;
 pub(crate) use range::Range;
 pub(crate) use rewrite::{Rewrite, Substitution};

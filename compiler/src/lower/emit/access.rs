@@ -5,6 +5,7 @@ use sylvite_verifier::ir::{self, Attr, Value};
 
 use super::{Emitter, operation, stored_type};
 use crate::lower::algebra::{Expr, MemoryId, Type};
+use crate::lower::inline::Demand;
 use crate::lower::stmt::{Store, Write};
 use crate::pipeline::{BinaryOp, ScalarType};
 
@@ -161,7 +162,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn store(&mut self, store: &Store) {
-        self.span = store.span;
+        (self.span, self.definition) = (store.span, store.span);
         let predicate = store
             .predicate
             .filter(|&predicate| self.algebra.as_bool(predicate) != Some(true));
@@ -197,6 +198,7 @@ impl Emitter<'_> {
             }
         }
         for write in &writes {
+            self.point_at(write.atomic.map(|_| Demand::Atomic));
             match write.atomic {
                 None if self.lanes == 0 => self.write_lane(write, 0),
                 None if self.varies(write.offset) => self.write_vector(write, mask),

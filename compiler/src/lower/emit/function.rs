@@ -11,6 +11,7 @@ use crate::lower::algebra::{Expr, Op, Type, Var};
 use crate::lower::arguments::name_of;
 use crate::lower::stmt::{Block, walk};
 use crate::lower::storage::memory_of;
+use crate::lower::symbols::Import;
 
 const FAIL: &str = "sylvite_fail";
 
@@ -24,7 +25,7 @@ impl Emitter<'_> {
         arguments: &[AbiArgument],
         bindings: &[(Var, AbiArgument)],
         nest: &Block,
-    ) -> Module {
+    ) -> (Module, Vec<Import>) {
         if self.pipeline.fast_math {
             self.find_strict(nest);
         }
@@ -45,7 +46,10 @@ impl Emitter<'_> {
         self.add_kernels();
         let (top, span) = (self.module.body(), self.pipeline.name.span);
         let mut builder = self.module.builder(top, span);
-        for (name, ty) in &self.imports {
+        for Import {
+            symbol: name, ty, ..
+        } in &self.imports
+        {
             let body = if name == FAIL {
                 fail_body(&mut builder, *ty)
             } else {
@@ -62,7 +66,7 @@ impl Emitter<'_> {
             body,
         )
         .finish();
-        self.module
+        (self.module, self.imports)
     }
 
     fn bind_arguments(
@@ -129,11 +133,17 @@ impl Emitter<'_> {
         arguments: &[Value],
         results: &[ir::Type],
     ) -> Option<Value> {
-        if !self.imports.iter().any(|import| import.0 == symbol) {
-            self.imports.push((
-                symbol.to_owned(),
-                ir::Type::function(&self.module.types(arguments), results),
-            ));
+        let ty = ir::Type::function(&self.module.types(arguments), results);
+        if !self
+            .imports
+            .iter()
+            .any(|import| import.symbol == symbol && import.ty == ty)
+        {
+            self.imports.push(Import {
+                symbol: symbol.to_owned(),
+                ty,
+                at: self.span,
+            });
         }
         let call = self
             .here()

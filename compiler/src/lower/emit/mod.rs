@@ -16,7 +16,9 @@ use sylvite_verifier::ir::{self, Builder, Module, Value};
 
 use super::Lowering;
 use super::algebra::{Algebra, Expr, MemoryId, Type, Var};
+use super::inline::Demand;
 use super::stmt::Memory;
+use super::symbols::{Import, check_symbols};
 use crate::pipeline::{Pipeline, ScalarType};
 
 /// The vectorized loops around a statement, innermost last, each with its length.
@@ -54,12 +56,15 @@ struct Emitter<'a> {
     is_concurrent: bool,
     is_in_kernel: bool,
     kernels: Vec<ir::OpId>,
-    /// The functions to declare, with their types.
-    imports: Vec<(String, ir::Type)>,
+    /// The functions to declare.
+    imports: Vec<Import>,
+    demands: &'a FxHashMap<(Span, Demand), Span>,
+    /// The definition that is being stored.
+    definition: Span,
 }
 
 impl Lowering<'_> {
-    pub(super) fn emit(mut self, nest: &super::stmt::Block) -> super::Lowered {
+    pub(super) fn emit(mut self, nest: &super::stmt::Block) -> Option<super::Lowered> {
         let span = self.pipeline.name.span;
         let emitter = Emitter {
             algebra: &mut self.algebra,
@@ -80,18 +85,23 @@ impl Lowering<'_> {
             is_in_kernel: false,
             kernels: Vec::new(),
             imports: Vec::new(),
+            demands: &self.demands,
+            definition: span,
         };
         let arguments = super::arguments::signature(self.pipeline);
-        let module = verified(
-            emitter.module(&arguments, &self.arguments.bindings, nest),
-            "lowering",
-        );
-        super::Lowered {
+        let (module, imports) = emitter.module(&arguments, &self.arguments.bindings, nest);
+        let lowered = super::Lowered {
             module,
             function: self.pipeline.name.text.clone(),
             arguments,
             checks: self.checks,
-        }
+            imports,
+        };
+        check_symbols(&[&lowered], self.sink).ok()?;
+        Some(super::Lowered {
+            module: verified(lowered.module, "lowering"),
+            ..lowered
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use sylvite_verifier::ir::{self, Attr, Value};
 
 use super::{Emitter, Key, scalar_type};
 use crate::lower::algebra::{Expr, I32, Interval, Linear, Op, Rewrite, Substitution, Type, Var};
+use crate::lower::inline::Demand;
 use crate::pipeline::ExternId;
 
 impl Emitter<'_> {
@@ -53,11 +54,22 @@ impl Emitter<'_> {
         }
     }
 
+    /// In a kernel, gives the next ops the span of the expression that a language may refuse.
+    pub(super) fn point_at(&mut self, demand: Option<Demand>) {
+        let demand = demand.filter(|_| self.is_in_kernel);
+        if let Some(&at) = demand.and_then(|demand| self.demands.get(&(self.definition, demand))) {
+            self.span = at;
+        }
+    }
+
     fn once(&mut self, key: Key, emit: impl FnOnce(&mut Self) -> Value) -> Value {
         if let Some(&known) = self.emitted.get(&key) {
             return known;
         }
+        let outer = self.span;
+        self.point_at(Demand::of(&self.algebra[key.0]));
         let value = emit(self);
+        self.span = outer;
         let place = self.place(key.0);
         self.emitted.insert(key, value);
         self.scopes[place].keys.push(key);

@@ -73,6 +73,7 @@ sylvite_verifier::diagnostics! {
         at at "it is stored here"
         label kernel "the kernel starts here"
         help "compute it at a loop that needs a constant region of it, or at the root"
+        help "if a param sets the size, give the param a range, as in `param radius: i32 = 2 in 0..=8`"
         wrong "pipeline p { input a: u8[w, h]; output out: u8[w, h]; func f(x, y) = a(x, y); out(x, y) = f(x, y); schedule s { out.gpu_blocks(y); f.compute_at(out, y) } }"
         right "pipeline p { input a: u8[w, h]; output out: u8[w, h]; func f(x, y) = a(x, y); out(x, y) = f(x, y); schedule s { out.gpu_blocks(y); f.compute_at(out, x) } }"
 

@@ -7,7 +7,7 @@
 use sylvite_verifier::diag::Span;
 
 use super::{Frame, Inliner, Obligation};
-use crate::lower::algebra::{Algebra, BOOL, Expr, I32, Op, Type};
+use crate::lower::algebra::{Algebra, BOOL, Expr, I32, LARGEST_USEFUL_LIMIT, Op, Type};
 use crate::pipeline::{BinaryOp, Edge, ExprId, ScalarType, UnaryOp};
 
 const MODEST_COEFFICIENT: u64 = 1 << 12;
@@ -115,12 +115,48 @@ impl Inliner<'_, '_> {
                 self.fitting_index(a, span),
                 self.lowering.algebra.index(mask + 1),
             ),
+            (Op::Binary(op @ (And | Or | Xor)), &[a, _], Some(bits)) => {
+                return self.with_low_bits_changed(value, op, a, bits, span);
+            }
             (Op::Binary(op @ (Multiply | Divide | Remainder | Min | Max)), &[a, b], _) => {
                 (op, self.fitting_index(a, span), self.fitting_index(b, span))
             }
             _ => return None,
         };
         Some(self.lowering.algebra.binary(op, left, right))
+    }
+
+    /// `value` is `a op bits`. If that changes only low bits, it stays in the same aligned block.
+    fn with_low_bits_changed(
+        &mut self,
+        value: Expr,
+        op: BinaryOp,
+        a: Expr,
+        bits: i64,
+        span: Span,
+    ) -> Option<Expr> {
+        let changed = u16::try_from(if op == BinaryOp::And { !bits } else { bits }).ok()?;
+        let (least, greatest) = self.lowering.algebra.range(value).integers();
+        // Limits that it has already may well be tighter than whole blocks.
+        if least.unsigned_abs().max(greatest.unsigned_abs()) < LARGEST_USEFUL_LIMIT {
+            return None;
+        }
+        let (index, block) = (
+            self.fitting_index(a, span),
+            (i64::from(changed) + 1)
+                .cast_unsigned()
+                .next_power_of_two()
+                .cast_signed(),
+        );
+        let algebra = &mut self.lowering.algebra;
+        let [mask, low_bits] =
+            [block - 1, bits & (block - 1)].map(|bits| algebra.integer(I32, bits.into()));
+        let within = algebra.binary(BinaryOp::And, a, mask);
+        let within = algebra.binary(op, within, low_bits);
+        let (within, size) = (algebra.cast(Type::Index, within), algebra.index(block));
+        let blocks = algebra.divide(index, size);
+        let start = algebra.scale(blocks, block);
+        Some(algebra.add(start, within))
     }
 
     /// Compares indices where it can, so that bounds inference sees what the condition implies.

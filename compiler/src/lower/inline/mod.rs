@@ -12,7 +12,7 @@ use sylvite_verifier::diag::Span;
 use super::abi::AbiArgument;
 use super::algebra::{Expr, I32, Op, Type};
 use super::{Lowering, failures};
-use crate::pipeline::{Body, DomainId, ExprId, ExprKind, FuncId, Source};
+use crate::pipeline::{Body, DomainId, ExprId, ExprKind, FuncId, MathFn, ScalarType, Source};
 
 /// Past this many steps for one stage, inlining is taken to be exponential.
 const MOST_STEPS: usize = 400_000;
@@ -37,6 +37,25 @@ pub(super) struct Obligation {
     pub span: Span,
 }
 
+/// What a GPU language may lack.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(in crate::lower) enum Demand {
+    Wide(ScalarType),
+    Function(MathFn),
+    Atomic,
+}
+
+impl Demand {
+    pub(in crate::lower) fn of(node: &super::algebra::Node) -> Option<Self> {
+        match (&node.op, node.ty) {
+            (Op::Constant(_), _) => None,
+            (&Op::Math(function), _) => Some(Self::Function(function)),
+            (_, Type::Value(ty)) => (ty.bits() == 64).then_some(Self::Wide(ty)),
+            (_, Type::Index) => None,
+        }
+    }
+}
+
 /// The meaning of the variables in one definition, at one point.
 #[derive(Default)]
 struct Frame {
@@ -57,6 +76,8 @@ struct Inliner<'l, 'a> {
     /// How often each func has been substituted.
     substitutions: FxHashMap<FuncId, usize>,
     has_require: bool,
+    /// The first expression that makes each.
+    demands: FxHashMap<Demand, Span>,
 }
 
 impl<'a> Lowering<'a> {
@@ -72,6 +93,7 @@ impl<'a> Lowering<'a> {
             steps: 0,
             substitutions: FxHashMap::default(),
             has_require: false,
+            demands: FxHashMap::default(),
         }
     }
 
@@ -115,6 +137,11 @@ impl Inliner<'_, '_> {
         } else {
             self.translate(id, frame)
         };
+        if let Some(demand) = Demand::of(&self.lowering.algebra[value]) {
+            self.demands
+                .entry(demand)
+                .or_insert(self.lowering.pipeline[id].span);
+        }
         frame.done.insert(id, value);
         value
     }

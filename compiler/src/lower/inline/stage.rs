@@ -125,8 +125,11 @@ impl Lowering<'_> {
             accesses: reads,
             obligations,
             has_require,
+            demands,
             ..
         } = inliner;
+        self.demands
+            .extend(demands.into_iter().map(|(demand, at)| ((span, demand), at)));
         let occupied: Vec<_> = axes
             .iter()
             .map(|axis| self.algebra.is_occupied(axis.1))

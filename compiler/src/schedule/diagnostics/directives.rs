@@ -130,6 +130,7 @@ sylvite_verifier::diagnostics! {
         message "`{func}` has no update {index}"
         at at "it has {existing}"
         label definitions "a definition of `{func}`"
+        help "an inline reduction such as `sum` is no update; to schedule its loops, write `func f(x) = 0` and `f(x) += ...`"
         wrong (total!("sums.update(1).unroll(r.x, 2)"))
         right (total!("sums.update(0).unroll(r.x, 2)"))
 

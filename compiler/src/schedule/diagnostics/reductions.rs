@@ -99,6 +99,7 @@ sylvite_verifier::diagnostics! {
         message "cannot factor `{stage}`: it is not known to be associative"
         at at
         label part "this is neither a fold nor a selection"
+        help "write it as `f(x) = f(x) + e`, or with another operator that folds, where `e` does not read `f`; or make a variable parallel instead"
         wrong (scan!("runs.update(0).rfactor(r.y, u)"))
         right (scan!("runs.update(0).unscheduled()"))
 

@@ -10,6 +10,7 @@ mod stages;
 
 use graph::Graph;
 use levels::Levels;
+use sylvite_verifier::diag::Span;
 
 use super::analysis::exprs::{self, Builder};
 use super::analysis::merge::Merge;
@@ -86,7 +87,7 @@ impl Scheduler<'_> {
             variables: variables.collect(),
             transforms: stage.transforms,
             loops: stage.loops,
-            atomic: stage.atomic.and_then(|_| self.plan_atomic(id)),
+            atomic: stage.atomic.and_then(|span| self.plan_atomic(id, span)),
             api: stage.api,
             specializations: specializations
                 .map(|branch| Specialization {
@@ -99,7 +100,7 @@ impl Scheduler<'_> {
         }
     }
 
-    fn plan_atomic(&mut self, id: StageId) -> Option<Atomic> {
+    fn plan_atomic(&mut self, id: StageId, span: Span) -> Option<Atomic> {
         let update = exprs::definition(&self.pipeline, id)?;
         let Ok(Merge::Folds(folds)) = Merge::recognize(&self.pipeline, id.func, update) else {
             return None;
@@ -109,6 +110,7 @@ impl Scheduler<'_> {
             pipeline: &mut self.pipeline,
         };
         Some(Atomic {
+            span,
             elements: folds
                 .iter()
                 .map(|fold| (fold.op, fold.operand(&mut builder)))

@@ -1,6 +1,6 @@
 //! The reports that programs read: JSON, xUnit XML, SARIF, ResultDB and Chrome traces.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use base64::Engine;
@@ -20,6 +20,8 @@ const URI_RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'.')
     .remove(b'-')
     .remove(b'_');
+
+const CHECKS_NOTHING: &str = "checks-nothing";
 
 type Entry = (Arc<Test>, Outcome);
 
@@ -111,7 +113,18 @@ impl Results<'_> {
                 results.push(json!({ "ruleId": rule, "level": level, "message": { "text": text }, "locations": locations }));
             };
             if outcome.code.is_failure() {
-                let text = format!("{}: {}\n{}", outcome.code.name(), test.name, outcome.output);
+                // GitHub shows the first line in the diff.
+                let cause = outcome
+                    .output
+                    .lines()
+                    .find_map(|line| line.split_once(": error: "));
+                let cause = cause.map_or_else(String::new, |(_, message)| format!(": {message}"));
+                let text = format!(
+                    "{}: {}{cause}\n{}",
+                    outcome.code.name(),
+                    test.name,
+                    outcome.output
+                );
                 add(
                     outcome.code.name(),
                     "error",
@@ -121,15 +134,29 @@ impl Results<'_> {
             }
             for warning in &outcome.warnings {
                 add(
-                    "checks-nothing",
+                    CHECKS_NOTHING,
                     "warning",
                     warning.line,
                     warning.message.clone(),
                 );
             }
         }
-        let driver = json!({ "name": "sylvite-lit", "version": env!("CARGO_PKG_VERSION") });
-        json!({ "version": "2.1.0", "runs": [{ "tool": { "driver": driver }, "results": results }] })
+        let ids: BTreeSet<_> = results
+            .iter()
+            .filter_map(|result| result["ruleId"].as_str())
+            .collect();
+        let rule = |id| {
+            let text = if id == CHECKS_NOTHING {
+                "A test checks less than it seems to"
+            } else {
+                "A test did not pass"
+            };
+            json!({ "id": id, "shortDescription": { "text": text }, "fullDescription": { "text": text }, "help": { "text": text } })
+        };
+        let rules: Vec<_> = ids.into_iter().map(rule).collect();
+        let driver =
+            json!({ "name": "sylvite-lit", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
+        json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{ "tool": { "driver": driver }, "results": results }] })
     }
 
     fn xunit(&self) -> String {

@@ -46,7 +46,12 @@ pub(super) fn command(
     }
     if verdict != Ending::SUCCESS {
         if let Ending::Signal(signal) = ending {
-            log += &format!("# note: the program crashed with {}\n", signal_name(signal));
+            let verb = if matches!(signal, libc::SIGTERM | libc::SIGKILL) {
+                "was ended by"
+            } else {
+                "crashed with"
+            };
+            log += &format!("# note: the program {verb} {}\n", signal_name(signal));
         }
         log += &format!(
             "# error: command failed with exit status: {}\n",

@@ -134,9 +134,17 @@ pub(super) fn parse_recovering(
     };
     let outcome = parser.top_level();
     let is_whole = parser.recovered.is_empty();
-    for error in parser.recovered {
-        sink.report(error);
+    let is_read = outcome.is_ok();
+    // Reading on inside a broken symbol can meet the same mistake again.
+    let mut seen = rustc_hash::FxHashSet::default();
+    for error in parser
+        .recovered
+        .into_iter()
+        .chain(outcome.err().map(|error| *error))
+    {
+        if seen.insert((error.code, error.primary.span)) {
+            sink.report(error);
+        }
     }
-    outcome.map_err(|error| sink.report(*error)).ok()?;
-    Some((parser.module, is_whole))
+    is_read.then_some((parser.module, is_whole))
 }

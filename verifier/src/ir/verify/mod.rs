@@ -113,7 +113,15 @@ impl Op<'_> {
 impl Verifier {
     fn isolated(&mut self, op: Op) -> Check {
         self.operation(op)?;
+        if self.lacks_values(op) {
+            return Ok(());
+        }
         dominance::check(op, &self.order)
+    }
+
+    /// Whether values that its own ops use may have gone with a symbol that could not be read.
+    fn lacks_values(&self, op: Op) -> bool {
+        !self.is_whole && op.has(Trait::SymbolTable)
     }
 
     fn operation(&mut self, op: Op) -> Check {
@@ -142,7 +150,7 @@ impl Verifier {
             self.pass_over(op, outcome)?;
         }
         traits::check_implicit_terminators(op).map_err(|error| op.named_in(error))?;
-        if op.has(Trait::IsolatedFromAbove) {
+        if op.has(Trait::IsolatedFromAbove) && !self.lacks_values(op) {
             dominance::check_isolation(op, &self.order)?;
         }
         if op.has(Trait::SymbolTable) {

@@ -105,6 +105,14 @@ def traceback_of_files() -> str:
     return "".join(piece for piece in pieces if not piece.startswith(ours)).rstrip()
 
 
+def flush_prints() -> None:
+    """Show what the files printed, unless nobody is reading."""
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def serve(requests: TextIOBase, answers: TextIOBase) -> None:
     setup = json.loads(requests.readline())
     lit.util.builtin_tools_folder = setup.pop("tools")
@@ -132,7 +140,7 @@ def serve(requests: TextIOBase, answers: TextIOBase) -> None:
             answer = json.dumps({"fatal": str(fatal)})
         except (Exception, SystemExit):  # noqa: BLE001 (the runner shows it)
             answer = json.dumps({"fatal": traceback_of_files()})
-        sys.stdout.flush()
+        flush_prints()
         print(answer, file=answers, flush=True)
 
 
