@@ -29,7 +29,10 @@ use crate::Target;
 use crate::lower::verified;
 
 use crate::passes::node::{Ir, Module, Node, Op, Type};
-use crate::passes::{DISTINCT_ARGUMENTS, Fusion, KERNEL, Kernels, PASSES, Settings, vectors};
+use crate::passes::{
+    DISTINCT_ARGUMENTS, Fusion, KERNEL, Kernels, MODULE_PASSES, PASSES, Pass, Settings,
+    on_each_function, vectors,
+};
 use crate::target::Family;
 
 /// A larger `alloca` comes from the heap.
@@ -112,7 +115,8 @@ impl Prepared {
         for pass in vectors::PASSES {
             timed(pass.name, || (pass.run)(&mut module, &settings));
         }
-        Ok(Self::new(module, target, &settings, &[]))
+        run_passes(&mut module, PASSES, &settings, &[]);
+        Ok(Self::new(module, target))
     }
 
     pub(crate) fn pipeline(module: Module, function: &str, target: &Target) -> Self {
@@ -130,16 +134,15 @@ impl Prepared {
         if let Some(function) = Ir::new(&module).symbol(function) {
             module.set_attribute(function, DISTINCT_ARGUMENTS, Attr::unit());
         }
-        Self::new(module, target, settings, skipped)
+        let (together, apart) = PASSES.split_at(MODULE_PASSES);
+        run_passes(&mut module, together, settings, skipped);
+        if crate::passes::refusal(&module).is_none() {
+            module = on_each_function(module, |part| run_passes(part, apart, settings, skipped));
+        }
+        Self::new(module, target)
     }
 
-    fn new(mut module: Module, target: &Target, settings: &Settings, skipped: &[&str]) -> Self {
-        for pass in PASSES.iter().filter(|pass| !skipped.contains(&pass.name)) {
-            timed(pass.name, || (pass.run)(&mut module, settings));
-            if crate::passes::refusal(&module).is_some() {
-                break;
-            }
-        }
+    fn new(mut module: Module, target: &Target) -> Self {
         if cfg!(debug_assertions) {
             module = verified(module, "the passes");
         }
@@ -218,6 +221,15 @@ impl Prepared {
         Ok(texts
             .map_err(|unsupported| unsupported.diagnostic(self.ir()))?
             .join("\n"))
+    }
+}
+
+fn run_passes(module: &mut Module, passes: &[Pass], settings: &Settings, skipped: &[&str]) {
+    for pass in passes.iter().filter(|pass| !skipped.contains(&pass.name)) {
+        timed(pass.name, || (pass.run)(module, settings));
+        if crate::passes::refusal(module).is_some() {
+            break;
+        }
     }
 }
 

@@ -99,6 +99,10 @@ impl Lowering<'_> {
     /// `body`, unless a check has failed. What follows a failure must not run, since it could
     /// use missing storage, or take an unwritten value for a coordinate.
     pub(super) fn unless_failed(&mut self, body: Block) -> Block {
+        // A kernel has no checks, and is not launched after one has failed.
+        if self.kernel.is_some() {
+            return body;
+        }
         let word = Type::Value(ScalarType::I64);
         let (start, zero) = (self.algebra.index(0), self.algebra.integer(word, 0));
         let status = self.algebra.make(Op::Load(super::STATUS), word, &[start]);

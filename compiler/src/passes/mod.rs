@@ -5,6 +5,7 @@
 mod accumulate;
 mod addresses;
 mod allocations;
+mod apart;
 mod contract;
 mod dead_code;
 mod divide;
@@ -32,6 +33,7 @@ mod sink_lanes;
 mod unroll;
 pub(crate) mod vectors;
 
+pub(crate) use apart::on_each_function;
 pub(crate) use contract::Fusion;
 pub(crate) use legalize::{Machine, Operation};
 pub(crate) use memory::split_offset;
@@ -128,6 +130,9 @@ const REMOVE_DEAD_CODE: Pass = per_function!(
     "remove-dead-code",
     "Drop what has no effect and is not needed"
 );
+
+/// How many of the first [`PASSES`] look beyond one function.
+pub(crate) const MODULE_PASSES: usize = 3;
 
 /// Some run more than once.
 pub(crate) const PASSES: &[Pass] = &[

@@ -14,6 +14,7 @@ const MAX_MESSAGE: usize = 1000;
 const CASCADE_AT_ONE_POSITION: usize = 3;
 const CASCADE_OF_ONE_MESSAGE: usize = 5;
 const CASCADE_IN_ALL: usize = 10;
+const QUOTED_LINES: usize = 6;
 /// The widest that a tool may count a tab.
 const TAB_WIDTH: usize = 8;
 
@@ -103,7 +104,12 @@ fn flaw_of(diagnostic: &Diagnostic, input: &[u8]) -> Option<&'static str> {
     if diagnostic.file.is_none() && is_outside(diagnostic, source_line, input) {
         return Some("position outside the file");
     }
-    stray_text(&diagnostic.message, source_line.unwrap_or_default(), input)
+    // A message may quote a statement that goes on below its line.
+    let statement = input
+        .split(|&byte| byte == b'\n')
+        .skip(line.saturating_sub(1))
+        .take(QUOTED_LINES);
+    stray_text(&diagnostic.message, statement, input)
 }
 
 fn is_outside(diagnostic: &Diagnostic, line: Option<&[u8]>, input: &[u8]) -> bool {
@@ -127,7 +133,11 @@ fn is_outside(diagnostic: &Diagnostic, line: Option<&[u8]>, input: &[u8]) -> boo
     is_past_end || diagnostic.column.is_some_and(|column| column > width + 2)
 }
 
-fn stray_text(message: &str, line: &[u8], input: &[u8]) -> Option<&'static str> {
+fn stray_text<'a>(
+    message: &str,
+    statement: impl Iterator<Item = &'a [u8]>,
+    input: &[u8],
+) -> Option<&'static str> {
     if !STRAY_TEXT.is_match(message) {
         return None;
     }
@@ -137,7 +147,7 @@ fn stray_text(message: &str, line: &[u8], input: &[u8]) -> Option<&'static str> 
             .filter(|byte| !byte.is_ascii_whitespace())
             .collect()
     };
-    let (line, input) = (squeeze(line), squeeze(input));
+    let (line, input) = (statement.flat_map(squeeze).collect(), squeeze(input));
     STRAY_TEXT.captures_iter(message).find_map(|found| {
         let whole = found.get(0)?;
         let before = &message[..whole.start()];
@@ -269,7 +279,7 @@ mod tests {
 
     #[test]
     fn notation_is_no_stray_text() {
-        let flaw = |message| stray_text(message, b"", b"");
+        let flaw = |message| stray_text(message, std::iter::empty(), b"");
         assert_eq!(flaw("has op <{nowait}> of type __int128"), None);
         assert_eq!(flaw("has op {nowait}"), Some("unfilled placeholder"));
         assert_eq!(flaw("has type __tmp128"), Some("compiler-made name"));

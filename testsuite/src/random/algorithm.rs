@@ -62,11 +62,11 @@ pub(super) struct Writer<'a> {
     domains: usize,
 }
 
-pub(super) fn generate(rng: &mut Rng) -> Algorithm {
+pub(super) fn generate(rng: &mut Rng, percent_tight: u32) -> Algorithm {
     let algorithm = Algorithm {
         arrays: Vec::new(),
         lines: Vec::new(),
-        is_tight: chance(rng, 25),
+        is_tight: chance(rng, percent_tight),
     };
     let mut writer = Writer {
         rng,

@@ -19,6 +19,8 @@ pub struct Case {
     pub(super) runs: Vec<Run>,
     pub(super) buffers: Vec<Buffer>,
     has_constant_sizes: bool,
+    /// Whether the small params declare their ranges.
+    has_ranges: bool,
     lines: Vec<Expr>,
     schedule: Vec<String>,
 }
@@ -41,7 +43,7 @@ pub(super) struct Run {
 impl Case {
     pub fn new(seed: u64, is_for_gpu: bool) -> Self {
         let rng = &mut Rng::with_seed(seed);
-        let algorithm = algorithm::generate(rng);
+        let algorithm = algorithm::generate(rng, if is_for_gpu { 45 } else { 25 });
         let schedule = schedule::generate(rng, &algorithm, is_for_gpu);
         let supplied = algorithm
             .arrays
@@ -53,7 +55,9 @@ impl Case {
                 is_strided: chance(rng, 10),
             })
             .collect();
-        let has_constant_sizes = chance(rng, 15);
+        // What a kernel stores needs a constant size.
+        let has_constant_sizes = chance(rng, if is_for_gpu { 45 } else { 15 });
+        let has_ranges = is_for_gpu || chance(rng, 20);
         let runs = (0..if has_constant_sizes { 1 } else { 4 })
             .map(|_| Run::new(rng, &algorithm, &buffers))
             .collect();
@@ -62,6 +66,7 @@ impl Case {
             runs,
             buffers,
             has_constant_sizes,
+            has_ranges,
             lines: algorithm.lines,
             schedule,
         }
@@ -76,9 +81,14 @@ impl Case {
         let mut text = String::from("pipeline random {\n");
         let constants = self.runs[0].params.len() - self.params(&self.runs[0]).len();
         for (position, (name, value)) in self.runs[0].params.iter().enumerate() {
+            let range = match *name {
+                "offset" if self.has_ranges => " in -2..=4",
+                "step" if self.has_ranges => " in 1..=5",
+                _ => "",
+            };
             _ = writeln!(
                 text,
-                "    {} {name}: i32 = {value}",
+                "    {} {name}: i32 = {value}{range}",
                 if position < constants {
                     "const"
                 } else {

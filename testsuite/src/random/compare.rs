@@ -87,7 +87,9 @@ impl Case {
                     }
                     None => agreed += 1,
                 },
-                Err(errors) if may_refuse => refusal = Some(code(&errors)),
+                Err(errors) if may_refuse && code(&errors) != DEVICE_FAILED => {
+                    refusal = Some(code(&errors))
+                }
                 Err(errors) => {
                     return Verdict::Failed(
                         format!("refused {}", code(&errors)),

@@ -13,6 +13,7 @@ mod dialect;
 mod edit;
 mod float;
 mod format;
+mod import;
 mod parse;
 mod print;
 mod read;

@@ -21,6 +21,11 @@ struct Mapper<'l, 'a> {
     /// The ranges of the loops around, for sizing the grid on the host.
     outer: Intervals,
     has_threads: bool,
+    /// By axis: how many block loops it has, and how many of them have been mapped.
+    block_loops: [usize; 3],
+    mapped_block_loops: [usize; 3],
+    /// By axis: whether one of its block loops is around what is being mapped.
+    is_inside_block: [bool; 3],
     /// What is allocated inside the kernel, for each block or thread.
     local: Vec<MemoryId>,
 }
@@ -75,7 +80,22 @@ impl Lowering<'_> {
             return kernel;
         }
         let has_threads = find_loop(&body[0], LoopKind::GpuThread).is_some();
+        let mut block_loops = [0; 3];
+        walk(&body, &mut |stmt| {
+            if let Stmt::For(
+                each @ Loop {
+                    kind: LoopKind::GpuBlock,
+                    ..
+                },
+            ) = stmt
+            {
+                block_loops[nested_loops(&each.body, LoopKind::GpuBlock).len()] += 1;
+            }
+        });
         let mut mapper = Mapper {
+            block_loops,
+            mapped_block_loops: [0; 3],
+            is_inside_block: [false; 3],
             lowering: self,
             kernel,
             outer: Intervals::default(),
@@ -118,7 +138,6 @@ impl Lowering<'_> {
 
     /// Whether its loops nest as a device's do, and all of it can run on one.
     fn check_kernel(&mut self, body: &Block, kernel: Span) -> bool {
-        let errors_before = self.reported.len();
         for (kind, loops) in [
             (LoopKind::GpuBlock, "block"),
             (LoopKind::GpuThread, "thread"),
@@ -146,7 +165,7 @@ impl Lowering<'_> {
             };
             self.report(errors::HostOnly { what, at, kernel });
         }
-        self.reported.len() == errors_before
+        !self.has_failed
     }
 
     fn call_site(&self, function: crate::pipeline::ExternId) -> Span {
@@ -327,14 +346,16 @@ impl Mapper<'_, '_> {
         );
         let algebra = &mut self.lowering.algebra;
         let (blocks, earlier) = (algebra.offset(last, 1), self.kernel.grid[axis]);
-        let is_first = algebra.as_index(earlier) == Some(1);
-        self.kernel.grid[axis] = if is_first {
+        self.mapped_block_loops[axis] += 1;
+        self.kernel.grid[axis] = if self.mapped_block_loops[axis] == 1 {
             blocks
         } else {
             algebra.max(earlier, blocks)
         };
-        let is_exact = is_first && last == each.range.last;
+        let is_exact = self.block_loops[axis] == 1 && last == each.range.last;
+        self.is_inside_block[axis] = true;
         let body = self.for_block(each.body.clone(), is_last);
+        self.is_inside_block[axis] = false;
         self.bind(self.kernel.block_ids[axis], Loop { body, ..each }, is_exact)
     }
 
@@ -365,6 +386,20 @@ impl Mapper<'_, '_> {
         Stmt::when(algebra, is_chosen, work)
     }
 
+    /// A stage that shares loops with another may have fewer block loops than the grid has axes.
+    fn on_first_block(&mut self, work: Block) -> Block {
+        let algebra = &mut self.lowering.algebra;
+        let is_first = |axis: usize| {
+            let position = algebra.variable(self.kernel.block_ids[axis]);
+            algebra.is_zero(position)
+        };
+        let free_axes =
+            (0..3).filter(|&axis| self.block_loops[axis] > 0 && !self.is_inside_block[axis]);
+        let conditions: Vec<_> = free_axes.map(is_first).collect();
+        let is_chosen = algebra.all(conditions);
+        Stmt::when(algebra, is_chosen, work)
+    }
+
     /// Statements that threads run by themselves. The first `free_axes` axes have no loop yet, so
     /// threads along them repeat each other's work, which is harmless only in their own memory.
     fn for_thread(&mut self, block: Block, free_axes: usize) -> Block {
@@ -389,7 +424,13 @@ impl Mapper<'_, '_> {
                 }
                 Stmt::Allocate { memory, .. } => self.keep_private(*memory),
                 Stmt::Store(store) if !self.is_private(store.writes[0].memory) => {
-                    result.extend(self.on_first_thread(0..free_axes, vec![stmt]));
+                    let is_global = !self.local.contains(&store.writes[0].memory);
+                    let work = self.on_first_thread(0..free_axes, vec![stmt]);
+                    result.extend(if is_global {
+                        self.on_first_block(work)
+                    } else {
+                        work
+                    });
                     continue;
                 }
                 _ => {}

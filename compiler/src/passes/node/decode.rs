@@ -151,9 +151,14 @@ impl Ir<'_> {
         };
         match decoder {
             Decoder::Any(decode) => decode(self, op),
+            // The first operand's type settles all the others.
+            Decoder::Unary(operator) => self
+                .try_shape(operands[0])
+                .map(|_| Node::Unary(operator, operands[0])),
+            Decoder::Binary(operator) => self
+                .try_shape(operands[0])
+                .map(|_| Node::Binary(operator, operands[0], operands[1])),
             _ if !is_numeric() => None,
-            Decoder::Unary(operator) => Some(Node::Unary(operator, operands[0])),
-            Decoder::Binary(operator) => Some(Node::Binary(operator, operands[0], operands[1])),
             // One that asks for a way of rounding may not get the nearest value.
             Decoder::Cast(Cast::TruncF)
                 if self

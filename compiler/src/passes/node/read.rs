@@ -54,6 +54,7 @@ impl Layout {
 }
 
 impl Lane {
+    #[inline]
     pub(crate) fn of(ty: Type) -> Option<Self> {
         match *ty.kind() {
             TypeKind::Index => Some(Self::Index),
@@ -68,6 +69,7 @@ impl Lane {
 }
 
 impl Shape {
+    #[inline]
     pub(crate) fn of(ty: Type) -> Option<Self> {
         match ty.kind() {
             TypeKind::Vector {

@@ -142,7 +142,7 @@ pub(super) fn parse_recovering(
         .into_iter()
         .chain(outcome.err().map(|error| *error))
     {
-        if seen.insert((error.code, error.primary.span)) {
+        if seen.insert((error.code, error.primary.span.slice(0..0))) {
             sink.report(error);
         }
     }
