@@ -163,17 +163,17 @@ fn stray_text<'a>(
             && ["expected", "write", "use ", "like", "such as"]
                 .iter()
                 .any(|word| before.contains(word));
-        // MLIR writes an op's properties so, and C compilers have types with such names.
+        // MLIR writes properties and floats so, and C compilers have types with such names.
         let is_notation = before.ends_with('<') && message[whole.end()..].starts_with('>')
+            || message[whole.end()..].starts_with(" : f")
             || ["__int", "__uint", "__float", "__fp", "__bf", "__m"].contains(
                 &whole
                     .as_str()
                     .trim_end_matches(|c: char| c.is_ascii_digit()),
             );
-        if is_syntax
-            || is_notation
-            || memmem::find(source, &squeeze(whole.as_str().as_bytes())).is_some()
-        {
+        // An outer brace may belong to something else.
+        let core = whole.as_str().replace("{{", "{").replace("}}", "}");
+        if is_syntax || is_notation || memmem::find(source, &squeeze(core.as_bytes())).is_some() {
             return None;
         }
         let names = ["unfilled placeholder", "debug output", "compiler-made name"];
@@ -281,6 +281,11 @@ mod tests {
     fn notation_is_no_stray_text() {
         let flaw = |message| stray_text(message, std::iter::empty(), b"");
         assert_eq!(flaw("has op <{nowait}> of type __int128"), None);
+        assert_eq!(flaw("has 0x4170000010000000 : f64"), None);
+        assert_eq!(
+            stray_text("has {a = {}}", [&b"a = { }, b"[..]].into_iter(), b""),
+            None
+        );
         assert_eq!(flaw("has op {nowait}"), Some("unfilled placeholder"));
         assert_eq!(flaw("has type __tmp128"), Some("compiler-made name"));
     }

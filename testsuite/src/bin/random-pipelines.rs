@@ -17,6 +17,10 @@ use sylvite::{Backend, Compiler};
 use sylvite_testsuite::random::Case;
 use tempfile::TempDir;
 
+/// As in the `sylvite` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A case takes milliseconds, so one that takes this long has hung.
 const PATIENCE: Duration = Duration::from_secs(60);
 
