@@ -68,7 +68,9 @@ fn output_folder(name: &str, options: &Options) -> Result<PathBuf> {
 
 /// Builds triage and its worker for speed, but with our own assertions and overflow checks on.
 fn programs() -> Result<[PathBuf; 3]> {
-    let mut arguments = "build --release -p sylvite-filecheck -p sylvite-testsuite --bin sylvite-triage --bin fuzz-worker --bin random-pipelines".to_owned();
+    let mut arguments =
+        "build --release --workspace --bin sylvite-triage --bin fuzz-worker --bin random-pipelines"
+            .to_owned();
     arguments += " --config profile.release.incremental=true";
     for package in ["sylvite", "sylvite-verifier"] {
         arguments += &format!(" --config profile.release.package.{package}.debug-assertions=true");

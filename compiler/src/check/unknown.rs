@@ -98,6 +98,12 @@ impl<'a> Checker<'a> {
         if let Some(advice) = builtins::replacement_for(name) {
             return (advice.to_owned(), None);
         }
+        if self.state.scopes.find(name).is_some() {
+            return (
+                "what was passed for it is a name that is not declared".to_owned(),
+                None,
+            );
+        }
         let meant = closest(name, self.state.scopes.visible_names())
             .or_else(|| closest(name, builtins::names()));
         let advice = meant.map_or(fallback, |other| format!("did you mean `{other}`?"));

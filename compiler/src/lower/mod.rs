@@ -54,6 +54,9 @@ pub(crate) const CATALOGUES: [&[Entry]; 3] = [
     gpu::errors::CATALOGUE,
 ];
 
+/// The codes for an access with no limits.
+const UNBOUNDED: [&str; 2] = ["B0001", "B0002"];
+
 /// The status words. The pipeline's buffers follow, in their order.
 const STATUS: MemoryId = MemoryId(0);
 
@@ -259,7 +262,7 @@ impl<'a> Lowering<'a> {
     fn has_unbounded_access(&self) -> bool {
         self.reported
             .iter()
-            .any(|(code, _)| ["B0001", "B0002"].contains(code))
+            .any(|(code, _)| UNBOUNDED.contains(code))
     }
 
     /// Reports each kind of problem once at each place.

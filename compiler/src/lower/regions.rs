@@ -12,7 +12,7 @@ use super::algebra::{Algebra, Expr, Interval, Intervals};
 use super::inline::{Access, Stage, StageBody};
 use super::loops::{Place, shifted};
 use super::splits::Guards;
-use super::{Lowering, errors};
+use super::{Lowering, UNBOUNDED, errors};
 use crate::pipeline::{ExprId, ExprKind, FuncId, Pipeline, Source};
 use crate::schedule::{Origin, StageId, StagePlan, Tail, Transform};
 
@@ -411,6 +411,13 @@ impl<'a> Lowering<'a> {
             self.pipeline[written].span,
             self.pipeline[first_read(self.pipeline, written)].span,
         );
+        // Of reads that are coordinates of each other, one is enough.
+        let is_nested = |&(code, other): &(&str, Span)| {
+            UNBOUNDED.contains(&code) && [at, other].contains(&at.join(other))
+        };
+        if self.reported.iter().any(is_nested) {
+            return;
+        }
         let name = self.source_name(access.source).text.clone();
         match access.source {
             Source::Func(func) if self.pipeline[func].outputs.is_empty() => {
