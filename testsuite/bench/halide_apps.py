@@ -16,7 +16,8 @@ bitwise operations, but no 256-bit arithmetic.
 `--target avx2` turns off AVX-512 only.
 
 `--autoscheduler NAME` drops the hand schedules and lets one of Halide's
-automatic schedulers write others. Its time counts as compile time.
+automatic schedulers write others. Its time counts as compile time. The run is
+ended after a minute, since some searches and some schedules take far longer.
 
 Peak memory is the most that was resident while compiling and running, with the
 inputs, the output and Halide's library, but without Python and NumPy. It is
@@ -36,6 +37,7 @@ import json
 import math
 import os
 import platform
+import signal
 import subprocess
 import sys
 import time
@@ -50,6 +52,7 @@ from halide_pipelines import PIPELINES, App
 
 MIN_RUNS = 10
 AUTOSCHEDULERS = ("Mullapudi2016", "Adams2019")
+AUTOSCHEDULER_SECONDS = 60
 DIRECTIVES = (
     "align_bounds align_storage bound compute_at compute_root compute_with fold_storage in_ "
     "parallel reorder reorder_storage split store_at tile unroll update vectorize"
@@ -188,6 +191,7 @@ def main() -> None:
     start_jit(target)
     if args.autoscheduler:
         load_autoscheduler(args.autoscheduler)
+        signal.alarm(AUTOSCHEDULER_SECONDS)
 
     if not args.json:
         print(f"{target.to_string()}, {vec * 8}-bit vectors, {args.threads} thread(s)")

@@ -394,7 +394,7 @@ fn help_completions_and_a_closed_pipe() {
     assert!(output("--completions=zsh").contains("--update-baseline"));
 
     let folder = Folder::new();
-    folder.write("in/a.w", "segv\n");
+    folder.write("in/a.w", "assert x\n");
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let output = folder
