@@ -18,14 +18,7 @@ impl<'a> Checker<'a> {
         let fallback =
             owner.map(|owner| format!("if it is a variable, add it to the left side of `{owner}`"));
         let outside = "variables exist only in definitions; to limit a domain by one, add `where r < x` to what uses it";
-        let is_variable = || {
-            self.pipeline
-                .funcs
-                .iter()
-                .flat_map(|func| &func.variables)
-                .any(|variable| variable.text == name)
-                || ["x", "y"].contains(&name)
-        };
+        let is_variable = || self.is_func_variable(name) || ["x", "y"].contains(&name);
         self.unknown(
             name,
             at,
@@ -146,13 +139,7 @@ impl<'a> Checker<'a> {
 
     /// In a schedule, a name that only the scheduler knows was used as a value.
     pub(super) fn misplaced_loop(&mut self, name: &str, at: Span) -> Poison {
-        if self
-            .pipeline
-            .funcs
-            .iter()
-            .flat_map(|func| &func.variables)
-            .any(|variable| variable.text == name)
-        {
+        if self.is_func_variable(name) {
             let advice = "for a choice at each point, use `select` in the definition";
             self.error(NotUniform {
                 at,
@@ -163,6 +150,11 @@ impl<'a> Checker<'a> {
         } else {
             self.unknown_name(name, at)
         }
+    }
+
+    fn is_func_variable(&self, name: &str) -> bool {
+        let mut variables = self.pipeline.funcs.iter().flat_map(|func| &func.variables);
+        variables.any(|variable| variable.text == name)
     }
 }
 

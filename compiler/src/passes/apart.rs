@@ -1,7 +1,5 @@
 //! Runs passes on all processors, by giving each function a module of its own.
 
-use std::sync::Mutex;
-
 use super::node::{Ir, Module, Op};
 use crate::runtime;
 
@@ -21,26 +19,23 @@ pub(crate) fn on_each_function(mut module: Module, work: impl Fn(&mut Module) + 
     let mut jobs: Vec<_> = top
         .iter()
         .enumerate()
-        .map(|(position, &op)| (size(op), position, Mutex::new(None)))
+        .map(|(position, &op)| (size(op), position))
         .collect();
     if jobs.iter().any(|job| job.0 > MOST_OPS) {
         work(&mut module);
         return module;
     }
     jobs.sort_by_key(|job| std::cmp::Reverse(job.0));
-    runtime::for_each(&jobs, |(_, position, outcome)| {
-        let alone = std::panic::AssertUnwindSafe(|| {
-            let mut part = Module::new(module.root().span());
-            append_copies(&mut part, &module, &top[*position..=*position]);
-            work(&mut part);
-            part
-        });
-        *runtime::lock(outcome) = Some(std::panic::catch_unwind(alone));
-    });
-    jobs.sort_by_key(|job| job.1);
+    let mut parts: Vec<_> = runtime::map(jobs, |&mut (_, position)| {
+        let mut part = Module::new(module.root().span());
+        append_copies(&mut part, &module, &top[position..=position]);
+        work(&mut part);
+        (position, part)
+    })
+    .collect();
+    parts.sort_by_key(|(position, _)| *position);
     let mut joined = Module::new(module.root().span());
-    for outcome in jobs.iter().filter_map(|job| runtime::lock(&job.2).take()) {
-        let part = outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    for (_, part) in parts {
         append_copies(&mut joined, &part, part.op_ids(part.body()));
     }
     joined

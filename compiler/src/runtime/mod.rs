@@ -18,6 +18,7 @@ mod profile;
 
 use std::cell::Cell;
 use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -103,13 +104,26 @@ impl<'a> Run<'a> {
     }
 }
 
-/// Does the compiler's own work on the pool. `work` must not unwind.
-pub(crate) fn for_each<T: Sync>(items: &[T], work: impl Fn(&T) + Sync) {
+/// Does the compiler's own work on the pool, and gives the results in the order of `items`. A
+/// panic in `work` goes on in the caller, in place of its result.
+pub(crate) fn map<T: Send, R: Send>(
+    items: Vec<T>,
+    work: impl Fn(&mut T) -> R + Sync,
+) -> impl Iterator<Item = R> {
+    let jobs: Vec<_> = items
+        .into_iter()
+        .map(|item| Mutex::new((item, None)))
+        .collect();
     let (heap, cache) = (Heap::default(), Cache::new(0));
-    let run = Run::new(&heap, &cache, default_threads().min(items.len()));
-    pool::parallel_for(&run, 0, 0, items.len() as i64, &|begin, end| {
-        items[begin as usize..end as usize].iter().for_each(&work)
+    let run = Run::new(&heap, &cache, default_threads().min(jobs.len()));
+    pool::parallel_for(&run, 0, 0, jobs.len() as i64, &|begin, end| {
+        for job in &jobs[begin as usize..end as usize] {
+            let (item, outcome) = &mut *lock(job);
+            *outcome = Some(catch_unwind(AssertUnwindSafe(|| work(item))));
+        }
     });
+    let outcomes = jobs.into_iter().filter_map(|job| lock(&job).1.take());
+    outcomes.map(|outcome| outcome.unwrap_or_else(|panic| resume_unwind(panic)))
 }
 
 /// Gives `work` the thread's run and its depth in parallel loops.

@@ -14,8 +14,6 @@ mod symbols;
 mod vector;
 mod views;
 
-use std::sync::Mutex;
-
 use cranelift_codegen::Context;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::TargetIsa;
@@ -147,19 +145,7 @@ pub(crate) fn compile(
     isa: &dyn TargetIsa,
     wants_assembly: bool,
 ) -> Result<Vec<Compiled>, Unsupported> {
-    let jobs: Vec<_> = units
-        .into_iter()
-        .map(|unit| Mutex::new((unit, None)))
-        .collect();
-    runtime::for_each(&jobs, |job| {
-        let (unit, outcome) = &mut *runtime::lock(job);
-        let compile = std::panic::AssertUnwindSafe(|| unit.compile(isa, wants_assembly));
-        *outcome = Some(std::panic::catch_unwind(compile));
-    });
-    let outcomes = jobs.iter().filter_map(|job| runtime::lock(job).1.take());
-    outcomes
-        .map(|outcome| outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        .collect()
+    runtime::map(units, |unit| unit.compile(isa, wants_assembly)).collect()
 }
 
 pub(crate) fn define(

@@ -1,5 +1,7 @@
 //! The host's side of running kernels: each launch becomes a call of the runtime.
 
+use std::sync::Arc;
+
 use sylvite_verifier::diag::{Diagnostic, Reported, Sink, Span};
 use sylvite_verifier::dialects::{arith, func, gpu, memref};
 use sylvite_verifier::ir::{Attr, AttrKind, Builder, Module, Op, OpId, Type, Value};
@@ -13,27 +15,30 @@ const LAUNCH: &str = "sylvite_gpu_launch";
 
 /// The kernels of a pipeline, loaded on their devices.
 pub(crate) struct Offload {
-    pub program: Program,
+    pub program: Arc<Program>,
     /// By device: its language, and where its first kernel starts.
     devices: Vec<(Language, Span)>,
 }
 
 impl Offload {
-    pub(crate) fn failure(&self, Failure { device, cause }: Failure) -> Diagnostic {
-        let (language, at) = self.devices[device];
-        let api = if language == Language::OpenCl {
-            "OpenCL"
-        } else {
-            "CUDA"
-        };
-        DeviceFailed {
-            api,
-            cause,
-            language: language.flag(),
-            at,
-        }
-        .into()
+    pub(crate) fn failure(&self, failure: Failure) -> Diagnostic {
+        device_failed(self.devices[failure.device], failure.cause)
     }
+}
+
+fn device_failed((language, at): (Language, Span), cause: String) -> Diagnostic {
+    let api = if language == Language::OpenCl {
+        "OpenCL"
+    } else {
+        "CUDA"
+    };
+    DeviceFailed {
+        api,
+        cause,
+        language: language.flag(),
+        at,
+    }
+    .into()
 }
 
 pub(super) fn launched_kernel(launch: Op<'_>) -> Option<&str> {
@@ -72,14 +77,11 @@ pub(crate) fn offload(
     }
     kernels.sort_by_key(|(language, ..)| *language as usize);
 
-    let mut offload = Offload {
-        program: Program::default(),
-        devices: Vec::new(),
-    };
+    let (mut program, mut devices) = (Program::default(), Vec::new());
     for group in kernels.chunk_by(|a, b| a.0 == b.0) {
         let (language, ids): (_, Vec<_>) =
             (group[0].0, group.iter().map(|kernel| kernel.1).collect());
-        offload.devices.push((language, module.op(ids[0]).span()));
+        devices.push((language, module.op(ids[0]).span()));
         let emitted = super::write(module, &ids, language, sink)?;
         let shapes = emitted
             .kernels
@@ -91,15 +93,16 @@ pub(crate) fn offload(
         } else {
             Api::Cuda
         };
-        if let Err(failure) = offload.program.load(api, &emitted.source, shapes.collect()) {
-            return Err(sink.report(offload.failure(failure)));
+        if let Err(failure) = program.load(api, &emitted.source, shapes.collect()) {
+            return Err(sink.report(device_failed(devices[failure.device], failure.cause)));
         }
     }
     for (number, (.., launch)) in kernels.into_iter().enumerate() {
         replace_launch(module, launch, number);
     }
     remove_kernels(module);
-    Ok(offload)
+    let program = Arc::new(program);
+    Ok(Offload { program, devices })
 }
 
 fn shape(kernel: &Kernel, launch: Op) -> KernelShape {

@@ -373,29 +373,26 @@ impl Mapper<'_, '_> {
     }
 
     fn on_first_thread(&mut self, axes: std::ops::Range<usize>, work: Block) -> Block {
-        let algebra = &mut self.lowering.algebra;
-        let is_first = |axis: usize| {
-            let position = algebra.variable(self.kernel.thread_ids[axis]);
-            algebra.is_zero(position)
-        };
-        let conditions: Vec<_> = axes
-            .filter(|&axis| self.kernel.threads[axis] > 1)
-            .map(is_first)
-            .collect();
-        let is_chosen = algebra.all(conditions);
-        Stmt::when(algebra, is_chosen, work)
+        let free_axes = axes.filter(|&axis| self.kernel.threads[axis] > 1);
+        let ids = free_axes.map(|axis| self.kernel.thread_ids[axis]).collect();
+        self.when_zero(ids, work)
     }
 
     /// A stage that shares loops with another may have fewer block loops than the grid has axes.
     fn on_first_block(&mut self, work: Block) -> Block {
-        let algebra = &mut self.lowering.algebra;
-        let is_first = |axis: usize| {
-            let position = algebra.variable(self.kernel.block_ids[axis]);
-            algebra.is_zero(position)
-        };
         let free_axes =
             (0..3).filter(|&axis| self.block_loops[axis] > 0 && !self.is_inside_block[axis]);
-        let conditions: Vec<_> = free_axes.map(is_first).collect();
+        let ids = free_axes.map(|axis| self.kernel.block_ids[axis]).collect();
+        self.when_zero(ids, work)
+    }
+
+    fn when_zero(&mut self, ids: Vec<Var>, work: Block) -> Block {
+        let algebra = &mut self.lowering.algebra;
+        let is_zero = |id| {
+            let position = algebra.variable(id);
+            algebra.is_zero(position)
+        };
+        let conditions: Vec<_> = ids.into_iter().map(is_zero).collect();
         let is_chosen = algebra.all(conditions);
         Stmt::when(algebra, is_chosen, work)
     }

@@ -73,11 +73,11 @@ macro_rules! bindings {
 use bindings;
 
 /// Kernels, numbered in the order in which they were loaded.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Program {
     /// Calls from several threads take turns at each step, since arguments belong to a kernel.
-    devices: Vec<Arc<Mutex<Box<dyn Device>>>>,
-    kernels: Vec<Arc<Kernel>>,
+    devices: Vec<Mutex<Box<dyn Device>>>,
+    kernels: Vec<Kernel>,
 }
 
 struct Kernel {
@@ -111,7 +111,7 @@ struct Replica {
 
 /// One call of a pipeline.
 struct Session {
-    program: Program,
+    program: Arc<Program>,
     mirrors: FxHashMap<usize, Mirror>,
     failure: Option<Failure>,
 }
@@ -136,13 +136,11 @@ impl Program {
             Api::OpenCl => Box::new(opencl::OpenCl::load(source, &names).map_err(failed)?),
             Api::Cuda => Box::new(cuda::Cuda::load(source, &names).map_err(failed)?),
         };
-        self.devices.push(Arc::new(Mutex::new(loaded)));
-        let kernel = |(position, shape)| {
-            Arc::new(Kernel {
-                shape,
-                device,
-                position,
-            })
+        self.devices.push(Mutex::new(loaded));
+        let kernel = |(position, shape)| Kernel {
+            shape,
+            device,
+            position,
         };
         self.kernels
             .extend(kernels.into_iter().enumerate().map(kernel));
@@ -150,9 +148,9 @@ impl Program {
     }
 
     /// Lets `call` run the compiled code that launches these kernels.
-    pub(crate) fn run(&self, call: impl FnOnce()) -> Result<(), Failure> {
+    pub(crate) fn run(self: &Arc<Self>, call: impl FnOnce()) -> Result<(), Failure> {
         let outer = SESSION.replace(Some(Session {
-            program: self.clone(),
+            program: Arc::clone(self),
             mirrors: FxHashMap::default(),
             failure: None,
         }));
@@ -222,7 +220,7 @@ impl Session {
             shape,
             device,
             position,
-        } = &*self.program.kernels[number];
+        } = &self.program.kernels[number];
         let (grid, scalars) = words.split_at(3);
         if grid.iter().any(|&blocks| blocks < 1) {
             return Ok(());
