@@ -24,6 +24,7 @@ mod check;
 pub mod cli;
 mod driver;
 mod files;
+pub(crate) mod ir;
 mod library;
 mod lower;
 mod passes;

@@ -1,6 +1,6 @@
 //! Patterns in legal IR for which both back ends have instructions.
 
-use crate::passes::node::{Binary, Cast, FloatTest, Ir, Lane, Node, Place, Value};
+use crate::ir::{Binary, Cast, FloatTest, Ir, Lane, Node, Place, Value};
 use crate::passes::{Range, split_offset};
 
 /// How an instruction that packs signed lanes into half their width may do a truncation.

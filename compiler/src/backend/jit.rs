@@ -10,7 +10,7 @@ use sylvite_verifier::diag::Diagnostic;
 use super::cranelift::{self, Symbols};
 use super::diagnostics::{NoBackEnd, UnresolvedFunction};
 use super::{Prepared, Result, Unsupported, timed};
-use crate::passes::node::Op;
+use crate::ir::Op;
 use crate::runtime::{self, Run};
 
 /// The addresses of the C functions that a caller supplies, by name.

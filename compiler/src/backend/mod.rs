@@ -28,10 +28,11 @@ use self::diagnostics::{CannotRun, NoBackEnd};
 use crate::Target;
 use crate::lower::verified;
 
-use crate::passes::node::{Ir, Module, Node, Op, Type};
+use crate::ir::{Ir, Module, Node, Op, Type};
+use crate::passes::dialects::vector;
 use crate::passes::{
     DISTINCT_ARGUMENTS, Fusion, KERNEL, Kernels, MODULE_PASSES, PASSES, Pass, Settings,
-    on_each_function, vectors,
+    on_each_function,
 };
 use crate::target::Family;
 
@@ -108,11 +109,11 @@ impl Prepared {
     /// A program that is written in IR. Its math functions are the C library's.
     pub(crate) fn program(module: Verified, target: &Target) -> Result<Self> {
         let mut module = module.into_module();
-        if let Some((op, what)) = vectors::first_obstacle(&module) {
+        if let Some((op, what)) = vector::first_obstacle(&module) {
             return Err(Unsupported::new(op, what).diagnostic(Ir::new(&module)));
         }
         let settings = settings(target, false);
-        run_passes(&mut module, vectors::PASSES, &settings, &[]);
+        run_passes(&mut module, vector::PASSES, &settings, &[]);
         run_passes(&mut module, PASSES, &settings, &[]);
         Ok(Self::new(module, target))
     }

@@ -9,7 +9,7 @@ use sylvite_verifier::diag::Diagnostic;
 use super::diagnostics::{AssertionFailed, NoMain};
 use super::jit::{Code, Externs, shift_in_word};
 use super::{Prepared, Result, Unsupported};
-use crate::passes::node::{Ir, Lane, Op};
+use crate::ir::{Ir, Lane, Op};
 use crate::runtime::{self, Cache, Console, Heap, Run};
 
 /// Only the pages that are touched take memory.

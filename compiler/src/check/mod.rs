@@ -4,42 +4,17 @@
 //! in order, expands helpers and loops as it meets them, and leaves typed expressions behind.
 //! A mistake poisons only the names that depend on it, so each is reported once.
 
-mod boundary;
-mod build;
-mod builtins;
-mod call;
-mod coerce;
-mod compose;
-mod constant;
-mod definition;
+pub(crate) mod decl;
 pub(crate) mod diagnostics;
-mod domain;
 mod expr;
-mod externs;
-mod file;
 mod finish;
-mod funcs;
-mod member;
-mod naming;
-mod narrow;
-mod operators;
-mod precondition;
-mod reduction;
-mod schedule;
+mod func;
 mod scope;
-mod setting;
-mod signature;
-mod statement;
-mod undef;
-mod unknown;
-mod update;
-mod value;
-mod variables;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::{Diagnostic, Sink, Span};
 
-pub(crate) use self::setting::parse_scalar;
+pub(crate) use self::decl::params::parse_scalar;
 use crate::pipeline::{ExprId, Name, Pipeline};
 use crate::syntax::{MAX_DEPTH, MAX_ERRORS, Unit, ast};
 
@@ -122,18 +97,18 @@ struct State<'a> {
     /// The blocks being run, outermost first.
     blocks: Vec<&'a [ast::Statement]>,
     /// The definitions being checked. There are several when a helper declares funcs.
-    definitions: Vec<variables::Context<'a>>,
+    definitions: Vec<scope::variables::Context<'a>>,
     /// The pipelines being expanded: the chosen one, then those it calls.
-    instances: Vec<compose::Instance<'a>>,
+    instances: Vec<decl::compose::Instance<'a>>,
     /// The statements of the schedule being expanded.
-    schedule: Option<schedule::Expansion>,
+    schedule: Option<decl::schedule::Expansion>,
 
     /// Indexed like the pipeline's expressions, funcs and domains.
-    facts: Vec<build::Facts>,
-    funcs: Vec<funcs::FuncFacts>,
-    domains: Vec<domain::DomainFacts<'a>>,
-    outputs: Vec<signature::Output<'a>>,
-    families: Vec<member::Family<'a>>,
+    facts: Vec<expr::build::Facts>,
+    funcs: Vec<func::FuncFacts>,
+    domains: Vec<decl::domain::DomainFacts<'a>>,
+    outputs: Vec<decl::signature::Output<'a>>,
+    families: Vec<expr::member::Family<'a>>,
     deferred: Vec<scope::Deferred<'a>>,
     /// The extents that `require` has fixed.
     fixed_extents: FxHashMap<(crate::pipeline::BufferId, usize), ExprId>,

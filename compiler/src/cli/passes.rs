@@ -5,7 +5,8 @@ use std::time::Instant;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use sylvite_verifier::ir::Module;
 
-use crate::passes::{PASSES, Pass, vectors};
+use crate::passes::dialects::vector;
+use crate::passes::{PASSES, Pass};
 use crate::{Target, backend};
 
 const HEADING: &str = "Passes, which run in the order given";
@@ -63,7 +64,7 @@ fn distinct() -> impl Iterator<Item = &'static Pass> {
         .enumerate()
         .filter(|&(at, pass)| PASSES[..at].iter().all(|earlier| earlier.name != pass.name))
         .map(|(_, pass)| pass);
-    vectors::PASSES.iter().chain(others)
+    vector::PASSES.iter().chain(others)
 }
 
 impl clap::Args for Chosen {
@@ -96,8 +97,8 @@ impl clap::Args for Chosen {
 impl clap::FromArgMatches for Chosen {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let flags = [
-            (ALL, vectors::PASSES),
-            (LOWER_VECTORS, vectors::PASSES),
+            (ALL, vector::PASSES),
+            (LOWER_VECTORS, vector::PASSES),
             (ALL, PASSES),
         ]
         .into_iter()

@@ -1,6 +1,6 @@
 //! Joins the phases: source text, typed pipeline, plan, IR.
 
-mod ahead;
+mod aot;
 mod arguments;
 mod code;
 pub(crate) mod diagnostics;

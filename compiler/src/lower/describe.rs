@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::algebra::{Expr, Interval, Op, Printer, Range, Type};
-use super::loops::shifted;
+use super::nest::loops::shifted;
 use super::stmt::{Block, Loop, Stmt, substitute};
 use super::{Lowering, NOT_VECTORIZED};
 use crate::schedule::LoopKind;

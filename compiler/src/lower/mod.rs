@@ -10,29 +10,18 @@
 pub(crate) mod abi;
 mod algebra;
 mod arguments;
-mod calls;
+mod bounds;
 pub(crate) mod checks;
 mod describe;
 mod emit;
-mod entry;
 mod errors;
-mod expand;
 pub(crate) mod failures;
 mod gpu;
 mod inline;
-mod loops;
 mod nest;
-mod partition;
-mod profile;
-mod regions;
-mod rows;
-mod slide;
-mod specialize;
-mod splits;
 mod stmt;
-mod storage;
 mod symbols;
-mod warm_up;
+pub(crate) mod transform;
 
 use std::rc::Rc;
 
@@ -41,7 +30,7 @@ pub(crate) use abi::Lowered;
 use algebra::{Algebra, Expr, Interval, MemoryId, Range, Var};
 use arguments::{Arguments, Trust};
 pub(crate) use emit::verified;
-use loops::Place;
+use nest::loops::Place;
 use rustc_hash::{FxHashMap, FxHashSet};
 use stmt::{Block, Memory, Stmt};
 use sylvite_verifier::diag::{Diagnostic, Entry, Sink, Span};
@@ -92,11 +81,11 @@ pub(crate) fn loops(plan: &Plan, sink: &mut Sink) -> Option<String> {
 /// What is known about the loops that are being built. A specialization has its own.
 #[derive(Clone, Default)]
 struct Cache<'a> {
-    loops: FxHashMap<StageId, Rc<loops::StageLoops<'a>>>,
+    loops: FxHashMap<StageId, Rc<nest::loops::StageLoops<'a>>>,
     warm_ups: FxHashMap<Place, Option<i64>>,
     shared_counters: FxHashMap<Place, Var>,
-    regions: FxHashMap<(FuncId, Place), Rc<regions::FuncRegions>>,
-    needs: FxHashMap<(StageId, Place), Rc<FxHashMap<FuncId, regions::Region>>>,
+    regions: FxHashMap<(FuncId, Place), Rc<bounds::FuncRegions>>,
+    needs: FxHashMap<(StageId, Place), Rc<FxHashMap<FuncId, bounds::Region>>>,
 }
 
 /// What a call must pass before the loops run, in order.
@@ -138,7 +127,7 @@ struct Lowering<'a> {
     specialized_copies: usize,
     cache: Cache<'a>,
     memories: Vec<Memory>,
-    layouts: FxHashMap<Source, Rc<storage::Layout>>,
+    layouts: FxHashMap<Source, Rc<nest::storage::Layout>>,
     /// Whether the cache had each memoized func that is being built.
     memo_hits: FxHashMap<FuncId, Expr>,
     stack_left: i64,
@@ -204,7 +193,7 @@ impl<'a> Lowering<'a> {
             memories: [status].into_iter().chain(buffers).collect(),
             layouts: FxHashMap::default(),
             memo_hits: FxHashMap::default(),
-            stack_left: storage::STACK_BUDGET,
+            stack_left: nest::storage::STACK_BUDGET,
             kernel: None,
             depth: 0,
             stages_with_require: 0,
@@ -234,7 +223,7 @@ impl<'a> Lowering<'a> {
             return None;
         }
         let has_kernels = nest.iter().any(gpu::has_gpu_loops);
-        let nest = partition::Partitioner {
+        let nest = transform::partition::Partitioner {
             has_kernels,
             algebra: &mut self.algebra,
             fold_ranges: &self.fold_ranges,
@@ -253,7 +242,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn finish(&mut self, mut nest: Block) -> Block {
-        rows::separate_rows(&mut self.algebra, &mut nest);
+        transform::rows::separate_rows(&mut self.algebra, &mut nest);
         let nest = self.expand(nest);
         self.launch_kernels(nest)
     }

@@ -2,45 +2,25 @@
 //!
 //! [`PASSES`] lists them in the order in which they run. `sylvite opt` has a flag for each.
 
-mod accumulate;
-mod addresses;
-mod allocations;
-mod apart;
-mod contract;
-mod dead_code;
-mod divide;
-pub(crate) mod emulate_half;
-mod expand_arith;
-mod expand_effects;
-mod expand_loops;
-pub(crate) mod expand_math;
-mod hoist;
-mod interleave;
-mod legalize;
-mod llvm;
-mod memory;
-mod merge_loads;
-mod narrow;
-pub(crate) mod node;
-mod number_values;
-mod openmp;
-mod outline;
-mod promote;
-mod ranges;
-mod raw;
-mod simplify;
-mod sink_lanes;
-mod unroll;
-pub(crate) mod vectors;
+pub(crate) mod analysis;
+pub(crate) mod dialects;
+pub(crate) mod legalize;
+pub(crate) mod optimize;
+mod parallel;
 
-pub(crate) use apart::on_each_function;
-pub(crate) use contract::Fusion;
-use emulate_half::Conversions;
-pub(crate) use legalize::{Machine, Operation};
-pub(crate) use memory::split_offset;
-use node::{Ir, Module, Op};
-pub(crate) use ranges::Range;
-pub(crate) use raw::refusal;
+use crate::ir::{Ir, Module, Op};
+pub(crate) use analysis::alias::split_offset;
+pub(crate) use analysis::ranges::Range;
+pub(crate) use dialects::pointers::refusal;
+use legalize::emulate_half::Conversions;
+pub(crate) use legalize::vectors::{Machine, Operation};
+use legalize::{expand_arith, expand_effects, expand_loops};
+pub(crate) use optimize::fma::Fusion;
+use optimize::{
+    accumulate, addresses, allocations, dead_code, divide, hoist, interleave, merge_loads, narrow,
+    number_values, promote, simplify, sink_lanes, unroll,
+};
+pub(crate) use parallel::on_each_function;
 
 /// On a function: no memref argument overlaps another, or a global that is written.
 pub(crate) const DISTINCT_ARGUMENTS: &str = "sylvite.distinct";
@@ -140,17 +120,17 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass {
         name: "outline-parallel",
         about: "Turn parallel loops into calls for the thread pool",
-        run: |module, _| outline::parallel_loops(module),
+        run: |module, _| legalize::outline::parallel_loops(module),
     },
     Pass {
         name: "lower-openmp",
         about: "Turn the other OpenMP constructs into calls for teams of threads",
-        run: |module, _| openmp::run(module),
+        run: |module, _| dialects::openmp::run(module),
     },
     Pass {
         name: "lower-llvm",
         about: "Rewrite the llvm dialect in func, arith, cf and memref",
-        run: |module, _| llvm::run(module),
+        run: |module, _| dialects::llvm::run(module),
     },
     per_function!(expand_loops if ["scf.parallel", "scf.forall"], "expand-loops", "Turn scf.parallel and scf.forall into scf.for"),
     per_function!(expand_effects if ["vector.print", "memref.atomic_rmw"],
@@ -167,7 +147,7 @@ pub(crate) const PASSES: &[Pass] = &[
                 Conversions::Emulated
             };
             each_function(module, |module, function| {
-                emulate_half::run(module, function, conversions)
+                legalize::emulate_half::run(module, function, conversions)
             })
         },
     },
@@ -176,7 +156,7 @@ pub(crate) const PASSES: &[Pass] = &[
         about: "Replace common functions of f32 with polynomials",
         run: |module, settings| {
             if settings.approximates {
-                each_function(module, expand_math::run);
+                each_function(module, legalize::expand_math::run);
             }
         },
     },
@@ -207,7 +187,7 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass {
         name: "guard-loops",
         about: "Test that a loop runs, so that loads may leave it",
-        run: |module, _| each_function(module, hoist::guard_loops),
+        run: |module, _| each_function(module, optimize::hoist::guard_loops),
     },
     HOIST,
     NUMBER_VALUES,
@@ -234,7 +214,7 @@ pub(crate) const PASSES: &[Pass] = &[
         about: "Fuse products into sums where fastmath flags allow",
         run: |module, settings| {
             each_function(module, |module, function| {
-                contract::run(module, function, settings.fusion)
+                optimize::fma::run(module, function, settings.fusion)
             })
         },
     },
@@ -245,10 +225,10 @@ pub(crate) const PASSES: &[Pass] = &[
         run: |module, settings| {
             if let Some(kernels) = settings.kernels {
                 each_function(module, |module, function| {
-                    outline::kernels(module, function, kernels.accepts);
+                    legalize::outline::kernels(module, function, kernels.accepts);
                     // Kernels convert `f16` themselves.
                     if has_any(module, function, &["arith.extf", "arith.truncf"]) {
-                        emulate_half::run(module, function, Conversions::Emulated);
+                        legalize::emulate_half::run(module, function, Conversions::Emulated);
                     }
                 });
             }
@@ -257,7 +237,7 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass {
         name: "legalize-vectors",
         about: "Split vectors to the width of the registers",
-        run: legalize::run,
+        run: legalize::vectors::run,
     },
     HOIST,
     per_function!(

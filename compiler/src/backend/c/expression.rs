@@ -2,7 +2,7 @@
 //! except a division that lowering has not guarded, since a `select` may discard any of them.
 
 use super::types::{lane_name, literal, name, signed, signed_name};
-use crate::passes::node::{Binary, Cast, FloatTest, IntTest, Lane, Node, Shape, Unary};
+use crate::ir::{Binary, Cast, FloatTest, IntTest, Lane, Node, Shape, Unary};
 
 /// An op's operands as text, with the shapes of the last operand and of the result.
 pub(super) struct Operation<'a> {

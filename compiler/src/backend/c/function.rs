@@ -7,7 +7,7 @@ use super::types::{identifier, lane_name, literal, name, signed};
 use super::{Unit, Written};
 use crate::backend::Unsupported;
 use crate::backend::idioms::picks_lesser;
-use crate::passes::node::{Binary, Block, Ir, Lane, Node, Op, Place, Shape, Value};
+use crate::ir::{Binary, Block, Ir, Lane, Node, Op, Place, Shape, Value};
 
 pub(super) struct Writer<'a, 'm> {
     pub ir: Ir<'m>,

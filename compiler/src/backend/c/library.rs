@@ -14,8 +14,8 @@ use crate::Target;
 use crate::backend::diagnostics::UnresolvedFunction;
 use crate::backend::jit::{self, Externs};
 use crate::backend::{Result, timed};
+use crate::ir::{Ir, Lane};
 use crate::lower::Lowered;
-use crate::passes::node::{Ir, Lane};
 use crate::runtime::Heap;
 
 /// Takes the arguments in the words that the JIT takes, and a number of threads.

@@ -18,8 +18,8 @@ use self::function::Writer;
 pub(crate) use self::library::Library;
 use super::{Prepared, Unsupported};
 use crate::Target;
+use crate::ir::{Binary, Cast, Ir, Lane, Op, Unary};
 use crate::lower::Lowered;
-use crate::passes::node::{Binary, Cast, Ir, Lane, Op, Unary};
 use crate::passes::{Fusion, Machine, Operation, Settings};
 
 type Written<T> = Result<T, Unsupported>;

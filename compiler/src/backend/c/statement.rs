@@ -5,7 +5,7 @@ use super::expression::Operation;
 use super::function::Writer;
 use super::types::lane_name;
 use crate::backend::{MOST_STACK_BYTES, Unsupported};
-use crate::passes::node::{Binary, Block, Node, Op, Place, Value};
+use crate::ir::{Binary, Block, Node, Op, Place, Value};
 use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS};
 
 impl Writer<'_, '_> {

@@ -2,7 +2,7 @@
 //!
 //! Integers are unsigned, so that they wrap. An op that reads one as signed says so with a cast.
 
-use crate::passes::node::{Lane, Shape};
+use crate::ir::{Lane, Shape};
 
 /// `u8` to `u64`, `f32` or `f64`. A half float is kept as its bits, and a truth value as 0 or 1.
 pub(super) fn lane_name(lane: Lane) -> String {

@@ -10,7 +10,7 @@ use sylvite_verifier::ir::{Signedness, TypeKind};
 use super::function::{Parts, Translated, Translator, build};
 use super::memory::FLAGS;
 use super::symbols::{Entry, Symbols, WORD_BYTES};
-use crate::passes::node::{Lane, Library, Op, Value};
+use crate::ir::{Lane, Library, Op, Value};
 use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS, KERNEL};
 
 /// Where each value lies when they are packed, and then where they end.

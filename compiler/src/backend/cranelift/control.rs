@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
 
 use super::function::{Parts, Translated, Translator};
-use crate::passes::node::{Block, Op, Value};
+use crate::ir::{Block, Op, Value};
 
 impl Translator<'_, '_> {
     /// Translates a region where the cursor is. What yields from it goes to `exit`.

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::symbols::{Symbols, parts};
 use super::views::Descriptor;
 use crate::backend::Unsupported;
-use crate::passes::node::{Block, Ir, Node, Op, Value};
+use crate::ir::{Block, Ir, Node, Op, Value};
 
 pub(super) type Translated<T = ()> = Result<T, Unsupported>;
 pub(super) type Parts = SmallVec<[clif::Value; 4]>;

@@ -5,7 +5,7 @@ use cranelift_codegen::settings::{self, Configurable};
 use target_lexicon::{Aarch64Architecture, Architecture, Riscv64Architecture};
 
 use crate::Target;
-use crate::passes::node::{Binary, Cast, Lane, Unary};
+use crate::ir::{Binary, Cast, Lane, Unary};
 use crate::passes::{Machine, Operation};
 use crate::target::{Family, Feature};
 

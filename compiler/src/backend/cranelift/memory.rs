@@ -9,7 +9,7 @@ use super::symbols::{scalar_type, vector_type};
 use super::views::{Descriptor, Number};
 use crate::backend::idioms::displaced_index;
 use crate::backend::{MOST_STACK_BYTES, Unsupported};
-use crate::passes::node::{Binary, Lane, Layout, Node, Op, Place, Shape, Value};
+use crate::ir::{Binary, Lane, Layout, Node, Op, Place, Shape, Value};
 use crate::runtime::ALIGNMENT;
 
 pub(crate) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();

@@ -6,11 +6,11 @@
 
 mod calls;
 mod control;
-mod distant;
 mod function;
 mod isa;
 mod memory;
 mod scalar;
+mod spill;
 mod symbols;
 mod vector;
 mod views;
@@ -24,8 +24,8 @@ pub(crate) use memory::FLAGS;
 pub(crate) use symbols::{Symbols, WORD_BYTES};
 
 use super::{Unsupported, x86};
+use crate::ir::Op;
 use crate::passes::KERNEL;
-use crate::passes::node::Op;
 use crate::runtime;
 
 enum Body {
@@ -105,7 +105,7 @@ impl Unit {
                 (x86::ALIGNMENT, bytes, Vec::new(), assembly)
             }
             Body::Cranelift(context) => {
-                distant::keep_in_frame(&mut context.func);
+                spill::keep_in_frame(&mut context.func);
                 context.set_disasm(wants_assembly);
                 let refused = |cause| Unsupported {
                     op: self.op,

@@ -8,7 +8,7 @@ use cranelift_codegen::ir::{self as clif, InstBuilder, MemFlagsData, types};
 
 use super::function::Translator;
 use super::symbols::scalar_type;
-use crate::passes::node::{Binary, Cast, FloatTest, IntTest, Lane, Node, Unary, Value};
+use crate::ir::{Binary, Cast, FloatTest, IntTest, Lane, Node, Unary, Value};
 
 pub(super) fn int_condition(test: IntTest) -> IntCC {
     match test {

@@ -8,8 +8,8 @@ use sylvite_verifier::ir::AttrKind;
 
 use super::isa::VECTOR_BYTES;
 use crate::backend::Unsupported;
+use crate::ir::{Ir, Lane, Layout, Op, Shape, Type};
 use crate::passes::KERNEL;
-use crate::passes::node::{Ir, Lane, Layout, Op, Shape, Type};
 use crate::runtime::ALIGNMENT;
 
 pub(crate) const WORD_BYTES: usize = 8;

@@ -12,7 +12,7 @@ use super::symbols::vector_type;
 use crate::backend::idioms::{
     Compound, Member, Packing, compound, packing, picks_lesser, truncated_pair,
 };
-use crate::passes::node::{Binary, Cast, FloatTest, Lane, Node, Shape, Value};
+use crate::ir::{Binary, Cast, FloatTest, Lane, Node, Shape, Value};
 
 const BYTES: usize = VECTOR_BYTES as usize;
 

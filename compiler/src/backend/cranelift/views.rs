@@ -8,7 +8,7 @@ use sylvite_verifier::ir::{AffineExpr, Attr, DYNAMIC};
 use super::function::{Parts, Translated, Translator};
 use super::memory::FLAGS;
 use super::symbols::scalar_type;
-use crate::passes::node::{Lane, Layout, Op, Value};
+use crate::ir::{Lane, Layout, Op, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Number {

@@ -2,7 +2,7 @@
 
 use super::program::{Kind, Operand, Operation, Source};
 use super::scalarize::Scalarizer;
-use crate::passes::node::{Binary, Cast, IntTest, Lane, Unary};
+use crate::ir::{Binary, Cast, IntTest, Lane, Unary};
 
 /// The bits of its register that an integer leaves unused.
 fn spare_bits(lane: Lane) -> u64 {

@@ -5,7 +5,7 @@ use sylvite_verifier::ir::{Op, Type, Value};
 
 use super::Language::{self, *};
 use super::diagnostics::{AtomicWidth, FunctionMissing, TypeMissing, VectorLength};
-use crate::passes::node::{Ir, Lane, Node};
+use crate::ir::{Ir, Lane, Node};
 
 /// The lengths of its vector types. CUDA has no vector arithmetic, so any length becomes scalars.
 fn vector_lengths(language: Language) -> Option<&'static [i64]> {

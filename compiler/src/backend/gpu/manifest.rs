@@ -7,7 +7,7 @@ use sylvite_verifier::ir::{Block, Module, Op, Type, Value};
 
 use super::Emitted;
 use super::program::Kernel;
-use crate::passes::node::{Ir, Node};
+use crate::ir::{Ir, Node};
 use crate::target::Feature;
 
 const VERSION: u32 = 1;

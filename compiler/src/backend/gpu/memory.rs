@@ -6,7 +6,7 @@ use sylvite_verifier::ir::{Op, Value};
 use super::Language;
 use super::program::{Buffer, Instruction, Kind, Operand, Operation, Source, Space};
 use super::scalarize::Scalarizer;
-use crate::passes::node::{Binary, FloatTest, Lane, Place};
+use crate::ir::{Binary, FloatTest, Lane, Place};
 
 const WORD: Lane = Lane::Int(32);
 

@@ -174,15 +174,15 @@ fn write(
     sink: &mut Sink,
 ) -> Result<Emitted, Reported> {
     for &kernel in ids {
-        crate::passes::emulate_half::run(
+        crate::passes::legalize::emulate_half::run(
             module,
             kernel,
-            crate::passes::emulate_half::Conversions::Emulated,
+            crate::passes::legalize::emulate_half::Conversions::Emulated,
         );
         match language {
             Language::OpenCl | Language::Cuda => {}
-            Language::Ptx => crate::passes::expand_math::run(module, kernel),
-            _ => crate::passes::expand_math::for_shaders(module, kernel),
+            Language::Ptx => crate::passes::legalize::expand_math::run(module, kernel),
+            _ => crate::passes::legalize::expand_math::for_shaders(module, kernel),
         }
     }
     let errors = sink.error_count();

@@ -1,6 +1,6 @@
 //! A kernel in the terms that every GPU language has.
 
-use crate::passes::node::{Binary, Cast, FloatTest, IntTest, Lane, Library, Unary};
+use crate::ir::{Binary, Cast, FloatTest, IntTest, Lane, Library, Unary};
 
 /// The type of a register. Integers are unsigned, and narrow ones are extended with zeros.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::names::Namer;
 use super::program::{Instruction, Kernel, Kind, Operand, Operation, Source, Space};
-use crate::passes::node::{Binary, Cast, FloatTest, Lane, Unary};
+use crate::ir::{Binary, Cast, FloatTest, Lane, Unary};
 
 const KINDS: [Kind; 5] = [
     Kind::Bool,

@@ -6,7 +6,7 @@ use sylvite_verifier::ir::{Block, Op, Value};
 
 use super::Language;
 use super::program::{Instruction, Kernel, Kind, Operand, Operation, Source, Space};
-use crate::passes::node::{Binary, Cast, FloatTest, IntTest, Ir, Lane, Node};
+use crate::ir::{Binary, Cast, FloatTest, IntTest, Ir, Lane, Node};
 
 pub(super) struct Scalarizer<'m> {
     pub ir: Ir<'m>,

@@ -6,7 +6,7 @@ use super::machine::Loop;
 use super::scalar::jump_if;
 use super::select::{Selector, class_of};
 use crate::backend::Unsupported;
-use crate::passes::node::{Binary, Block, IntTest, Op, Value};
+use crate::ir::{Binary, Block, IntTest, Op, Value};
 
 impl Selector<'_> {
     fn start_block_defining(&mut self, values: &[Value]) -> usize {

@@ -7,8 +7,8 @@ use super::select::Selector;
 use super::tables::{by_width, size_of};
 use super::vector::Amount;
 use crate::backend::idioms::{Compound, Member, compound};
+use crate::ir::{Binary, Cast, Ir, Lane, Node, Shape, Value};
 use crate::passes::Range;
-use crate::passes::node::{Binary, Cast, Ir, Lane, Node, Shape, Value};
 
 const WORD: Lane = Lane::Int(16);
 

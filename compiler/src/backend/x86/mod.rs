@@ -10,14 +10,14 @@ mod encode;
 mod fixed_point;
 mod machine;
 mod movement;
+mod peephole;
 mod scalar;
 mod select;
 mod shuffle;
 mod tables;
-mod tidy;
 mod vector;
 
-use crate::passes::node::{Binary, Cast, Ir, Lane, Node, Op, Unary};
+use crate::ir::{Binary, Cast, Ir, Lane, Node, Op, Unary};
 use crate::passes::{Machine, Operation};
 
 pub(crate) const MACHINE: Machine = Machine {
@@ -90,7 +90,7 @@ impl Kernel {
 
     /// The code, and its assembly if that is wanted.
     pub(super) fn compile(&mut self, wants_text: bool) -> (Vec<u8>, Option<String>) {
-        tidy::tidy(&mut self.0);
+        peephole::tidy(&mut self.0);
         let registers =
             allocate::allocate(&self.0).expect("no instruction needs more registers than exist");
         let listing =

@@ -8,7 +8,7 @@ use super::select::{Selector, class_of};
 use super::shuffle::Picks;
 use super::tables::{by_width, size_of};
 use crate::backend::idioms::{Packing, packing, truncated_pair};
-use crate::passes::node::{Binary, Cast, Lane, Node, Shape, Value};
+use crate::ir::{Binary, Cast, Lane, Node, Shape, Value};
 
 /// Puts the qwords of a packed register in order.
 const UNINTERLEAVE: u8 = 0b11_01_10_00;

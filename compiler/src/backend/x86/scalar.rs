@@ -6,7 +6,7 @@ use regalloc2::{RegClass, VReg};
 use super::allocate::{RAX, RDX};
 use super::machine::{Address, Arg, Base, Effect, Role, Size, byte, read, read_any};
 use super::select::Selector;
-use crate::passes::node::{Binary, Cast, IntTest, Lane, Node, Unary, Value};
+use crate::ir::{Binary, Cast, IntTest, Lane, Node, Unary, Value};
 
 const Q: Size = Size::Qword;
 

@@ -13,7 +13,7 @@ use super::fixed_point::Pairs;
 use super::machine::{Address, Arg, Base, Effect, Function, Role, Size, read};
 use crate::backend::Unsupported;
 use crate::backend::idioms::displaced_index;
-use crate::passes::node::{Binary, Block, Ir, Lane, Node, Op, Place, Shape, Value};
+use crate::ir::{Binary, Block, Ir, Lane, Node, Op, Place, Shape, Value};
 
 pub(super) struct Selector<'m> {
     pub ir: Ir<'m>,

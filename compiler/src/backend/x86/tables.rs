@@ -3,7 +3,7 @@
 use iced_x86::Code::{self, *};
 
 use super::machine::Size;
-use crate::passes::node::{Binary, Lane, Shape};
+use crate::ir::{Binary, Lane, Shape};
 
 /// Picks from the instructions for lanes of 1, 2, 4 and 8 bytes.
 pub(super) fn by_width(lane: Lane, codes: [Code; 4]) -> Code {

@@ -7,7 +7,7 @@ use super::machine::{Arg, Effect, Role, Size, byte, read, read_any};
 use super::select::{Selector, class_of};
 use super::tables::{by_precision, by_width, direct, size_of};
 use crate::backend::idioms::picks_lesser;
-use crate::passes::node::{Binary, FloatTest, IntTest, Lane, Node, Shape, Unary, Value};
+use crate::ir::{Binary, FloatTest, IntTest, Lane, Node, Shape, Unary, Value};
 
 /// How far to shift every lane.
 #[derive(Clone, Copy)]

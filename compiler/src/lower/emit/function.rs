@@ -9,8 +9,8 @@ use crate::lower::STATUS;
 use crate::lower::abi::{AbiArgument, CHECK_VALUES};
 use crate::lower::algebra::{Expr, Op, Type, Var};
 use crate::lower::arguments::name_of;
+use crate::lower::nest::storage::memory_of;
 use crate::lower::stmt::{Block, walk};
-use crate::lower::storage::memory_of;
 use crate::lower::symbols::Import;
 
 const FAIL: &str = "sylvite_fail";

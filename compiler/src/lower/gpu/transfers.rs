@@ -4,8 +4,8 @@
 use super::super::Lowering;
 use crate::lower::abi::AbiArgument;
 use crate::lower::algebra::{Expr, MemoryId, Op, Type};
+use crate::lower::nest::storage::memory_of;
 use crate::lower::stmt::{Block, Stmt, walk};
-use crate::lower::storage::memory_of;
 use crate::pipeline::BufferId;
 
 fn has_launch(stmt: &Stmt) -> bool {

@@ -4,7 +4,7 @@ use super::{Writer, bare};
 use crate::backend::gpu::Language;
 use crate::backend::gpu::program::{Buffer, Kind, Operand, Operation, Source};
 use crate::backend::gpu::spelling::fill;
-use crate::passes::node::{Binary, Cast, Lane, Unary};
+use crate::ir::{Binary, Cast, Lane, Unary};
 
 pub(super) fn symbol(operator: Binary, kind: Kind) -> &'static str {
     match (operator, kind) {

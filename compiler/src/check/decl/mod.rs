@@ -1,0 +1,10 @@
+//! Checks declarations and statements: what a file, a pipeline and a schedule are made of.
+
+pub(crate) mod compose;
+pub(crate) mod domain;
+pub(crate) mod externs;
+pub(crate) mod file;
+pub(crate) mod params;
+pub(crate) mod schedule;
+pub(crate) mod signature;
+pub(crate) mod statement;

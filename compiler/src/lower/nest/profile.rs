@@ -1,0 +1,89 @@
+//! Adds the calls that `run --profile` measures with.
+
+use crate::lower::Lowering;
+use crate::lower::algebra::{Expr, MemoryId};
+use crate::lower::stmt::{Block, Stmt, walk};
+use crate::pipeline::FuncId;
+use crate::schedule::LoopKind;
+
+/// A stage with no loop of its own is too brief to time, and counts towards the one around it.
+fn has_loop(block: &Block) -> bool {
+    let mut found = false;
+    walk(block, &mut |stmt| {
+        found |= matches!(stmt, Stmt::For(each) if !each.is_expanded())
+    });
+    found
+}
+
+impl Lowering<'_> {
+    /// `current` is the func that the thread is working on when `block` starts.
+    pub(crate) fn add_profiling(&mut self, block: Block, current: Option<FuncId>) -> Block {
+        let (mut result, mut sizes) = (Block::new(), Vec::new());
+        for mut stmt in block {
+            let (before, after) = match &mut stmt {
+                Stmt::Produce { stage, body, .. } if has_loop(body) => {
+                    *body = self.add_profiling(std::mem::take(body), Some(stage.func));
+                    (
+                        Some(self.switch(Some(stage.func))),
+                        Some(self.switch(current)),
+                    )
+                }
+                Stmt::For(each) if each.kind == LoopKind::Parallel => {
+                    let body = self.add_profiling(std::mem::take(&mut each.body), current);
+                    each.body =
+                        [vec![self.switch(current)], body, vec![self.switch(None)]].concat();
+                    (Some(self.switch(None)), Some(self.switch(current)))
+                }
+                Stmt::For(each) if each.kind == LoopKind::Vectorized => (None, None),
+                Stmt::Allocate {
+                    memory,
+                    size,
+                    on_stack: false,
+                    ..
+                } => {
+                    sizes.push((*memory, *size));
+                    (None, self.count_bytes(*memory, *size, 1))
+                }
+                Stmt::Free(memory) => {
+                    let size = sizes.iter().rfind(|known| known.0 == *memory);
+                    (
+                        size.and_then(|&(memory, size)| self.count_bytes(memory, size, -1)),
+                        None,
+                    )
+                }
+                _ => {
+                    stmt.blocks_mut().for_each(|inner| {
+                        *inner = self.add_profiling(std::mem::take(inner), current)
+                    });
+                    (None, None)
+                }
+            };
+            result.extend(before.into_iter().chain([stmt]).chain(after));
+        }
+        result
+    }
+
+    fn switch(&mut self, func: Option<FuncId>) -> Stmt {
+        let func = self.algebra.index(func.map_or(-1, |func| func.0.into()));
+        self.profile_call("sylvite_profile_switch", vec![func])
+    }
+
+    fn count_bytes(&mut self, memory: MemoryId, size: Expr, sign: i64) -> Option<Stmt> {
+        let memory = &self.memories[memory.0 as usize];
+        let arguments = vec![
+            self.algebra.index(memory.func?.0.into()),
+            self.algebra
+                .scale(size, sign * memory.element.bytes() as i64),
+        ];
+        Some(self.profile_call("sylvite_profile_bytes", arguments))
+    }
+
+    fn profile_call(&self, symbol: &str, arguments: Vec<Expr>) -> Stmt {
+        Stmt::Call {
+            symbol: symbol.to_owned(),
+            arguments,
+            result: None,
+            span: self.pipeline.name.span,
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! Finds the constructs that verify and yet cannot run. The rest of the pass relies on this.
+
+use sylvite_verifier::dialects::llvm;
+use sylvite_verifier::dialects::omp::{self, Binding};
+use sylvite_verifier::ir::Attr;
+
+use super::Lowering;
+use super::regions::cancelled_construct;
+use crate::ir::{Lane, Op, Type, Value};
+use crate::passes::dialects::llvm::size_of;
+use crate::passes::dialects::pointers::{Refusal, is_address};
+
+type Verdict = Result<(), Refusal>;
+
+/// The fields that the runtime takes as words.
+const NUMERIC_FIELDS: &[&str] = &[
+    "dist_schedule_chunk_size",
+    "doacross_depend_vars",
+    "filtered_thread_id",
+    "grainsize",
+    "loop_lower_bounds",
+    "num_tasks",
+    "num_teams_upper",
+    "num_threads",
+    "schedule_chunk",
+    "thread_limit",
+];
+
+fn need(holds: bool, refusal: &str) -> Verdict {
+    if holds {
+        Ok(())
+    } else {
+        Err(refusal.to_owned())
+    }
+}
+
+/// Whether a variable of type `variable` is the address of just one value of type `held`.
+pub(super) fn holds_one(variable: Type, held: Type) -> bool {
+    let fits = llvm::is_pointer(variable)
+        || variable.element() == held && variable.element_count() == Some(1);
+    fits && is_address(variable) && size_of(held).is_some()
+}
+
+impl Lowering<'_> {
+    pub(super) fn check(&self, op: Op) -> Verdict {
+        let ir = self.ir();
+        match ir.name(op) {
+            "omp.scan" => need(false, "a scan"),
+            "omp.cancel" | "omp.cancellation_point" => self.check_cancellation(op),
+            "omp.threadprivate" => need(
+                self.global_bytes(ir.operands(op)[0]).is_some(),
+                "a threadprivate variable that is not the address of a global",
+            ),
+            "omp.ordered" => self.check_doacross(op),
+            "omp.map.info" => {
+                let (variable, entry) = (ir.ty(ir.operands(op)[0]), ir.ty(ir.result(op)));
+                need(
+                    variable == entry || is_address(entry),
+                    "a map entry whose type is not its variable's",
+                )
+            }
+            "omp.sections" => self.check_sections(op),
+            name if name.starts_with("omp.atomic.") => self.check_atomic(op),
+            _ if omp::is_loop_wrapper(ir.op(op)) => self.check_loops(op),
+            "omp.terminator"
+            | "omp.yield"
+            | "omp.private"
+            | "omp.declare_reduction"
+            | "omp.critical.declare" => Err(format!("'{}' in this place", ir.name(op))),
+            _ => self.check_clauses(op),
+        }
+    }
+
+    fn check_clauses(&self, op: Op) -> Verdict {
+        let view = self.ir().op(op);
+        for field in &view.def().schema().operands {
+            let mut types = view
+                .operands_named(field.name)
+                .iter()
+                .map(|&value| view.ty(value));
+            match field.name {
+                "linear_vars" => need(types.next().is_none(), "a `linear` clause")?,
+                "event_handle" => need(types.next().is_none(), "a `detach` clause")?,
+                "copyprivate_vars" => need(
+                    types.all(is_address),
+                    "`copyprivate` of a memref whose shape is not static",
+                )?,
+                name if NUMERIC_FIELDS.contains(&name) => need(
+                    types.all(|ty| Lane::of(ty).is_some_and(|lane| !lane.is_float())),
+                    "a count or a bound that is not an integer of up to 64 bits",
+                )?,
+                _ => {}
+            }
+        }
+        let modifier = view
+            .attribute("reduction_mod")
+            .and_then(|modifier| omp::REDUCTION_MODIFIER.case_in(modifier));
+        need(modifier != Some("inscan"), "a scan")?;
+        if view.regions().is_empty() || view.is(omp::LoopNest::DEF) {
+            return Ok(());
+        }
+        let variables: Vec<_> = Binding::ALL
+            .iter()
+            .flat_map(|binding| binding.values(view))
+            .copied()
+            .collect();
+        self.check_arguments(op, &variables)?;
+        self.check_recipes(op)
+    }
+
+    fn check_arguments(&self, op: Op, variables: &[Value]) -> Verdict {
+        let module = self.ir().module;
+        let arguments = module
+            .entry_block(self.region_of(op))
+            .map_or(&[][..], |entry| module.arguments(entry));
+        need(
+            module.types(arguments) == module.types(variables),
+            "a region whose arguments are not those of its clauses",
+        )
+    }
+
+    fn check_recipes(&self, op: Op) -> Verdict {
+        let view = self.ir().op(op);
+        for binding in [Binding::IN_REDUCTION, Binding::PRIVATE, Binding::REDUCTION] {
+            let (variables, recipes) = (binding.values(view), self.recipes(op, &binding));
+            let wanted = if binding == Binding::PRIVATE {
+                omp::Private::DEF
+            } else {
+                omp::DeclareReduction::DEF
+            };
+            let are_declared = recipes.len() == variables.len()
+                && recipes
+                    .iter()
+                    .all(|&recipe| self.ir().op(recipe).is(wanted));
+            need(
+                are_declared,
+                &format!(
+                    "a `{}` variable that names no '{}'",
+                    binding.keyword, wanted.name
+                ),
+            )?;
+            for (position, (&variable, recipe)) in variables.iter().zip(recipes).enumerate() {
+                let (ty, declared) = (view.ty(variable), self.declared_type(recipe));
+                let suits = match binding == Binding::PRIVATE {
+                    true => ty == declared,
+                    false => {
+                        self.reduces_by_reference(op, &binding, position, recipe)
+                            || holds_one(ty, declared)
+                    }
+                };
+                need(
+                    suits,
+                    &format!(
+                        "a `{}` variable of type '{ty}' with a declaration for '{declared}'",
+                        binding.keyword
+                    ),
+                )?;
+                self.check_recipe(recipe)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_recipe(&self, recipe: Op) -> Verdict {
+        let (ir, ty) = (self.ir(), self.declared_type(recipe));
+        let is_reduction = ir.op(recipe).is(omp::DeclareReduction::DEF);
+        let mut is_plain = true;
+        for (position, &region) in ir.op(recipe).regions().iter().enumerate() {
+            // The `atomic` region is not used: partial results are combined under a lock.
+            let Some(entry) = ir.module.entry_block(region).filter(|_| position != 3) else {
+                continue;
+            };
+            let most_arguments = if is_reduction && position == 0 { 1 } else { 2 };
+            is_plain &= ir.arguments(entry).len() <= most_arguments
+                && ir
+                    .arguments(entry)
+                    .iter()
+                    .all(|&argument| ir.ty(argument) == ty);
+            for op in ir
+                .module
+                .blocks_in(region)
+                .iter()
+                .flat_map(|&block| ir.module.ops_in(block))
+            {
+                op.walk(&mut |inner| {
+                    is_plain &=
+                        !omp::is_omp(inner) || inner.id == op.id && inner.is(omp::Yield::DEF)
+                });
+            }
+        }
+        need(
+            is_plain,
+            "a declaration whose regions hold OpenMP constructs, or take arguments of another type",
+        )
+    }
+
+    fn check_sections(&self, op: Op) -> Verdict {
+        self.check_clauses(op)?;
+        let (ir, body) = (self.ir(), self.ir().body(op));
+        let mut sections = ir
+            .ops(body)
+            .iter()
+            .filter(|&&inner| ir.name(inner) == "omp.section");
+        sections.try_for_each(|&section| self.check_arguments(section, ir.arguments(body)))
+    }
+
+    fn check_loops(&self, outermost: Op) -> Verdict {
+        let (ir, stack) = (self.ir(), self.stack(outermost));
+        stack.iter().try_for_each(|&op| self.check_clauses(op))?;
+        let is_private = |&bound: &Value| {
+            ir.module
+                .defining_block(bound)
+                .and_then(|block| ir.module.owner_of(block))
+                .is_some_and(|owner| stack.contains(&owner.id))
+        };
+        need(
+            !ir.operands(stack[stack.len() - 1]).iter().any(is_private),
+            "a loop whose bounds are private to it",
+        )
+    }
+
+    /// The verifier has placed every kind but `taskgroup`.
+    fn check_cancellation(&self, op: Op) -> Verdict {
+        let view = self.ir().op(op);
+        let mut around = view.ancestors().map(|around| around.name());
+        let is_in_task = match (around.next(), around.next()) {
+            (Some("omp.task"), _) | (Some("omp.loop_nest"), Some("omp.taskloop")) => true,
+            _ => cancelled_construct(view) != Some("taskgroup"),
+        };
+        need(
+            is_in_task,
+            "the cancellation of a task group from anywhere but directly in a task",
+        )
+    }
+
+    fn check_doacross(&self, op: Op) -> Verdict {
+        self.check_clauses(op)?;
+        let (depth, counters) = (self.nest_depth(), self.ir().operands(op).len());
+        let has_kind = self.ir().has_attribute(op, "doacross_depend_type");
+        let fits = self.ir().integer(op, "doacross_num_loops") == Some(depth as i64)
+            && counters.is_multiple_of(depth);
+        need(
+            has_kind && fits,
+            "an `omp.ordered` that does not give its kind and every counter of its loop nest",
+        )
+    }
+
+    fn check_atomic(&self, op: Op) -> Verdict {
+        let (ir, parts) = (self.ir(), self.atomic_parts(op));
+        let ty = self.accessed_type(parts[0]);
+        let agrees = |&part: &Op| {
+            let memrefs = ir
+                .op(part)
+                .operands()
+                .iter()
+                .map(|&operand| ir.ty(operand))
+                .filter(|operand| operand.is_memref());
+            self.accessed_type(part) == ty
+                && memrefs.map(Type::element).all(|element| element == ty)
+        };
+        need(
+            size_of(ty).is_some(),
+            &format!("an atomic access of type '{ty}'"),
+        )?;
+        need(
+            parts.iter().all(agrees),
+            "an atomic access that converts between types",
+        )
+    }
+
+    /// The size of the global that a value is the address of.
+    pub(super) fn global_bytes(&self, address: Value) -> Option<i64> {
+        let definer = self.ir().module.definer(address)?;
+        match definer.name() {
+            "memref.get_global" => self.ir().layout(address)?.static_bytes(),
+            _ => {
+                let global = self.declaration(llvm::AddressOf::cast(definer)?.global_name())?;
+                size_of(
+                    self.ir()
+                        .attribute(global, "global_type")
+                        .and_then(Attr::as_type)?,
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,318 @@
+//! `outline-parallel` and `outline-kernels`: move loops into functions of their own.
+//!
+//! The functions take only scalars and memrefs. Vectors, and a loop's results, go through `alloca`s.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use sylvite_verifier::ir::{Attr, OPERAND_SEGMENTS, Type};
+
+use crate::ir::{
+    Block, Cast, Ir, Lane, Module, Node, Op, Outcome, Place, Rewriter, Shape, Value, rewrite,
+};
+use crate::passes::analysis::alias::{Aliases, Region};
+use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS, DISTINCT_ARGUMENTS, KERNEL};
+
+/// A larger nest becomes several kernels, since register allocation is quadratic in its size.
+const MOST_KERNEL_REGIONS: usize = 256;
+
+/// Turns each plain `omp.parallel` loop into a call that does a range of its iterations, marked so
+/// that the runtime may share that range out.
+/// A module that has any other use for OpenMP is left alone, since it may care about teams.
+pub(crate) fn parallel_loops(module: &mut Module) {
+    if !needs_no_team(Ir::new(module), module.body()) {
+        return;
+    }
+    let mut pending = Ir::new(module).functions();
+    while let Some(function) = pending.pop() {
+        rewrite(module, function, |rw, op| {
+            let Some(nest) = plain_loop(rw.ir(), op) else {
+                return Outcome::Keep;
+            };
+            let [begin, end, _] = rw.ir().operands(nest)[..] else {
+                return Outcome::Keep;
+            };
+            let (body, counter) = (rw.ir().body(nest), rw.ir().arguments(rw.ir().body(nest))[0]);
+            let range = [begin, end].map(|bound| rw.resize(Cast::ExtS, bound, Lane::Index));
+            let (task, call) = outline(rw, function, "parallel", &range, body, |rw, range| {
+                let lane = rw.shape(counter).lane;
+                let [begin, end] =
+                    [range[0], range[1]].map(|bound| rw.resize(Cast::ExtS, bound, lane));
+                let step = rw.int(counter, 1);
+                rw.loop_around([begin, end, step], body)
+            });
+            rw.module
+                .set_attribute(call, CALLED_BY, Attr::string("sylvite_parallel_for"));
+            rw.module.set_attribute(
+                call,
+                DIRECT_ARGUMENTS,
+                Attr::integer(Type::I64, range.len() as i64),
+            );
+            pending.push(task);
+            Outcome::Erase
+        });
+    }
+}
+
+/// The `omp.loop_nest` of a parallel loop with one counter, a step of 1 and no clauses.
+fn plain_loop(ir: Ir, parallel: Op) -> Option<Op> {
+    let only_op_in = |parent: Op, name: &str| {
+        let [block] = ir.blocks(parent)[..] else {
+            return None;
+        };
+        let (&first, rest) = ir.ops(block).split_first()?;
+        let is_alone = rest.iter().all(|&other| ir.name(other) == "omp.terminator");
+        let is_plain = ir.operands(parent).is_empty() && !has_clauses(ir, parent);
+        (is_plain && is_alone && ir.name(first) == name).then_some(first)
+    };
+    if ir.name(parallel) != "omp.parallel" {
+        return None;
+    }
+    let nest = only_op_in(only_op_in(parallel, "omp.wsloop")?, "omp.loop_nest")?;
+    let ([_, _, step], [_]) = (ir.operands(nest), &ir.blocks(nest)[..]) else {
+        return None;
+    };
+    (ir.constant(*step) == Some(1) && !has_clauses(ir, nest)).then_some(nest)
+}
+
+fn has_clauses(ir: Ir, op: Op) -> bool {
+    ir.op(op)
+        .attributes()
+        .any(|(name, _)| name != OPERAND_SEGMENTS)
+}
+
+/// Whether nothing in a block cares which thread runs it.
+fn needs_no_team(ir: Ir, block: Block) -> bool {
+    ir.ops(block).iter().all(|&op| match ir.name(op) {
+        "omp.yield" => true,
+        _ if ir
+            .string(op, "sym_name")
+            .is_some_and(|name| name.starts_with("omp_")) =>
+        {
+            false
+        }
+        name if name.starts_with("omp.") => {
+            plain_loop(ir, op).is_some_and(|nest| needs_no_team(ir, ir.body(nest)))
+        }
+        _ => ir
+            .blocks(op)
+            .into_iter()
+            .all(|inner| needs_no_team(ir, inner)),
+    })
+}
+
+/// Gives a function, marked as a kernel, to each outermost loop that works on vectors and has only
+/// ops that `accepts` allows.
+pub(crate) fn kernels(module: &mut Module, function: Op, accepts: fn(Ir, Op) -> bool) {
+    if Ir::new(module).has_attribute(function, KERNEL) {
+        return;
+    }
+    rewrite(module, function, |rw, op| {
+        let ir = rw.ir();
+        if ir.node(op) != Node::For {
+            return Outcome::Keep;
+        }
+        let (mut is_accepted, mut has_vectors, mut branches) = (accepts(ir, op), false, 0);
+        ir.walk(op, &mut |inner| {
+            branches += ir.op(inner).regions().len();
+            is_accepted = is_accepted && accepts(ir, inner);
+            has_vectors = has_vectors
+                || ir
+                    .operands(inner)
+                    .iter()
+                    .any(|&operand| ir.is_vector(operand));
+        });
+        let is_divisible = || ir.ops(ir.body(op)).iter().any(|&inner| has_loop(ir, inner));
+        if !(is_accepted && has_vectors) || branches > MOST_KERNEL_REGIONS && is_divisible() {
+            return Outcome::Keep;
+        }
+        let results = ir.results(op);
+        let returns: Vec<_> = results
+            .iter()
+            .map(|&result| Parcel::new(rw, result))
+            .collect();
+        let holder = rw.module.new_block(&[]);
+        rw.open(holder);
+        rw.keep(op);
+        results
+            .iter()
+            .zip(&returns)
+            .for_each(|(&result, parcel)| parcel.put(rw, result));
+        rw.close(holder);
+        let (kernel, _) = outline(rw, function, "kernel", &[], holder, |rw, _| {
+            rw.module
+                .take_ops(holder)
+                .into_iter()
+                .for_each(|op| rw.keep(op))
+        });
+        rw.module.set_attribute(kernel, KERNEL, Attr::unit());
+        for (result, parcel) in results.into_iter().zip(returns) {
+            let value = parcel.get(rw);
+            rw.replace(result, value);
+        }
+        Outcome::Erase
+    });
+}
+
+fn has_loop(ir: Ir, op: Op) -> bool {
+    let mut is_found = ir.node(op) == Node::For;
+    ir.walk(op, &mut |inner| is_found |= ir.name(inner) == "scf.for");
+    is_found
+}
+
+/// An `alloca` that carries one value into or out of a function.
+#[derive(Clone, Copy)]
+struct Parcel {
+    memref: Value,
+    shape: Shape,
+}
+
+impl Parcel {
+    fn new(rw: &mut Rewriter, like: Value) -> Self {
+        let shape = rw.shape(like);
+        Self {
+            memref: rw.alloca(Self::stored(shape).lane, shape.lanes),
+            shape,
+        }
+    }
+
+    fn stored(shape: Shape) -> Shape {
+        if shape.lane == Lane::BOOL {
+            shape.with(Lane::Int(8))
+        } else {
+            shape
+        }
+    }
+
+    fn put(self, rw: &mut Rewriter, value: Value) {
+        let (zero, stored) = (
+            rw.index(0),
+            rw.cast(Cast::ExtU, value, Self::stored(self.shape).lane),
+        );
+        rw.perform(Node::Store(stored, Place::new(self.memref, zero)));
+    }
+
+    fn get(self, rw: &mut Rewriter) -> Value {
+        let zero = rw.index(0);
+        let stored = rw.build(
+            Node::Load(Place::new(self.memref, zero)),
+            Self::stored(self.shape),
+        );
+        rw.cast(Cast::Trunc, stored, self.shape.lane)
+    }
+}
+
+/// The values that a block uses and does not define, in order. Globals count too, as kernels cannot
+/// name them.
+pub(crate) fn captures(ir: Ir, block: Block) -> Vec<Value> {
+    fn visit(ir: Ir, block: Block, seen: &mut FxHashSet<Value>, captured: &mut Vec<Value>) {
+        seen.extend(ir.arguments(block));
+        for &op in ir.ops(block) {
+            captured.extend(
+                ir.operands(op)
+                    .iter()
+                    .filter(|&&operand| seen.insert(operand)),
+            );
+            ir.blocks(op)
+                .into_iter()
+                .for_each(|inner| visit(ir, inner, seen, captured));
+            if ir.node(op) != Node::Global {
+                seen.extend(ir.results(op));
+            }
+        }
+    }
+    let mut captured = Vec::new();
+    visit(ir, block, &mut FxHashSet::default(), &mut captured);
+    captured
+}
+
+/// How a captured value gets into the function.
+enum Route {
+    Constant(Node),
+    /// The rest name an argument by its position.
+    Direct(usize),
+    Broadcast(usize),
+    Parcel(usize),
+}
+
+/// Makes a function whose body `fill` builds around the contents of `block`, and calls it. `fill`
+/// gets the arguments that stand for `leading`. Returns the function and the call.
+fn outline(
+    rw: &mut Rewriter,
+    parent: Op,
+    kind: &str,
+    leading: &[Value],
+    block: Block,
+    fill: impl FnOnce(&mut Rewriter, &[Value]),
+) -> (Op, Op) {
+    rw.visit_block(block);
+    let aliases = Aliases::new(rw.ir(), parent);
+    let mut passed = leading.to_vec();
+    let routes: Vec<_> = captures(rw.ir(), block)
+        .into_iter()
+        .map(|value| (value, route(rw, value, &mut passed)))
+        .collect();
+    let ir = rw.ir();
+    let regions: Vec<_> = passed
+        .iter()
+        .filter(|&&value| ir.layout(value).is_some())
+        .map(|&memref| aliases.region(ir, memref))
+        .collect();
+    let is_alone = |region: Region| {
+        regions
+            .iter()
+            .filter(|other| other.may_overlap(region))
+            .count()
+            <= 1
+    };
+    let are_distinct = regions
+        .iter()
+        .all(|&region| matches!(region, Region::Own(_) | Region::Constant) && is_alone(region));
+
+    let types: Vec<_> = passed.iter().map(|&value| ir.ty(value)).collect();
+    let body = rw.module.new_block(&types);
+    let arguments = rw.ir().arguments(body).to_vec();
+    rw.open(body);
+    let inside: FxHashMap<_, _> = routes
+        .into_iter()
+        .map(|(value, route)| (value, arrive(rw, value, route, &arguments)))
+        .collect();
+    rw.substitute(block, &inside);
+    fill(rw, &arguments[..leading.len()]);
+    let function = rw.finish_function(parent, kind, body);
+    if are_distinct {
+        rw.module
+            .set_attribute(function, DISTINCT_ARGUMENTS, Attr::unit());
+    }
+    (function, rw.call(function, &passed))
+}
+
+fn route(rw: &mut Rewriter, value: Value, passed: &mut Vec<Value>) -> Route {
+    let next = passed.len();
+    let (route, argument) = match rw.ir().def(value) {
+        node @ Node::Constant(_) => return Route::Constant(node),
+        Node::Global => (Route::Direct(next), rw.duplicate(value)),
+        Node::Broadcast(scalar) => (Route::Broadcast(next), scalar),
+        _ if rw.ir().is_vector(value) => {
+            let parcel = Parcel::new(rw, value);
+            parcel.put(rw, value);
+            (Route::Parcel(next), parcel.memref)
+        }
+        _ => (Route::Direct(next), value),
+    };
+    passed.push(argument);
+    route
+}
+
+fn arrive(rw: &mut Rewriter, value: Value, route: Route, arguments: &[Value]) -> Value {
+    match route {
+        Route::Constant(node) => rw.build(node, rw.shape(value)),
+        Route::Direct(position) => arguments[position],
+        Route::Broadcast(position) => {
+            rw.build(Node::Broadcast(arguments[position]), rw.shape(value))
+        }
+        Route::Parcel(position) => Parcel {
+            memref: arguments[position],
+            shape: rw.shape(value),
+        }
+        .get(rw),
+    }
+}

@@ -1,0 +1,65 @@
+//! `contract-fma`: fuses a product into the sum that uses it, where `fastmath` flags allow that.
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::Binary::*;
+use crate::ir::{Module, Node, Op, Rewriter, Unary, Value, rewrite};
+
+/// Which sums a back end wants fused.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fusion {
+    None,
+    /// For one that cannot add a product to a register in place, and would copy it each time round.
+    ExceptAccumulators,
+    All,
+}
+
+pub(crate) fn run(module: &mut Module, function: Op, fusion: Fusion) {
+    let mut accumulators = FxHashSet::default();
+    rewrite(module, function, |rw, op| {
+        let ir = rw.ir();
+        match ir.node(op) {
+            Node::For if fusion == Fusion::ExceptAccumulators => {
+                accumulators.extend(ir.arguments(ir.body(op)))
+            }
+            Node::Binary(FAdd | FSub, left, right)
+                if accumulators.contains(&left) || accumulators.contains(&right) =>
+            {
+                accumulators.insert(ir.result(op));
+            }
+            Node::Binary(operator @ (FAdd | FSub), left, right)
+                if fusion != Fusion::None && ir.may_contract(op) =>
+            {
+                return contract(rw, operator == FSub, left, right).into();
+            }
+            _ => {}
+        }
+        None.into()
+    });
+}
+
+/// A product with other users is fused too, so the choice does not depend on what was shared.
+fn contract(rw: &mut Rewriter, subtracts: bool, left: Value, right: Value) -> Option<Value> {
+    let ir = rw.ir();
+    let shape = Some(ir.shape(left)).filter(|shape| !shape.lane.is_half())?;
+    let factors = |value| match ir.def(value) {
+        Node::Binary(FMul, first, second) if ir.may_contract(ir.def_op(value)?) => {
+            Some((first, second))
+        }
+        _ => None,
+    };
+    let (on_left, on_right) = (factors(left), factors(right));
+    let mut signed = |value| {
+        if subtracts {
+            rw.unary(Unary::FNeg, value)
+        } else {
+            value
+        }
+    };
+    let node = match (on_left, on_right) {
+        (_, Some((first, second))) => Node::Fma(signed(first), second, left),
+        (Some((first, second)), _) => Node::Fma(first, second, signed(right)),
+        _ => return None,
+    };
+    Some(rw.build(node, shape))
+}
