@@ -82,7 +82,10 @@ fn compare(options: &Options) -> Result<()> {
         )
     });
     let (mut compared, mut without_oracle, mut differences) = (0, Vec::new(), 0);
-    for program in programs(options, &["testsuite/omp/run", "testsuite/llvm/run"])? {
+    for program in programs(
+        options,
+        &["testsuite/mlir/omp/run", "testsuite/mlir/llvm/run"],
+    )? {
         if fs::read_to_string(&program)?.contains(NO_ORACLE) {
             without_oracle.push(name(&program));
             continue;
@@ -150,7 +153,7 @@ fn repeat(options: &Options) -> Result<()> {
         options.cases.unwrap_or(1000),
         folder.path().join("repeated.mlir"),
     );
-    let (programs, mut failures) = (programs(options, &["testsuite/omp/run"])?, 0);
+    let (programs, mut failures) = (programs(options, &["testsuite/mlir/omp/run"])?, 0);
     for program in &programs {
         let source = fs::read_to_string(program)?;
         fs::write(&file, repeated(&source, times))?;
