@@ -35,6 +35,7 @@ mod schedule;
 mod suggest;
 mod syntax;
 mod target;
+mod timing;
 
 pub use array::{Array, Element, View, ViewMut};
 pub use driver::{Backend, Descriptor, ExternFunction, Passable};

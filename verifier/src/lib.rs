@@ -3,3 +3,4 @@
 pub mod diag;
 pub mod dialects;
 pub mod ir;
+pub mod stack;

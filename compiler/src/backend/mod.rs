@@ -14,7 +14,6 @@ mod program;
 mod x86;
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 pub(crate) use call::Executable;
 use cranelift_object::{ObjectBuilder, ObjectModule};
@@ -35,6 +34,7 @@ use crate::passes::{
     on_each_function,
 };
 use crate::target::Family;
+use crate::timing::timed;
 
 /// A larger `alloca` comes from the heap.
 const MOST_STACK_BYTES: i64 = 256 << 10;
@@ -230,17 +230,4 @@ fn run_passes(module: &mut Module, passes: &[Pass], settings: &Settings, skipped
             break;
         }
     }
-}
-
-/// Does one step of compiling, and prints its time if `SYLVITE_TIME_PASSES` is set.
-pub(crate) fn timed<T>(name: &str, step: impl FnOnce() -> T) -> T {
-    let (start, outcome) = (Instant::now(), step());
-    if std::env::var_os("SYLVITE_TIME_PASSES").is_some() {
-        eprint!("{}", time_text(name, start));
-    }
-    outcome
-}
-
-pub(crate) fn time_text(name: &str, start: Instant) -> String {
-    format!("{:>9.3} ms  {name}\n", start.elapsed().as_secs_f64() * 1e3)
 }

@@ -49,7 +49,7 @@ impl Passes {
         let times = self.chosen.0.iter().map(|pass| {
             let start = Instant::now();
             (pass.run)(module, &settings);
-            backend::time_text(pass.name, start)
+            crate::timing::time_text(pass.name, start)
         });
         times.filter(|_| self.mlir_timing).collect()
     }

@@ -20,7 +20,7 @@ pub(crate) struct Instance<'a> {
     arguments: FxHashMap<&'a str, Operand<'a>>,
     pub declares_output: bool,
     pub outputs: Vec<usize>,
-    pub schedules: Vec<(&'a Name, &'a [ast::Statement], ScopeId)>,
+    pub(in crate::check) schedules: Vec<(&'a Name, &'a [ast::Statement], ScopeId)>,
 }
 
 impl<'a> Checker<'a> {

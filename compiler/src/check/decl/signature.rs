@@ -24,7 +24,7 @@ pub(crate) struct Output<'a> {
     pub rank: usize,
     /// Empty in a called pipeline.
     pub buffers: Vec<BufferId>,
-    pub func: Option<Checked<FuncId>>,
+    pub(in crate::check) func: Option<Checked<FuncId>>,
 }
 
 impl<'a> Checker<'a> {
