@@ -71,6 +71,18 @@ fn both_printed_forms_read_back_as_the_same_module() {
 }
 
 #[test]
+fn op_codes_are_dense_and_unique() {
+    let ops = DIALECTS.iter().flat_map(|dialect| dialect.all_ops());
+    let mut codes: Vec<_> = ops.map(|def| def.code.index()).collect();
+    codes.sort_unstable();
+    assert!(
+        codes
+            .into_iter()
+            .eq(1..sylvite_verifier::dialects::CODES.end())
+    );
+}
+
+#[test]
 fn every_op_is_documented() {
     for def in DIALECTS.iter().flat_map(|dialect| dialect.all_ops()) {
         assert!(!def.documentation.trim().is_empty(), "{}", def.name);

@@ -14,6 +14,7 @@ pub(crate) static DIALECT: Dialect = Dialect {
 
 /// Stands for the declaration of any op that has none.
 pub static UNREGISTERED: OpDef = OpDef {
+    code: crate::ir::OpCode::UNREGISTERED,
     name: "<unregistered>",
     documentation: "",
     operands: &[],
@@ -33,6 +34,8 @@ pub static UNREGISTERED: OpDef = OpDef {
 };
 
 crate::ops! {
+    after crate::ir::OpCodes::START;
+
     /// Holds functions and other symbols.
     ModuleOp = "builtin.module" {
         properties { sym_name: Optional(SYMBOL_NAME), sym_visibility: Optional(STRING_ATTR) }

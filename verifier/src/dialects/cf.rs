@@ -30,6 +30,8 @@ const I32_ARRAY: AttrConstraint = attributes(
 );
 
 crate::ops! {
+    after crate::dialects::func::CODES;
+
     /// Stops the program if the condition is false.
     Assert = "cf.assert" {
         operands { arg: One(I1) }

@@ -37,6 +37,8 @@ pub(crate) static DIALECT: crate::ir::Dialect = crate::ir::Dialect {
 };
 
 crate::ops! {
+    after crate::dialects::llvm::LAST_CODES;
+
     /// Holds kernels.
     GpuModule = "gpu.module" {
         properties { sym_name: One(SYMBOL_NAME) }

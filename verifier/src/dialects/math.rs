@@ -10,6 +10,8 @@ pub(crate) static DIALECT: Dialect = Dialect {
 };
 
 crate::op_families! {
+    after crate::dialects::arith::CODES;
+
     /// Clears the sign.
     AbsF = "math.absf",
     /// Rounds down.

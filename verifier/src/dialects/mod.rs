@@ -16,6 +16,9 @@ pub mod scf;
 pub mod shared;
 pub mod vector;
 
+/// The codes of the last block of ops here, which the ops of another crate follow.
+pub const CODES: crate::ir::OpCodes = gpu::CODES;
+
 pub static DIALECTS: &[&Dialect] = &[
     &arith::DIALECT,
     &builtin::DIALECT,

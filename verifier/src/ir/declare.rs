@@ -65,7 +65,8 @@ pub const fn unraw(identifier: &str) -> &str {
 
 /// Declares ops, and lists them in the module's `OPS`.
 ///
-/// Each becomes a view of an [`Op`](crate::ir::Op) with an accessor for each field, `cast`, and
+/// The block opens with `after CODES;`, naming the block whose codes its own follow.
+/// Each op becomes a view of an [`Op`](crate::ir::Op) with an accessor for each field, `cast`, and
 /// the `DEF` that builds it. The sections come in the order below, and each may be left out. A rule
 /// takes the op's view, or a plain `Op` if several ops share it.
 #[doc(hidden)]
@@ -76,7 +77,7 @@ macro_rules! ops {
     (@fields $($name:ident: $arity:ident($constraint:expr)),*) => {
         &[$($crate::ir::Field { name: stringify!($name), arity: $crate::ir::Arity::$arity, constraint: $constraint }),*]
     };
-    ($(
+    (after $previous:expr; $(
         $(#[doc = $documentation:literal])*
         $view:ident = $name:literal {
             $(operands { $($operand:ident: $operand_arity:ident($operand_constraint:expr)),* $(,)? })?
@@ -114,8 +115,10 @@ macro_rules! ops {
             // Properties keep MLIR's names, and some of those are in camel case.
             #[allow(non_snake_case, clippy::wrong_self_convention, clippy::self_named_constructors)]
             impl<'m> $view<'m> {
+                pub const CODE: $crate::ir::OpCode = CODES.at(OpPosition::$view as usize);
                 pub const DEF: &'static $crate::ir::OpDef = {
                     static DEF: $crate::ir::OpDef = $crate::ir::OpDef {
+                        code: $view::CODE,
                         name: $name,
                         documentation: concat!($($documentation, "\n"),*),
                         operands: $crate::ops!(@fields $($($operand: $operand_arity($operand_constraint)),*)?),
@@ -166,6 +169,10 @@ macro_rules! ops {
             }
         )*
 
+        #[allow(clippy::enum_variant_names)]
+        enum OpPosition { $($view),* }
+
+        pub const CODES: $crate::ir::OpCodes = $previous.next([$($name),*].len());
         pub static OPS: &[&$crate::ir::OpDef] = &[$($view::DEF),*];
     };
 }
@@ -174,10 +181,10 @@ macro_rules! ops {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! op_families {
-    ($($($(#[doc = $documentation:literal])* $view:ident = $name:literal),+ { $($body:tt)* })*) => {
-        $crate::op_families! { @each $([$([$(#[doc = $documentation])* $view = $name])+] { $($body)* })* }
+    (after $previous:expr; $($($(#[doc = $documentation:literal])* $view:ident = $name:literal),+ { $($body:tt)* })*) => {
+        $crate::op_families! { @each $previous; $([$([$(#[doc = $documentation])* $view = $name])+] { $($body)* })* }
     };
-    (@each $([$([$($head:tt)*])+] $body:tt)*) => {
-        $crate::ops! { $($($($head)* $body)+)* }
+    (@each $previous:expr; $([$([$($head:tt)*])+] $body:tt)*) => {
+        $crate::ops! { after $previous; $($($($head)* $body)+)* }
     };
 }

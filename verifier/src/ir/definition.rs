@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Attr, AttrKind, EnumDef, Op, Parametric, Type};
+use super::{Attr, AttrKind, EnumDef, Op, OpCode, Parametric, Type};
 use crate::diag::Diagnostic;
 
 pub const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
@@ -23,6 +23,7 @@ pub fn fail<T>(error: impl Into<Diagnostic>) -> Result<T, Box<Diagnostic>> {
 }
 
 pub struct OpDef {
+    pub code: OpCode,
     pub name: &'static str,
     pub documentation: &'static str,
     pub operands: &'static [Field],

@@ -14,6 +14,7 @@ mod edit;
 mod float;
 mod format;
 mod import;
+mod opcode;
 mod parse;
 mod print;
 mod read;
@@ -30,6 +31,7 @@ pub use declare::{arity, unraw};
 pub use definition::*;
 pub use dialect::{Dialect, Directive, Parametric, ResultName};
 pub use edit::ValueMap;
+pub use opcode::{OpCode, OpCodes};
 pub use parse::{
     Argument, Checkpoint, MOST_NESTING, ParseOptions, Parsed, Parser, Use, parse, string_bytes,
 };

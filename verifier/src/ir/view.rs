@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::definition::Place;
 use super::store::{NOT_WRITTEN, OpData, RareOpData};
 use super::{
-    Arity, Attr, Block, Field, Module, OPERAND_SEGMENTS, OpDef, OpId, Region, Trait, Type, Value,
+    Arity, Attr, Block, Field, Module, OPERAND_SEGMENTS, OpCode, OpDef, OpId, Region, Trait, Type,
+    Value,
 };
 use crate::diag::Span;
 
@@ -30,6 +31,12 @@ impl<'m> Op<'m> {
     #[inline]
     pub fn def(self) -> &'static OpDef {
         self.data().def
+    }
+
+    /// Compare it with a view's `CODE`, as in a `match`.
+    #[inline]
+    pub fn code(self) -> OpCode {
+        self.def().code
     }
 
     #[inline]

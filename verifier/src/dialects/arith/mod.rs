@@ -142,6 +142,8 @@ pub(crate) static DIALECT: Dialect = Dialect {
 };
 
 crate::op_families! {
+    after crate::dialects::builtin::CODES;
+
     /// An integer, float or dense constant.
     Constant = "arith.constant" {
         results { result: One(ANY) }

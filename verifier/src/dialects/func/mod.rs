@@ -35,6 +35,8 @@ pub(crate) static DIALECT: Dialect = Dialect {
 const FUNCTION: TypeConstraint = types("function type", |ty| ty.signature().is_some());
 
 crate::ops! {
+    after crate::dialects::math::CODES;
+
     /// A function, or with no body the declaration of one.
     Func = "func.func" {
         properties {

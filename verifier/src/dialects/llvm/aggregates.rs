@@ -7,6 +7,8 @@ use crate::ir::constraints::*;
 use crate::ir::{Attr, Check, Op, Parsed, Parser, Printer, Type, Value, fail, require};
 
 crate::ops! {
+    after crate::dialects::omp::LAST_CODES;
+
     /// The address of an element of the array at `base`, and then of members within it.
     GetElementPtr = "llvm.getelementptr" {
         operands { base: One(POINTERS), dynamicIndices: Variadic(INTEGERS) }

@@ -11,6 +11,8 @@ use crate::ir::{
 };
 
 crate::ops! {
+    after super::functions::CODES;
+
     /// A constant.
     Constant = "llvm.mlir.constant" {
         results { res: One(COMPATIBLE) }

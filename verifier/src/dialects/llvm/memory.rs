@@ -19,6 +19,8 @@ const UPDATABLE: TypeConstraint = types(
 );
 
 crate::ops! {
+    after super::globals::CODES;
+
     /// Room on the stack for `arraySize` values of `elem_type`.
     Alloca = "llvm.alloca" {
         operands { arraySize: One(INTEGER) }

@@ -38,6 +38,8 @@ macro_rules! directives {
     };
 }
 
+pub(super) const LAST_CODES: crate::ir::OpCodes = memory::CODES;
+
 pub(crate) static DIALECT: Dialect = Dialect {
     ops: &[
         aggregates::OPS,

@@ -31,6 +31,8 @@ const LOCALITY: AttrConstraint = attributes(
 );
 
 crate::ops! {
+    after super::allocate::CODES;
+
     /// Reads one element.
     Load = "memref.load" {
         operands { memref: One(MEMREF), indices: Variadic(INDEX) }

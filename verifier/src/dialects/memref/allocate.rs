@@ -21,6 +21,8 @@ const POSITIVE: AttrConstraint = attributes(
 );
 
 crate::op_families! {
+    after crate::dialects::scf::LAST_CODES;
+
     /// Allocates on the heap.
     Alloc = "memref.alloc",
     /// Allocates until the enclosing allocation scope ends.

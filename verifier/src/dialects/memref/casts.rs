@@ -12,6 +12,8 @@ const SCALAR_BUFFER: TypeConstraint =
     });
 
 crate::ops! {
+    after super::access::CODES;
+
     /// The same buffer, with more or less known about its shape.
     Cast = "memref.cast" {
         operands { source: One(ANY_MEMREF) }

@@ -21,6 +21,8 @@ const MEMREF_TYPE: AttrConstraint = attributes(
 .of_class(TYPE_ATTR.accepts);
 
 crate::ops! {
+    after super::reshape::CODES;
+
     /// A named buffer: initialised, uninitialised, or defined elsewhere.
     Global = "memref.global" {
         properties {

@@ -37,6 +37,8 @@ pub use self::views::{SubView, Transpose, View};
 use crate::ir::constraints::{MEMREF, is_ranked_memref, types};
 use crate::ir::{Attr, AttrKind, DYNAMIC, Dialect, Op, Type, TypeConstraint, TypeKind};
 
+pub(super) const LAST_CODES: crate::ir::OpCodes = transfer::CODES;
+
 pub(crate) static DIALECT: Dialect = Dialect {
     ops: &[
         allocate::OPS,

@@ -29,6 +29,8 @@ const GROUPS: AttrConstraint = attributes(
 .of_class(is_array);
 
 crate::ops! {
+    after super::views::CODES;
+
     /// The same dense elements, in the shape that another buffer holds.
     Reshape = "memref.reshape" {
         operands { source: One(ANY_MEMREF), shape: One(SHAPE) }

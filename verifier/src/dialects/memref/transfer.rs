@@ -8,6 +8,8 @@ use crate::ir::{
 };
 
 crate::ops! {
+    after super::globals::CODES;
+
     /// Copies each element to a buffer of the same shape.
     CopyOp = "memref.copy" {
         operands { source: One(ANY_MEMREF), target: One(ANY_MEMREF) }

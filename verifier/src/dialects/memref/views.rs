@@ -19,6 +19,8 @@ const MAP: AttrConstraint = attributes(
 );
 
 crate::ops! {
+    after super::casts::CODES;
+
     /// A box of the elements, with a step in each dimension. Dimensions of size 1 may be dropped.
     SubView = "memref.subview" {
         operands { source: One(MEMREF), offsets: Variadic(INDEX), sizes: Variadic(INDEX), strides: Variadic(INDEX) }

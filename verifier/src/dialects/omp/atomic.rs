@@ -9,6 +9,8 @@ use crate::ir::constraints::*;
 use crate::ir::{Check, Op, Type, Value, fail, require};
 
 crate::ops! {
+    after crate::dialects::vector::LAST_CODES;
+
     /// Reads `x` atomically, and stores the value in `v`.
     AtomicRead = "omp.atomic.read" {
         operands { x: One(POINTER_LIKE), v: One(POINTER_LIKE) }

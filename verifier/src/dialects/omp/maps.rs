@@ -10,6 +10,8 @@ use crate::ir::constraints::*;
 use crate::ir::{Attr, Check, Op, Value, fail, require};
 
 crate::ops! {
+    after super::loops::CODES;
+
     /// The part of one dimension of an array that is mapped.
     MapBounds = "omp.map.bounds" {
         operands {

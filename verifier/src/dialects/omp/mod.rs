@@ -46,6 +46,8 @@ use rustc_hash::FxHashSet;
 use crate::diag::{Span, closest};
 use crate::ir::{Attr, Dialect, Op, OpDef, Region, Value};
 
+pub(super) const LAST_CODES: crate::ir::OpCodes = wrappers::CODES;
+
 pub(crate) static DIALECT: Dialect = Dialect {
     ops: &[
         atomic::OPS,

@@ -12,6 +12,8 @@ use crate::dialects::{func, llvm};
 use crate::ir::{Attr, Check, Op, Trait, Type, Value, fail, require};
 
 crate::ops! {
+    after super::maps::CODES;
+
     /// Runs its region on a team of threads, and waits for them all.
     Parallel = "omp.parallel" {
         clauses [ALLOCATE, IF, NUM_THREADS, PRIVATE, PROC_BIND, REDUCTION]

@@ -8,6 +8,8 @@ use crate::enumeration;
 use crate::ir::{Attr, Check, Op, Region, Type, Value, fail, require};
 
 crate::ops! {
+    after super::parallel::CODES;
+
     /// A reduction: `init` gives the neutral value, and `combiner` joins two partial results.
     DeclareReduction = "omp.declare_reduction" {
         clauses [RECIPE]

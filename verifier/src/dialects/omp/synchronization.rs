@@ -9,6 +9,8 @@ use crate::ir::constraints::*;
 use crate::ir::{Attr, Check, Op, OpDef, fail, require};
 
 crate::ops! {
+    after super::recipes::CODES;
+
     /// Waits for every thread of the team, and for the team's tasks.
     Barrier = "omp.barrier" {
         format ("attr-dict")

@@ -11,6 +11,8 @@ use crate::ir::constraints::*;
 use crate::ir::{Attr, Check, Op, fail, require};
 
 crate::ops! {
+    after super::synchronization::CODES;
+
     /// Runs its region on a device. The region uses no value from outside but through its clauses.
     Target = "omp.target" {
         properties { private_maps: Optional(I64_ARRAY) }

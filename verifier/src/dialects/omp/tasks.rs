@@ -11,6 +11,8 @@ use crate::diag::Span;
 use crate::ir::{Check, Op, fail, require};
 
 crate::ops! {
+    after super::target::CODES;
+
     /// Makes its region a task, which runs once those that it depends on have finished.
     Task = "omp.task" {
         clauses [ALLOCATE, DEPEND, FINAL, IF, IN_REDUCTION, MERGEABLE, PRIORITY, PRIVATE, UNTIED, DETACH]

@@ -10,6 +10,8 @@ use crate::diag::Span;
 use crate::ir::{Attr, Check, Op, fail, require};
 
 crate::ops! {
+    after super::tasks::CODES;
+
     /// Shares the iterations of the loop nest in it among the team.
     Wsloop = "omp.wsloop" {
         clauses [ALLOCATE, LINEAR, NOWAIT, ORDER, ORDERED, PRIVATE, REDUCTION, SCHEDULE]

@@ -10,6 +10,8 @@ use crate::ir::{
 };
 
 crate::ops! {
+    after super::loops::CODES;
+
     /// Runs one of two regions; the second may have no block.
     If = "scf.if" {
         operands { condition: One(I1) }

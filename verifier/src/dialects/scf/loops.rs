@@ -9,6 +9,8 @@ use crate::ir::{
 };
 
 crate::ops! {
+    after crate::dialects::cf::CODES;
+
     /// A counted loop. Its block takes the counter, then the values that it carries.
     For = "scf.for" {
         operands { lowerBound: One(INTEGER_OR_INDEX), upperBound: One(INTEGER_OR_INDEX), step: One(INTEGER_OR_INDEX), initArgs: Variadic(ANY) }

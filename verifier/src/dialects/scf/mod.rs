@@ -20,6 +20,8 @@ pub use self::loops::{Condition, For, While};
 pub use self::parallel::{Forall, InParallel, Parallel, Reduce, ReduceReturn};
 use crate::ir::Dialect;
 
+pub(super) const LAST_CODES: crate::ir::OpCodes = parallel::CODES;
+
 pub(crate) static DIALECT: Dialect = Dialect {
     ops: &[loops::OPS, choices::OPS, parallel::OPS],
     directives: &[

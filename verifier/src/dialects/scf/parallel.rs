@@ -27,6 +27,8 @@ const MAPPING: AttrConstraint = attributes(
 .of_class(is_array);
 
 crate::ops! {
+    after super::choices::CODES;
+
     /// A nest of loops whose iterations are independent, apart from their reductions.
     Parallel = "scf.parallel" {
         operands { lowerBound: Variadic(INDEX), upperBound: Variadic(INDEX), step: Variadic(INDEX), initVals: Variadic(ANY) }

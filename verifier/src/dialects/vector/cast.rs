@@ -11,6 +11,8 @@ const STATIC_MEMREF: TypeConstraint = types("statically shaped memref of any typ
 .of_class(is_ranked_memref);
 
 crate::ops! {
+    after super::rearrange::CODES;
+
     /// The same lanes in the same order, with dimensions merged or split.
     ShapeCast = "vector.shape_cast" {
         operands { source: One(VECTOR) }

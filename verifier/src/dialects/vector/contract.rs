@@ -28,6 +28,8 @@ const ITERATORS: AttrConstraint = attributes(
 .of_class(is_array);
 
 crate::ops! {
+    after super::reduce::CODES;
+
     /// Multiplies `lhs` and `rhs` at every point of an iteration space, and folds the products into
     /// `acc`. The two masks are MLIR 15's; MLIR 20 wraps the op in `vector.mask`.
     Contract = "vector.contract" {

@@ -36,6 +36,8 @@ const TEXT: AttrConstraint = AttrConstraint {
 };
 
 crate::ops! {
+    after super::mask::CODES;
+
     /// Prints a value, a string or punctuation.
     Print = "vector.print" {
         operands { source: Optional(PRINTABLE) }

@@ -7,6 +7,8 @@ use crate::ir::constraints::*;
 use crate::ir::*;
 
 crate::ops! {
+    after super::host::CODES;
+
     /// The share of a vector that belongs to the worker with these ids.
     ExtractMap = "vector.extract_map" {
         operands { vector: One(RANKED_VECTOR), ids: Variadic(INDEX) }

@@ -14,6 +14,8 @@ const ANY_MASK: TypeConstraint = types("vector of 1-bit signless integer values"
 });
 
 crate::ops! {
+    after super::transfer::CODES;
+
     /// A mask that is set in the box of constant sizes that starts at its first lane.
     ConstantMask = "vector.constant_mask" {
         results { result: One(ANY_MASK) }

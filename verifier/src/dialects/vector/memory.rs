@@ -23,6 +23,8 @@ const FIXED_MASK: TypeConstraint = vectors(
 );
 
 crate::ops! {
+    after super::cast::CODES;
+
     /// Reads consecutive elements.
     Load = "vector.load" {
         operands { base: One(MEMREF), indices: Variadic(INDEX) }

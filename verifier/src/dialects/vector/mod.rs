@@ -39,6 +39,8 @@ pub use transfer::{Transfer, TransferRead, TransferWrite};
 
 use crate::ir::{Dialect, Op};
 
+pub(super) const LAST_CODES: crate::ir::OpCodes = legacy::CODES;
+
 pub(crate) static DIALECT: Dialect = Dialect {
     ops: &[
         reduce::OPS,

@@ -27,6 +27,8 @@ const EXTENT: AttrConstraint = attributes(
 );
 
 crate::ops! {
+    after super::contract::CODES;
+
     /// `lhs * rhs + acc`, rounded once.
     Fma = "vector.fma" {
         operands { lhs: One(FLOATS), rhs: One(FLOATS), acc: One(FLOATS) }

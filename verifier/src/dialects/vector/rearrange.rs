@@ -14,6 +14,8 @@ const INDEX_ROW: TypeConstraint = vectors("vector of index values of ranks 1", |
 });
 
 crate::ops! {
+    after super::slice::CODES;
+
     /// Repeats a scalar or a vector to fill a larger vector.
     Broadcast = "vector.broadcast" {
         operands { source: One(ANY) }

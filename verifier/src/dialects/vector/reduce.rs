@@ -38,6 +38,8 @@ pub(super) const KIND: AttrConstraint = enumeration!(
 pub(super) const KIND_OR_ADD: AttrConstraint = defaulted(KIND, || COMBINING_KIND.case("add"));
 
 crate::ops! {
+    after crate::dialects::memref::LAST_CODES;
+
     /// Folds the lanes of a vector into one scalar.
     Reduction = "vector.reduction" {
         operands { vector: One(VECTOR), acc: Optional(ANY) }

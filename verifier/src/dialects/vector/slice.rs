@@ -6,6 +6,8 @@ use crate::ir::constraints::*;
 use crate::ir::*;
 
 crate::ops! {
+    after super::element::CODES;
+
     /// The box of a vector that starts at `offsets` and has `sizes`.
     ExtractStridedSlice = "vector.extract_strided_slice" {
         operands { vector: One(RANKED_VECTOR) }

@@ -15,6 +15,8 @@ const RANKED_TENSOR: TypeConstraint = types("ranked tensor of any type values", 
 });
 
 crate::ops! {
+    after super::memory::CODES;
+
     /// Reads a box of a memref or tensor. Lanes that are outside it or masked off get `padding`.
     TransferRead = "vector.transfer_read" {
         operands { source: One(SHAPED), indices: Variadic(INDEX), padding: One(ANY), mask: Optional(MASK) }
