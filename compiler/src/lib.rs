@@ -29,8 +29,10 @@ mod library;
 mod lower;
 mod passes;
 mod pipeline;
+mod range;
 mod reference;
 mod runtime;
+mod scalar;
 mod schedule;
 mod suggest;
 mod syntax;
@@ -41,7 +43,7 @@ pub use array::{Array, Element, View, ViewMut};
 pub use driver::{Backend, Descriptor, ExternFunction, Passable};
 pub use half::f16;
 pub use library::{Call, Compiler, Diagnostics, Object, Program};
-pub use pipeline::{Scalar, ScalarType};
+pub use scalar::{Scalar, ScalarType};
 pub use sylvite_verifier::diag::{
     Diagnostic, FileId, Format, Label, Location, Severity, Sources, Span,
 };

@@ -2,7 +2,8 @@
 
 use sylvite_verifier::diag::Span;
 
-use super::{BufferId, DomainId, ExprId, ExternId, ParamId, Scalar, ScalarType, Source};
+use super::{BufferId, DomainId, ExprId, ExternId, ParamId, Source};
+use crate::scalar::{BinaryOp, MathFn, Scalar, ScalarType, UnaryOp};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Expr {
@@ -72,84 +73,6 @@ pub(crate) enum ExprKind {
     },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum UnaryOp {
-    Negate,
-    /// Logical on `bool`, bitwise on integers.
-    Not,
-    /// Keeps the type, so the most negative integer wraps to itself.
-    Abs,
-    CountOnes,
-    LeadingZeros,
-    TrailingZeros,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum BinaryOp {
-    Add,
-    Subtract,
-    Multiply,
-    /// Euclidean on integers, where a zero divisor gives 0.
-    Divide,
-    /// Integers only. Never negative, and 0 for a zero divisor.
-    Remainder,
-    /// `if a < b { a } else { b }`, which settles NaN and signed zeros.
-    Min,
-    /// `if a > b { a } else { b }`.
-    Max,
-    SaturatingAdd,
-    SaturatingSubtract,
-    And,
-    Or,
-    Xor,
-    /// The amount is taken modulo the width.
-    ShiftLeft,
-    /// Arithmetic on signed types. The amount is taken modulo the width.
-    ShiftRight,
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-}
-
-impl BinaryOp {
-    pub(crate) fn is_comparison(self) -> bool {
-        matches!(
-            self,
-            Self::Equal | Self::NotEqual | Self::Less | Self::LessOrEqual
-        )
-    }
-}
-
-/// Functions of `f32` or `f64`. Those up to `Fma` are exact.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum MathFn {
-    Floor,
-    Ceil,
-    /// Ties go to the even neighbour.
-    Round,
-    Trunc,
-    Sqrt,
-    Fma,
-    Exp,
-    Log,
-    Pow,
-    Sin,
-    Cos,
-    Tan,
-    Asin,
-    Acos,
-    Atan,
-    Atan2,
-    Sinh,
-    Cosh,
-    Tanh,
-    Asinh,
-    Acosh,
-    Atanh,
-    Erf,
-}
-
 /// How a coordinate outside a range is brought back. With `i = coordinate - start`:
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Edge {
@@ -163,16 +86,16 @@ pub(crate) enum Edge {
     MirrorInterior,
 }
 
-/// Each starts from its identity (0, 1, the type's greatest or least value, infinite for floats)
-/// and takes points in order as `op(accumulator, body)`.
+/// Each takes its points in order. With no point, it gives its identity: 0, 1, or the type's
+/// greatest or least value, which is infinite for floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Reduction {
     Sum,
     Product,
+    /// The value at the first point that no other is less than. A NaN counts only if all are NaN.
     Minimum,
     Maximum,
-    /// This axis of the first point that is strictly less than all before it and the identity,
-    /// or the axis's start if there is none.
+    /// This axis of the point that `Minimum` takes, or the axis's start if there is no point.
     ArgMin(usize),
     ArgMax(usize),
 }

@@ -6,12 +6,12 @@
 
 mod directive;
 mod expr;
-mod types;
 
 pub(crate) use directive::{Argument, Directive, Schedule, Statement};
-pub(crate) use expr::{BinaryOp, Edge, Expr, ExprKind, MathFn, Reduction, UnaryOp};
+pub(crate) use expr::{Edge, Expr, ExprKind, Reduction};
 use sylvite_verifier::diag::Span;
-pub use types::{Scalar, ScalarType};
+
+pub(crate) use crate::scalar::{BinaryOp, MathFn, Scalar, ScalarType, UnaryOp};
 
 /// The most dimensions that a buffer or a func may have.
 pub(crate) const MAX_RANK: usize = 8;

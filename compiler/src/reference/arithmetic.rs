@@ -47,10 +47,16 @@ impl Format {
     fn round(self, value: f64) -> u64 {
         match self.ty {
             ScalarType::F32 => (value as f32).to_bits().into(),
-            ScalarType::F16 => f16::from_f32(value as f32).to_bits().into(),
+            ScalarType::F16 => nearest_half(value).to_bits().into(),
             _ => value.to_bits(),
         }
     }
+}
+
+/// Rounds to a multiple of the spacing of `f16` near `value`, which leaves nothing to round twice.
+fn nearest_half(value: f64) -> f16 {
+    let spacing = libm::ldexp(1.0, libm::ilogb(value).clamp(-14, 15) - 10);
+    f16::from_f32(((value / spacing).round_ties_even() * spacing) as f32)
 }
 
 fn map(a: &[u64], out: &mut [u64], operation: impl Fn(u64) -> u64) {
@@ -178,13 +184,14 @@ pub(super) fn binary(op: BinaryOp, ty: ScalarType, a: &[u64], b: &[u64], out: &m
 
 fn float_binary(op: BinaryOp, format: Format, a: &[u64], b: &[u64], out: &mut [u64]) {
     let value = |bits| format.float(bits);
+    let first_if = |is_better, a, b| if is_better || value(b).is_nan() { a } else { b };
     match op {
         BinaryOp::Add => zip(a, b, out, |a, b| format.round(value(a) + value(b))),
         BinaryOp::Subtract => zip(a, b, out, |a, b| format.round(value(a) - value(b))),
         BinaryOp::Multiply => zip(a, b, out, |a, b| format.round(value(a) * value(b))),
         BinaryOp::Divide => zip(a, b, out, |a, b| format.round(value(a) / value(b))),
-        BinaryOp::Min => zip(a, b, out, |a, b| if value(a) < value(b) { a } else { b }),
-        BinaryOp::Max => zip(a, b, out, |a, b| if value(a) > value(b) { a } else { b }),
+        BinaryOp::Min => zip(a, b, out, |a, b| first_if(value(a) < value(b), a, b)),
+        BinaryOp::Max => zip(a, b, out, |a, b| first_if(value(a) > value(b), a, b)),
         BinaryOp::Equal => zip(a, b, out, |a, b| (value(a) == value(b)).into()),
         BinaryOp::NotEqual => zip(a, b, out, |a, b| (value(a) != value(b)).into()),
         BinaryOp::Less => zip(a, b, out, |a, b| (value(a) < value(b)).into()),
@@ -265,5 +272,75 @@ pub(crate) fn exact_math(function: MathFn, operand: impl Fn(usize) -> f64) -> f6
         MathFn::Acosh => libm::acosh(a),
         MathFn::Atanh => libm::atanh(a),
         MathFn::Erf => libm::erf(a),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::compute;
+    use crate::pipeline::{ExprId, ExprKind, Scalar, ScalarType};
+    use crate::scalar::{fold, samples};
+
+    #[track_caller]
+    fn assert_agree(kind: ExprKind, operands: &[Scalar], folded: Scalar) {
+        let bits: Vec<_> = operands.iter().map(|operand| [operand.bits()]).collect();
+        let columns: Vec<_> = bits.iter().map(|column| &column[..]).collect();
+        let mut out = [0];
+        assert!(compute(
+            &kind,
+            operands[0].ty(),
+            folded.ty(),
+            &columns,
+            &mut out
+        ));
+        let computed = Scalar::from_bits(folded.ty(), out[0]);
+        let is_nan = |value: Scalar| value.ty().is_float() && value.as_float().is_nan();
+        assert!(
+            computed == folded || is_nan(computed) && is_nan(folded),
+            "{kind:?} of {operands:?} is {computed}, but folds to {folded}"
+        );
+    }
+
+    #[test]
+    fn the_constant_folder_agrees() {
+        let rng = &mut Rng::with_seed(1);
+        let any = ExprId(0);
+        for _ in 0..30_000 {
+            let ty = samples::ty(rng);
+            let [a, b, c] = [(); 3].map(|()| samples::value(rng, ty));
+            let op = samples::unary_op(rng, ty);
+            assert_agree(ExprKind::Unary(op, any), &[a], fold::unary(op, a));
+            let op = samples::binary_op(rng, ty);
+            assert_agree(
+                ExprKind::Binary(op, any, any),
+                &[a, b],
+                fold::binary(op, a, b),
+            );
+            let to = samples::ty(rng);
+            assert_agree(ExprKind::Cast(any), &[a], fold::cast(to, a));
+            if ty.is_float() {
+                let function = samples::math_fn(rng);
+                let folded = fold::math(function, &[a, b, c]);
+                assert_agree(ExprKind::Math(function, Vec::new()), &[a, b, c], folded);
+            } else if to.is_integer() {
+                let folded = fold::saturate(to, a.as_integer());
+                assert_agree(ExprKind::SaturatingCast(any), &[a], folded);
+            }
+        }
+    }
+
+    #[test]
+    fn a_double_beside_a_tie_rounds_to_the_nearer_half() {
+        let half = |bits| Scalar::from_bits(ScalarType::F16, bits);
+        for below in 0..0x7bff {
+            let tie = half(below).as_float().midpoint(half(below + 1).as_float());
+            for (value, nearest) in [(tie.next_down(), below), (tie.next_up(), below + 1)] {
+                let value = Scalar::float(ScalarType::F64, value);
+                assert_eq!(fold::cast(ScalarType::F16, value), half(nearest));
+                assert_agree(ExprKind::Cast(ExprId(0)), &[value], half(nearest));
+            }
+        }
     }
 }

@@ -80,14 +80,15 @@ impl Places for Vec<Span> {
 /// Declares a module's diagnostics, and lists them in its `CATALOGUE`.
 ///
 /// Each text is a format string over the fields. The clauses come in this order; `label`, `note`
-/// and `help` may repeat, and `also`, `fix` and the text of `at` may be left out.
+/// and `help` may repeat, and `class`, `also`, `fix` and the text of `at` may be left out.
 ///
 /// ```
-/// use sylvite_verifier::diag::{Diagnostic, Span};
+/// use sylvite_verifier::diag::{Class, Diagnostic, Span};
 ///
 /// sylvite_verifier::diagnostics! {
 ///     /// Every name is declared once.
 ///     error T9999 DeclaredTwice { name: String, second: Span, first: Option<Span>, fresh: Option<String> }
+///         class Spelling
 ///         message "`{name}` is declared twice"
 ///         also "redefinition of {name}"
 ///         at second "declared again here"
@@ -99,8 +100,10 @@ impl Places for Vec<Span> {
 /// }
 ///
 /// let error = DeclaredTwice { name: "f".into(), second: Span::UNKNOWN, first: None, fresh: None };
-/// assert_eq!(Diagnostic::from(error).message, "`f` is declared twice");
-/// assert_eq!(CATALOGUE[0].code, "T9999");
+/// let error = Diagnostic::from(error);
+/// assert_eq!(error.message, "`f` is declared twice");
+/// assert_eq!(error.class, Some(Class::Spelling));
+/// assert_eq!(CATALOGUE[0].code, DeclaredTwice::CODE);
 /// ```
 #[doc(hidden)]
 #[macro_export]
@@ -114,6 +117,7 @@ macro_rules! diagnostics {
     ($(
         $(#[doc = $documentation:literal])+
         $severity:ident $code:ident $name:ident { $($field:ident: $ty:ty),* $(,)? }
+        $(class $class:ident)?
         message $message:literal
         $(also $alternative:literal)?
         at $primary:ident $($primary_text:literal)?
@@ -128,12 +132,16 @@ macro_rules! diagnostics {
             $(#[doc = $documentation])+
             pub(crate) struct $name { $(pub $field: $ty),* }
 
+            impl $name {
+                pub(crate) const CODE: &'static str = stringify!($code);
+            }
+
             impl From<$name> for $crate::diag::Diagnostic {
                 #[cold]
                 fn from($name { $($field),* }: $name) -> Self {
                     let mut diagnostic = Self::new(
                         $crate::diagnostics!(@severity $severity),
-                        stringify!($code),
+                        $name::CODE,
                         format!($message),
                         $primary,
                         $crate::diagnostics!(@text $($primary_text)?),
@@ -142,6 +150,7 @@ macro_rules! diagnostics {
                     $(.with_note(&$note, format!($note_text)))*
                     $(.with_help(format!($help)))*
                     $(.with_fix($fix, $replacement.clone().into()))?;
+                    diagnostic.class = $crate::diagnostics!(@optional $($crate::diag::Class::$class)?);
                     diagnostic.alternative = $crate::diagnostics!(@optional $(format!($alternative))?);
                     diagnostic
                 }
@@ -150,7 +159,7 @@ macro_rules! diagnostics {
 
         pub(crate) const CATALOGUE: &[$crate::diag::Entry] = &[$($crate::diag::Entry {
             severity: $crate::diagnostics!(@severity $severity),
-            code: stringify!($code),
+            code: $name::CODE,
             name: stringify!($name),
             message: $message,
             alternative: $crate::diagnostics!(@optional $($alternative)?),

@@ -28,6 +28,18 @@ impl Severity {
     }
 }
 
+/// What a mistake depends on, and so whether it is still worth reporting after another one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Class {
+    /// The words of a schedule, whatever the funcs compute.
+    Spelling,
+    /// The funcs that a directive names, and their producers.
+    Legality,
+    /// The algorithm alone, under any schedule.
+    Algorithm,
+}
+
 /// Some text about a piece of source.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -42,6 +54,8 @@ pub struct Label {
 pub struct Diagnostic {
     pub severity: Severity,
     pub code: &'static str,
+    /// `None` if it may depend on anything.
+    pub class: Option<Class>,
     pub message: String,
     /// Where it is reported.
     pub primary: Label,
@@ -67,18 +81,18 @@ impl Diagnostic {
         span: Span,
         text: String,
     ) -> Self {
-        let (labels, help, notes) = Default::default();
         Self {
             severity,
             code,
+            class: None,
             message: abridged(message),
             primary: Label {
                 span,
                 text: abridged(text),
             },
-            labels,
-            help,
-            notes,
+            labels: Vec::new(),
+            help: Vec::new(),
+            notes: Vec::new(),
             alternative: None,
             fix: None,
             followers: Vec::new(),

@@ -1,8 +1,44 @@
-//! Element types, and single values of them.
+//! Element types, single values of them, and their arithmetic.
+
+pub(crate) mod fold;
+mod ops;
+#[cfg(test)]
+pub(crate) mod samples;
 
 use std::fmt;
 
 use half::f16;
+
+pub(crate) use self::ops::{BinaryOp, MathFn, UnaryOp};
+
+/// Integers of any width from 1 to 64 bits. The IR has more of them than the language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct IntType {
+    pub bits: u32,
+    pub is_signed: bool,
+}
+
+impl IntType {
+    /// The least and greatest value.
+    pub(crate) fn limits(self) -> (i128, i128) {
+        let count = 1i128 << self.bits;
+        if self.is_signed {
+            (-count / 2, count / 2 - 1)
+        } else {
+            (0, count - 1)
+        }
+    }
+
+    /// The value of this type that has the low bits of `value`.
+    pub(crate) fn wrap(self, value: i128) -> i128 {
+        let unused = 128 - self.bits;
+        if self.is_signed {
+            value << unused >> unused
+        } else {
+            ((value as u128) << unused >> unused) as i128
+        }
+    }
+}
 
 /// The type of one value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,11 +121,14 @@ impl ScalarType {
 
     /// The least and greatest value of a type that is not a float.
     pub(crate) fn limits(self) -> (i128, i128) {
-        let count = 1i128 << self.bits();
-        if self.is_signed() {
-            (-count / 2, count / 2 - 1)
-        } else {
-            (0, count - 1)
+        self.int_type().limits()
+    }
+
+    /// How the bits of a type that is not a float are read.
+    pub(crate) fn int_type(self) -> IntType {
+        IntType {
+            bits: self.bits(),
+            is_signed: self.is_signed(),
         }
     }
 }
@@ -121,10 +160,14 @@ impl Scalar {
         Self::from_bits(ty, value as u64)
     }
 
-    /// Rounds `value` to a float type.
+    pub(crate) fn boolean(value: bool) -> Self {
+        Self::from_bits(ScalarType::Bool, value.into())
+    }
+
+    /// Rounds `value` to a float type, once.
     pub(crate) fn float(ty: ScalarType, value: f64) -> Self {
         let bits = match ty {
-            ScalarType::F16 => f16::from_f64(value).to_bits().into(),
+            ScalarType::F16 => f16::from_f32(round_to_odd(value)).to_bits().into(),
             ScalarType::F32 => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         };
@@ -167,12 +210,7 @@ impl Scalar {
 
     /// The value of anything but a float.
     pub(crate) fn as_integer(self) -> i128 {
-        let unused = 64 - self.ty.bits();
-        if self.ty.is_signed() {
-            ((self.bits << unused) as i64 >> unused).into()
-        } else {
-            self.bits.into()
-        }
+        self.ty.int_type().wrap(self.bits.into())
     }
 
     /// The value of a float.
@@ -183,6 +221,17 @@ impl Scalar {
             _ => f64::from_bits(self.bits),
         }
     }
+}
+
+/// The neighbour of `value` whose last bit is set, unless it is exact. Rounding that to a 16-bit
+/// float is as good as rounding once, which `half`'s own `from_f64` does not do.
+pub(crate) fn round_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    if value.is_nan() || f64::from(nearest) == value {
+        return nearest;
+    }
+    let is_beyond = f64::from(nearest).abs() > value.abs();
+    f32::from_bits((nearest.to_bits() - u32::from(is_beyond)) | 1)
 }
 
 impl fmt::Display for Scalar {
