@@ -15,6 +15,7 @@
 //! # Ok::<(), sylvite::Diagnostics>(())
 //! ```
 
+mod abi;
 mod array;
 mod backend;
 #[doc(hidden)]

@@ -85,7 +85,7 @@ impl Executable {
     /// Runs the pipeline, and gives the diagnostic of the first check that fails.
     /// `supplied` was made for this pipeline, so it has the declared types and ranks.
     pub(crate) fn call(&self, supplied: &mut Arguments<'_>, threads: usize) -> Result<()> {
-        let mut status = [0i64; STATUS_WORDS];
+        let mut status = [0u64; STATUS_WORDS];
         let mut words = vec![
             status.as_mut_ptr().expose_provenance() as u64,
             STATUS_WORDS as u64,

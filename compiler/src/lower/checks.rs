@@ -1,43 +1,12 @@
 //! Conditions that are tested at run time, and the diagnostics that report them.
 
-use std::sync::Arc;
-
 use sylvite_verifier::diag::Diagnostic;
 
 use super::Lowering;
 use super::algebra::{Expr, Op, Printer, Type};
 use super::stmt::{Block, Stmt};
-use crate::pipeline::{BinaryOp, Scalar, ScalarType};
-
-type Describe = dyn Fn(&[String]) -> Diagnostic + Send + Sync;
-
-/// Turns the values that a failed check left in the status words into a diagnostic.
-#[derive(Clone)]
-pub(crate) struct Check {
-    /// Each word holds the bits of one value of this type, extended with zeros.
-    pub value_types: Vec<ScalarType>,
-    describe: Arc<Describe>,
-}
-
-impl Check {
-    pub(crate) fn diagnostic(&self, words: &[i64]) -> Diagnostic {
-        let values = self.value_types.iter().zip(words);
-        self.with_texts(
-            &values
-                .map(|(&ty, &word)| Scalar::from_bits(ty, word as u64).to_string())
-                .collect::<Vec<_>>(),
-        )
-    }
-
-    pub(super) fn span(&self) -> sylvite_verifier::diag::Span {
-        self.diagnostic(&[0; super::abi::CHECK_VALUES]).primary.span
-    }
-
-    /// The diagnostic with any text, such as a format directive, in place of each value.
-    pub(crate) fn with_texts(&self, values: &[String]) -> Diagnostic {
-        (self.describe)(values)
-    }
-}
+pub(crate) use crate::abi::Check;
+use crate::pipeline::{BinaryOp, ScalarType};
 
 impl Lowering<'_> {
     pub(super) fn add_check<D: Into<Diagnostic>>(
@@ -49,10 +18,7 @@ impl Lowering<'_> {
             .iter()
             .map(|&value| self.algebra.ty(value).scalar())
             .collect();
-        self.checks.push(Check {
-            value_types,
-            describe: Arc::new(move |texts| describe(texts).into()),
-        });
+        self.checks.push(Check::new(value_types, describe));
         self.checks.len() - 1
     }
 
