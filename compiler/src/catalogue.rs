@@ -18,9 +18,12 @@ const SECTIONS: &[&[Entry]] = &[
     crate::check::diagnostics::types::CATALOGUE,
     crate::check::diagnostics::generator::CATALOGUE,
     crate::backend::gpu::diagnostics::CATALOGUE,
-    crate::driver::diagnostics::CATALOGUE,
+    crate::session::diagnostics::CATALOGUE,
+    crate::invocation::diagnostics::CATALOGUE,
     crate::backend::diagnostics::CATALOGUE,
     crate::backend::c::diagnostics::CATALOGUE,
+    crate::source::CATALOGUE,
+    #[cfg(feature = "cli")]
     crate::files::diagnostics::CATALOGUE,
     crate::backend::object::diagnostics::CATALOGUE,
 ];

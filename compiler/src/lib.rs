@@ -21,10 +21,12 @@ mod backend;
 #[doc(hidden)]
 pub mod catalogue;
 mod check;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod driver;
+#[cfg(feature = "cli")]
 mod files;
+mod invocation;
 pub(crate) mod ir;
 mod library;
 mod lower;
@@ -35,16 +37,19 @@ mod reference;
 mod runtime;
 mod scalar;
 mod schedule;
+mod session;
+mod source;
 mod suggest;
 mod syntax;
 mod target;
 mod timing;
 
 pub use array::{Array, Element, View, ViewMut};
-pub use driver::{Backend, Descriptor, ExternFunction, Passable};
 pub use half::f16;
-pub use library::{Call, Compiler, Diagnostics, Object, Program};
+pub use invocation::{ArraySignature, ParamSignature, Signature, Size};
+pub use library::{Call, Compiler, Diagnostics, Emitted, Object, Program};
 pub use scalar::{Scalar, ScalarType};
+pub use session::{Backend, Descriptor, Emit, ExternFunction, Passable};
 pub use sylvite_verifier::diag::{
     Diagnostic, FileId, Format, Label, Location, Severity, Sources, Span,
 };

@@ -7,7 +7,7 @@ use super::c::Library;
 use super::jit::{Code, Externs, shift_in_word};
 use super::{Prepared, Result};
 use crate::Target;
-use crate::driver::Arguments;
+use crate::invocation::Arguments;
 use crate::lower::Lowered;
 use crate::lower::abi::{AbiArgument, STATUS_WORDS};
 use crate::lower::checks::Check;

@@ -9,13 +9,15 @@ use super::console::Console;
 use super::selection::name_and_value;
 use crate::array::{Array, type_text};
 use crate::check::parse_scalar;
-use crate::driver::diagnostics::{GivenTwice, ParamType, UnnamedFiles};
-use crate::driver::{self, Arguments, Origin, Role};
 use crate::files::arrays::{self, Format};
 use crate::files::diagnostics::UnsuitableFormat;
 use crate::files::{self};
+use crate::invocation::diagnostics::{GivenTwice, ParamType, UnnamedFiles};
+use crate::invocation::{self, Arguments, Origin, Role};
 use crate::pipeline::{BufferId, Name, Pipeline, Scalar, ScalarType};
 use crate::schedule::auto;
+use crate::session;
+use crate::source;
 use crate::suggest::counted;
 
 #[derive(clap::Args)]
@@ -65,7 +67,7 @@ impl Bindings {
             .filter(|(position, _)| !is_bound(*position))
             .map(|(_, name)| name)
             .collect();
-        let complete = driver::report_missing(
+        let complete = invocation::report_missing(
             pipeline,
             Role::Input,
             &missing,
@@ -102,7 +104,7 @@ impl Bindings {
                 Ok((
                     buffer,
                     array.map_err(|reason| {
-                        driver::no_room(pipeline, buffer, reason, &mut console.sink)
+                        invocation::no_room(pipeline, buffer, reason, &mut console.sink)
                     })?,
                 ))
             }))?;
@@ -115,7 +117,7 @@ impl Bindings {
         console: &mut Console<'_>,
     ) -> Result<Vec<(usize, Scalar)>, Reported> {
         let values = all(self.params.iter().map(|(name, value)| {
-            let written = driver::assignment(&mut console.sources, "--param", name, value);
+            let written = session::assignment(&mut console.sources, "--param", name, value);
             let position = Role::Param.find(pipeline, &written.name, &mut console.sink)?;
             let param = &pipeline.params[position];
             parse_scalar(param.ty, value)
@@ -124,7 +126,7 @@ impl Bindings {
                     let (at, declared, signature) = (
                         written.value.span,
                         Some(param.name.span),
-                        driver::signature(pipeline),
+                        invocation::signature(pipeline),
                     );
                     console.sink.report(ParamType {
                         at,
@@ -180,7 +182,7 @@ impl Supplied {
                 let array = array.rearranged(&strides, alignment);
                 Ok((
                     buffer,
-                    array.map_err(|reason| driver::no_room(pipeline, buffer, reason, sink))?,
+                    array.map_err(|reason| invocation::no_room(pipeline, buffer, reason, sink))?,
                 ))
             },
         ))?;
@@ -274,11 +276,11 @@ pub(super) fn bind(
         let Some((name, path)) = split_name(text, pipeline, console) else {
             unnamed.push((
                 PathBuf::from(text),
-                driver::argument(&mut console.sources, &flag, &text.to_string_lossy()).span,
+                session::argument(&mut console.sources, &flag, &text.to_string_lossy()).span,
             ));
             return Ok(());
         };
-        let written = driver::assignment(&mut console.sources, &flag, name, path);
+        let written = session::assignment(&mut console.sources, &flag, name, path);
         let buffer = BufferId(role.find(pipeline, &written.name, &mut console.sink)? as u32);
         if bindings.iter().any(|other| other.buffer == buffer) {
             return Err(console.sink.report(GivenTwice {
@@ -304,7 +306,7 @@ pub(super) fn bind(
         let (files, wanted, signature) = (
             counted(unnamed.len(), "file"),
             counted(free.len(), role.noun()),
-            driver::signature(pipeline),
+            invocation::signature(pipeline),
         );
         let declared = role
             .members(pipeline)
@@ -347,7 +349,7 @@ impl Binding {
         let array = read.map_err(|reason| {
             console
                 .sink
-                .report(files::unreadable(self.span, "input", &self.path, &reason))
+                .report(source::unreadable(self.span, "input", &self.path, &reason))
         })?;
         let declared = &pipeline[self.buffer];
         let origin = Origin {

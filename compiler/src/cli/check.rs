@@ -6,7 +6,8 @@ use super::chunks::Chunks;
 use super::console::{Console, Outcome, has_extension};
 use super::opt::Dialects;
 use super::selection::Selection;
-use crate::Target;
+use crate::session::Session;
+use crate::target::Target;
 
 /// Report the mistakes in a .syl or .mlir file, and compile nothing
 ///
@@ -36,12 +37,17 @@ impl Check {
                 sylvite_verifier::ir::read(sources, span, &options, sink);
             });
         }
-        let (request, folder) = (
-            self.selection.request(Target::host(), &mut console.sources),
-            console.folder,
-        );
-        self.chunks.for_each(console, whole, |sources, span, sink| {
-            request.check(sources, span, folder, sink)
+        let options = &self.selection.options(Target::host(), &mut console.sources);
+        let folder = console.folder;
+        self.chunks.for_each(console, whole, |sources, text, sink| {
+            let mut session = Session {
+                options,
+                text,
+                folder,
+                sources,
+                sink,
+            };
+            session.check()
         })
     }
 }

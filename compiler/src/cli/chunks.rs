@@ -80,9 +80,10 @@ impl Chunks {
         let name = console
             .sources
             .resolve(whole)
-            .map_or("", |(file, _)| console.sources.name(file));
+            .map_or("", |(file, _)| console.sources.name(file))
+            .to_owned();
         if self.bless {
-            let diff = expect::bless(&console.folder.join(name), &text, &checked);
+            let diff = expect::bless(&console.folder.join(&name), &text, &checked);
             console.print(diff.map_err(Stop::Usage)?);
             checked.clear();
         }
@@ -91,7 +92,7 @@ impl Chunks {
             .flat_map(|(_, failures)| failures)
             .collect();
         if !failures.is_empty() {
-            console.print_error(expect::render(&failures, name, &text));
+            console.print_error(expect::render(&failures, &name, &text));
         }
         if failures.is_empty() && !console.sink.has_errors() {
             Ok(())

@@ -2,13 +2,17 @@
 
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
 
 use sylvite_verifier::diag::{Format, Reported, Sink, Sources, Span, render};
 use sylvite_verifier::ir::{self, ParseOptions};
 
 use crate::backend::Prepared;
-use crate::{Target, driver, files, syntax};
+use crate::backend::object::Targets;
+use crate::runtime::lock;
+use crate::session::{self, Options, Session};
+use crate::target::Target;
+use crate::{files, source, syntax};
 
 const MAX_IR_BYTES: u64 = 1 << 30;
 
@@ -31,56 +35,8 @@ pub(super) struct Streams<'a> {
     pub stdin: &'a mut dyn Read,
     pub stdout: &'a mut dyn Write,
     pub stderr: &'a mut dyn Write,
-}
-
-/// The streams stay on the caller's thread, and the command's thread sends for them.
-enum Message {
-    Stdout(Vec<u8>),
-    Stderr(String),
-    Stdin(u64, SyncSender<io::Result<Vec<u8>>>),
-}
-
-impl Streams<'_> {
-    /// Runs `command` on a large stack, and returns its exit status.
-    pub(super) fn serve(
-        mut self,
-        folder: &Path,
-        command: impl FnOnce(Console<'_>) -> u8 + Send,
-    ) -> u8 {
-        let (sender, messages) = sync_channel(64);
-        std::thread::scope(|scope| {
-            let finish = driver::spawn_deep(scope, move || {
-                command(Console {
-                    folder,
-                    sources: Sources::new(),
-                    sink: Sink::new(),
-                    sender,
-                })
-            });
-            let served = messages
-                .into_iter()
-                .try_for_each(|message| self.deliver(message))
-                .and_then(|()| self.stdout.flush());
-            let status = finish();
-            match served {
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                    writeln!(self.stderr, "error: cannot write the output: {error}").ok();
-                    1
-                }
-                _ => status,
-            }
-        })
-    }
-
-    fn deliver(&mut self, message: Message) -> io::Result<()> {
-        match message {
-            Message::Stdout(bytes) => self.stdout.write_all(&bytes),
-            Message::Stderr(text) => self.stderr.write_all(text.as_bytes()),
-            Message::Stdin(limit, reply) => reply
-                .send(files::read_at_most(&mut self.stdin, limit))
-                .map_err(io::Error::other),
-        }
-    }
+    /// Whether these are the process's own, which any thread can reach.
+    pub are_standard: bool,
 }
 
 pub(super) struct Console<'a> {
@@ -88,18 +44,18 @@ pub(super) struct Console<'a> {
     pub sources: Sources,
     /// Printed when the command ends. An error in it makes the exit status 1.
     pub sink: Sink,
-    sender: SyncSender<Message>,
+    streams: Streams<'a>,
+    /// The first failure to print. What is printed after it is dropped.
+    printing: io::Result<()>,
 }
 
-/// Standard output, for any thread. Once the reader has gone, what is written is dropped. The
-/// command ends only when every copy has been dropped.
-#[derive(Clone)]
-pub(super) struct Stdout(SyncSender<Message>);
+/// What other threads have printed.
+#[derive(Clone, Default)]
+struct Collected(Arc<Mutex<Vec<u8>>>);
 
-impl Write for Stdout {
+impl Write for Collected {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.send(Message::Stdout(bytes.to_vec())).ok();
-        Ok(bytes.len())
+        lock(&self.0).write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -107,17 +63,60 @@ impl Write for Stdout {
     }
 }
 
-impl Console<'_> {
-    pub(super) fn stdout(&self) -> Stdout {
-        Stdout(self.sender.clone())
+impl<'a> Console<'a> {
+    pub(super) fn new(folder: &'a Path, streams: Streams<'a>) -> Self {
+        Self {
+            folder,
+            sources: Sources::new(),
+            sink: Sink::new(),
+            streams,
+            printing: Ok(()),
+        }
     }
 
-    pub(super) fn print(&self, bytes: impl Into<Vec<u8>>) {
-        self.sender.send(Message::Stdout(bytes.into())).ok();
+    pub(super) fn session<'s>(&'s mut self, options: &'s Options, text: Span) -> Session<'s> {
+        Session {
+            options,
+            text,
+            folder: self.folder,
+            sources: &mut self.sources,
+            sink: &mut self.sink,
+        }
     }
 
-    pub(super) fn print_error(&self, text: String) {
-        self.sender.send(Message::Stderr(text)).ok();
+    /// Lets `write` print in pieces.
+    pub(super) fn print_with(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
+        if self.printing.is_ok() {
+            self.printing = write(self.streams.stdout);
+        }
+    }
+
+    pub(super) fn print(&mut self, bytes: impl AsRef<[u8]>) {
+        self.print_with(|stdout| stdout.write_all(bytes.as_ref()));
+    }
+
+    pub(super) fn print_error(&mut self, text: String) {
+        self.streams.stderr.write_all(text.as_bytes()).ok();
+    }
+
+    /// Gives `work` a standard output that it may hand to other threads.
+    pub(super) fn with_shared_stdout<T>(
+        &mut self,
+        work: impl FnOnce(Box<dyn Write + Send>) -> T,
+    ) -> T {
+        if self.streams.are_standard {
+            return work(Box::new(io::stdout()));
+        }
+        let collected = Collected::default();
+        let result = work(Box::new(collected.clone()));
+        self.print(&*lock(&collected.0));
+        result
+    }
+
+    /// Reads the text of `--target`.
+    pub(super) fn targets(&mut self, text: &str) -> Result<Targets, Reported> {
+        let written = session::argument(&mut self.sources, "--target", text);
+        Targets::parse(&written, &mut self.sink)
     }
 
     /// The program in a `.mlir` file, ready for a back end.
@@ -144,20 +143,21 @@ impl Console<'_> {
             MAX_IR_BYTES
         };
         let (name, bytes) = if path == Path::new("-") {
-            let (reply, bytes) = sync_channel(1);
-            self.sender.send(Message::Stdin(limit, reply)).ok();
             (
                 Path::new("<stdin>"),
-                bytes.recv().map_err(io::Error::other).flatten(),
+                source::read_at_most(&mut self.streams.stdin, limit),
             )
         } else {
             let file = std::fs::File::open(self.folder.join(path));
-            (path, file.and_then(|file| files::read_at_most(file, limit)))
+            (
+                path,
+                file.and_then(|file| source::read_at_most(file, limit)),
+            )
         };
         let role = "source file";
         bytes
-            .map_err(|error| files::unreadable(Span::UNKNOWN, role, path, &error))
-            .and_then(|bytes| files::add_source(&mut self.sources, role, name, bytes))
+            .map_err(|error| source::unreadable(Span::UNKNOWN, role, path, &error))
+            .and_then(|bytes| source::add_source(&mut self.sources, role, name, bytes))
             .map_err(|error| self.sink.report(error))
     }
 
@@ -168,7 +168,7 @@ impl Console<'_> {
             return Ok(());
         };
         files::replace(&self.folder.join(path), |file| file.write_all(bytes)).map_err(|error| {
-            let at = driver::argument(&mut self.sources, "-o", &path.to_string_lossy()).span;
+            let at = session::argument(&mut self.sources, "-o", &path.to_string_lossy()).span;
             self.sink.report(files::unwritable(at, path, &error)).into()
         })
     }
@@ -177,6 +177,13 @@ impl Console<'_> {
         let has_errors = self.sink.has_errors();
         let diagnostics = std::mem::take(&mut self.sink).into_diagnostics();
         self.print_error(render(&diagnostics, &self.sources, format));
+        self.print_with(|stdout| stdout.flush());
+        if let Err(error) = &self.printing
+            && error.kind() != io::ErrorKind::BrokenPipe
+        {
+            self.print_error(format!("error: cannot write the output: {error}\n"));
+            return 1;
+        }
         match outcome {
             Ok(()) => has_errors.into(),
             Err(Stop::Failed) => 1,
@@ -189,7 +196,7 @@ impl Console<'_> {
         }
     }
 
-    pub(super) fn usage(self, error: &clap::Error) -> u8 {
+    pub(super) fn usage(mut self, error: &clap::Error) -> u8 {
         if error.use_stderr() {
             self.print_error(error.to_string());
             2

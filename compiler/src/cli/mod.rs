@@ -24,6 +24,8 @@ use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use sylvite_verifier::diag::Format;
 
 use self::console::{Console, Streams};
+use crate::session;
+use crate::timing::timed;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -90,6 +92,7 @@ pub fn main() -> ExitCode {
         stdin: &mut io::stdin(),
         stdout: &mut io::stdout(),
         stderr: &mut io::stderr(),
+        are_standard: true,
     };
     ExitCode::from(execute(&arguments, Path::new(""), streams, wants_color))
 }
@@ -113,23 +116,31 @@ pub fn run(
             stdin,
             stdout,
             stderr,
+            are_standard: false,
         },
         false,
     )
     .into()
 }
 
-fn execute(arguments: &[OsString], folder: &Path, streams: Streams<'_>, wants_color: bool) -> u8 {
-    streams.serve(folder, |mut console| {
-        match Arguments::try_parse_from(normalized(arguments)) {
-            Ok(arguments) => {
-                let format = arguments.format(wants_color);
-                let outcome = arguments.command.run(&mut console);
-                console.finish(format, outcome)
-            }
-            Err(error) => console.usage(&error),
+fn execute<'a>(
+    arguments: &[OsString],
+    folder: &'a Path,
+    streams: Streams<'a>,
+    wants_color: bool,
+) -> u8 {
+    let mut console = Console::new(folder, streams);
+    let parsed = timed("read the command line", || {
+        Arguments::try_parse_from(normalized(arguments))
+    });
+    match parsed {
+        Ok(arguments) => {
+            let format = arguments.format(wants_color);
+            let outcome = session::deep(|| arguments.command.run(&mut console));
+            console.finish(format, outcome)
         }
-    })
+        Err(error) => console.usage(&error),
+    }
 }
 
 /// mlir-opt takes these with one dash too, and its users' RUN lines mostly do.
@@ -186,12 +197,9 @@ impl Command {
             Self::Targets(command) => command.run(console),
             Self::Explain(command) => command.run(console),
             Self::Completions { shell } => {
-                clap_complete::generate(
-                    shell,
-                    &mut Arguments::command(),
-                    "sylvite",
-                    &mut console.stdout(),
-                );
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Arguments::command(), "sylvite", &mut script);
+                console.print(script);
                 Ok(())
             }
         }

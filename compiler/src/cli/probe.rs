@@ -1,4 +1,4 @@
-//! What `sylvite check` does, on text in memory and with no thread of its own. For fuzzing.
+//! What `sylvite check` does, on text in memory. For fuzzing.
 
 use std::ops::Range;
 use std::path::Path;
@@ -8,8 +8,8 @@ use sylvite_verifier::diag::{Diagnostic, Format, Sink, Sources, render};
 use sylvite_verifier::ir;
 
 use super::chunks::plain;
-use crate::Target;
-use crate::driver::{self, Request};
+use crate::session;
+use crate::session::{Options, Session};
 
 /// One diagnostic.
 pub struct Probed {
@@ -17,11 +17,6 @@ pub struct Probed {
     pub messages: Vec<expect::Diagnostic>,
     /// A range of the text, and what to replace it with.
     pub fix: Option<(Range<usize>, String)>,
-}
-
-/// Runs `work` on a stack as large as a command's.
-pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    std::thread::scope(|scope| driver::spawn_deep(scope, work)())
 }
 
 /// Checks `text` as a file with this extension, whose imports lie in `folder`.
@@ -34,15 +29,14 @@ pub fn check(extension: &str, text: &str, folder: &Path) -> Vec<Probed> {
             ir::print(&module, ir::Style::Custom);
         }
     } else {
-        let request = Request {
-            is_profiled: false,
-            pipeline: None,
-            schedule: None,
-            defines: Vec::new(),
-            shapes: Default::default(),
-            target: Target::host(),
+        let mut session = Session {
+            options: &Options::default(),
+            text: whole,
+            folder,
+            sources: &mut sources,
+            sink: &mut sink,
         };
-        request.check(&mut sources, whole, folder, &mut sink);
+        session::deep(|| session.check());
     }
     let diagnostics = sink.into_diagnostics();
     // Drawing the source can go wrong too.

@@ -1,7 +1,6 @@
 //! `sylvite run`
 
 use std::ffi::OsString;
-use std::io::LineWriter;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -14,11 +13,13 @@ use super::selection::Selection;
 use super::timing::{Times, timed};
 use crate::array::{Array, Point, View, type_text};
 use crate::backend;
-use crate::backend::object::Targets;
 use crate::backend::object::diagnostics::BadTarget;
-use crate::driver::{self, Backend, Externs, Role};
+use crate::invocation::Role;
 use crate::pipeline::{BufferId, Pipeline, Scalar};
-use crate::{Target, files, runtime};
+use crate::session;
+use crate::session::{Backend, Externs};
+use crate::target::Target;
+use crate::{runtime, source};
 
 /// Compile a pipeline and run it on files, or run the @main of a .mlir file
 #[derive(clap::Args)]
@@ -63,8 +64,9 @@ pub(super) struct Run {
 impl Run {
     pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
         let whole = console.read_source(&self.file)?;
-        let written = driver::argument(&mut console.sources, "--target", &self.target);
-        let target = Targets::parse(&written, &mut console.sink)?.only(&mut console.sink)?;
+        let targets = console.targets(&self.target)?;
+        let at = targets.0[0].1;
+        let target = targets.only(&mut console.sink)?;
         if !target.runs_here() {
             let problem = format!("this machine cannot run code for `{target}`");
             let advice = format!(
@@ -74,7 +76,7 @@ impl Run {
             return Err(console
                 .sink
                 .report(BadTarget {
-                    at: written.span,
+                    at,
                     problem,
                     advice,
                 })
@@ -107,11 +109,8 @@ impl Run {
         let threads = self
             .threads
             .map_or_else(runtime::default_threads, usize::from);
-        let ran = backend::run_main(
-            &prepared,
-            threads,
-            Box::new(LineWriter::new(console.stdout())),
-        );
+        let ran =
+            console.with_shared_stdout(|stdout| backend::run_main(&prepared, threads, stdout));
         Ok(ran.map_err(|error| console.sink.report(*error))?)
     }
 
@@ -122,28 +121,25 @@ impl Run {
         console: &mut Console<'_>,
     ) -> Result<(), Reported> {
         let mut compile_time = Duration::ZERO;
-        let mut request = self.selection.request(target, &mut console.sources);
+        let mut options = self.selection.options(target, &mut console.sources);
         let pipeline = &timed(&mut compile_time, || {
-            request.pipeline(
-                &mut console.sources,
-                whole,
-                console.folder,
-                &mut console.sink,
-            )
+            console.session(&options, whole).pipeline()
         })?;
 
         let (supplied, files) = (
             self.bindings.load(pipeline, console),
             bind(Role::Output, &self.outputs, pipeline, console),
         );
-        request.is_profiled = self.profile;
-        request.shapes = supplied
+        options.is_profiled = self.profile;
+        options.shapes = supplied
             .as_ref()
             .map(|supplied| supplied.shapes(pipeline))
             .unwrap_or_default();
         let externs = externs(&self.load, pipeline, console)?;
         let code = timed(&mut compile_time, || {
-            request.compile(pipeline, self.backend, &externs, &mut console.sink)
+            console
+                .session(&options, whole)
+                .compile(pipeline, self.backend, &externs)
         });
         let (supplied, files, code) = (supplied?, files?, code?);
 
@@ -215,13 +211,13 @@ pub(super) fn externs(
             .load(&PathBuf::from(".").join(console.folder).join(path))
             .map_err(|reason| {
                 let at =
-                    driver::argument(&mut console.sources, "--load", &path.to_string_lossy()).span;
+                    session::argument(&mut console.sources, "--load", &path.to_string_lossy()).span;
                 console
                     .sink
-                    .report(files::unreadable(at, "library", path, &reason))
+                    .report(source::unreadable(at, "library", path, &reason))
             })?;
     }
-    if !driver::wanted_symbols(pipeline).is_empty() {
+    if !session::wanted_symbols(pipeline).is_empty() {
         externs.load_c_library();
     }
     Ok(externs)

@@ -2,8 +2,8 @@
 
 use sylvite_verifier::diag::Sources;
 
-use crate::Target;
-use crate::driver::Request;
+use crate::session::Options;
+use crate::target::Target;
 
 #[derive(clap::Args)]
 pub(super) struct Selection {
@@ -19,8 +19,8 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    pub(super) fn request(&self, target: Target, sources: &mut Sources) -> Request {
-        Request::new(
+    pub(super) fn options(&self, target: Target, sources: &mut Sources) -> Options {
+        Options::new(
             self.pipeline.as_deref(),
             self.schedule.as_deref(),
             &self.defines,

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use sylvite_verifier::diag::Reported;
 
-use crate::driver::Code;
+use crate::session::Code;
 
 /// It runs at least this often, and then until the time is up.
 const LEAST_RUNS: usize = 10;

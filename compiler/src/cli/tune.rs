@@ -6,16 +6,17 @@ use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
-use sylvite_verifier::diag::{Reported, Sink, Sources, Span};
+use sylvite_verifier::diag::{Reported, Sink, Span};
 
 use super::bindings::{Bindings, Supplied};
 use super::console::{Console, Outcome};
 use super::selection::name_and_value;
 use crate::array::Array;
-use crate::driver::{Backend, Code, Externs, Request};
 use crate::pipeline::{BufferId, Pipeline, Scalar};
+use crate::schedule;
 use crate::schedule::auto::{Scheduler, Variation};
-use crate::{Target, schedule};
+use crate::session::{Backend, Code, Externs, Options, Session};
+use crate::target::Target;
 
 /// A candidate is timed for about this long, unless it is clearly slower than the best.
 const SAMPLE_TIME: Duration = Duration::from_millis(40);
@@ -83,7 +84,8 @@ struct Candidate {
 
 struct Search<'a> {
     options: &'a Tune,
-    request: Request,
+    compiling: Options,
+    text: Span,
     pipeline: &'a Pipeline,
     scheduler: Scheduler,
     externs: Externs,
@@ -100,32 +102,28 @@ impl Tune {
     }
 
     fn search(&self, whole: Span, console: &mut Console<'_>) -> Result<String, Reported> {
-        let (start, target) = (Instant::now(), self.backend.target(Target::host()));
-        let mut request = Request::new(
+        let start = Instant::now();
+        let mut compiling = Options::new(
             self.pipeline.as_deref(),
             None,
             &self.defines,
-            target,
+            self.backend.target(Target::host()),
             &mut console.sources,
         );
-        let pipeline = &request.pipeline(
-            &mut console.sources,
-            whole,
-            console.folder,
-            &mut console.sink,
-        )?;
+        let pipeline = &console.session(&compiling, whole).pipeline()?;
         let supplied = self.bindings.load_or_invent(pipeline, console)?;
-        request.shapes = supplied.shapes(pipeline);
+        compiling.shapes = supplied.shapes(pipeline);
         let outputs = supplied
             .arguments(pipeline, &mut console.sink)?
             .allocate_outputs(pipeline, &mut console.sink)?;
-        let (scheduler, externs) = (
-            request.automatic_scheduler(pipeline),
-            super::run::externs(&self.load, pipeline, console)?,
-        );
+        let scheduler = console
+            .session(&compiling, whole)
+            .automatic_scheduler(pipeline);
+        let externs = super::run::externs(&self.load, pipeline, console)?;
         Search {
             options: self,
-            request,
+            compiling,
+            text: whole,
             pipeline,
             scheduler,
             externs,
@@ -139,8 +137,9 @@ impl Tune {
 
 impl Search<'_> {
     fn run(mut self, start: Instant, console: &mut Console<'_>) -> Result<String, Reported> {
+        let options = self.compiling.clone();
         let mut best = self
-            .compile(Variation::default(), &console.sources, &mut console.sink)?
+            .compile(Variation::default(), console.session(&options, self.text))?
             .ok_or(Reported)?;
         let expected = self.results(&best, &mut console.sink)?;
         let mut fastest = self.time(&best, f64::INFINITY, &mut console.sink)?;
@@ -151,7 +150,11 @@ impl Search<'_> {
             // A candidate that does not compile or run is just not a candidate.
             let ignored = &mut Sink::new();
             let variation = self.scheduler.vary(&best.variation, &mut rng);
-            let Ok(Some(candidate)) = self.compile(variation, &console.sources, ignored) else {
+            let quiet = Session {
+                sink: ignored,
+                ..console.session(&options, self.text)
+            };
+            let Ok(Some(candidate)) = self.compile(variation, quiet) else {
                 repeats += 1;
                 continue;
             };
@@ -188,20 +191,17 @@ impl Search<'_> {
     fn compile(
         &mut self,
         variation: Variation,
-        sources: &Sources,
-        sink: &mut Sink,
+        mut session: Session<'_>,
     ) -> Result<Option<Candidate>, Reported> {
         let mut pipeline = self.pipeline.clone();
         let mut schedule = self.scheduler.schedule(&mut pipeline, &variation);
         schedule.name.text = "tuned".to_owned();
-        let text = schedule::source_text(&pipeline, &schedule, sources);
+        let text = schedule::source_text(&pipeline, &schedule, session.sources);
         if !self.seen.insert(text.clone()) {
             return Ok(None);
         }
         pipeline.schedules = vec![schedule];
-        let code = self
-            .request
-            .compile(&pipeline, self.options.backend, &self.externs, sink)?;
+        let code = session.compile(&pipeline, self.options.backend, &self.externs)?;
         Ok(Some(Candidate {
             variation,
             text,

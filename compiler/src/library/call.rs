@@ -4,7 +4,7 @@ use sylvite_verifier::diag::{Reported, Sink, Span};
 
 use super::{Diagnostics, Program};
 use crate::array::{Array, View, ViewMut};
-use crate::driver::{Arguments, Origin, Role};
+use crate::invocation::{Arguments, Origin, Role};
 use crate::pipeline::{Name, Pipeline, Scalar};
 
 /// The arguments of a call so far. Mistakes in them are reported together when it is run.

@@ -10,10 +10,12 @@ use sylvite_verifier::diag::{Reported, Sink, Sources, Span};
 
 pub use self::call::Call;
 pub use self::diagnostics::Diagnostics;
-use crate::Target;
 use crate::backend::object::Targets;
-use crate::driver::{self, Backend, Code, ExternFunction, Externs, Request};
+use crate::invocation::Signature;
 use crate::pipeline::Pipeline;
+use crate::session;
+use crate::session::{Backend, Code, Emit, ExternFunction, Externs, Options, Session};
+use crate::target::Target;
 
 /// Compiles source text. Each setting is like the flag of the same name.
 #[derive(Clone, Debug, Default)]
@@ -41,6 +43,18 @@ pub struct Object {
     pub bytes: Vec<u8>,
     /// The C declarations of its functions.
     pub header: String,
+    /// What the compiler warned of.
+    pub warnings: Diagnostics,
+}
+
+/// What [`Compiler::emit`] made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Emitted {
+    /// An object file, or else UTF-8 text.
+    pub bytes: Vec<u8>,
+    /// With a GPU language: what a host program must do, as JSON.
+    pub manifest: Option<String>,
     /// What the compiler warned of.
     pub warnings: Diagnostics,
 }
@@ -98,20 +112,16 @@ impl Compiler {
 
     /// Compiles `text`. Diagnostics call it `path`, and its imports are read from beside that.
     pub fn compile(&self, path: &str, text: &str) -> Result<Program, Diagnostics> {
-        let (compiled, diagnostics) =
-            self.with_source(path, text, |request, sources, span, sink| {
-                let pipeline = request.pipeline(sources, span, Path::new(""), sink)?;
-                let code = request.compile(&pipeline, self.backend, &self.externs, sink)?;
-                Ok((pipeline, code))
-            });
-        match compiled {
-            Ok((pipeline, code)) => Ok(Program {
-                pipeline,
-                code,
-                warnings: diagnostics,
-            }),
-            Err(Reported) => Err(diagnostics),
-        }
+        let ((pipeline, code), warnings) = self.try_session(path, text, |session| {
+            let pipeline = session.pipeline()?;
+            let code = session.compile(&pipeline, self.backend, &self.externs)?;
+            Ok((pipeline, code))
+        })?;
+        Ok(Program {
+            pipeline,
+            code,
+            warnings,
+        })
     }
 
     /// Compiles `text` into an object file. `target` is as for `--target`, so Cargo's `TARGET` will do.
@@ -121,46 +131,79 @@ impl Compiler {
         text: &str,
         target: &str,
     ) -> Result<Object, Diagnostics> {
-        let (compiled, warnings) = self.with_source(path, text, |request, sources, span, sink| {
-            let targets = Targets::parse(&driver::argument(sources, "--target", target), sink)?;
-            request.object(&targets, sources, span, Path::new(""), sink)
-        });
-        match compiled {
-            Ok((bytes, header)) => Ok(Object {
-                bytes,
-                header,
-                warnings,
-            }),
-            Err(Reported) => Err(warnings),
-        }
+        let ((bytes, header), warnings) = self.try_session(path, text, |session| {
+            let written = session::argument(session.sources, "--target", target);
+            let targets = Targets::parse(&written, session.sink)?;
+            session.object(&targets)
+        })?;
+        Ok(Object {
+            bytes,
+            header,
+            warnings,
+        })
+    }
+
+    /// Makes what `sylvite build --emit` would, for this compiler's target.
+    pub fn emit(&self, path: &str, text: &str, kind: Emit) -> Result<Emitted, Diagnostics> {
+        let (artifact, warnings) = self.try_session(path, text, |session| {
+            let target = session.options.target.clone();
+            session.emit(kind, Targets(vec![(target, Span::UNKNOWN)]))
+        })?;
+        Ok(Emitted {
+            bytes: artifact.bytes,
+            manifest: artifact.manifest,
+            warnings,
+        })
+    }
+
+    /// Describes the pipeline that is chosen, or else each one, and compiles nothing.
+    pub fn signatures(&self, path: &str, text: &str) -> Result<Vec<Signature>, Diagnostics> {
+        let (pipelines, _) = self.try_session(path, text, |session| session.pipelines())?;
+        Ok(pipelines.iter().map(Signature::of).collect())
     }
 
     /// Finds what `sylvite check` would: the mistakes in each pipeline, under each of its schedules.
     pub fn check(&self, path: &str, text: &str) -> Diagnostics {
-        self.with_source(path, text, |request, sources, span, sink| {
-            request.check(sources, span, Path::new(""), sink)
-        })
-        .1
+        self.session(path, text, |session| session.check()).1
     }
 
-    fn with_source<T: Send>(
+    /// Gives the result with the warnings, or else all the diagnostics.
+    fn try_session<T>(
         &self,
         path: &str,
         text: &str,
-        work: impl FnOnce(&Request, &mut Sources, Span, &mut Sink) -> T + Send,
+        work: impl FnOnce(&mut Session<'_>) -> Result<T, Reported>,
+    ) -> Result<(T, Diagnostics), Diagnostics> {
+        match self.session(path, text, work) {
+            (Ok(result), warnings) => Ok((result, warnings)),
+            (Err(Reported), diagnostics) => Err(diagnostics),
+        }
+    }
+
+    fn session<T>(
+        &self,
+        path: &str,
+        text: &str,
+        work: impl FnOnce(&mut Session<'_>) -> T,
     ) -> (T, Diagnostics) {
-        let (mut sources, mut sink) = (Sources::new(), Sink::new());
+        let mut sources = Sources::new();
+        let mut sink = Sink::new();
         let file = sources.add(path, text);
-        let target = self.backend.target(self.target.clone());
-        let request = Request::new(
+        let options = Options::new(
             self.pipeline.as_deref(),
             self.schedule.as_deref(),
             &self.defines,
-            target,
+            self.backend.target(self.target.clone()),
             &mut sources,
         );
-        let span = sources.span(file);
-        let result = driver::deep(|| work(&request, &mut sources, span, &mut sink));
+        let mut session = Session {
+            options: &options,
+            text: sources.span(file),
+            folder: Path::new(""),
+            sources: &mut sources,
+            sink: &mut sink,
+        };
+        let result = session::deep(|| work(&mut session));
         (result, Diagnostics::new(sink, Arc::new(sources)))
     }
 }
@@ -171,6 +214,11 @@ impl Program {
         Call::new(self)
     }
 
+    /// What the pipeline takes and gives.
+    pub fn signature(&self) -> Signature {
+        Signature::of(&self.pipeline)
+    }
+
     /// What the compiler warned of.
     pub fn warnings(&self) -> &Diagnostics {
         &self.warnings
@@ -179,6 +227,6 @@ impl Program {
 
 impl std::fmt::Debug for Program {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(&driver::signature(&self.pipeline))
+        std::fmt::Display::fmt(&self.signature(), formatter)
     }
 }

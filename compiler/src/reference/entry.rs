@@ -1,10 +1,11 @@
 //! What a pipeline's signature says about one call: its conditions, and the shapes that follow.
 
 use super::{Evaluated, Evaluator, fail};
-use crate::driver::diagnostics::NegativeSize;
-use crate::driver::{Arguments, Symbols};
+use crate::invocation::Arguments;
+use crate::invocation::diagnostics::NegativeSize;
 use crate::lower::failures::{ParamOutOfRange, WrongExtent};
 use crate::pipeline::{BufferId, ExprId, Extent, ParamId, Pipeline, Stride};
+use crate::session::Symbols;
 
 /// The extents that each output must have, given the inputs and params.
 pub(crate) fn planned_outputs(

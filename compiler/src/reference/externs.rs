@@ -5,11 +5,11 @@ use sylvite_verifier::diag::Span;
 use super::program::points_of;
 use super::{Column, Evaluated, Evaluator, batches, fail};
 use crate::array::{Array, Point, ViewMut};
-use crate::driver::Descriptor;
 use crate::lower::failures::{ExternStageFailed, OutOfMemory};
 use crate::pipeline::{
     ExprId, ExternArgument, ExternId, ExternStage, FuncId, Name, Scalar, ScalarType, Source,
 };
+use crate::session::Descriptor;
 
 /// A box of points: its first corner and its extents.
 type Region = (Point, Vec<usize>);

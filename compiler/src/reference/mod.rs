@@ -20,9 +20,10 @@ pub(crate) use self::entry::planned_outputs;
 use self::program::Program;
 use self::table::Table;
 use crate::array::{Point, points};
-use crate::driver::{Arguments, Symbols};
+use crate::invocation::Arguments;
 use crate::lower::failures::OutOfBounds;
 use crate::pipeline::{BufferId, ExprId, FuncId, Pipeline};
+use crate::session::Symbols;
 
 /// The most points that are evaluated together.
 const BATCH: usize = 2048;

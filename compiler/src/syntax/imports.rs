@@ -8,8 +8,8 @@ use sylvite_verifier::diag::{Sink, Sources, Span};
 use super::ast::{Pipeline, Statement, StatementKind};
 use super::diagnostics::ImportCycle;
 use super::{MAX_SOURCE_BYTES, parser};
-use crate::files;
 use crate::pipeline::Name;
+use crate::source;
 
 /// One parsed file.
 pub(crate) struct Unit {
@@ -106,9 +106,9 @@ impl Loader<'_> {
             return *known;
         }
         let whole = std::fs::File::open(self.folder.join(&path))
-            .and_then(|file| files::read_at_most(file, MAX_SOURCE_BYTES))
-            .map_err(|error| files::unreadable(written.span, "import", &path, &error))
-            .and_then(|bytes| files::add_source(self.sources, "import", &path, bytes))
+            .and_then(|file| source::read_at_most(file, MAX_SOURCE_BYTES))
+            .map_err(|error| source::unreadable(written.span, "import", &path, &error))
+            .and_then(|bytes| source::add_source(self.sources, "import", &path, bytes))
             .map_err(|error| {
                 if self.unreadable.insert(identity.clone()) {
                     self.sink.report(error);

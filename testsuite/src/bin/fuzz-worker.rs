@@ -15,7 +15,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const FIXES_TRIED: usize = 2;
 
 fn main() -> ExitCode {
-    probe::on_large_stack(|| serve(examine))
+    serve(examine)
 }
 
 fn examine(extension: &str, bytes: &[u8]) -> Verdict {

@@ -3,7 +3,7 @@
 use sylvite_verifier::diag::{Reported, Sink};
 
 use super::diagnostics::{HidesLibraryFunction, UnusableSymbol};
-use crate::driver::signature;
+use crate::invocation::signature;
 use crate::pipeline::{BufferId, ParamId, Pipeline, ScalarType};
 
 /// The types of the C ABI. Several headers may define them.

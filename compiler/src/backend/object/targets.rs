@@ -7,7 +7,7 @@ use super::diagnostics::{BadTarget, BadVariants, NoObjectFormat};
 use super::processor;
 use crate::Target;
 use crate::backend::diagnostics::NoBackEnd;
-use crate::driver::signature;
+use crate::invocation::signature;
 use crate::pipeline::{Name, Pipeline};
 use crate::target::Family;
 

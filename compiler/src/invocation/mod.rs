@@ -1,12 +1,17 @@
 //! Matches what a caller supplies with what a pipeline declares.
 
+pub(crate) mod diagnostics;
+mod signature;
+
 use sylvite_verifier::diag::{Reported, Sink, Span};
 
-use super::diagnostics::{
+use self::diagnostics::{
     ArrayLayout, ArrayType, GivenTwice, NoRoom, NoSuchArgument, NotSupplied, ParamType,
 };
+pub(crate) use self::signature::signature;
+pub use self::signature::{ArraySignature, ParamSignature, Signature, Size};
 use crate::array::{Array, Layout, View, ViewMut, type_text};
-use crate::pipeline::{BufferId, Extent, Name, ParamId, Pipeline, Scalar};
+use crate::pipeline::{BufferId, Name, ParamId, Pipeline, Scalar};
 use crate::reference;
 use crate::suggest::{choices, counted};
 
@@ -82,65 +87,6 @@ impl Role {
             signature,
         }))
     }
-}
-
-/// Such as `blur(image: u8[width, height], amount: f32) -> (out: u8[_, _])`.
-pub(crate) fn signature(pipeline: &Pipeline) -> String {
-    let arrays = |role: Role| {
-        role.members(pipeline).into_iter().map(|(position, name)| {
-            format!(
-                "{}: {}",
-                name.text,
-                declared_type(pipeline, BufferId(position as u32))
-            )
-        })
-    };
-    let params = pipeline
-        .params
-        .iter()
-        .map(|param| format!("{}: {}", param.name.text, param.ty));
-    let (taken, given): (Vec<_>, Vec<_>) = (
-        arrays(Role::Input).chain(params).collect(),
-        arrays(Role::Output).collect(),
-    );
-    format!(
-        "{}({}) -> ({})",
-        pipeline.name.text,
-        taken.join(", "),
-        given.join(", ")
-    )
-}
-
-fn declared_type(pipeline: &Pipeline, buffer: BufferId) -> String {
-    use crate::pipeline::{ExprKind, Stride};
-    fn text(pipeline: &Pipeline, extent: &Extent) -> String {
-        match extent {
-            Extent::Binds(name) => name.clone(),
-            Extent::Equals(expr) => match &pipeline[*expr].kind {
-                ExprKind::Constant(value) => value.to_string(),
-                ExprKind::Param(param) => pipeline[*param].name.text.clone(),
-                ExprKind::Extent(buffer, dimension) => {
-                    text(pipeline, &pipeline[*buffer].dimensions[*dimension].extent)
-                }
-                _ => "_".to_owned(),
-            },
-        }
-    }
-    let extents: Vec<String> = pipeline[buffer]
-        .dimensions
-        .iter()
-        .map(|dimension| {
-            let stride = match dimension.stride {
-                Stride::Default => String::new(),
-                Stride::Any => " stride any".to_owned(),
-                Stride::Equals(stride) => {
-                    format!(" stride {}", text(pipeline, &Extent::Equals(stride)))
-                }
-            };
-            text(pipeline, &dimension.extent) + &stride
-        })
-        .collect();
-    format!("{}[{}]", pipeline[buffer].element, extents.join(", "))
 }
 
 enum Slot<'a> {

@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use sylvite_verifier::diag::{Reported, Sink};
 
-use super::{Arguments, Externs, Request, Symbols, deep};
+use super::{Externs, Session, Symbols, deep};
 use crate::backend::Executable;
 use crate::backend::gpu::{self, Language};
+use crate::invocation::Arguments;
 use crate::pipeline::Pipeline;
-use crate::target::Feature;
-use crate::{Target, lower, reference, runtime};
+use crate::target::{Feature, Target};
+use crate::{reference, runtime};
 
 /// What runs a pipeline. Results differ only where math functions or `fast_math` allow it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Backend {
     /// The fastest JIT for this machine
@@ -25,7 +27,7 @@ pub enum Backend {
     /// A slow interpreter that ignores the schedule
     Reference,
     /// GPU loops as OpenCL kernels, on the first GPU or else any device
-    #[value(name = "opencl")]
+    #[cfg_attr(feature = "cli", value(name = "opencl"))]
     OpenCl,
     /// GPU loops as PTX, through NVIDIA's driver
     Cuda,
@@ -63,65 +65,72 @@ enum Runner {
     Compiled(Box<Executable>),
 }
 
-impl Request {
+impl Session<'_> {
     pub(crate) fn compile(
-        &self,
+        &mut self,
         pipeline: &Pipeline,
         backend: Backend,
         externs: &Externs,
-        sink: &mut Sink,
     ) -> Result<Code, Reported> {
-        let symbols = externs.resolve(pipeline, sink);
-        let runner = match backend {
-            Backend::Reference => self.choice(pipeline, sink).map(|_| Runner::Reference)?,
-            Backend::Native | Backend::Cranelift | Backend::C | Backend::OpenCl | Backend::Cuda => {
-                let named = Language::launched_on(&self.target).filter(|_| backend != Backend::C);
-                let language = backend.gpu_language().or(named);
-                let plan = if language.is_some() {
-                    self.plan_for_gpu(pipeline, sink)
-                } else {
-                    self.plan(pipeline, sink)
-                };
-                let plan = plan?;
-                let mut lowered =
-                    lower::lower_with(&plan, self.is_profiled, sink).ok_or(Reported)?;
-                let has_kernels = gpu::first_kernel(&lowered.module).is_some();
-                let offload =
-                    match language.filter(|_| has_kernels || backend.gpu_language().is_some()) {
-                        Some(language) => Some(gpu::offload(
-                            &mut lowered.module,
-                            &lowered.function,
-                            language,
-                            sink,
-                        )?),
-                        None => gpu::refuse_kernels(&lowered.module, "this back end", sink)
-                            .map(|()| None)?,
-                    };
-                let compile = if backend == Backend::C {
-                    Executable::from_c
-                } else {
-                    Executable::new
-                };
-                let executable = compile(
-                    lowered,
-                    &self.target,
-                    symbols.as_ref().map_err(|reported| *reported)?.addresses(),
-                );
-                let mut executable = executable.map_err(|failure| sink.report(*failure))?;
-                executable.offload = offload;
-                let names = plan
-                    .pipeline
-                    .funcs
-                    .iter()
-                    .map(|func| func.name.text.clone());
-                executable.profile = self.is_profiled.then(|| runtime::Profile::new(names));
-                Runner::Compiled(executable.into())
-            }
+        let symbols = externs.resolve(pipeline, self.sink);
+        let runner = if backend == Backend::Reference {
+            self.choice(pipeline).map(|_| Runner::Reference)?
+        } else {
+            Runner::Compiled(
+                self.executable(pipeline, backend, symbols.as_ref().ok())?
+                    .into(),
+            )
         };
         Ok(Code {
             symbols: symbols?,
             runner,
         })
+    }
+
+    /// Without `symbols` it fails, but only after it has reported the schedule's mistakes.
+    fn executable(
+        &mut self,
+        pipeline: &Pipeline,
+        backend: Backend,
+        symbols: Option<&Symbols>,
+    ) -> Result<Executable, Reported> {
+        let target = &self.options.target;
+        let named = Language::launched_on(target).filter(|_| backend != Backend::C);
+        let language = backend.gpu_language().or(named);
+        let plan = match language {
+            Some(_) => self.plan_for_gpu(pipeline)?,
+            None => self.plan(pipeline)?,
+        };
+        let mut lowered = self.lower(&plan)?;
+        let has_kernels = gpu::first_kernel(&lowered.module).is_some();
+        let offload = match language.filter(|_| has_kernels || backend.gpu_language().is_some()) {
+            Some(language) => Some(gpu::offload(
+                &mut lowered.module,
+                &lowered.function,
+                language,
+                self.sink,
+            )?),
+            None => {
+                gpu::refuse_kernels(&lowered.module, "this back end", self.sink).map(|()| None)?
+            }
+        };
+        let compile = match backend {
+            Backend::C => Executable::from_c,
+            _ => Executable::new,
+        };
+        let mut executable = compile(lowered, target, symbols.ok_or(Reported)?.addresses())
+            .map_err(|failure| self.sink.report(*failure))?;
+        executable.offload = offload;
+        let names = plan
+            .pipeline
+            .funcs
+            .iter()
+            .map(|func| func.name.text.clone());
+        executable.profile = self
+            .options
+            .is_profiled
+            .then(|| runtime::Profile::new(names));
+        Ok(executable)
     }
 }
 

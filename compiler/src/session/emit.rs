@@ -1,0 +1,212 @@
+//! Compiles ahead of time, or shows one of the compiler's stages.
+
+use sylvite_verifier::diag::{Reported, Sink};
+use sylvite_verifier::ir;
+
+use super::Session;
+use crate::backend::gpu::{self, Language};
+use crate::backend::object::{self, Member, Targets};
+use crate::backend::{Prepared, c};
+use crate::lower::{self, Lowered};
+use crate::pipeline::Pipeline;
+use crate::schedule::Plan;
+
+/// What can be made from source text without running it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Emit {
+    /// An object file with a C function for each pipeline
+    Obj,
+    /// The C declarations of those functions
+    Header,
+    /// The same functions as C11, with vector extensions and OpenMP
+    C,
+    /// The loop nest, with bounds and allocations
+    Loops,
+    /// The IR, which mlir-opt 20 reads
+    Ir,
+    /// Cranelift's IR
+    Clif,
+    /// The machine's instructions
+    Asm,
+    /// The schedule as source, with loops and constants expanded
+    Schedule,
+    /// The kernels in OpenCL C
+    #[cfg_attr(feature = "cli", value(name = "opencl"))]
+    OpenCl,
+    /// The kernels in CUDA C
+    Cuda,
+    /// The kernels in PTX
+    Ptx,
+    /// The kernels in Metal
+    Metal,
+    /// The kernels as GLSL compute shaders
+    Glsl,
+    /// The kernels in WGSL
+    Wgsl,
+}
+
+/// What was emitted.
+pub(crate) struct Artifact {
+    pub bytes: Vec<u8>,
+    /// With kernels: what a host program must do, as JSON.
+    pub manifest: Option<String>,
+}
+
+impl From<String> for Artifact {
+    fn from(text: String) -> Self {
+        Self {
+            bytes: text.into_bytes(),
+            manifest: None,
+        }
+    }
+}
+
+impl Session<'_> {
+    /// Emits for `targets`, in place of the options' own. Only an object can have several.
+    pub(crate) fn emit(&mut self, kind: Emit, targets: Targets) -> Result<Artifact, Reported> {
+        let target = match kind {
+            Emit::Obj => {
+                let (bytes, _) = self.object(&targets)?;
+                return Ok(Artifact {
+                    bytes,
+                    manifest: None,
+                });
+            }
+            Emit::Header => targets.0[0].0.clone(),
+            _ => targets.only(self.sink)?,
+        };
+        let options = self.options.for_target(target);
+        let mut session = self.with(&options);
+        match kind {
+            Emit::Obj | Emit::Header => session.header(),
+            Emit::C => session.c_source(),
+            Emit::Loops => session.listing(|session, _, plan| session.loops(plan)),
+            Emit::Ir => session.listing(|session, _, plan| {
+                Ok(ir::print(&session.lower(plan)?.module, ir::Style::Custom))
+            }),
+            Emit::Clif | Emit::Asm => {
+                session.listing(|session, _, plan| session.instructions(plan, kind == Emit::Asm))
+            }
+            Emit::Schedule => {
+                session.listing(|session, pipeline, _| session.schedule_text(pipeline))
+            }
+            Emit::OpenCl => session.kernels(Language::OpenCl),
+            Emit::Cuda => session.kernels(Language::Cuda),
+            Emit::Ptx => session.kernels(Language::Ptx),
+            Emit::Metal => session.kernels(Language::Metal),
+            Emit::Glsl => session.kernels(Language::Glsl),
+            Emit::Wgsl => session.kernels(Language::Wgsl),
+        }
+    }
+
+    /// An object with every pipeline that is asked for, and its header. Each target has its own
+    /// vector width, and so its own schedule.
+    pub(crate) fn object(&mut self, targets: &Targets) -> Result<(Vec<u8>, String), Reported> {
+        targets.check_for_object(self.sink)?;
+        let mut members: Vec<Member> = Vec::new();
+        for (target, _) in &targets.0 {
+            let options = self.options.for_target(target.clone());
+            let mut session = self.with(&options);
+            for (position, pipeline) in session.pipelines()?.into_iter().enumerate() {
+                let plan = session.plan(&pipeline)?;
+                let lowered = session.lower(&plan)?;
+                match members.get_mut(position) {
+                    Some(member) => {
+                        targets.check_same_signature(&member.pipeline, &pipeline, session.sink)?;
+                        member.variants.push(lowered);
+                    }
+                    None => members.push(Member {
+                        pipeline,
+                        variants: vec![lowered],
+                    }),
+                }
+            }
+        }
+        let bytes = object::write(&members, targets, self.sources, self.sink)?;
+        let pipelines: Vec<_> = members.into_iter().map(|member| member.pipeline).collect();
+        Ok((bytes, object::header::header(&pipelines, self.sink)?))
+    }
+
+    fn header(&mut self) -> Result<Artifact, Reported> {
+        let pipelines = self.pipelines()?;
+        object::header::header(&pipelines, self.sink).map(Artifact::from)
+    }
+
+    fn c_source(&mut self) -> Result<Artifact, Reported> {
+        let pipelines = self.pipelines()?;
+        let mut lowered = Vec::new();
+        for pipeline in &pipelines {
+            let plan = self.plan(pipeline)?;
+            lowered.push(self.lower_for_processor(&plan, "C")?);
+        }
+        c::source(
+            &pipelines,
+            &lowered,
+            &self.options.target,
+            self.sources,
+            self.sink,
+        )
+        .map(Artifact::from)
+    }
+
+    /// What `show` gives for each pipeline, one after another.
+    fn listing(
+        &mut self,
+        show: impl Fn(&mut Self, &Pipeline, &Plan) -> Result<String, Reported>,
+    ) -> Result<Artifact, Reported> {
+        let mut text = String::new();
+        for pipeline in self.pipelines()? {
+            let plan = self.plan(&pipeline)?;
+            text += &show(self, &pipeline, &plan)?;
+        }
+        Ok(text.into())
+    }
+
+    fn loops(&mut self, plan: &Plan) -> Result<String, Reported> {
+        let mut text = lower::loops(plan, self.sink).ok_or(Reported)?;
+        if let Some(lowered) = lower::lower(plan, &mut Sink::new())
+            && gpu::first_kernel(&lowered.module).is_none()
+        {
+            text += &self.prepared(lowered).division_of_work();
+        }
+        Ok(text)
+    }
+
+    fn instructions(&mut self, plan: &Plan, wants_assembly: bool) -> Result<String, Reported> {
+        let lowered = self.lower_for_processor(plan, "code for the processor")?;
+        let text = self.prepared(lowered).text(wants_assembly);
+        text.map_err(|error| self.sink.report(*error))
+    }
+
+    fn kernels(&mut self, language: Language) -> Result<Artifact, Reported> {
+        let options = self
+            .options
+            .for_target(self.options.target.clone().with(language.feature()));
+        let mut session = self.with(&options);
+        let pipeline = session.pipeline()?;
+        let plan = session.plan_for_gpu(&pipeline)?;
+        let mut lowered = session.lower(&plan)?;
+        let emitted = gpu::emit(&mut lowered.module, &lowered.function, language, self.sink)?;
+        Ok(Artifact {
+            manifest: Some(emitted.manifest(&lowered.module, &lowered.function)),
+            bytes: emitted.source.into_bytes(),
+        })
+    }
+
+    /// Refuses kernels, which `output` cannot hold.
+    fn lower_for_processor(
+        &mut self,
+        plan: &Plan,
+        output: &'static str,
+    ) -> Result<Lowered, Reported> {
+        let lowered = self.lower(plan)?;
+        gpu::refuse_kernels(&lowered.module, output, self.sink)?;
+        Ok(lowered)
+    }
+
+    fn prepared(&self, lowered: Lowered) -> Prepared {
+        Prepared::pipeline(lowered.module, &lowered.function, &self.options.target)
+    }
+}

@@ -1,0 +1,89 @@
+//! The one place where the phases are joined, for the command line and the library alike.
+//!
+//! ```text
+//! text -pipelines-> Pipeline -plan-> Plan -lower-> IR -+-compile-> Code
+//!                                                      +-emit----> an object, C, kernels or a listing
+//! ```
+
+mod code;
+pub(crate) mod diagnostics;
+mod emit;
+mod foreign;
+mod options;
+mod pipelines;
+mod plan;
+mod recovery;
+
+use std::path::Path;
+
+use sylvite_verifier::diag::{Reported, Sink, Sources, Span};
+
+pub use self::code::Backend;
+pub(crate) use self::code::Code;
+pub(crate) use self::emit::Artifact;
+pub use self::emit::Emit;
+pub use self::foreign::{Descriptor, ExternFunction, Passable};
+pub(crate) use self::foreign::{Externs, Symbols, wanted_symbols};
+pub(crate) use self::options::{Options, argument, assignment};
+use crate::lower::{self, Lowered};
+use crate::schedule::Plan;
+use crate::timing::timed;
+
+/// The compilation of one source text. It keeps nothing: each phase takes and gives values.
+pub(crate) struct Session<'a> {
+    pub options: &'a Options,
+    /// The text, which is in `sources`.
+    pub text: Span,
+    /// Where the paths of `sources` start from.
+    pub folder: &'a Path,
+    pub sources: &'a mut Sources,
+    pub sink: &'a mut Sink,
+}
+
+/// Does `work` on a large stack.
+pub(crate) fn deep<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(512 << 20, work)
+}
+
+impl Session<'_> {
+    /// The same text under other options.
+    pub(crate) fn with<'b>(&'b mut self, options: &'b Options) -> Session<'b> {
+        Session {
+            options,
+            text: self.text,
+            folder: self.folder,
+            sources: self.sources,
+            sink: self.sink,
+        }
+    }
+
+    /// Does `phase` so that it sees no earlier errors.
+    fn isolated<T>(&mut self, phase: impl FnOnce(&mut Self) -> T) -> T {
+        let earlier = std::mem::take(self.sink);
+        let result = phase(self);
+        for diagnostic in std::mem::replace(self.sink, earlier).into_diagnostics() {
+            self.sink.report(diagnostic);
+        }
+        result
+    }
+
+    fn lower(&mut self, plan: &Plan) -> Result<Lowered, Reported> {
+        timed("lower", || {
+            lower::lower_with(plan, self.options.is_profiled, self.sink)
+        })
+        .ok_or(Reported)
+    }
+
+    /// Finds every mistake in the text: in each pipeline, under each of its schedules.
+    pub(crate) fn check(&mut self) {
+        for outcome in self.outcomes().iter().filter(|outcome| outcome.is_sound) {
+            for choice in self.choices_to_check(&outcome.pipeline) {
+                let lowered = self.isolated(|session| {
+                    let plan = session.plan_with(&outcome.pipeline, choice)?;
+                    session.lower(&plan)
+                });
+                drop(lowered);
+            }
+        }
+    }
+}
