@@ -209,7 +209,7 @@ impl Pool {
         let mut board = self.board();
         for (&index, running) in &mut board.running {
             match running.ended_at {
-                Some(time) if time.elapsed() > KILL_AFTER => running.groups.signal(libc::SIGKILL),
+                Some(time) if time.elapsed() > KILL_AFTER => running.groups.kill(),
                 None if self
                     .time_limit(index)
                     .is_some_and(|limit| running.since.elapsed() > limit) =>
@@ -257,6 +257,6 @@ impl Pool {
         board
             .running
             .values()
-            .for_each(|running| running.groups.signal(libc::SIGKILL));
+            .for_each(|running| running.groups.kill());
     }
 }

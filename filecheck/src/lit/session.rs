@@ -36,6 +36,7 @@ pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
         .into_iter()
         .flatten()
         .try_for_each(|path| files::check_folder_of(path))?;
+    let _supervisor = process::Supervisor::start()?;
     let (scratch, context) = prepare(options, tools)
         .map_err(|error| format!("cannot set up a temporary folder: {error}"))?;
     let context = &Arc::new(context);
@@ -57,8 +58,7 @@ pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
 }
 
 fn prepare(options: Options, tools: Vec<Tool>) -> std::io::Result<(tempfile::TempDir, Context)> {
-    process::catch_interrupts()?;
-    let scratch = tempfile::Builder::new().prefix("lit-tmp-").tempdir()?;
+    let scratch = process::temporary_folder()?;
     let mut toolbox = Toolbox::new(tools, scratch.path().join("bin"))?;
     (toolbox.replaces, toolbox.allows_in_process) = (options.builtin_tools, !options.isolate_tools);
     let keeps_own = std::env::var_os("LIT_PRESERVES_TMP").is_some();

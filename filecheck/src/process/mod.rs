@@ -1,15 +1,16 @@
-//! Runs other programs so that a timeout or Ctrl-C ends them and all that they started.
+//! Runs other programs so that they, and all that they started, end on a timeout or when we do.
 
 mod groups;
 mod system;
+mod watchdog;
 
 use std::io::{self, PipeReader, Read};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-pub(crate) use groups::{Groups, catch_interrupts, interruption};
-pub(crate) use system::{Resource, Restrictions};
+pub(crate) use groups::{Groups, Supervisor, interruption, temporary_folder};
+pub(crate) use system::Restrictions;
 
 /// How a program ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,29 +64,24 @@ pub(crate) struct Finished {
 
 /// Runs `command` to its end in a process group of its own. The error is that of starting it.
 ///
-/// A program that uses this calls [`catch_interrupts`] first, and checks [`interruption`] after.
+/// A program that uses this starts a [`Supervisor`] first, and checks [`interruption`] after.
 pub(crate) fn run(mut command: Command, stdin: Stdio, limits: &Limits) -> io::Result<Finished> {
     let deadline = limits
         .time
         .and_then(|time| Instant::now().checked_add(time));
-    let ((stdout, stdout_writer), (stderr, stderr_writer)) = (io::pipe()?, io::pipe()?);
+    let (stdout, stdout_writer) = io::pipe()?;
+    let (stderr, stderr_writer) = io::pipe()?;
     command
         .stdin(stdin)
         .stdout(stdout_writer)
         .stderr(stderr_writer);
-    let memory = limits.memory.map(|bytes| (Resource::AddressSpace, bytes));
-    Restrictions {
-        limits: memory.into_iter().collect(),
-        umask: None,
-    }
-    .impose_on(&mut command);
+    Restrictions::memory(limits.memory).impose_on(&mut command);
     let groups = Groups::new();
     let leader = groups.spawn(command)?;
     let mut captured = drain(vec![stdout, stderr], limits.output, deadline)?;
     let ending = wait_until(leader, deadline)?;
-    // Also ends what the program left running, which nobody would wait for.
-    groups.signal(libc::SIGKILL);
-    let (stderr, stdout) = (captured.remove(1), captured.remove(0));
+    let stderr = captured.remove(1);
+    let stdout = captured.remove(0);
     Ok(Finished {
         ending,
         stdout,

@@ -1,22 +1,19 @@
 //! The system calls that the standard library does not wrap.
-#![allow(unsafe_code)]
 
 use std::io::{self, PipeReader};
-use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::fs::Mode;
+use rustix::io::{Errno, retry_on_intr};
+use rustix::process::{self, Pid, Resource, Rlimit, Signal, WaitId, WaitIdOptions};
+
 use super::Ending;
 
-/// Something that `setrlimit` can limit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Resource {
-    AddressSpace,
-    OpenFiles,
-    Stack,
-    FileSize,
-}
+/// The longest wait that every system's `poll` takes.
+const LONGEST_POLL: Duration = Duration::from_secs(1000);
 
 /// Settings that a child process takes on before it starts its program.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,10 +24,19 @@ pub(crate) struct Restrictions {
 }
 
 impl Restrictions {
+    /// At most `bytes` of address space, if there is a limit.
+    pub(crate) fn memory(bytes: Option<u64>) -> Self {
+        Restrictions {
+            limits: Vec::from_iter(bytes.map(|bytes| (Resource::As, bytes))),
+            umask: None,
+        }
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.limits.is_empty() && self.umask.is_none()
     }
 
+    #[allow(unsafe_code)]
     pub(crate) fn impose_on(&self, command: &mut Command) {
         // Without a hook, the standard library can use the faster `posix_spawn`.
         if !self.is_empty() {
@@ -42,56 +48,39 @@ impl Restrictions {
 
     fn take_on(&self) -> io::Result<()> {
         if let Some(mask) = self.umask {
-            // SAFETY: `umask` accepts any value and touches no memory.
-            unsafe { libc::umask(libc::mode_t::from(mask)) };
+            process::umask(Mode::from_bits_truncate(mask.into()));
         }
         for &(resource, amount) in &self.limits {
-            let resource = match resource {
-                Resource::AddressSpace => libc::RLIMIT_AS,
-                Resource::OpenFiles => libc::RLIMIT_NOFILE,
-                Resource::Stack => libc::RLIMIT_STACK,
-                Resource::FileSize => libc::RLIMIT_FSIZE,
+            let amount = Some(amount).filter(|&amount| amount != u64::MAX);
+            let limit = Rlimit {
+                current: amount,
+                maximum: amount,
             };
-            let amount = if amount == u64::MAX {
-                libc::RLIM_INFINITY
-            } else {
-                amount as libc::rlim_t
-            };
-            let limit = libc::rlimit {
-                rlim_cur: amount,
-                rlim_max: amount,
-            };
-            // SAFETY: `limit` is a valid `rlimit` that outlives the call.
-            if unsafe { libc::setrlimit(resource, &limit) } != 0 {
-                return Err(io::Error::last_os_error());
-            }
+            process::setrlimit(resource, limit)?;
         }
         Ok(())
     }
 }
 
-pub(super) fn signal_group(leader: u32, signal: i32) {
-    // SAFETY: `killpg` touches no memory. It fails harmlessly if the group is gone.
-    unsafe { libc::killpg(leader as libc::pid_t, signal) };
+fn pid(process: u32) -> Result<Pid, Errno> {
+    let raw = process.try_into().ok();
+    raw.and_then(Pid::from_raw).ok_or(Errno::SRCH)
 }
 
-/// How the child `process` ended, or `None` if it has not. It is left unreaped.
-pub(super) fn ending(process: u32, block: bool) -> io::Result<Option<Ending>> {
-    let flags = libc::WEXITED | libc::WNOWAIT | if block { 0 } else { libc::WNOHANG };
-    // SAFETY: `siginfo_t` is plain data, valid when zeroed, and `waitid` writes only to it.
-    // Its fields for a child are read after that, and stay zero if no child has ended.
-    let (result, code, child, status) = unsafe {
-        let mut info: libc::siginfo_t = std::mem::zeroed();
-        let result = libc::waitid(libc::P_PID, process as libc::id_t, &mut info, flags);
-        (result, info.si_code, info.si_pid(), info.si_status())
-    };
-    allow_interruption(result)?;
-    let ending = if code == libc::CLD_EXITED {
-        Ending::Exit
-    } else {
-        Ending::Signal
-    };
-    Ok((child != 0).then(|| ending(status)))
+pub(super) fn signal_group(leader: u32, signal: Signal) {
+    // It fails harmlessly if the group is gone.
+    let _ = pid(leader).and_then(|leader| process::kill_process_group(leader, signal));
+}
+
+/// How our `child` ended, or `None` if it has not. It is left unreaped.
+pub(super) fn ending(child: u32, block: bool) -> io::Result<Option<Ending>> {
+    let mut options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
+    options.set(WaitIdOptions::NOHANG, !block);
+    let status = retry_on_intr(|| process::waitid(WaitId::Pid(pid(child)?), options))?;
+    Ok(status.and_then(|status| {
+        let signal = status.terminating_signal().map(Ending::Signal);
+        signal.or(status.exit_status().map(Ending::Exit))
+    }))
 }
 
 /// Waits until some of `pipes` can be read without blocking, and gives their indices.
@@ -99,31 +88,18 @@ pub(super) fn readable(
     pipes: &[Option<PipeReader>],
     timeout: Option<Duration>,
 ) -> io::Result<Vec<usize>> {
-    let descriptors = pipes
+    let (indices, mut polls): (Vec<_>, Vec<_>) = pipes
         .iter()
-        .map(|pipe| pipe.as_ref().map_or(-1, AsRawFd::as_raw_fd));
-    let mut polls: Vec<_> = descriptors
-        .map(|fd| libc::pollfd {
-            fd,
-            events: libc::POLLIN,
-            revents: 0,
-        })
-        .collect();
-    let milliseconds = timeout.map_or(-1, |time| time.as_millis().min(1_000_000) as i32 + 1);
-    // SAFETY: the pointer and length describe `polls`, which outlives the call.
-    let result = unsafe { libc::poll(polls.as_mut_ptr(), polls.len() as _, milliseconds) };
-    allow_interruption(result)?;
-    Ok((0..polls.len())
-        .filter(|&index| polls[index].revents != 0)
-        .collect())
-}
-
-/// A call cut short by a signal has simply found nothing yet.
-fn allow_interruption(result: i32) -> io::Result<()> {
-    let error = io::Error::last_os_error();
-    if result < 0 && error.kind() != io::ErrorKind::Interrupted {
-        Err(error)
-    } else {
-        Ok(())
+        .enumerate()
+        .filter_map(|(index, pipe)| Some((index, PollFd::new(pipe.as_ref()?, PollFlags::IN))))
+        .unzip();
+    let timeout = timeout.and_then(|time| Timespec::try_from(time.min(LONGEST_POLL)).ok());
+    match poll(&mut polls, timeout.as_ref()) {
+        // A call cut short by a signal has simply found nothing yet.
+        Ok(_) | Err(Errno::INTR) => {}
+        Err(error) => return Err(error.into()),
     }
+    let polled = indices.into_iter().zip(polls);
+    let ready = polled.filter(|(_, poll)| !poll.revents().is_empty());
+    Ok(ready.map(|(index, _)| index).collect())
 }

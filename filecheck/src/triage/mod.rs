@@ -52,9 +52,7 @@ pub fn main() -> ExitCode {
         let _ = std::io::stdout().write_all(&script);
         return ExitCode::SUCCESS;
     };
-    let result = process::catch_interrupts()
-        .map_err(|error| error.to_string())
-        .and_then(|()| match &command {
+    let result = process::Supervisor::start().and_then(|_supervisor| match &command {
             Command::Fuzz(options) => commands::fuzz(options),
             Command::Sort(options) => commands::sort(options),
             Command::Reduce(options) => commands::reduce(options),

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::tool::{Input, Observation, Outcome, Tool};
 use crate::expect::{Diagnostic, Severity};
 use crate::files::cannot;
-use crate::process::{self, Ending, Groups, Resource, Restrictions};
+use crate::process::{self, Ending, Groups, Restrictions};
 
 /// Set for a worker, to the version of the protocol.
 const VARIABLE: &str = "SYLVITE_TRIAGE_WORKER";
@@ -236,16 +236,7 @@ impl Worker {
             .stdin(request_reader)
             .stdout(answer_writer)
             .stderr(errors);
-        let limits = tool
-            .memory
-            .map(|bytes| (Resource::AddressSpace, bytes))
-            .into_iter()
-            .collect();
-        Restrictions {
-            limits,
-            umask: None,
-        }
-        .impose_on(&mut command);
+        Restrictions::memory(tool.memory).impose_on(&mut command);
         let groups = Groups::new();
         let process = groups.spawn(command)?;
         let (sender, answers) = mpsc::channel();
@@ -287,7 +278,7 @@ impl Worker {
             };
         let ending = process::wait_until(self.process, Some(deadline))
             .map_err(|error| format!("cannot wait for the worker: {error}"))?;
-        self.groups.signal(libc::SIGKILL);
+        self.groups.kill();
         let output = fs::read(&self.error_log).map_err(cannot("read", &self.error_log))?;
         Ok(Observation {
             output: String::from_utf8_lossy(&output).into_owned(),

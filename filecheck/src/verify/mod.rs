@@ -124,7 +124,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> i32 {
 
 /// Gives the diff of a blessing, and the report of the failures that remain.
 fn verify(file: &std::path::Path, options: &Options) -> Result<(String, String), Stop> {
-    process::catch_interrupts().map_err(|error| Stop::CannotRun(error.to_string()))?;
+    let _supervisor = process::Supervisor::start().map_err(Stop::CannotRun)?;
     let bytes = std::fs::read(file)
         .map_err(files::cannot("read", file))
         .map_err(Stop::CannotRun)?;

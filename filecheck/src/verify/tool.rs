@@ -119,7 +119,7 @@ fn fault(finished: &Finished, messages: &[Message]) -> Option<String> {
 /// A temporary path with the name of `file`, among links to its neighbours and to those of its
 /// folder. So includes such as `../common.h` still work, and nothing is written beside the test.
 fn stand_in(file: &Path) -> io::Result<(TempDir, PathBuf)> {
-    let root = tempfile::tempdir()?;
+    let root = process::temporary_folder()?;
     let file = std::path::absolute(file)?;
     let file = fs::canonicalize(file.parent().unwrap_or(&file))?
         .join(file.file_name().unwrap_or_default());

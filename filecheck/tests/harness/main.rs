@@ -1,6 +1,7 @@
 //! `sylvite-lit` and `sylvite-verify`, run as users run them.
 
 mod bless;
+mod killed;
 mod lit;
 mod reports;
 mod verify;

@@ -5,12 +5,14 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
+use rustix::process::Resource;
+
 use super::command::Command;
 use super::parse::Stage;
 use super::{Abort, Shell};
 use crate::files::cannot;
 use crate::lit::substitute::real_path;
-use crate::process::{Ending, Resource};
+use crate::process::Ending;
 
 const NAMES: [&str; 9] = [
     "cd", "pushd", "popd", "export", "umask", "ulimit", "mkdir", "rm", ":",
@@ -138,10 +140,10 @@ fn limit(arguments: &[String]) -> Option<(Resource, u64)> {
         return None;
     };
     let (resource, unit) = match flag.as_str() {
-        "-v" => (Resource::AddressSpace, 1024),
+        "-v" => (Resource::As, 1024),
         "-s" => (Resource::Stack, 1024),
-        "-n" => (Resource::OpenFiles, 1),
-        "-f" => (Resource::FileSize, 1),
+        "-n" => (Resource::Nofile, 1),
+        "-f" => (Resource::Fsize, 1),
         _ => return None,
     };
     let amount = if amount == "unlimited" {

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use signal_hook::consts::{SIGKILL, SIGTERM};
+
 use crate::lit::substitute::RunLine;
 use crate::process::{Captured, Ending, signal_name};
 
@@ -46,7 +48,7 @@ pub(super) fn command(
     }
     if verdict != Ending::SUCCESS {
         if let Ending::Signal(signal) = ending {
-            let verb = if matches!(signal, libc::SIGTERM | libc::SIGKILL) {
+            let verb = if matches!(signal, SIGTERM | SIGKILL) {
                 "was ended by"
             } else {
                 "crashed with"
@@ -95,6 +97,6 @@ fn status(ending: Ending) -> i32 {
     match ending {
         Ending::Exit(code) => code,
         Ending::Signal(signal) => -signal,
-        Ending::Timeout => -libc::SIGKILL,
+        Ending::Timeout => -SIGKILL,
     }
 }

@@ -16,7 +16,7 @@ use crate::process::Ending;
 pub(super) use toolbox::Toolbox;
 
 /// A panic counts as a crash, so that `not` does not take it for an expected failure.
-pub(super) const PANIC: Ending = Ending::Signal(libc::SIGABRT);
+pub(super) const PANIC: Ending = Ending::Signal(signal_hook::consts::SIGABRT);
 /// As much as a program's main thread usually has.
 const STACK_SIZE: usize = 8 << 20;
 
