@@ -5,6 +5,7 @@ pub mod expect;
 mod files;
 pub mod lit;
 mod process;
+mod sarif;
 mod tool_output;
 pub mod triage;
 #[doc(hidden)]

@@ -310,6 +310,19 @@ pub(super) struct Options {
     )]
     pub(super) run_shard: Option<NonZeroUsize>,
 
+    /// Finds what the tests fail to check, without running any.
+    #[arg(long, help_heading = "Lint")]
+    #[allow(dead_code)]
+    pub(super) lint: bool,
+    /// With --lint, mends misspelt directives and missing colons.
+    #[arg(long, requires = "lint", help_heading = "Lint")]
+    #[allow(dead_code)]
+    pub(super) fix: bool,
+    /// Accepts the warnings listed in this file; --lint writes it if it is missing.
+    #[arg(long, value_name = "FILE", help_heading = "Lint")]
+    #[allow(dead_code)]
+    pub(super) baseline: Option<PathBuf>,
+
     /// Lists the suites, with their features and substitutions, and exits.
     #[arg(long, help_heading = "Inspection")]
     pub(super) show_suites: bool,

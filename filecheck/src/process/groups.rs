@@ -144,7 +144,10 @@ impl Supervisor {
         catch_interrupts().map_err(|error| format!("cannot catch signals: {error}"))?;
         let watchdog = Watchdog::start().map_err(|error| {
             let folder = std::env::temp_dir();
-            format!("cannot start /bin/sh with a file in `{}`: {error}", folder.display())
+            format!(
+                "cannot start /bin/sh with a file in `{}`: {error}",
+                folder.display()
+            )
         })?;
         lock(&REGISTRY).watchdog = Some(watchdog);
         Ok(Supervisor(()))

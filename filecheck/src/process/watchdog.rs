@@ -50,7 +50,11 @@ impl Watchdog {
 
     pub(super) fn watch_folder(&self, folder: &TempDir) -> io::Result<()> {
         let name = folder.path().file_name().unwrap_or_default();
-        let mut pipe = self.process.stdin.as_ref().ok_or(io::ErrorKind::BrokenPipe)?;
+        let mut pipe = self
+            .process
+            .stdin
+            .as_ref()
+            .ok_or(io::ErrorKind::BrokenPipe)?;
         pipe.write_all(format!("{}\n", name.display()).as_bytes())
     }
 }

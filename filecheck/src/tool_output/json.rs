@@ -1,5 +1,8 @@
 //! Diagnostics as JSON: rustc's, also as cargo wraps them, and SARIF.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use serde_json::{Deserializer, Value};
 
 use super::{Message, text};
@@ -100,7 +103,8 @@ fn sarif(result: &Value, run: &Value, messages: &mut Vec<Message>) {
     };
     let mut diagnostic = located(
         severity,
-        &sarif_text(&result["message"], rule),
+        &result["message"],
+        rule,
         &result["locations"][0],
         run,
     );
@@ -110,12 +114,7 @@ fn sarif(result: &Value, run: &Value, messages: &mut Vec<Message>) {
         is_nested: false,
     });
     for related in items(&result["relatedLocations"]) {
-        let diagnostic = located(
-            Severity::Note,
-            &sarif_text(&related["message"], rule),
-            related,
-            run,
-        );
+        let diagnostic = located(Severity::Note, &related["message"], rule, related, run);
         messages.push(Message {
             diagnostic,
             is_nested: true,
@@ -123,26 +122,46 @@ fn sarif(result: &Value, run: &Value, messages: &mut Vec<Message>) {
     }
 }
 
-/// A message is text or the name of one of its rule's templates, with `{0}` for an argument.
-fn sarif_text(message: &Value, rule: &Value) -> String {
-    let template = message["id"]
+/// A message is text or the name of one of its rule's templates, with `{0}` for an argument and
+/// `{{` for a brace.
+fn worded(severity: Severity, message: &Value, rule: &Value) -> Diagnostic {
+    static BRACES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\{\{|\}\}|\{([0-9]+)\}").expect("the pattern is fixed, and tested")
+    });
+    let template = || rule["messageStrings"][message["id"].as_str()?]["text"].as_str();
+    let written = message["text"]
         .as_str()
-        .and_then(|id| string(&rule["messageStrings"][id]["text"]));
-    let text = string(&message["text"]).or(template).unwrap_or_default();
-    let arguments = items(&message["arguments"])
-        .filter_map(Value::as_str)
-        .enumerate();
-    arguments.fold(text, |text, (index, argument)| {
-        text.replace(&format!("{{{index}}}"), argument)
-    })
+        .or_else(template)
+        .unwrap_or_default();
+    let text = BRACES.replace_all(written, |found: &Captures<'_>| match found.get(1) {
+        Some(index) => {
+            let argument = |index: usize| string(&message["arguments"][index]);
+            let index = index.as_str().parse().ok();
+            index
+                .and_then(argument)
+                .unwrap_or_else(|| found[0].to_owned())
+        }
+        None => found[0][1..].to_owned(),
+    });
+    // Some compilers do not double their braces.
+    let alternative = (text != written).then(|| written.to_owned());
+    Diagnostic {
+        alternative,
+        ..Diagnostic::new(severity, None, text)
+    }
 }
 
-fn located(severity: Severity, message: &str, location: &Value, run: &Value) -> Diagnostic {
-    let (artifact, region) = (
-        &location["physicalLocation"]["artifactLocation"],
-        &location["physicalLocation"]["region"],
-    );
-    let mut diagnostic = Diagnostic::new(severity, number(&region["startLine"]), message);
+fn located(
+    severity: Severity,
+    message: &Value,
+    rule: &Value,
+    location: &Value,
+    run: &Value,
+) -> Diagnostic {
+    let artifact = &location["physicalLocation"]["artifactLocation"];
+    let region = &location["physicalLocation"]["region"];
+    let mut diagnostic = worded(severity, message, rule);
+    diagnostic.line = number(&region["startLine"]);
     diagnostic.column = number(&region["startColumn"]);
     let listed = || run["artifacts"][number(&artifact["index"])?]["location"]["uri"].as_str();
     diagnostic.file = artifact["uri"].as_str().or_else(listed).map(|uri| {

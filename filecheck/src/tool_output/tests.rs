@@ -72,3 +72,37 @@ fn sarif_fills_in_rules_and_artifacts() {
         ["/my dir/a.c|5|error|R1|bad x", "|0|warning||loose"]
     );
 }
+
+#[test]
+fn every_layout_of_clang_gives_the_place_and_the_code() {
+    let places = [
+        "a b.c:3:9:",
+        "a b.c:3:9:{3:5-3:8}{3:11-3:14}:",
+        "a b.c(3,9):",
+        "a b.c(3,9) :",
+        "a b.c +3:9:",
+    ];
+    for place in places {
+        for flags in [
+            "-Wunused",
+            "-Werror,-Wunused",
+            "-Wunused,Semantic Issue",
+            "-Wunused,2",
+        ] {
+            let line = format!("{place} warning: unused 'x' [{flags}]");
+            let read = &parse(&line)[0].diagnostic;
+            assert_eq!(read.file.as_deref(), Some("a b.c"), "{line}");
+            assert_eq!([read.line, read.column], [Some(3), Some(9)], "{line}");
+            assert_eq!(read.code.as_deref(), Some("-Wunused"), "{line}");
+            assert_eq!(read.message, "unused 'x'", "{line}");
+        }
+    }
+}
+
+#[test]
+fn what_gcc_has_not_implemented_is_an_error() {
+    let read = &parse("a.cc:2:1: sorry, unimplemented: mangling typeof")[0].diagnostic;
+    assert_eq!(read.severity, crate::expect::Severity::Error);
+    assert_eq!(read.line, Some(2));
+    assert_eq!(read.message, "sorry, unimplemented: mangling typeof");
+}

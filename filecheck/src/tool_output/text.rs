@@ -7,11 +7,16 @@ use regex::Regex;
 use crate::expect::{Diagnostic, Severity};
 
 static HEADER: LazyLock<Regex> = LazyLock::new(|| {
-    let place = r"(?<file>[^ ].*?):(?<line>-?[0-9]+)(?:[:.](?<column>-?[0-9]+))?(?:-[0-9.:]+)?";
-    let severity = "(?<severity>(?:[Ff]atal )?[Ee]rror|[Ww]arning|[Nn]ote|[Rr]emark)";
-    let pattern = format!(
-        r"^(?:{place}: ?|(?<program>[^ :]+): )?{severity}(?:\[(?<code>[^\] ]+)\])?: (?<message>.*)"
-    );
+    let number = "-?[0-9]+";
+    // clang can add source ranges, and can write places as MSVC or vi do.
+    let gnu = format!(r":(?<line>{number})(?:[:.](?<column>{number}))?(?:-[0-9.:]+)?");
+    let msvc = r"\((?<msvc_line>[0-9]+)(?:,(?<msvc_column>[0-9]+))?\) ?";
+    let vi = r" \+(?<vi_line>[0-9]+)(?::(?<vi_column>[0-9]+))?";
+    let place = format!(r"(?<file>[^ ].*?)(?:{gnu}|{msvc}|{vi})(?::(?:\{{[0-9:-]+\}})+)?");
+    let severity =
+        "(?<severity>(?:[Ff]atal )?[Ee]rror|[Ww]arning|[Nn]ote|[Rr]emark|sorry, unimplemented)";
+    let code = r"(?:\[(?<code>[^\] ]+)\]| (?<msvc_code>[A-Z]+[0-9]+))?";
+    let pattern = format!(r"^(?:{place}: ?|[^ :]+: )?{severity}{code}: (?<message>.*)");
     Regex::new(&pattern).expect("the pattern is fixed, and tested")
 });
 
@@ -21,12 +26,25 @@ pub(super) fn read(line: &str, next: &str) -> Option<Diagnostic> {
         return None;
     }
     let header = HEADER.captures(line)?;
-    let part = |name| header.name(name).map(|part| part.as_str());
+    let part = |name: &str| {
+        let mut names = ["", "msvc_", "vi_"]
+            .iter()
+            .map(|style| format!("{style}{name}"));
+        names.find_map(|name| Some(header.name(&name)?.as_str()))
+    };
     let word = part("severity")?.to_lowercase();
     let severity = Severity::ALL
         .into_iter()
-        .find(|severity| word.ends_with(severity.name()))?;
-    let mut diagnostic = Diagnostic::new(severity, None, part("message")?);
+        .find(|severity| word.ends_with(severity.name()));
+    let mut diagnostic = match severity {
+        Some(severity) => Diagnostic::new(severity, None, part("message")?),
+        // gcc's "sorry, unimplemented" stops the build as an error does.
+        None => Diagnostic::new(
+            Severity::Error,
+            None,
+            format!("{word}: {}", part("message")?),
+        ),
+    };
     diagnostic.code = part("code").map(str::to_owned);
     if let (Some(file), Some(line)) = (part("file"), part("line")) {
         locate(&mut diagnostic, file, line, part("column"));
@@ -65,21 +83,24 @@ fn locate(diagnostic: &mut Diagnostic, file: &str, line: &str, column: Option<&s
     diagnostic.column = column.and_then(|column| column.parse().ok());
 }
 
-/// Makes the code out of a trailing `[-Wunused]`. Annotations may still quote it as text.
+/// Makes the code out of a trailing `[-Wunused]` or `[-Werror,-Wunused,Some Category]`. Annotations
+/// may still quote it as text.
 fn take_flag(diagnostic: &mut Diagnostic) {
     let whole = diagnostic.message.clone();
-    if let Some((message, flags)) = whole
+    let Some((message, list)) = whole
         .strip_suffix(']')
         .and_then(|rest| rest.rsplit_once(" ["))
-        && flags.starts_with("-")
-        && flags[1..].starts_with(char::is_alphabetic)
-        && !flags.contains(' ')
+    else {
+        return;
+    };
+    let is_flag = |item: &&str| {
+        let name = item.strip_prefix('-').unwrap_or_default();
+        name.starts_with(char::is_alphabetic) && !name.contains(' ')
+    };
+    if let Some(flag) = list.split(',').take_while(is_flag).last()
         && diagnostic.code.is_none()
     {
-        diagnostic.code = flags
-            .rsplit(',')
-            .next()
-            .map(|flag| flag.replace("-Werror=", "-W"));
+        diagnostic.code = Some(flag.replace("-Werror=", "-W"));
         diagnostic.message = message.to_owned();
         diagnostic.alternative = Some(whole);
     }

@@ -195,7 +195,10 @@ mod tests {
 
     #[test]
     fn crashes_are_named_by_their_cause() {
-        let (abort, segv) = (Ending::Signal(signal_hook::consts::SIGABRT), Ending::Signal(signal_hook::consts::SIGSEGV));
+        let (abort, segv) = (
+            Ending::Signal(signal_hook::consts::SIGABRT),
+            Ending::Signal(signal_hook::consts::SIGSEGV),
+        );
         for (ending, output, expected) in [
             (segv, "", "SIGSEGV"),
             (Ending::Exit(139), "Segmentation fault\n", "SIGSEGV"),

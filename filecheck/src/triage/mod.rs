@@ -53,10 +53,10 @@ pub fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     };
     let result = process::Supervisor::start().and_then(|_supervisor| match &command {
-            Command::Fuzz(options) => commands::fuzz(options),
-            Command::Sort(options) => commands::sort(options),
-            Command::Reduce(options) => commands::reduce(options),
-        });
+        Command::Fuzz(options) => commands::fuzz(options),
+        Command::Sort(options) => commands::sort(options),
+        Command::Reduce(options) => commands::reduce(options),
+    });
     match (result, process::interruption()) {
         (Ok(failed), _) => ExitCode::from(u8::from(failed)),
         (Err(_), Some(signal)) => {

@@ -124,8 +124,8 @@ pub(super) struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     pub fn new(tool: &'a Tool) -> Outcome<Self> {
-        let folder =
-            process::temporary_folder().map_err(cannot("make a folder in", &std::env::temp_dir()))?;
+        let folder = process::temporary_folder()
+            .map_err(cannot("make a folder in", &std::env::temp_dir()))?;
         Ok(Self {
             tool,
             folder,

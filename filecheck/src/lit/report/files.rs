@@ -1,27 +1,19 @@
 //! The reports that programs read: JSON, xUnit XML, SARIF, ResultDB and Chrome traces.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use base64::Engine;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde_json::{Value, json};
 
 use super::{Results, shortened};
 use crate::files::{self, cannot};
 use crate::lit::discovery::Test;
 use crate::lit::outcome::{Code, Outcome};
+use crate::sarif::{self, Finding};
 
 /// The release of lit whose formats these follow.
 const FORMAT_VERSION: [u32; 3] = [23, 1, 0];
-
-const URI_RESERVED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
-    .remove(b'.')
-    .remove(b'-')
-    .remove(b'_');
-
-const CHECKS_NOTHING: &str = "checks-nothing";
 
 type Entry = (Arc<Test>, Outcome);
 
@@ -101,17 +93,9 @@ impl Results<'_> {
     }
 
     fn sarif(&self) -> Value {
-        let mut results = Vec::new();
+        let mut findings = Vec::new();
         for (test, outcome) in self.reported() {
             let path = shortened(&test.source());
-            let mut add = |rule: &str, level: &str, line: usize, text: String| {
-                let place = json!({
-                    "artifactLocation": { "uri": percent_encode(path.as_os_str().as_encoded_bytes(), URI_RESERVED).to_string() },
-                    "region": { "startLine": line },
-                });
-                let locations = json!([{ "physicalLocation": place }]);
-                results.push(json!({ "ruleId": rule, "level": level, "message": { "text": text }, "locations": locations }));
-            };
             if outcome.code.is_failure() {
                 // GitHub shows the first line in the diff.
                 let cause = outcome
@@ -119,44 +103,26 @@ impl Results<'_> {
                     .lines()
                     .find_map(|line| line.split_once(": error: "));
                 let cause = cause.map_or_else(String::new, |(_, message)| format!(": {message}"));
-                let text = format!(
-                    "{}: {}{cause}\n{}",
-                    outcome.code.name(),
-                    test.name,
-                    outcome.output
-                );
-                add(
-                    outcome.code.name(),
-                    "error",
-                    failing_line(test, outcome),
-                    text,
-                );
+                let rule = outcome.code.name();
+                findings.push(Finding {
+                    rule,
+                    description: "A test did not pass",
+                    level: "error",
+                    path: path.clone(),
+                    line: failing_line(test, outcome),
+                    text: format!("{rule}: {}{cause}\n{}", test.name, outcome.output),
+                });
             }
-            for warning in &outcome.warnings {
-                add(
-                    CHECKS_NOTHING,
-                    "warning",
-                    warning.line,
-                    warning.message.clone(),
-                );
-            }
+            findings.extend(outcome.warnings.iter().map(|warning| Finding {
+                rule: "checks-nothing",
+                description: "A test checks less than it seems to",
+                level: "warning",
+                path: path.clone(),
+                line: warning.line,
+                text: warning.message.clone(),
+            }));
         }
-        let ids: BTreeSet<_> = results
-            .iter()
-            .filter_map(|result| result["ruleId"].as_str())
-            .collect();
-        let rule = |id| {
-            let text = if id == CHECKS_NOTHING {
-                "A test checks less than it seems to"
-            } else {
-                "A test did not pass"
-            };
-            json!({ "id": id, "shortDescription": { "text": text }, "fullDescription": { "text": text }, "help": { "text": text } })
-        };
-        let rules: Vec<_> = ids.into_iter().map(rule).collect();
-        let driver =
-            json!({ "name": "sylvite-lit", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
-        json!({ "$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [{ "tool": { "driver": driver }, "results": results }] })
+        sarif::log("sylvite-lit", &findings)
     }
 
     fn xunit(&self) -> String {
