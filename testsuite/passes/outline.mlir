@@ -1,6 +1,6 @@
 // RUN: sylvite opt %s --outline-parallel | FileCheck %s
-// RUN: sylvite opt %s --target x86_64-unknown-linux-gnu+avx2 --outline-parallel --outline-kernels | FileCheck %s --check-prefix KERNEL
-// RUN: sylvite opt %s --target aarch64-apple-darwin --outline-kernels | not grep sylvite.kernel
+// RUN: sylvite opt %s --target x86_64-unknown-linux-gnu+avx2 --outline-parallel --outline-nests | FileCheck %s --check-prefix NEST
+// RUN: sylvite opt %s --target aarch64-apple-darwin --outline-nests | not grep sylvite.nest
 
 // CHECK-LABEL: func.func @fill(%{{.*}}: memref<?xf32>,
 // CHECK-NOT: omp.
@@ -25,12 +25,12 @@ func.func @fill(%memory: memref<?xf32>, %count: index, %value: f32) {
 }
 
 // A call keeps the outer loop from being a kernel, but not the inner one.
-// KERNEL-LABEL: func.func @calling
-// KERNEL: scf.for
-// KERNEL-NEXT: call @calling(
-// KERNEL-NEXT: call @calling.kernel
-// KERNEL: func.func private @calling.kernel{{.*}} attributes {sylvite.kernel}
-// KERNEL: func.func private @fill.parallel{{[0-9]+}}.kernel
+// NEST-LABEL: func.func @calling
+// NEST: scf.for
+// NEST-NEXT: call @calling(
+// NEST-NEXT: call @calling.nest
+// NEST: func.func private @calling.nest{{.*}} attributes {sylvite.nest}
+// NEST: func.func private @fill.parallel{{[0-9]+}}.nest
 func.func @calling(%memory: memref<?xf32>, %count: index) {
   scf.for %i = %count to %count step %count {
     func.call @calling(%memory, %i) : (memref<?xf32>, index) -> ()

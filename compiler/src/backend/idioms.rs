@@ -1,7 +1,7 @@
 //! Patterns in legal IR for which both back ends have instructions.
 
-use crate::ir::{Binary, Cast, FloatTest, Ir, Lane, Node, Place, Value};
-use crate::passes::{Range, split_offset};
+use crate::ir::{Binary, Cast, FloatTest, Ir, Lane, Node, Picks, Value};
+use crate::passes::Range;
 
 /// How an instruction that packs signed lanes into half their width may do a truncation.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,17 +55,19 @@ pub(super) fn truncated_pair(
     ir: Ir,
     first: Value,
     second: Value,
-    picks: &[Option<u32>],
+    picks: Picks,
 ) -> Option<[Value; 2]> {
     let (Node::Cast(Cast::Trunc, low), Node::Cast(Cast::Trunc, high)) =
         (ir.def(first), ir.def(second))
     else {
         return None;
     };
-    let is_in_order = (0..).zip(picks).all(|(lane, &pick)| pick == Some(lane));
+    let is_in_order = (0..)
+        .zip(picks.iter())
+        .all(|(lane, pick)| pick == Some(lane));
     (is_in_order
         && ir.shape(low) == ir.shape(high)
-        && picks.len() == 2 * ir.shape(low).lanes as usize)
+        && picks.iter().len() == 2 * ir.shape(low).lanes as usize)
         .then_some([low, high])
 }
 
@@ -92,21 +94,6 @@ pub(super) fn picks_lesser(ir: Ir, mask: Value, then: Value, otherwise: Value) -
     let is_straight = (left, right) == (then, otherwise);
     (is_straight || (right, left) == (then, otherwise))
         .then_some(is_straight == (test == FloatTest::Olt))
-}
-
-/// The last index of an access whose elements have this size, as a value and a count of bytes.
-pub(super) fn displaced_index(ir: Ir, place: &Place, element_bytes: u32) -> (Option<Value>, i32) {
-    let Some(&last) = place.indices.last() else {
-        return (None, 0);
-    };
-    let (variable, offset) = split_offset(ir, last);
-    let bytes = offset
-        .checked_mul(element_bytes.into())
-        .and_then(|bytes| i32::try_from(bytes).ok());
-    // Half the range is left for what a back end may add.
-    bytes
-        .filter(|bytes| bytes.unsigned_abs() < 1 << 30)
-        .map_or((Some(last), 0), |bytes| (variable, bytes))
 }
 
 /// An operation on lanes of 8 or 16 bits, in the form that `narrow-integers` gives it.
@@ -204,16 +191,16 @@ impl Member {
         let Node::Shuffle(source, _, picks) = ir.def(picked) else {
             return None;
         };
-        let (shape, position) = (ir.shape(source), picks[0]?);
+        let (shape, position) = (ir.shape(source), picks.get(0)?);
         let group = result.bits() / shape.lane.bits();
         let is_regular = (0..)
-            .zip(&picks)
-            .all(|(lane, &pick)| pick == Some(lane * group + position));
+            .zip(picks.iter())
+            .all(|(lane, pick)| pick == Some(lane * group + position));
         (is_regular
             && position < group
             && result.bits() <= 32
             && shape.lane.fills_bytes()
-            && picks.len() as u32 * group <= shape.lanes)
+            && picks.iter().len() as u32 * group <= shape.lanes)
             .then_some(Self {
                 source,
                 position,

@@ -27,12 +27,9 @@ use self::diagnostics::{CannotRun, NoBackEnd};
 use crate::Target;
 use crate::lower::verified;
 
-use crate::ir::{Ir, Module, Node, Op, Type};
-use crate::passes::dialects::vector;
-use crate::passes::{
-    DISTINCT_ARGUMENTS, Fusion, KERNEL, Kernels, MODULE_PASSES, PASSES, Pass, Settings,
-    on_each_function,
-};
+use crate::ir::{Ir, Module, Node, Op};
+pub(crate) use crate::passes::Unsupported;
+use crate::passes::{self, DISTINCT_ARGUMENTS, Fusion, NEST, NestEmitter, PASSES, Settings};
 use crate::target::Family;
 use crate::timing::timed;
 
@@ -41,34 +38,7 @@ const MOST_STACK_BYTES: i64 = 256 << 10;
 
 pub(crate) type Result<T> = std::result::Result<T, Box<Diagnostic>>;
 
-/// Something valid that no back end can compile.
-#[derive(Debug)]
-pub(crate) struct Unsupported {
-    op: Op,
-    what: String,
-}
-
 impl Unsupported {
-    fn new(op: Op, what: impl Into<String>) -> Self {
-        Self {
-            op,
-            what: what.into(),
-        }
-    }
-
-    /// Fails if a pass has found something that it cannot lower.
-    fn check_lowered(ir: Ir) -> std::result::Result<(), Self> {
-        crate::passes::refusal(ir.module).map_or(Ok(()), |(op, what)| Err(Self::new(op, what)))
-    }
-
-    fn op(ir: Ir, op: Op) -> Self {
-        Self::new(op, format!("'{}'", ir.name(op)))
-    }
-
-    fn ty(op: Op, ty: Type) -> Self {
-        Self::new(op, format!("a value of type '{ty}'"))
-    }
-
     pub(crate) fn diagnostic(self, ir: Ir) -> Box<Diagnostic> {
         Box::new(
             CannotRun {
@@ -82,20 +52,21 @@ impl Unsupported {
 
 /// How the passes prepare IR for the native back ends of a target.
 pub(crate) fn settings(target: &Target, approximates: bool) -> Settings {
-    let has_kernels =
+    let has_emitter =
         target.family() == Some(Family::X86_64) && target.vector_bytes() >= x86::MACHINE.bytes;
     Settings {
         machine: cranelift::machine(target),
-        kernels: has_kernels.then_some(Kernels {
+        nests: has_emitter.then_some(NestEmitter {
             machine: x86::MACHINE,
             accepts: x86::accepts,
         }),
         fusion: match target.family() {
             _ if !target.has_fused_multiply_add() => Fusion::None,
-            Some(Family::X86_64) if !has_kernels => Fusion::ExceptAccumulators,
+            Some(Family::X86_64) if !has_emitter => Fusion::ExceptAccumulators,
             _ => Fusion::All,
         },
         approximates,
+        splits_addresses: true,
     }
 }
 
@@ -109,35 +80,31 @@ impl Prepared {
     /// A program that is written in IR. Its math functions are the C library's.
     pub(crate) fn program(module: Verified, target: &Target) -> Result<Self> {
         let mut module = module.into_module();
-        if let Some((op, what)) = vector::first_obstacle(&module) {
-            return Err(Unsupported::new(op, what).diagnostic(Ir::new(&module)));
-        }
-        let settings = settings(target, false);
-        run_passes(&mut module, vector::PASSES, &settings, &[]);
-        run_passes(&mut module, PASSES, &settings, &[]);
+        passes::run(
+            &mut module,
+            &passes::program_passes(),
+            &settings(target, false),
+        )
+        .map_err(|refusal| refusal.diagnostic(Ir::new(&module)))?;
         Ok(Self::new(module, target))
     }
 
     pub(crate) fn pipeline(module: Module, function: &str, target: &Target) -> Self {
-        Self::pipeline_with(module, function, target, &settings(target, true), &[])
+        Self::pipeline_with(module, function, target, &settings(target, true))
     }
 
-    /// For a back end with settings of its own, which leaves out the passes named in `skipped`.
+    /// For a back end with settings of its own.
     fn pipeline_with(
         mut module: Module,
         function: &str,
         target: &Target,
         settings: &Settings,
-        skipped: &[&str],
     ) -> Self {
         if let Some(function) = Ir::new(&module).symbol(function) {
             module.set_attribute(function, DISTINCT_ARGUMENTS, Attr::unit());
         }
-        let (together, apart) = PASSES.split_at(MODULE_PASSES);
-        run_passes(&mut module, together, settings, skipped);
-        if crate::passes::refusal(&module).is_none() {
-            module = on_each_function(module, |part| run_passes(part, apart, settings, skipped));
-        }
+        passes::run(&mut module, PASSES, settings)
+            .expect("the passes know all that lowering emits");
         Self::new(module, target)
     }
 
@@ -157,8 +124,9 @@ impl Prepared {
 
     /// Comments that say which back end has each loop over vectors, where there is a choice.
     pub(crate) fn division_of_work(&self) -> String {
-        let (ir, mut lines) = (self.ir(), BTreeSet::new());
-        let has_choice = settings(&self.target, true).kernels.is_some();
+        let ir = self.ir();
+        let mut lines = BTreeSet::new();
+        let has_choice = settings(&self.target, true).nests.is_some();
         for function in ir.functions().into_iter().filter(|_| has_choice) {
             ir.walk(function, &mut |op| {
                 let uses_vectors = |&inner: &Op| {
@@ -166,7 +134,9 @@ impl Prepared {
                         .iter()
                         .any(|&operand| ir.is_vector(operand))
                 };
-                if ir.name(op) != "scf.for" || !ir.ops(ir.body(op)).iter().any(uses_vectors) {
+                if !matches!(ir.node(op), Node::For(_))
+                    || !ir.ops(ir.body(op)).iter().any(uses_vectors)
+                {
                     return;
                 }
                 let mut obstacle = None;
@@ -176,7 +146,7 @@ impl Prepared {
                     .then_some(inner))
                 });
                 let back_end = match obstacle {
-                    _ if ir.has_attribute(function, KERNEL) => "AVX2".to_owned(),
+                    _ if ir.has_attribute(function, NEST) => "AVX2".to_owned(),
                     Some(obstacle) => format!("Cranelift, because of {}", ir.name(obstacle)),
                     None => "Cranelift".to_owned(),
                 };
@@ -220,14 +190,5 @@ impl Prepared {
         Ok(texts
             .map_err(|unsupported| unsupported.diagnostic(self.ir()))?
             .join("\n"))
-    }
-}
-
-fn run_passes(module: &mut Module, passes: &[Pass], settings: &Settings, skipped: &[&str]) {
-    for pass in passes.iter().filter(|pass| !skipped.contains(&pass.name)) {
-        timed(pass.name, || (pass.run)(module, settings));
-        if crate::passes::refusal(module).is_some() {
-            break;
-        }
     }
 }

@@ -8,7 +8,7 @@ use sylvite_verifier::diag::Diagnostic;
 
 use super::diagnostics::{AssertionFailed, NoMain};
 use super::jit::{Code, Externs, shift_in_word};
-use super::{Prepared, Result, Unsupported};
+use super::{Prepared, Result};
 use crate::ir::{Ir, Lane, Op};
 use crate::runtime::{self, Cache, Console, Heap, Run};
 
@@ -25,8 +25,6 @@ pub(crate) fn run_main(
     output: Box<dyn Write + Send>,
 ) -> Result<()> {
     let ir = prepared.ir();
-    // After a refusal, `@main` may still be an `llvm.func`.
-    Unsupported::check_lowered(ir).map_err(|unsupported| unsupported.diagnostic(ir))?;
     let (main, result) = find_main(ir)?;
     let code = Code::new(prepared, main, &Externs::default())?;
     let (abort_sites, output) = (code.abort_sites.clone(), Arc::new(Mutex::new(output)));

@@ -1,12 +1,13 @@
 //! The flags with which `sylvite opt` runs passes.
 
+use rustc_hash::FxHashSet;
 use std::time::Instant;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use sylvite_verifier::ir::Module;
 
 use crate::passes::dialects::vector;
-use crate::passes::{PASSES, Pass};
+
+use crate::passes::{self, EXPAND_MATH, OUTLINE_NESTS, Pass};
 use crate::{Target, backend};
 
 const HEADING: &str = "Passes, which run in the order given";
@@ -39,54 +40,71 @@ fn register_size(text: &str) -> Result<u32, &'static str> {
 
 impl Passes {
     pub(super) fn is_empty(&self) -> bool {
-        self.chosen.0.is_empty()
+        self.chosen.passes.is_empty()
     }
 
-    /// Gives the times, if they were asked for.
-    pub(super) fn run(&self, module: &mut Module) -> String {
-        let mut settings = backend::settings(&self.target, true);
+    /// Adds to `times`, if they were asked for.
+    pub(super) fn run(&self, module: &mut sylvite_verifier::ir::Module) -> String {
+        let mut times = String::new();
+        let Chosen {
+            passes,
+            approximates,
+        } = &self.chosen;
+        let mut settings = backend::settings(&self.target, *approximates);
         settings.machine.bytes = self.vector_bytes.unwrap_or(settings.machine.bytes);
-        let times = self.chosen.0.iter().map(|pass| {
-            let start = Instant::now();
-            (pass.run)(module, &settings);
-            crate::timing::time_text(pass.name, start)
-        });
-        times.filter(|_| self.mlir_timing).collect()
+
+        let _ = match self.mlir_timing {
+            false => passes::run(module, passes, &settings),
+            true => passes.iter().try_for_each(|&pass| {
+                let start = Instant::now();
+                let outcome = passes::run(module, &[pass], &settings);
+                times += &crate::timing::time_text(pass.name, start);
+                outcome
+            }),
+        };
+        times
     }
 }
 
-struct Chosen(Vec<&'static Pass>);
+struct Chosen {
+    passes: Vec<Pass>,
+    /// Like `run`, `--all-passes` alone leaves math functions as they are.
+    approximates: bool,
+}
 
 /// Each pass once.
-fn distinct() -> impl Iterator<Item = &'static Pass> {
-    let others = PASSES
-        .iter()
-        .enumerate()
-        .filter(|&(at, pass)| PASSES[..at].iter().all(|earlier| earlier.name != pass.name))
-        .map(|(_, pass)| pass);
-    vector::PASSES.iter().chain(others)
+fn distinct() -> Vec<Pass> {
+    let mut seen = FxHashSet::default();
+    let mut passes = passes::program_passes();
+    passes.retain(|pass| seen.insert(pass.name));
+    passes
 }
 
 impl clap::Args for Chosen {
     fn augment_args(command: Command) -> Command {
         let flags = [
-            (ALL, "Run every pass, as `run` and `build` do"),
+            (
+                ALL,
+                "Run every pass, as `run` does; with --expand-math, as `build` does",
+            ),
             (
                 LOWER_VECTORS,
                 "Run the passes from --fix-vscale to --flatten-vectors",
             ),
         ]
         .into_iter()
-        .chain(distinct().map(|pass| (pass.name, pass.about)));
+        .chain(distinct().into_iter().map(|pass| (pass.name, pass.about)));
         // Unlike a plain flag, this remembers each place where it stands.
         let repeatable = |flag: Arg| {
             flag.action(ArgAction::Append)
                 .num_args(0)
                 .default_missing_value("")
         };
-        command.args(flags.map(|(name, about)| {
-            repeatable(Arg::new(name).long(name).help(about).help_heading(HEADING))
-        }))
+        command
+            .args(flags.map(|(name, about)| {
+                repeatable(Arg::new(name).long(name).help(about).help_heading(HEADING))
+            }))
+            .mut_arg(OUTLINE_NESTS.name, |flag| flag.alias("outline-kernels"))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -96,26 +114,26 @@ impl clap::Args for Chosen {
 
 impl clap::FromArgMatches for Chosen {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let flags = [
-            (ALL, vector::PASSES),
-            (LOWER_VECTORS, vector::PASSES),
-            (ALL, PASSES),
-        ]
-        .into_iter()
-        .chain(distinct().map(|pass| (pass.name, std::slice::from_ref(pass))));
-        let mut given: Vec<_> = flags
-            .flat_map(|(name, passes)| {
+        let groups = [
+            (ALL, passes::program_passes()),
+            (LOWER_VECTORS, vector::PASSES.to_vec()),
+        ];
+        let singles = distinct().into_iter().map(|pass| (pass.name, vec![pass]));
+        let mut given = Vec::new();
+        for (name, passes) in groups.into_iter().chain(singles) {
+            given.extend(
                 matches
                     .indices_of(name)
                     .into_iter()
                     .flatten()
-                    .map(move |at| (at, passes))
-            })
-            .collect();
+                    .map(|at| (at, passes.clone())),
+            );
+        }
         given.sort_by_key(|&(at, _)| at);
-        Ok(Self(
-            given.into_iter().flat_map(|(_, passes)| passes).collect(),
-        ))
+        Ok(Self {
+            passes: given.into_iter().flat_map(|(_, passes)| passes).collect(),
+            approximates: matches.contains_id(EXPAND_MATH.name),
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -8,7 +8,7 @@ impl Rewriter<'_> {
     }
 
     pub(crate) fn splat(&mut self, shape: Shape, bits: u64) -> Value {
-        self.build(Node::Constant([bits & shape.lane.mask()].into()), shape)
+        self.constant([bits], shape)
     }
 
     pub(crate) fn index(&mut self, value: i64) -> Value {
@@ -107,19 +107,6 @@ impl Rewriter<'_> {
         self.build(Node::Select(condition, then, otherwise), self.shape(then))
     }
 
-    /// Lanes of two vectors laid end to end. `None` is a lane that does not matter.
-    pub(crate) fn shuffle(
-        &mut self,
-        first: Value,
-        second: Value,
-        picks: Vec<Option<u32>>,
-    ) -> Value {
-        let shape = Shape::vector(self.shape(first).lane, picks.len());
-        self.build(Node::Shuffle(first, second, picks), shape)
-    }
-}
-
-impl Rewriter<'_> {
     /// A value made of lanes of others, which may be scalars. `None` is a lane that does not matter.
     pub(crate) fn pick_lanes(&mut self, sources: &[Option<(Value, u32)>], shape: Shape) -> Value {
         let Some(&(first, first_lane)) = sources.iter().flatten().next() else {
@@ -163,7 +150,7 @@ impl Rewriter<'_> {
             if is_uniform {
                 Node::Broadcast(scalars[0])
             } else {
-                Node::FromElements(scalars)
+                Node::FromElements(&scalars)
             },
             shape,
         )
@@ -185,7 +172,7 @@ impl Rewriter<'_> {
                     self.shape(first).lanes
                 }
             };
-            let picks = sources
+            let picks: Vec<_> = sources
                 .iter()
                 .map(|source| source.map(|(vector, lane)| start(vector) + lane))
                 .collect();

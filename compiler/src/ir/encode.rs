@@ -1,9 +1,12 @@
 //! Makes the op that a [`Node`] stands for.
 
+use smallvec::SmallVec;
 use sylvite_verifier::dialects::{arith, math, memref, vector};
-use sylvite_verifier::ir::{Attr, AttrKind, DYNAMIC, FloatKind, OpBuilder, OpDef, TypeKind};
+use sylvite_verifier::ir::{Attr, AttrKind, DYNAMIC, FloatKind, OpBuilder, TypeKind};
 
-use super::{Binary, Cast, Lane, Node, Place, Rewriter, Shape, Type, Value, Values};
+use super::{
+    Binary, Cast, Lane, Node, Picks, Place, PlaceBuf, Rewriter, Shape, Type, Value, Values,
+};
 
 /// The length that a view claims, since it is not known how much of its memref is left.
 const VIEW_LENGTH: i64 = 1 << 48;
@@ -19,10 +22,6 @@ fn view_type(element: Type) -> Type {
         layout: Some(layout),
         space: None,
     })
-}
-
-pub(crate) fn definition(name: &str) -> &'static OpDef {
-    OpDef::named(name).expect("the op is declared")
 }
 
 impl Lane {
@@ -42,7 +41,7 @@ fn integers(values: &[i64]) -> Attr {
     Attr::dense_array(Type::I64, values)
 }
 
-fn access(before: Option<Value>, place: &Place, after: &[Option<Value>]) -> Values {
+fn access(before: Option<Value>, place: Place, after: &[Option<Value>]) -> Values {
     before
         .into_iter()
         .chain([place.memref])
@@ -62,24 +61,52 @@ impl Rewriter<'_> {
             .or_insert_with(|| Type::vector(&[shape.lanes.into()], shape.lane.ty()))
     }
 
+    /// A constant with these lanes, or with just one for all.
+    pub(crate) fn constant(&mut self, lanes: impl IntoIterator<Item = u64>, shape: Shape) -> Value {
+        let ty = self.type_of(shape);
+        let lanes: SmallVec<[i64; 8]> = lanes
+            .into_iter()
+            .map(|bits| (bits & shape.lane.mask()) as i64)
+            .collect();
+        let value = match lanes[..] {
+            [bits] => Attr::from_bits(ty, bits as u64),
+            _ => Attr::dense(ty, &lanes),
+        };
+        self.op(arith::Constant::DEF).set("value", value).value(ty)
+    }
+
+    /// Lanes of two vectors laid end to end. `None` is a lane that does not matter.
+    pub(crate) fn shuffle(
+        &mut self,
+        first: Value,
+        second: Value,
+        picks: impl IntoIterator<Item = Option<u32>>,
+    ) -> Value {
+        let mask: Vec<_> = picks
+            .into_iter()
+            .map(|pick| pick.map_or(-1, i64::from))
+            .collect();
+        let shape = Shape::vector(self.shape(first).lane, mask.len());
+        self.build(Node::Shuffle(first, second, Picks(&mask)), shape)
+    }
+
+    pub(crate) fn load(&mut self, place: &PlaceBuf, shape: Shape) -> Value {
+        self.build(Node::Load(place.as_place()), shape)
+    }
+
+    pub(crate) fn store(&mut self, value: Value, place: &PlaceBuf) {
+        self.perform(Node::Store(value, place.as_place()));
+    }
+
     /// Appends an op that has a result.
     pub(crate) fn build(&mut self, node: Node, shape: Shape) -> Value {
         let ty = self.type_of(shape);
         let op = match node {
-            Node::Constant(lanes) => {
-                let value = match lanes[..] {
-                    [bits] => Attr::from_bits(ty, bits),
-                    _ => Attr::dense(
-                        ty,
-                        &lanes.iter().map(|&bits| bits as i64).collect::<Vec<_>>(),
-                    ),
-                };
-                self.op(arith::Constant::DEF).set("value", value)
-            }
+            Node::Constant(lanes) => return self.constant(lanes.iter(), shape),
             Node::Binary(operator, left, right) if operator.low_half().is_some() => {
                 let low = self.ir().ty(left);
                 let op = self
-                    .op(definition(operator.name()))
+                    .op(operator.def())
                     .operands(&[left, right])
                     .results(&[low, ty])
                     .finish();
@@ -91,7 +118,7 @@ impl Rewriter<'_> {
                 } else {
                     memref::Load::DEF
                 })
-                .operands(&access(None, &place, &[])),
+                .operands(&access(None, place, &[])),
             Node::MaskedLoad {
                 place,
                 offsets,
@@ -103,29 +130,40 @@ impl Rewriter<'_> {
                 } else {
                     vector::MaskedLoad::DEF
                 };
-                self.op(def).operands(&access(
-                    None,
-                    &place,
-                    &[offsets, Some(mask), Some(fallback)],
-                ))
+                self.op(def)
+                    .operands(&access(None, place, &[offsets, Some(mask), Some(fallback)]))
             }
-            node => self.start_pure(&node, shape).operands(&node.operands()),
+            Node::Broadcast(scalar) => self.op(vector::Broadcast::DEF).operands(&[scalar]),
+            Node::Extract(whole, lane) => self
+                .op(vector::Extract::DEF)
+                .operands(&[whole])
+                .set("static_position", integers(&[lane.into()])),
+            Node::Insert(scalar, whole, lane) => self
+                .op(vector::Insert::DEF)
+                .operands(&[scalar, whole])
+                .set("static_position", integers(&[lane.into()])),
+            Node::FromElements(scalars) => self.op(vector::FromElements::DEF).operands(scalars),
+            Node::Shuffle(first, second, Picks(mask)) => self
+                .op(vector::Shuffle::DEF)
+                .operands(&[first, second])
+                .set("mask", integers(mask)),
+            _ => self.start_lanewise(node, shape).operands(&node.operands()),
         };
         op.value(ty)
     }
 
-    fn start_pure(&mut self, node: &Node, shape: Shape) -> OpBuilder<'_> {
+    fn start_lanewise(&mut self, node: Node, shape: Shape) -> OpBuilder<'_> {
         let predicate = |number: usize| Attr::integer(Type::I64, number as i64);
-        match *node {
-            Node::Unary(operator, _) => self.op(definition(operator.name())),
+        match node {
+            Node::Unary(operator, _) => self.op(operator.def()),
             Node::Binary(operator @ (Binary::FAdd | Binary::FSub | Binary::FMul), ..)
                 if self.may_contract =>
             {
-                self.op(definition(operator.name()))
+                self.op(operator.def())
                     .set("fastmath", arith::FAST_MATH.case("contract"))
             }
-            Node::Binary(operator, ..) => self.op(definition(operator.name())),
-            Node::Library(function, _) => self.op(definition(function.name())),
+            Node::Binary(operator, ..) => self.op(operator.def()),
+            Node::Library(function, ..) => self.op(function.def()),
             Node::Fma(..) => self.op(math::Fma::DEF),
             Node::Cast(cast, operand)
                 if [self.shape(operand).lane, shape.lane].contains(&Lane::Index) =>
@@ -136,7 +174,7 @@ impl Rewriter<'_> {
                     arith::IndexCast::DEF
                 })
             }
-            Node::Cast(cast, _) => self.op(definition(cast.name())),
+            Node::Cast(cast, _) => self.op(cast.def()),
             Node::CompareInts(test, ..) => self
                 .op(arith::CmpI::DEF)
                 .set("predicate", predicate(test as usize)),
@@ -144,21 +182,6 @@ impl Rewriter<'_> {
                 .op(arith::CmpF::DEF)
                 .set("predicate", predicate(test as usize)),
             Node::Select(..) => self.op(arith::Select::DEF),
-            Node::Broadcast(_) => self.op(vector::Broadcast::DEF),
-            Node::Extract(_, lane) => self
-                .op(vector::Extract::DEF)
-                .set("static_position", integers(&[lane.into()])),
-            Node::Insert(.., lane) => self
-                .op(vector::Insert::DEF)
-                .set("static_position", integers(&[lane.into()])),
-            Node::FromElements(_) => self.op(vector::FromElements::DEF),
-            Node::Shuffle(_, _, ref picks) => {
-                let mask: Vec<_> = picks
-                    .iter()
-                    .map(|pick| pick.map_or(-1, i64::from))
-                    .collect();
-                self.op(vector::Shuffle::DEF).set("mask", integers(&mask))
-            }
             _ => unreachable!("{node:?} gives no number"),
         }
     }
@@ -172,7 +195,7 @@ impl Rewriter<'_> {
                 } else {
                     memref::Store::DEF
                 },
-                access(Some(value), &place, &[]),
+                access(Some(value), place, &[]),
             ),
             Node::MaskedStore {
                 value,
@@ -187,7 +210,7 @@ impl Rewriter<'_> {
                 };
                 (
                     def,
-                    access(None, &place, &[offsets, Some(mask), Some(value)]),
+                    access(None, place, &[offsets, Some(mask), Some(value)]),
                 )
             }
             _ => unreachable!("{node:?} is not a store"),
@@ -203,7 +226,7 @@ impl Rewriter<'_> {
     pub(crate) fn view_from(&mut self, memref: Value, start: Value) -> Value {
         let ty = view_type(self.ir().ty(memref).element());
         let op = self
-            .op(definition("memref.reinterpret_cast"))
+            .op(memref::ReinterpretCast::DEF)
             .operands(&[memref])
             .operands(&[start]);
         op.set("static_offsets", integers(&[DYNAMIC]))

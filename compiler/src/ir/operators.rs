@@ -1,7 +1,10 @@
-//! The operators that work lane by lane, with the names of their ops.
+//! The operators that work lane by lane, and the op that each stands for.
+
+use sylvite_verifier::dialects::{arith, math};
+use sylvite_verifier::ir::{OpCode, OpDef};
 
 macro_rules! operators {
-    ($(#[$doc:meta])* $kind:ident { $($operator:ident $name:literal,)* }) => {
+    ($(#[$doc:meta])* $kind:ident { $($operator:ident $view:ty,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub(crate) enum $kind { $($operator),* }
@@ -9,8 +12,28 @@ macro_rules! operators {
         impl $kind {
             pub(crate) const ALL: &[Self] = &[$(Self::$operator),*];
 
+            pub(crate) const fn code(self) -> OpCode {
+                match self { $(Self::$operator => <$view>::CODE),* }
+            }
+
+            pub(crate) fn def(self) -> &'static OpDef {
+                match self { $(Self::$operator => <$view>::DEF),* }
+            }
+        }
+    };
+}
+
+macro_rules! predicates {
+    ($(#[$doc:meta])* $kind:ident { $($test:ident $keyword:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum $kind { $($test),* }
+
+        impl $kind {
+            pub(crate) const ALL: &[Self] = &[$(Self::$test),*];
+
             pub(crate) fn name(self) -> &'static str {
-                match self { $(Self::$operator => $name),* }
+                match self { $(Self::$test => $keyword),* }
             }
         }
     };
@@ -19,19 +42,19 @@ macro_rules! operators {
 operators! {
     /// `expand-arith` removes those after `RoundEven`.
     Unary {
-        Abs "math.absi",
-        CountOnes "math.ctpop",
-        LeadingZeros "math.ctlz",
-        TrailingZeros "math.cttz",
-        FNeg "arith.negf",
-        FAbs "math.absf",
-        Sqrt "math.sqrt",
-        Floor "math.floor",
-        Ceil "math.ceil",
-        Trunc "math.trunc",
-        RoundEven "math.roundeven",
-        Round "math.round",
-        Rsqrt "math.rsqrt",
+        Abs math::AbsI,
+        CountOnes math::CountOnes,
+        LeadingZeros math::CountLeadingZeros,
+        TrailingZeros math::CountTrailingZeros,
+        FNeg arith::NegF,
+        FAbs math::AbsF,
+        Sqrt math::Sqrt,
+        Floor math::Floor,
+        Ceil math::Ceil,
+        Trunc math::Trunc,
+        RoundEven math::RoundEven,
+        Round math::Round,
+        Rsqrt math::Rsqrt,
     }
 }
 
@@ -39,40 +62,40 @@ operators! {
     /// `expand-arith` removes those after `FDiv`. The high half of a product is the second result
     /// of its op, and so is a carry.
     Binary {
-        Add "arith.addi",
-        Sub "arith.subi",
-        Mul "arith.muli",
-        MulHighS "arith.mulsi_extended",
-        MulHighU "arith.mului_extended",
-        DivS "arith.divsi",
-        DivU "arith.divui",
-        RemS "arith.remsi",
-        RemU "arith.remui",
-        And "arith.andi",
-        Or "arith.ori",
-        Xor "arith.xori",
-        Shl "arith.shli",
-        ShrS "arith.shrsi",
-        ShrU "arith.shrui",
-        MinS "arith.minsi",
-        MinU "arith.minui",
-        MaxS "arith.maxsi",
-        MaxU "arith.maxui",
-        FAdd "arith.addf",
-        FSub "arith.subf",
-        FMul "arith.mulf",
-        FDiv "arith.divf",
-        Carry "arith.addui_extended",
-        FloorDiv "arith.floordivsi",
-        CeilDivS "arith.ceildivsi",
-        CeilDivU "arith.ceildivui",
-        IntPower "math.ipowi",
-        FloatPower "math.fpowi",
-        Minimum "arith.minimumf",
-        Maximum "arith.maximumf",
-        MinNum "arith.minnumf",
-        MaxNum "arith.maxnumf",
-        CopySign "math.copysign",
+        Add arith::AddI,
+        Sub arith::SubI,
+        Mul arith::MulI,
+        MulHighS arith::MulSIExtended,
+        MulHighU arith::MulUIExtended,
+        DivS arith::DivSI,
+        DivU arith::DivUI,
+        RemS arith::RemSI,
+        RemU arith::RemUI,
+        And arith::AndI,
+        Or arith::OrI,
+        Xor arith::XOrI,
+        Shl arith::ShLI,
+        ShrS arith::ShRSI,
+        ShrU arith::ShRUI,
+        MinS arith::MinSI,
+        MinU arith::MinUI,
+        MaxS arith::MaxSI,
+        MaxU arith::MaxUI,
+        FAdd arith::AddF,
+        FSub arith::SubF,
+        FMul arith::MulF,
+        FDiv arith::DivF,
+        Carry arith::AddUIExtended,
+        FloorDiv arith::FloorDivSI,
+        CeilDivS arith::CeilDivSI,
+        CeilDivU arith::CeilDivUI,
+        IntPower math::IPowI,
+        FloatPower math::FPowI,
+        Minimum arith::MinimumF,
+        Maximum arith::MaximumF,
+        MinNum arith::MinNumF,
+        MaxNum arith::MaxNumF,
+        CopySign math::CopySign,
     }
 }
 
@@ -127,20 +150,20 @@ impl Binary {
 operators! {
     /// A cast to or from `index` counts as one to or from `i64`.
     Cast {
-        ExtS "arith.extsi",
-        ExtU "arith.extui",
-        Trunc "arith.trunci",
-        SToF "arith.sitofp",
-        UToF "arith.uitofp",
-        FToS "arith.fptosi",
-        FToU "arith.fptoui",
-        ExtF "arith.extf",
-        TruncF "arith.truncf",
-        Bits "arith.bitcast",
+        ExtS arith::ExtSI,
+        ExtU arith::ExtUI,
+        Trunc arith::TruncI,
+        SToF arith::SIToFP,
+        UToF arith::UIToFP,
+        FToS arith::FPToSI,
+        FToU arith::FPToUI,
+        ExtF arith::ExtF,
+        TruncF arith::TruncF,
+        Bits arith::Bitcast,
     }
 }
 
-operators! {
+predicates! {
     /// In the order of MLIR's numbers for them.
     IntTest {
         Eq "eq", Ne "ne", Slt "slt", Sle "sle", Sgt "sgt", Sge "sge",
@@ -154,7 +177,7 @@ impl IntTest {
     }
 }
 
-operators! {
+predicates! {
     /// In the order of MLIR's numbers for them. `expand-arith` leaves `Oeq` to `Ole`, and `Une`.
     FloatTest {
         False "false", Oeq "oeq", Ogt "ogt", Oge "oge", Olt "olt", Ole "ole", One "one", Ord "ord",
@@ -165,12 +188,12 @@ operators! {
 operators! {
     /// The functions that C's math library has.
     Library {
-        Acos "math.acos", Acosh "math.acosh", Asin "math.asin", Asinh "math.asinh",
-        Atan "math.atan", Atan2 "math.atan2", Atanh "math.atanh", Cbrt "math.cbrt",
-        Cos "math.cos", Cosh "math.cosh", Erf "math.erf", Exp "math.exp", Exp2 "math.exp2",
-        Expm1 "math.expm1", Log "math.log", Log10 "math.log10", Log1p "math.log1p",
-        Log2 "math.log2", Pow "math.powf", Remainder "arith.remf", Sin "math.sin",
-        Sinh "math.sinh", Tan "math.tan", Tanh "math.tanh",
+        Acos math::Acos, Acosh math::Acosh, Asin math::Asin, Asinh math::Asinh,
+        Atan math::Atan, Atan2 math::Atan2, Atanh math::Atanh, Cbrt math::Cbrt,
+        Cos math::Cos, Cosh math::Cosh, Erf math::Erf, Exp math::Exp, Exp2 math::Exp2,
+        Expm1 math::ExpM1, Log math::Log, Log10 math::Log10, Log1p math::Log1p,
+        Log2 math::Log2, Pow math::PowF, Remainder arith::RemF, Sin math::Sin,
+        Sinh math::Sinh, Tan math::Tan, Tanh math::Tanh,
     }
 }
 
@@ -180,7 +203,7 @@ impl Library {
         match self {
             Self::Pow => "pow",
             Self::Remainder => "fmod",
-            _ => self.name().trim_start_matches("math."),
+            _ => self.def().name.trim_start_matches("math."),
         }
     }
 }

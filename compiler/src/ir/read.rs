@@ -4,9 +4,10 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 use sylvite_verifier::diag::Span;
 use sylvite_verifier::dialects::{arith, func};
-use sylvite_verifier::ir::{self, Attr, AttrKind, DYNAMIC, FloatKind, Trait, TypeKind};
+use sylvite_verifier::ir::{self, Attr, AttrKind, DYNAMIC, FloatKind, OpCode, Trait, TypeKind};
+use sylvite_verifier::stack;
 
-use super::{Binary, Block, Lane, Module, Node, Op, Shape, Type, Value, Values};
+use super::{Binary, Block, For, Lane, Lanes, Module, Node, Op, Shape, Type, Value};
 
 /// Longer vectors are refused, as each lane costs time and memory to compile.
 pub(crate) const MOST_LANES: i64 = 1 << 16;
@@ -101,6 +102,11 @@ impl<'m> Ir<'m> {
         self.module.op(op)
     }
 
+    pub(crate) fn code(self, op: Op) -> OpCode {
+        self.op(op).code()
+    }
+
+    /// For messages.
     pub(crate) fn name(self, op: Op) -> &'m str {
         self.op(op).name()
     }
@@ -113,8 +119,8 @@ impl<'m> Ir<'m> {
         self.op(op).operands()
     }
 
-    pub(crate) fn results(self, op: Op) -> Values {
-        Values::from_slice(self.op(op).results())
+    pub(crate) fn results(self, op: Op) -> &'m [Value] {
+        self.op(op).results()
     }
 
     /// The result that the op's node stands for: its last.
@@ -127,7 +133,7 @@ impl<'m> Ir<'m> {
     }
 
     /// The node that gives a value.
-    pub(crate) fn def(self, value: Value) -> Node {
+    pub(crate) fn def(self, value: Value) -> Node<'m> {
         self.def_op(value)
             .filter(|&op| self.result(op) == value)
             .map_or(Node::Other, |op| self.node(op))
@@ -181,35 +187,27 @@ impl<'m> Ir<'m> {
 
     /// The bits of a scalar constant, or of each lane of a splat.
     pub(crate) fn constant(self, value: Value) -> Option<u64> {
-        let attribute = self
-            .module
-            .definer(value)
-            .filter(|op| op.is(arith::Constant::DEF))?
-            .attribute("value")?;
-        if matches!(attribute.kind(), AttrKind::DenseElements(_, lanes) if lanes.len() > 1) {
-            return None;
+        match self.lanes(arith::Constant::cast(self.module.definer(value)?)?)? {
+            Lanes::Splat(bits) => Some(bits),
+            _ => None,
         }
-        Some(attribute.element_bits(0)? as u64 & self.try_shape(value)?.lane.mask())
     }
 
     /// Every lane of an integer constant, read as signed.
     pub(crate) fn constant_lanes(self, value: Value) -> Option<Vec<i64>> {
-        let constant = self
-            .module
-            .definer(value)
-            .filter(|op| op.is(arith::Constant::DEF))?;
-        let (Node::Constant(lanes), shape) = (self.node(constant.id), self.try_shape(value)?)
-        else {
-            return None;
-        };
+        let lanes = self.lanes(arith::Constant::cast(self.module.definer(value)?)?)?;
+        let shape = self.shape(value);
         Some(
-            lanes
-                .iter()
-                .map(|&bits| shape.lane.signed(bits))
-                .cycle()
-                .take(shape.lanes as usize)
+            (0..shape.lanes as usize)
+                .map(|at| shape.lane.signed(lanes.get(at)))
                 .collect(),
         )
+    }
+
+    /// A scalar constant or a splat, read as signed.
+    pub(crate) fn signed_constant(self, value: Value) -> Option<i64> {
+        self.constant(value)
+            .map(|bits| self.shape(value).lane.signed(bits))
     }
 
     pub(crate) fn ops(self, block: Block) -> &'m [Op] {
@@ -278,9 +276,22 @@ impl<'m> Ir<'m> {
         for block in self.op(parent).blocks() {
             for &op in self.ops(block) {
                 visit(op);
-                self.walk(op, visit);
+                if self.has_regions(op) {
+                    stack::grow(|| self.walk(op, visit));
+                }
             }
         }
+    }
+
+    /// Whether some op inside `parent` passes a test.
+    pub(crate) fn contains(self, parent: Op, test: impl Fn(Op) -> bool) -> bool {
+        let mut is_found = false;
+        self.walk(parent, &mut |op| is_found = is_found || test(op));
+        is_found
+    }
+
+    pub(crate) fn has_regions(self, op: Op) -> bool {
+        !self.op(op).regions().is_empty()
     }
 
     /// The functions at the top level that have bodies.
@@ -363,16 +374,10 @@ impl<'m> Ir<'m> {
         self.is_constant(found, right).then_some(left)
     }
 
-    /// Whether an `scf.for` is known to run at least once.
-    pub(crate) fn always_runs(self, op: Op) -> bool {
-        let bound = |position: usize| {
-            let value = self.operands(op)[position];
-            self.constant(value)
-                .map(|bits| self.shape(value).lane.signed(bits))
-        };
-        bound(0)
-            .zip(bound(1))
-            .is_some_and(|(begin, end)| begin < end)
+    /// Whether a loop is known to run at least once.
+    pub(crate) fn always_runs(self, For { lower, upper, .. }: For) -> bool {
+        let bounds = self.signed_constant(lower).zip(self.signed_constant(upper));
+        bounds.is_some_and(|(lower, upper)| lower < upper)
     }
 
     /// What a `memref.atomic_rmw` combines with, or `None` if it assigns.

@@ -4,15 +4,16 @@ use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Span;
 use sylvite_verifier::dialects::{func, scf};
 use sylvite_verifier::ir::{Attr, OpBuilder, OpDef, ValueMap};
+use sylvite_verifier::stack;
 
-use super::{Block, Ir, Module, Op, Shape, Type, Value};
+use super::{Block, Ir, Module, Op, SecondaryMap, Shape, Type, Value, Values};
 
 /// A pass opens a block, which empties it, and then keeps old ops and builds new ones in order.
 pub(crate) struct Rewriter<'m> {
     pub module: &'m mut Module,
     /// Innermost last.
     open: Vec<Block>,
-    replaced: ValueMap,
+    replaced: SecondaryMap<Value, Option<Value>>,
     /// Of the op last visited. New ops get it.
     span: Span,
     pub(super) types: FxHashMap<Shape, Type>,
@@ -33,10 +34,10 @@ impl From<Option<Value>> for Outcome {
     }
 }
 
-/// Offers each op in `parent` to `decide`, and then the contents of those that it keeps.
+/// Offers each op in `parents` to `decide`, and then the contents of those that it keeps.
 pub(crate) fn rewrite(
     module: &mut Module,
-    parent: Op,
+    parents: &[Op],
     mut decide: impl FnMut(&mut Rewriter, Op) -> Outcome,
 ) {
     fn contents(
@@ -44,7 +45,7 @@ pub(crate) fn rewrite(
         parent: Op,
         decide: &mut dyn FnMut(&mut Rewriter, Op) -> Outcome,
     ) {
-        for block in rw.ir().blocks(parent) {
+        rw.each_block(parent, |rw, block| {
             for op in rw.open(block) {
                 rw.visit(op);
                 match decide(rw, op) {
@@ -57,24 +58,34 @@ pub(crate) fn rewrite(
                 }
             }
             rw.close(block);
-        }
+        });
     }
-    contents(&mut Rewriter::new(module), parent, &mut decide);
+    let mut rw = Rewriter::new(module);
+    for &parent in parents {
+        contents(&mut rw, parent, &mut decide);
+    }
 }
 
-/// Offers each op in `parent` to `place`, after its contents. `place` keeps it, or builds others.
-pub(crate) fn rewrite_inner_first(module: &mut Module, parent: Op, place: fn(&mut Rewriter, Op)) {
+/// Offers each op in `parents` to `place`, after its contents. `place` keeps it, or builds others.
+pub(crate) fn rewrite_inner_first(
+    module: &mut Module,
+    parents: &[Op],
+    place: fn(&mut Rewriter, Op),
+) {
     fn contents(rw: &mut Rewriter, parent: Op, place: fn(&mut Rewriter, Op)) {
-        for block in rw.ir().blocks(parent) {
+        rw.each_block(parent, |rw, block| {
             for op in rw.open(block) {
                 contents(rw, op, place);
                 rw.visit(op);
                 place(rw, op);
             }
             rw.close(block);
-        }
+        });
     }
-    contents(&mut Rewriter::new(module), parent, place);
+    let mut rw = Rewriter::new(module);
+    for &parent in parents {
+        contents(&mut rw, parent, place);
+    }
 }
 
 impl<'m> Rewriter<'m> {
@@ -82,7 +93,7 @@ impl<'m> Rewriter<'m> {
         Self {
             module,
             open: Vec::new(),
-            replaced: ValueMap::default(),
+            replaced: SecondaryMap::default(),
             span: Span::UNKNOWN,
             types: FxHashMap::default(),
             may_contract: false,
@@ -91,6 +102,24 @@ impl<'m> Rewriter<'m> {
 
     pub(crate) fn ir(&self) -> Ir<'_> {
         Ir::new(self.module)
+    }
+
+    /// A copy, which can be held while the module changes.
+    pub(crate) fn results(&self, op: Op) -> Values {
+        Values::from_slice(self.ir().results(op))
+    }
+
+    /// Does `work` for each block of an op, on a stack that is deep enough to recurse.
+    #[inline]
+    pub(crate) fn each_block(&mut self, op: Op, mut work: impl FnMut(&mut Self, Block)) {
+        if self.ir().has_regions(op) {
+            stack::grow(|| {
+                self.ir()
+                    .blocks(op)
+                    .into_iter()
+                    .for_each(|block| work(self, block))
+            });
+        }
     }
 
     pub(crate) fn open(&mut self, block: Block) -> Vec<Op> {
@@ -122,14 +151,21 @@ impl<'m> Rewriter<'m> {
 
     /// Takes effect in each op when that is visited.
     pub(crate) fn replace(&mut self, old: Value, new: Value) {
-        self.replaced.insert(old, new);
+        self.replaced[old] = Some(new);
+    }
+
+    /// Replaces each result of an op.
+    pub(crate) fn replace_results(&mut self, op: Op, values: &[Value]) {
+        for (old, &new) in self.results(op).into_iter().zip(values) {
+            self.replace(old, new);
+        }
     }
 
     /// Brings the operands of an op up to date, and lends its span to what is built next.
     pub(crate) fn visit(&mut self, op: Op) {
         self.span = self.ir().span(op);
         for operand in self.module.operands_mut(op) {
-            while let Some(&new) = self.replaced.get(operand) {
+            while let Some(new) = self.replaced[*operand] {
                 *operand = new;
             }
         }

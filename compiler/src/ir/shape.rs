@@ -1,5 +1,7 @@
 //! The types that back ends compute with: numbers, and vectors of them with one dimension.
 
+use crate::scalar::round_to_odd;
+
 /// The type of a number, or of each lane of a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Lane {
@@ -60,8 +62,8 @@ impl Lane {
     /// The bits of the nearest value of a float type.
     pub(crate) fn float_bits(self, value: f64) -> u64 {
         match self {
-            Self::F16 => half::f16::from_f64(value).to_bits().into(),
-            Self::BF16 => half::bf16::from_f64(value).to_bits().into(),
+            Self::F16 => half::f16::from_f32(round_to_odd(value)).to_bits().into(),
+            Self::BF16 => half::bf16::from_f32(round_to_odd(value)).to_bits().into(),
             Self::F32 => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         }

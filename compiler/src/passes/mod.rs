@@ -1,42 +1,74 @@
-//! Transformations of IR, which leave it valid.
+//! Transformations of IR, which leave it valid or refuse it.
 //!
-//! [`PASSES`] lists them in the order in which they run. `sylvite opt` has a flag for each.
+//! [`PASSES`] lists them in the order in which [`run`] runs them. `sylvite opt` has a flag for each.
 
 pub(crate) mod analysis;
 pub(crate) mod dialects;
 pub(crate) mod legalize;
 pub(crate) mod optimize;
-mod parallel;
+mod runner;
 
-use crate::ir::{Ir, Module, Op};
-pub(crate) use analysis::alias::split_offset;
+pub(crate) use analysis::alias::{displaced_index, split_offset};
 pub(crate) use analysis::ranges::Range;
-pub(crate) use dialects::pointers::refusal;
-use legalize::emulate_half::Conversions;
+use legalize::emulate_half::{self, Conversions};
 pub(crate) use legalize::vectors::{Machine, Operation};
-use legalize::{expand_arith, expand_effects, expand_loops};
+use legalize::{expand_arith, expand_effects, expand_loops, expand_math, outline};
 pub(crate) use optimize::fma::Fusion;
 use optimize::{
-    accumulate, addresses, allocations, dead_code, divide, hoist, interleave, merge_loads, narrow,
-    number_values, promote, simplify, sink_lanes, unroll,
+    accumulate, addresses, allocations, dead_code, divide, fma, hoist, interleave, merge_loads,
+    narrow, number_values, promote, simplify, sink_lanes, unroll,
 };
-pub(crate) use parallel::on_each_function;
+use runner::{Contents, Scope};
+pub(crate) use runner::{Pass, run};
+use sylvite_verifier::dialects::{arith, memref, scf, vector};
+use sylvite_verifier::ir;
+
+use crate::ir::{Ir, Library, Module, Op, Type};
 
 /// On a function: no memref argument overlaps another, or a global that is written.
 pub(crate) const DISTINCT_ARGUMENTS: &str = "sylvite.distinct";
-/// On a function: it is for the back end that [`Kernels`] describes.
-pub(crate) const KERNEL: &str = "sylvite.kernel";
+/// On a function: it is a vector loop nest, for the back end that [`NestEmitter`] describes.
+pub(crate) const NEST: &str = "sylvite.nest";
 /// On a `func.call` of `f(a..., b...)`, where [`DIRECT_ARGUMENTS`] counts the `a`s, all `index`es:
 /// the name of a C function that is called instead, as `name(task, context, context_bytes, a...)`.
 /// That may call `task(context, c...)`, or do so with a copy of the context, to run `f(c..., b...)`.
 pub(crate) const CALLED_BY: &str = "sylvite.called_by";
 pub(crate) const DIRECT_ARGUMENTS: &str = "sylvite.direct";
-/// On an op that a pass could not lower, the reason; and then on the module too.
-const REFUSED: &str = "sylvite.refused";
+
+/// Something valid that cannot be compiled.
+#[derive(Debug)]
+pub(crate) struct Unsupported {
+    pub op: Op,
+    /// In words that follow "cannot compile".
+    pub what: String,
+}
+
+impl Unsupported {
+    pub(crate) fn new(op: Op, what: impl Into<String>) -> Self {
+        Self {
+            op,
+            what: what.into(),
+        }
+    }
+
+    /// No op of this kind can be compiled.
+    pub(crate) fn op(ir: Ir, op: Op) -> Self {
+        Self::new(op, format!("'{}'", ir.name(op)))
+    }
+
+    /// Other ops of this kind can be.
+    fn unlowered(op: ir::Op) -> Self {
+        Self::new(op.id, format!("this '{}'", op.name()))
+    }
+
+    pub(crate) fn ty(op: Op, ty: Type) -> Self {
+        Self::new(op, format!("a value of type '{ty}'"))
+    }
+}
 
 /// A second back end, which takes over loop nests that work on vectors.
 #[derive(Clone, Copy)]
-pub(crate) struct Kernels {
+pub(crate) struct NestEmitter {
     pub machine: Machine,
     pub accepts: fn(Ir, Op) -> bool,
 }
@@ -45,212 +77,259 @@ pub(crate) struct Kernels {
 #[derive(Clone, Copy)]
 pub(crate) struct Settings {
     pub machine: Machine,
-    pub kernels: Option<Kernels>,
+    pub nests: Option<NestEmitter>,
     pub fusion: Fusion,
     /// Whether math functions may be replaced by polynomials, whose last digits differ.
     pub approximates: bool,
+    /// Whether a view may start outside its array, which C forbids.
+    pub splits_addresses: bool,
 }
 
-pub(crate) struct Pass {
-    pub name: &'static str,
-    pub about: &'static str,
-    pub run: fn(&mut Module, &Settings),
+impl Settings {
+    fn machine_of(&self, ir: Ir, function: Op) -> Machine {
+        let emitter = self.nests.filter(|_| ir.has_attribute(function, NEST));
+        emitter.map_or(self.machine, |emitter| emitter.machine)
+    }
 }
 
-fn each_function(module: &mut Module, run: impl Fn(&mut Module, Op)) {
-    Ir::new(module)
-        .functions()
-        .into_iter()
-        .for_each(|function| run(module, function));
+/// A pass over each function for which `applies` holds.
+const fn local(
+    name: &'static str,
+    about: &'static str,
+    applies: fn(&Contents, &Settings) -> bool,
+    run: fn(&mut Module, &[Op], &Settings),
+) -> Pass {
+    Pass {
+        name,
+        about,
+        scope: Scope::Function { applies, run },
+    }
 }
 
-/// Looking for an op by name is much quicker than a pass that finds nothing to do.
-fn has_any(module: &Module, function: Op, names: &[&str]) -> bool {
-    let mut is_found = false;
-    Ir::new(module).walk(function, &mut |op| {
-        is_found = is_found || names.contains(&module.op(op).def().name)
-    });
-    is_found
-}
-
-macro_rules! per_function {
-    ($module:ident if $ops:expr, $name:literal, $about:literal) => {
-        Pass {
-            name: $name,
-            about: $about,
-            run: |module, _| {
-                each_function(module, |module, function| {
-                    if has_any(module, function, &$ops) {
-                        $module::run(module, function);
-                    }
-                })
-            },
-        }
-    };
-    ($module:ident, $name:literal, $about:literal) => {
-        Pass {
-            name: $name,
-            about: $about,
-            run: |module, _| each_function(module, $module::run),
-        }
+/// Whether a function has one of these ops.
+macro_rules! has {
+    ($($view:ty)|+) => {
+        |contents, _| contents.has_any(&[$(<$view>::CODE),+])
     };
 }
 
-const NUMBER_VALUES: Pass = per_function!(
-    number_values,
-    "number-values",
-    "Reuse what was computed, loaded or stored before"
-);
-const HOIST: Pass = per_function!(
-    hoist,
+/// A pass that needs no settings.
+macro_rules! plain {
+    ($run:path) => {
+        |module, functions, _| $run(module, functions)
+    };
+}
+
+const HOIST: Pass = local(
     "hoist-invariants",
-    "Move ops out of the loops that do not change their results"
-);
-const REMOVE_DEAD_CODE: Pass = per_function!(
-    dead_code,
-    "remove-dead-code",
-    "Drop what has no effect and is not needed"
+    "Move ops out of the loops that do not change their results",
+    has!(scf::For),
+    plain!(hoist::run),
 );
 
-/// How many of the first [`PASSES`] look beyond one function.
-pub(crate) const MODULE_PASSES: usize = 3;
+const fn number_values(applies: fn(&Contents, &Settings) -> bool) -> Pass {
+    local(
+        "number-values",
+        "Reuse what was computed, loaded or stored before",
+        applies,
+        plain!(number_values::run),
+    )
+}
 
-/// Some run more than once.
+const fn remove_dead_code(applies: fn(&Contents, &Settings) -> bool) -> Pass {
+    local(
+        "remove-dead-code",
+        "Drop what has no effect and is not needed",
+        applies,
+        plain!(dead_code::run),
+    )
+}
+
+/// Whether the passes after `outline-nests` may have changed a function.
+fn is_legalized(contents: &Contents, _: &Settings) -> bool {
+    contents.has_vectors || contents.has_halves || contents.has_any(&[scf::For::CODE])
+}
+
+/// For IR that lowering has made. Some run more than once.
 pub(crate) const PASSES: &[Pass] = &[
     Pass {
         name: "outline-parallel",
         about: "Turn parallel loops into calls for the thread pool",
-        run: |module, _| legalize::outline::parallel_loops(module),
+        scope: Scope::Module(|module| {
+            outline::parallel_loops(module);
+            Ok(())
+        }),
     },
     Pass {
         name: "lower-openmp",
         about: "Turn the other OpenMP constructs into calls for teams of threads",
-        run: |module, _| dialects::openmp::run(module),
+        scope: Scope::Module(dialects::openmp::run),
     },
     Pass {
         name: "lower-llvm",
         about: "Rewrite the llvm dialect in func, arith, cf and memref",
-        run: |module, _| dialects::llvm::run(module),
+        scope: Scope::Module(dialects::llvm::run),
     },
-    per_function!(expand_loops if ["scf.parallel", "scf.forall"], "expand-loops", "Turn scf.parallel and scf.forall into scf.for"),
-    per_function!(expand_effects if ["vector.print", "memref.atomic_rmw"],
+    local(
+        "expand-loops",
+        "Turn scf.parallel and scf.forall into scf.for",
+        has!(scf::Parallel | scf::Forall),
+        plain!(expand_loops::run),
+    ),
+    local(
         "expand-effects",
-        "Print vectors by lanes, and spell out rare atomic updates"
+        "Print vectors by lanes, and spell out rare atomic updates",
+        has!(vector::Print | memref::AtomicRmw),
+        plain!(expand_effects::run),
     ),
-    Pass {
-        name: "emulate-half",
-        about: "Compute with f16 and bf16 in f32",
-        run: |module, settings| {
-            let conversions = if settings.kernels.is_some() {
-                Conversions::Kept
-            } else {
-                Conversions::Emulated
-            };
-            each_function(module, |module, function| {
-                legalize::emulate_half::run(module, function, conversions)
-            })
+    local(
+        "emulate-half",
+        "Compute with f16 and bf16 in f32",
+        |contents, _| contents.has_halves,
+        |module, functions, settings| {
+            let conversions = settings
+                .nests
+                .map_or(Conversions::Emulated, |_| Conversions::Kept);
+            emulate_half::run(module, functions, conversions)
         },
-    },
-    Pass {
-        name: "expand-math",
-        about: "Replace common functions of f32 with polynomials",
-        run: |module, settings| {
-            if settings.approximates {
-                each_function(module, legalize::expand_math::run);
-            }
-        },
-    },
-    per_function!(
-        unroll,
+    ),
+    EXPAND_MATH,
+    local(
         "unroll-short-loops",
-        "Write out small loops that run a few times"
+        "Write out small loops that run a few times",
+        has!(scf::For),
+        plain!(unroll::run),
     ),
-    per_function!(
-        simplify,
+    local(
         "simplify",
-        "Apply identities, and drop clamps that ranges make needless"
+        "Apply identities, and drop clamps that ranges make needless",
+        |_, _| true,
+        plain!(simplify::run),
     ),
-    per_function!(narrow if ["arith.trunci"],
+    local(
         "narrow-integers",
-        "Compute vectors in the narrowest lanes that give the same bits"
+        "Compute vectors in the narrowest lanes that give the same bits",
+        |contents, _| contents.has_vectors && contents.has_any(&[arith::TruncI::CODE]),
+        plain!(narrow::run),
     ),
-    per_function!(
-        divide,
+    local(
         "divide-by-constants",
-        "Replace division by a constant with multiplication, and that of vectors with floats"
+        "Replace division by a constant with multiplication, and that of vectors with floats",
+        has!(arith::DivSI | arith::DivUI | arith::RemSI | arith::RemUI | arith::FloorDivSI),
+        plain!(divide::run),
     ),
-    per_function!(
-        expand_arith,
+    local(
         "expand-arith",
-        "Write the rarer arithmetic ops in terms of the common ones"
+        "Write the rarer arithmetic ops in terms of the common ones",
+        |contents, _| contents.has_any(expand_arith::EXPANDED),
+        plain!(expand_arith::run),
     ),
-    Pass {
-        name: "guard-loops",
-        about: "Test that a loop runs, so that loads may leave it",
-        run: |module, _| each_function(module, optimize::hoist::guard_loops),
-    },
+    local(
+        "guard-loops",
+        "Test that a loop runs, so that loads may leave it",
+        has!(scf::For),
+        plain!(hoist::guard_loops),
+    ),
     HOIST,
-    NUMBER_VALUES,
-    per_function!(merge_loads if ["vector.shuffle"],
+    number_values(|_, _| true),
+    local(
         "merge-strided-loads",
-        "Load the elements of interleaved reads once"
+        "Load the elements of interleaved reads once",
+        has!(vector::Shuffle),
+        plain!(merge_loads::run),
     ),
-    per_function!(interleave if ["vector.scatter"],
+    local(
         "interleave-stores",
-        "Merge strided scatters into dense stores"
+        "Merge strided scatters into dense stores",
+        has!(vector::Scatter),
+        plain!(interleave::run),
     ),
-    per_function!(
-        accumulate,
+    local(
         "isolate-accumulators",
-        "Give loops copies of the elements that they keep updating"
+        "Give loops copies of the elements that they keep updating",
+        has!(scf::For),
+        plain!(accumulate::run),
     ),
-    per_function!(promote if ["memref.alloca"], "promote-allocas", "Keep small allocas in values"),
-    per_function!(allocations if ["memref.dealloc"],
+    local(
+        "promote-allocas",
+        "Keep small allocas in values",
+        has!(memref::Alloca),
+        plain!(promote::run),
+    ),
+    local(
         "reuse-allocations",
-        "Allocate once around a loop instead of in each iteration"
+        "Allocate once around a loop instead of in each iteration",
+        has!(memref::Dealloc),
+        plain!(allocations::run),
     ),
-    Pass {
-        name: "contract-fma",
-        about: "Fuse products into sums where fastmath flags allow",
-        run: |module, settings| {
-            each_function(module, |module, function| {
-                optimize::fma::run(module, function, settings.fusion)
-            })
+    local(
+        "contract-fma",
+        "Fuse products into sums where fastmath flags allow",
+        |contents, settings| {
+            settings.fusion != Fusion::None && contents.has_any(&[arith::MulF::CODE])
         },
-    },
-    REMOVE_DEAD_CODE,
-    Pass {
-        name: "outline-kernels",
-        about: "Give vector loop nests to the AVX2 emitter",
-        run: |module, settings| {
-            if let Some(kernels) = settings.kernels {
-                each_function(module, |module, function| {
-                    legalize::outline::kernels(module, function, kernels.accepts);
-                    // Kernels convert `f16` themselves.
-                    if has_any(module, function, &["arith.extf", "arith.truncf"]) {
-                        legalize::emulate_half::run(module, function, Conversions::Emulated);
-                    }
-                });
-            }
+        |module, functions, settings| fma::run(module, functions, settings.fusion),
+    ),
+    remove_dead_code(|_, _| true),
+    OUTLINE_NESTS,
+    local(
+        "emulate-conversions",
+        "Convert f16 with integer ops, except in the nests, whose emitter has instructions",
+        |contents, settings| contents.has_halves && settings.nests.is_some(),
+        |module, functions, _| {
+            let is_outside = |&function: &Op| !Ir::new(module).has_attribute(function, NEST);
+            let functions: Vec<_> = functions.iter().copied().filter(is_outside).collect();
+            emulate_half::run(module, &functions, Conversions::Emulated)
         },
-    },
-    Pass {
-        name: "legalize-vectors",
-        about: "Split vectors to the width of the registers",
-        run: legalize::vectors::run,
-    },
+    ),
+    local(
+        "legalize-vectors",
+        "Split vectors to the width of the registers",
+        |contents, _| contents.has_vectors,
+        legalize::vectors::run,
+    ),
     HOIST,
-    per_function!(
-        addresses,
+    local(
         "split-addresses",
-        "Fold the invariant part of each index into a view"
+        "Fold the invariant part of each index into a view",
+        |contents, settings| settings.splits_addresses && contents.has_any(&[scf::For::CODE]),
+        plain!(addresses::run),
     ),
     HOIST,
-    NUMBER_VALUES,
-    REMOVE_DEAD_CODE,
-    per_function!(
-        sink_lanes,
+    number_values(is_legalized),
+    remove_dead_code(is_legalized),
+    local(
         "sink-lanes",
-        "Compute the lanes of a vector just before it is built"
+        "Compute the lanes of a vector just before it is built",
+        has!(vector::FromElements),
+        plain!(sink_lanes::run),
     ),
 ];
+
+pub(crate) const EXPAND_MATH: Pass = local(
+    "expand-math",
+    "Replace common functions of f32 with polynomials",
+    |contents, settings| {
+        settings.approximates
+            && Library::ALL
+                .iter()
+                .any(|function| contents.has_any(&[function.code()]))
+    },
+    plain!(expand_math::run),
+);
+
+pub(crate) const OUTLINE_NESTS: Pass = local(
+    "outline-nests",
+    "Give vector loop nests to the x86 emitter",
+    |contents, _| contents.has_vectors && contents.has_any(&[scf::For::CODE]),
+    |module, functions, settings| {
+        if let Some(emitter) = settings.nests {
+            outline::vector_nests(module, functions, emitter.accepts);
+        }
+    },
+);
+
+/// For a program that is written in IR, which may use the whole `vector` dialect.
+pub(crate) fn program_passes() -> Vec<Pass> {
+    [&[dialects::vector::CHECK], dialects::vector::PASSES, PASSES].concat()
+}

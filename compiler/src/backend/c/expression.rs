@@ -6,7 +6,7 @@ use crate::ir::{Binary, Cast, FloatTest, IntTest, Lane, Node, Shape, Unary};
 
 /// An op's operands as text, with the shapes of the last operand and of the result.
 pub(super) struct Operation<'a> {
-    pub node: &'a Node,
+    pub node: Node<'a>,
     pub operands: &'a [String],
     pub from: Shape,
     pub to: Shape,
@@ -17,12 +17,14 @@ impl Operation<'_> {
     pub(super) fn scalar(&self) -> Option<String> {
         let (all, lane) = (self.operands.join(", "), self.to.lane);
         let suffix = if lane == Lane::F32 { "f" } else { "" };
-        let text = match *self.node {
+        let text = match self.node {
             Node::Unary(operator, _) => self.unary(operator)?,
             Node::Binary(operator, ..) => self.binary(operator)?,
             Node::Cast(cast, _) => self.cast(cast)?,
             Node::Fma(..) => format!("__builtin_fma{suffix}({all})"),
-            Node::Library(function, _) => format!("__builtin_{}{suffix}({all})", function.c_name()),
+            Node::Library(function, ..) => {
+                format!("__builtin_{}{suffix}({all})", function.c_name())
+            }
             Node::Select(..) => format!(
                 "{} ? {} : {}",
                 self.operands[0], self.operands[1], self.operands[2]
@@ -44,7 +46,7 @@ impl Operation<'_> {
     pub(super) fn vector(&self) -> Option<String> {
         use Binary::*;
         let (result, first) = (name(self.to), &self.operands[0]);
-        Some(match *self.node {
+        Some(match self.node {
             Node::Unary(Unary::FNeg, _) => format!("-{first}"),
             Node::Unary(Unary::FAbs, _) => {
                 let magnitude = literal(self.to.lane.sign_bit() - 1, self.to.as_integer().lane);
@@ -197,7 +199,7 @@ impl Operation<'_> {
     }
 
     fn comparison(&self) -> Option<String> {
-        let (symbol, is_signed) = match *self.node {
+        let (symbol, is_signed) = match self.node {
             Node::CompareInts(test, ..) => (integer_test(test), test.is_signed()),
             Node::CompareFloats(test, ..) => (float_test(test)?, false),
             _ => return None,

@@ -1,13 +1,14 @@
 //! Writes one function: the names of its values, and the ops that compute them.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sylvite_verifier::stack;
 
 use super::expression::Operation;
 use super::types::{identifier, lane_name, literal, name, signed};
 use super::{Unit, Written};
 use crate::backend::Unsupported;
 use crate::backend::idioms::picks_lesser;
-use crate::ir::{Binary, Block, Ir, Lane, Node, Op, Place, Shape, Value};
+use crate::ir::{Binary, Block, Ir, Lane, Lanes, Node, Op, Picks, Place, Shape, Value};
 
 pub(super) struct Writer<'a, 'm> {
     pub ir: Ir<'m>,
@@ -39,7 +40,7 @@ impl<'a, 'm> Writer<'a, 'm> {
                 for &operand in ir.operands(op) {
                     let is_reused = !used.insert(operand);
                     if is_register(ir, operand)
-                        && benefits_from_holding(ir, &node, operand, is_reused)
+                        && benefits_from_holding(ir, node, operand, is_reused)
                     {
                         held.insert(operand);
                     }
@@ -144,10 +145,10 @@ impl<'a, 'm> Writer<'a, 'm> {
     /// Writes all its ops but the last, whose meaning depends on what the block belongs to.
     pub(super) fn block(&mut self, block: Block) -> Written<()> {
         let ops = self.ir.ops(block);
-        ops[..ops.len() - 1].iter().try_for_each(|&op| self.op(op))
+        stack::grow(|| ops[..ops.len() - 1].iter().try_for_each(|&op| self.op(op)))
     }
 
-    pub(super) fn element(&self, place: &Place) -> String {
+    pub(super) fn element(&self, place: Place) -> String {
         format!(
             "{}[{}]",
             self.get(place.memref),
@@ -157,41 +158,41 @@ impl<'a, 'm> Writer<'a, 'm> {
 
     fn op(&mut self, op: Op) -> Written<()> {
         let node = self.ir.node(op);
-        let expression = match &node {
+        let expression = match node {
             Node::Constant(lanes) => return self.constant(op, lanes),
-            &Node::Select(mask, then, otherwise)
+            Node::Select(mask, then, otherwise)
                 if let Some(extreme) = self.extreme(mask, then, otherwise) =>
             {
                 self.line(format!("(void){};", self.get(mask)));
                 extreme
             }
-            _ if node.is_lanewise() => return self.lanewise(op, &node),
-            Node::Broadcast(scalar) => repeated(&self.get(*scalar), self.shape(self.ir.result(op))),
+            _ if node.is_lanewise() => return self.lanewise(op, node),
+            Node::Broadcast(scalar) => repeated(&self.get(scalar), self.shape(self.ir.result(op))),
             Node::FromElements(scalars) => braced(scalars.iter().map(|&scalar| self.get(scalar))),
-            Node::Extract(vector, lane) => format!("{}[{lane}]", self.get(*vector)),
+            Node::Extract(vector, lane) => format!("{}[{lane}]", self.get(vector)),
             Node::Insert(scalar, vector, lane) => {
-                self.define(op, &self.get(*vector))?;
+                self.define(op, &self.get(vector))?;
                 self.line(format!(
                     "{}[{lane}] = {};",
                     self.get(self.ir.result(op)),
-                    self.get(*scalar)
+                    self.get(scalar)
                 ));
                 return Ok(());
             }
-            Node::Shuffle(first, second, picks) => self.shuffle([*first, *second], picks),
+            Node::Shuffle(first, second, picks) => self.shuffle([first, second], picks),
             Node::View(memref, start) => {
-                format!("{} + {}", self.get(*memref), self.get_signed(*start))
+                format!("{} + {}", self.get(memref), self.get_signed(start))
             }
             Node::Load(place) => self.access(place, self.ir.result(op)),
             Node::Store(value, place) => {
                 self.line(format!(
                     "{} = {};",
-                    self.access(place, *value),
-                    self.get(*value)
+                    self.access(place, value),
+                    self.get(value)
                 ));
                 return Ok(());
             }
-            _ => return self.statement(op, &node),
+            _ => return self.statement(op, node),
         };
         self.define(op, &expression)
     }
@@ -224,38 +225,40 @@ impl<'a, 'm> Writer<'a, 'm> {
         }
     }
 
-    fn access(&self, place: &Place, value: Value) -> String {
+    fn access(&self, place: Place, value: Value) -> String {
         match self.shape(value) {
             shape if shape.is_vector => format!("*({} *)&{}", name(shape), self.element(place)),
             _ => self.element(place),
         }
     }
 
-    fn constant(&mut self, op: Op, lanes: &[u64]) -> Written<()> {
+    fn constant(&mut self, op: Op, lanes: Lanes) -> Written<()> {
         let result = self.ir.result(op);
         let shape = self.ir.shape(result);
         match lanes {
-            [bits] if !shape.is_vector => {
-                drop(self.names.insert(result, literal(*bits, shape.lane)))
+            Lanes::Splat(bits) if !shape.is_vector => {
+                drop(self.names.insert(result, literal(bits, shape.lane)))
             }
-            [_] if !self.used.contains(&result) => drop(self.names.insert(result, String::new())),
-            [bits] => self.define(op, &repeated(&literal(*bits, shape.lane), shape))?,
+            Lanes::Splat(_) if !self.used.contains(&result) => {
+                drop(self.names.insert(result, String::new()))
+            }
+            Lanes::Splat(bits) => self.define(op, &repeated(&literal(bits, shape.lane), shape))?,
             _ => self.define(
                 op,
-                &braced(lanes.iter().map(|&bits| literal(bits, shape.lane))),
+                &braced(lanes.iter().map(|bits| literal(bits, shape.lane))),
             )?,
         }
         Ok(())
     }
 
-    fn lanewise(&mut self, op: Op, node: &Node) -> Written<()> {
+    fn lanewise(&mut self, op: Op, node: Node) -> Written<()> {
         let (values, result) = (node.operands(), self.ir.result(op));
         let from = self.shape(values[values.len() - 1]);
         if self.ir.is_vector(result) && self.ir.shape(result).lane == Lane::BOOL {
             self.masks.insert(result, from.as_integer().lane);
         }
         let mut operands: Vec<_> = values.iter().map(|&value| self.get(value)).collect();
-        if let Node::Binary(operator, _, amount) = *node
+        if let Node::Binary(operator, _, amount) = node
             && let Some(bits) = self.ir.constant(amount).filter(|_| operator.is_shift())
         {
             operands[1] = bits.to_string();
@@ -299,7 +302,7 @@ impl<'a, 'm> Writer<'a, 'm> {
         Ok(())
     }
 
-    fn shuffle(&self, vectors: [Value; 2], picks: &[Option<u32>]) -> String {
+    fn shuffle(&self, vectors: [Value; 2], picks: Picks) -> String {
         let ([first, second], length) =
             (vectors.map(|it| self.get(it)), self.shape(vectors[0]).lanes);
         let picks = picks.iter().map(|pick| pick.unwrap_or(0));
@@ -320,7 +323,7 @@ fn is_register(ir: Ir, value: Value) -> bool {
         .is_some_and(|shape| shape.lane != Lane::BOOL && matches!(shape.bytes(), 16 | 32))
 }
 
-fn benefits_from_holding(ir: Ir, user: &Node, value: Value, is_reused: bool) -> bool {
+fn benefits_from_holding(ir: Ir, user: Node, value: Value, is_reused: bool) -> bool {
     match ir.constant(value) {
         Some(factor) => {
             matches!(user, Node::Binary(Binary::Mul, ..))

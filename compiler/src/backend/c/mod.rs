@@ -46,7 +46,7 @@ fn prepare(lowered: &Lowered, target: &Target) -> Prepared {
             bytes: target.vector_bytes(),
             has,
         },
-        kernels: None,
+        nests: None,
         // Only these are known to have the instruction; elsewhere `fma` may be a slow function.
         fusion: if target.family().is_some() && target.has_fused_multiply_add() {
             Fusion::All
@@ -54,15 +54,9 @@ fn prepare(lowered: &Lowered, target: &Target) -> Prepared {
             Fusion::None
         },
         approximates: true,
+        splits_addresses: false,
     };
-    // C compilers do this themselves, and C forbids the addresses that lie outside their arrays.
-    Prepared::pipeline_with(
-        lowered.module.clone(),
-        &lowered.function,
-        target,
-        &settings,
-        &["split-addresses"],
-    )
+    Prepared::pipeline_with(lowered.module.clone(), &lowered.function, target, &settings)
 }
 
 /// How the C reaches the user's extern functions.

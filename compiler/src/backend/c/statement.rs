@@ -5,28 +5,31 @@ use super::expression::Operation;
 use super::function::Writer;
 use super::types::lane_name;
 use crate::backend::{MOST_STACK_BYTES, Unsupported};
-use crate::ir::{Binary, Block, Node, Op, Place, Value};
+use crate::ir::{AtomicRmw, Binary, Block, Call, For, If, Node, Op, Place, Value};
 use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS};
+use sylvite_verifier::dialects::memref;
 
 impl Writer<'_, '_> {
-    pub(super) fn statement(&mut self, op: Op, node: &Node) -> Written<()> {
-        let operands = self.ir.operands(op);
-        match (node, self.ir.name(op)) {
-            (Node::For, _) => self.each(op),
-            (Node::If, _) => self.branch(op),
-            (Node::Alloc | Node::Alloca, _) => self.allocate(op, *node == Node::Alloca),
-            (Node::Dealloc, _) => {
-                self.line(format!("sylvite_release({});", self.get(operands[0])));
+    pub(super) fn statement(&mut self, op: Op, node: Node) -> Written<()> {
+        match node {
+            Node::For(repeated) => self.each(op, repeated),
+            Node::If(branch) => self.branch(op, branch),
+            Node::Alloc(_) => self.allocate(op, false),
+            Node::Alloca(_) => self.allocate(op, true),
+            Node::Dealloc(memref) => {
+                self.line(format!("sylvite_release({});", self.get(memref)));
                 Ok(())
             }
-            (_, "func.call") => self.call(op),
-            (_, "memref.extract_aligned_pointer_as_index") => {
-                self.define(op, &format!("(uintptr_t){}", self.get(operands[0])))
-            }
-            (_, "memref.atomic_rmw") => self.atomic(op),
-            (_, "memref.generic_atomic_rmw") => {
+            Node::Call(call) => self.call(op, call),
+            Node::Address(memref) => self.define(op, &format!("(uintptr_t){}", self.get(memref))),
+            Node::AtomicRmw(update) => self.atomic(op, update),
+            _ if let Some(update) = memref::GenericAtomicRmw::cast(self.ir.op(op)) => {
                 let body = self.ir.body(op);
-                self.retry_until_stored(op, Place::new(operands[0], operands[1]), |writer, old| {
+                let place = Place {
+                    memref: update.memref(),
+                    indices: update.indices(),
+                };
+                self.retry_until_stored(op, place, |writer, old| {
                     writer
                         .names
                         .insert(writer.ir.arguments(body)[0], old.to_owned());
@@ -77,43 +80,48 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    fn each(&mut self, op: Op) -> Written<()> {
-        let (operands, results, body) =
-            (self.ir.operands(op), self.ir.results(op), self.ir.body(op));
-        let arguments = self.ir.arguments(body);
-        for ((&result, &argument), &initial) in
-            results.iter().zip(&arguments[1..]).zip(&operands[3..])
-        {
+    fn each(&mut self, op: Op, repeated: For) -> Written<()> {
+        let For {
+            lower,
+            upper,
+            step,
+            inits,
+            body,
+            induction,
+            carried,
+        } = repeated;
+        let results = self.ir.results(op);
+        for ((&result, &argument), &initial) in results.iter().zip(carried).zip(inits) {
             let declaration = self.declaration(op, result)?;
             self.line(format!("{declaration} = {};", self.get(initial)));
             self.names.insert(argument, self.get(result));
             self.excuse(result);
         }
-        let [begin, end, step] = [0, 1, 2].map(|position| self.get_signed(operands[position]));
-        let counter = self.name(arguments[0]);
+        let [begin, end, step] = [lower, upper, step].map(|bound| self.get_signed(bound));
+        let counter = self.name(induction);
         self.names.insert(
-            arguments[0],
-            format!("(u{}){counter}", self.shape(arguments[0]).lane.bits()),
+            induction,
+            format!("(u{}){counter}", self.shape(induction).lane.bits()),
         );
         self.line(format!(
             "for (i64 {counter} = {begin}; {counter} < {end}; {counter} += {step}) {{"
         ));
-        self.nested(body, &results)?;
+        self.nested(body, results)?;
         self.line("}");
         Ok(())
     }
 
-    fn branch(&mut self, op: Op) -> Written<()> {
-        let (results, blocks) = (self.ir.results(op), self.ir.blocks(op));
-        for &result in &results {
+    fn branch(&mut self, op: Op, branch: If) -> Written<()> {
+        let results = self.ir.results(op);
+        for &result in results {
             let declaration = self.declaration(op, result)?;
             self.line(declaration + ";");
         }
-        self.line(format!("if ({}) {{", self.get(self.ir.operands(op)[0])));
-        self.nested(blocks[0], &results)?;
-        if let Some(&otherwise) = blocks.get(1) {
+        self.line(format!("if ({}) {{", self.get(branch.condition)));
+        self.nested(branch.then, results)?;
+        if let Some(otherwise) = branch.otherwise {
             self.line("} else {");
-            self.nested(otherwise, &results)?;
+            self.nested(otherwise, results)?;
         }
         self.line("}");
         results.iter().for_each(|&result| self.excuse(result));
@@ -147,9 +155,12 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    fn call(&mut self, op: Op) -> Written<()> {
-        let operands = self.ir.operands(op);
-        let mut arguments: Vec<_> = operands.iter().map(|&operand| self.get(operand)).collect();
+    fn call(&mut self, op: Op, call: Call) -> Written<()> {
+        let mut arguments: Vec<_> = call
+            .arguments
+            .iter()
+            .map(|&operand| self.get(operand))
+            .collect();
         let callee = self.unit.callee(op, &mut arguments)?;
         if self.ir.has_attribute(op, CALLED_BY) {
             return self.parallel_loop(op, &callee, &arguments);
@@ -186,21 +197,17 @@ impl Writer<'_, '_> {
         Ok(())
     }
 
-    fn atomic(&mut self, op: Op) -> Written<()> {
-        let operands = self.ir.operands(op);
-        let (value, place, shape) = (
-            self.get(operands[0]),
-            Place::new(operands[1], operands[2]),
-            self.shape(operands[0]),
-        );
-        let builtin = match self.ir.atomic_operator(op) {
+    fn atomic(&mut self, op: Op, update: AtomicRmw) -> Written<()> {
+        let value = self.get(update.value);
+        let shape = self.shape(update.value);
+        let builtin = match update.operator {
             None => "exchange_n",
             Some(Binary::Add) => "fetch_add",
             Some(Binary::And) => "fetch_and",
             Some(Binary::Or) => "fetch_or",
             Some(operator) => {
-                return self.retry_until_stored(op, place, |writer, old| {
-                    let node = &Node::Binary(operator, operands[0], operands[0]);
+                return self.retry_until_stored(op, update.place, |writer, old| {
+                    let node = Node::Binary(operator, update.value, update.value);
                     let combined = Operation {
                         node,
                         operands: &[old.to_owned(), value],
@@ -216,7 +223,7 @@ impl Writer<'_, '_> {
             op,
             &format!(
                 "__atomic_{builtin}(&{}, {value}, __ATOMIC_RELAXED)",
-                self.element(&place)
+                self.element(update.place)
             ),
         )
     }
@@ -228,7 +235,8 @@ impl Writer<'_, '_> {
         place: Place,
         update: impl FnOnce(&mut Self, &str) -> Written<String>,
     ) -> Written<()> {
-        let (result, element) = (self.ir.result(op), self.element(&place));
+        let result = self.ir.result(op);
+        let element = self.element(place);
         let declaration = self.declaration(op, result)?;
         let old = self.get(result);
         self.line(format!("{declaration}, {old}_new;"));

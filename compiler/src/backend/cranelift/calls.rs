@@ -1,4 +1,4 @@
-//! Calls: of functions, of kernels, and of the runtime.
+//! Calls: of functions, of vector nests, and of the runtime.
 
 use cranelift_codegen::ir::{
     self as clif, AbiParam, InstBuilder, Signature, StackSlotData, StackSlotKind, TrapCode, types,
@@ -11,7 +11,7 @@ use super::function::{Parts, Translated, Translator, build};
 use super::memory::FLAGS;
 use super::symbols::{Entry, Symbols, WORD_BYTES};
 use crate::ir::{Lane, Library, Op, Value};
-use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS, KERNEL};
+use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS, NEST};
 
 /// Where each value lies when they are packed, and then where they end.
 fn offsets(types: impl IntoIterator<Item = clif::Type>) -> Vec<i32> {
@@ -127,7 +127,7 @@ impl Translator<'_, '_> {
         if let Some(caller) = self.ir.string(op, CALLED_BY) {
             return self.call_through(caller, callee);
         }
-        let arguments = if self.ir.has_attribute(callee, KERNEL) {
+        let arguments = if self.ir.has_attribute(callee, NEST) {
             let words: Parts = operands
                 .iter()
                 .map(|&operand| self.flatten(&[operand])[0])
@@ -138,7 +138,7 @@ impl Translator<'_, '_> {
         };
         let id = self.symbols.function(callee)?;
         let results = self.call_function(id, &arguments);
-        self.bind(&self.ir.results(op), &results);
+        self.bind(self.ir.results(op), &results);
         Ok(())
     }
 
@@ -183,7 +183,7 @@ impl Translator<'_, '_> {
             .ins()
             .call_indirect(signature, operands[0], &operands[1..]);
         let results = Parts::from(self.cursor.func.dfg.inst_results(call));
-        self.bind(&self.ir.results(op), &results);
+        self.bind(self.ir.results(op), &results);
         Ok(())
     }
 

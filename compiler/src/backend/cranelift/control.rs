@@ -2,9 +2,10 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder};
+use sylvite_verifier::dialects::{cf, func, memref, scf};
 
 use super::function::{Parts, Translated, Translator};
-use crate::ir::{Block, Op, Value};
+use crate::ir::{Block, For, If, Op, Value};
 
 impl Translator<'_, '_> {
     /// Translates a region where the cursor is. What yields from it goes to `exit`.
@@ -33,23 +34,24 @@ impl Translator<'_, '_> {
     }
 
     fn terminate(&mut self, op: Op, exit: Option<clif::Block>) -> Translated {
-        let (view, operands) = (self.ir.op(op), self.ir.operands(op));
+        let view = self.ir.op(op);
+        let operands = view.operands();
         let successors: Vec<_> = view
             .successors()
             .iter()
             .map(|successor| self.blocks[successor])
             .collect();
-        match (view.name(), exit) {
-            ("func.return", _) => {
+        match (view.code(), exit) {
+            (func::Return::CODE, _) => {
                 let results = self.flatten(operands);
                 self.free_heap_allocas()?;
                 self.cursor.ins().return_(&results);
             }
-            ("scf.yield" | "memref.alloca_scope.return", Some(exit)) => {
+            (scf::Yield::CODE | memref::AllocaScopeReturn::CODE, Some(exit)) => {
                 self.jump_with(exit, operands)
             }
-            ("cf.br", _) => self.jump_with(successors[0], operands),
-            ("cf.cond_br", _) => {
+            (cf::Branch::CODE, _) => self.jump_with(successors[0], operands),
+            (cf::CondBranch::CODE, _) => {
                 let (then, otherwise) =
                     operands[1..].split_at(self.ir.arguments(view.successors()[0]).len());
                 let (condition, then, otherwise) = (
@@ -63,7 +65,7 @@ impl Translator<'_, '_> {
                     (successors[1], &otherwise),
                 );
             }
-            ("cf.switch", _) => {
+            (cf::Switch::CODE, _) => {
                 let mut rest = &operands[1..];
                 let mut passed = view.successors().iter().map(|&block| {
                     rest.split_off(..self.ir.arguments(block).len())
@@ -107,7 +109,7 @@ impl Translator<'_, '_> {
     /// Continues in `exit`, whose parameters are the results of `op`.
     fn finish(&mut self, op: Op, exit: clif::Block) -> Translated {
         let parts = self.enter(exit);
-        self.bind(&self.ir.results(op), &parts);
+        self.bind(self.ir.results(op), &parts);
         Ok(())
     }
 
@@ -117,21 +119,26 @@ impl Translator<'_, '_> {
     }
 
     /// The test comes last, after a guard unless the loop is sure to run.
-    pub(super) fn for_loop(&mut self, op: Op) -> Translated {
-        let (body, operands) = (self.ir.body(op), self.ir.operands(op));
+    pub(super) fn for_loop(&mut self, op: Op, repeated: For) -> Translated {
+        let For {
+            lower,
+            upper,
+            step,
+            inits,
+            body,
+            ..
+        } = repeated;
         if self
             .ir
-            .try_shape(operands[0])
+            .try_shape(lower)
             .is_none_or(|shape| !shape.lane.fills_bytes())
         {
             return Err(self.unsupported());
         }
-        let (head, exit) = (
-            self.block_for(self.ir.arguments(body))?,
-            self.block_for(&self.ir.results(op))?,
-        );
+        let head = self.block_for(self.ir.arguments(body))?;
+        let exit = self.block_for(self.ir.results(op))?;
         let repeat_if_below = |this: &mut Self, counter, carried: &[clif::Value]| {
-            let end = this.get(operands[1]);
+            let end = this.get(upper);
             let is_below = this.cursor.ins().icmp(IntCC::SignedLessThan, counter, end);
             this.branch(
                 is_below,
@@ -139,29 +146,24 @@ impl Translator<'_, '_> {
                 (exit, carried),
             );
         };
-        let (begin, inits) = (self.get(operands[0]), self.flatten(&operands[3..]));
-        match self.ir.always_runs(op) {
+        let begin = self.get(lower);
+        let inits = self.flatten(inits);
+        match self.ir.always_runs(repeated) {
             true => self.jump(head, &[&[begin], &inits[..]].concat()),
             false => repeat_if_below(self, begin, &inits),
         }
         let arguments = self.enter(head);
-        let (carried, step) = (self.yielded(body, &arguments)?, self.get(operands[2]));
+        let carried = self.yielded(body, &arguments)?;
+        let step = self.get(step);
         let next = self.cursor.ins().iadd(arguments[0], step);
         repeat_if_below(self, next, &carried);
         self.finish(op, exit)
     }
 
-    pub(super) fn if_else(&mut self, op: Op) -> Translated {
-        let (condition, exit) = (
-            self.get(self.ir.operands(op)[0]),
-            self.block_for(&self.ir.results(op))?,
-        );
-        let arms: Vec<_> = self
-            .ir
-            .blocks(op)
-            .iter()
-            .map(|_| self.new_block(&[]))
-            .collect();
+    pub(super) fn if_else(&mut self, op: Op, branch: If) -> Translated {
+        let condition = self.get(branch.condition);
+        let exit = self.block_for(self.ir.results(op))?;
+        let arms: Vec<_> = branch.arms().map(|_| self.new_block(&[])).collect();
         self.branch(
             condition,
             (arms[0], &[]),
@@ -180,7 +182,7 @@ impl Translator<'_, '_> {
             self.block_for(self.ir.arguments(before))?,
             self.block_for(self.ir.arguments(after))?,
         );
-        let exit = self.block_for(&self.ir.results(op))?;
+        let exit = self.block_for(self.ir.results(op))?;
         self.jump_with(head, self.ir.operands(op));
         let arguments = self.enter(head);
         let decided = self.yielded(before, &arguments)?;
@@ -192,7 +194,7 @@ impl Translator<'_, '_> {
 
     /// Its first region is the default.
     pub(super) fn index_switch(&mut self, op: Op) -> Translated {
-        let exit = self.block_for(&self.ir.results(op))?;
+        let exit = self.block_for(self.ir.results(op))?;
         let mut arms = Vec::new();
         for &case in self.ir.integers(op, "cases") {
             arms.push(self.new_block(&[]));
@@ -207,7 +209,7 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn execute_region(&mut self, op: Op) -> Translated {
-        let exit = self.block_for(&self.ir.results(op))?;
+        let exit = self.block_for(self.ir.results(op))?;
         self.inline_region(op, 0, &[], Some(exit))?;
         self.finish(op, exit)
     }

@@ -4,6 +4,8 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::{self as clif, InstBuilder, UserFuncName};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use sylvite_verifier::dialects::{builtin, cf, func, memref, scf, vector};
+use sylvite_verifier::stack;
 
 use super::symbols::{Symbols, parts};
 use super::views::Descriptor;
@@ -47,18 +49,18 @@ pub(super) fn build(
         .collect();
     let mut function =
         clif::Function::with_name_signature(UserFuncName::user(0, id.as_u32()), signature);
-    let (values, memrefs, blocks, callees, heap_allocas) = Default::default();
+
     let cursor = FuncCursor::new(&mut function);
     let mut translator = Translator {
         ir: symbols.ir,
         symbols,
         cursor,
         op,
-        values,
-        memrefs,
-        blocks,
-        callees,
-        heap_allocas,
+        values: FxHashMap::default(),
+        memrefs: FxHashMap::default(),
+        blocks: FxHashMap::default(),
+        callees: FxHashMap::default(),
+        heap_allocas: None,
     };
     let entry = translator.new_block(&types);
     let arguments = translator.enter(entry);
@@ -185,10 +187,12 @@ impl Translator<'_, '_> {
             .ops(block)
             .split_last()
             .ok_or_else(|| self.unsupported())?;
-        for &op in ops {
-            self.op = op;
-            self.translate_op(op)?;
-        }
+        stack::grow(|| {
+            ops.iter().try_for_each(|&op| {
+                self.op = op;
+                self.translate_op(op)
+            })
+        })?;
         self.op = terminator;
         Ok(terminator)
     }
@@ -196,20 +200,23 @@ impl Translator<'_, '_> {
     fn translate_op(&mut self, op: Op) -> Translated {
         let ir = self.ir;
         let value = match ir.node(op) {
-            Node::For => return self.for_loop(op),
-            Node::If => return self.if_else(op),
+            Node::For(repeated) => return self.for_loop(op, repeated),
+            Node::If(branch) => return self.if_else(op, branch),
             Node::Store(value, place) => {
-                self.store(value, &place);
+                self.store(value, place);
                 return Ok(());
             }
-            Node::Alloc
-            | Node::Alloca
-            | Node::Dealloc
-            | Node::Global
+            Node::AtomicRmw(update) => Some(self.atomic(update)?),
+            Node::Alloc(_)
+            | Node::Alloca(_)
+            | Node::Dealloc(_)
+            | Node::Global(_)
             | Node::View(..)
-            | Node::Other => return self.named_op(op),
-            Node::Load(place) => Some(self.load(&place, ir.shape(ir.result(op)))),
-            Node::Library(function, operands) => Some(self.library_call(function, &operands)?),
+            | Node::Address(_)
+            | Node::Call(_)
+            | Node::Other => return self.other_op(op),
+            Node::Load(place) => Some(self.load(place, ir.shape(ir.result(op)))),
+            Node::Library(function, ..) => Some(self.library_call(function, ir.operands(op))?),
             Node::Constant(_)
                 if !ir.is_vector(ir.result(op)) && !ir.shape(ir.result(op)).lane.is_float() =>
             {
@@ -232,7 +239,7 @@ impl Translator<'_, '_> {
 
     /// Takes an address, or a memref's first element, for another type that is just an address.
     fn cast_address(&mut self, op: Op) -> Translated {
-        let (&[from], &[to]) = (self.ir.operands(op), &self.ir.results(op)[..]) else {
+        let (&[from], &[to]) = (self.ir.operands(op), self.ir.results(op)) else {
             return Err(self.unsupported());
         };
         let address = self.flatten(&[from])[0];
@@ -245,7 +252,7 @@ impl Translator<'_, '_> {
         Ok(())
     }
 
-    fn named_op(&mut self, op: Op) -> Translated {
+    fn other_op(&mut self, op: Op) -> Translated {
         let values = self.ir.operands(op).iter().chain(self.ir.op(op).results());
         if values
             .into_iter()
@@ -253,17 +260,17 @@ impl Translator<'_, '_> {
         {
             return Err(self.unsupported());
         }
-        match self.ir.name(op) {
-            "builtin.unrealized_conversion_cast" => self.cast_address(op),
-            "func.call" => self.call(op),
-            "func.call_indirect" => self.indirect_call(op),
-            "func.constant" => self.function_address(op),
-            "vector.print" => self.print(op),
-            "cf.assert" => self.assert(op),
-            "scf.while" => self.while_loop(op),
-            "scf.index_switch" => self.index_switch(op),
-            "scf.execute_region" | "memref.alloca_scope" => self.execute_region(op),
-            name if name.starts_with("memref.") => self.memref_op(op),
+        match self.ir.code(op) {
+            builtin::UnrealizedConversionCast::CODE => self.cast_address(op),
+            func::Call::CODE => self.call(op),
+            func::CallIndirect::CODE => self.indirect_call(op),
+            func::Constant::CODE => self.function_address(op),
+            vector::Print::CODE => self.print(op),
+            cf::Assert::CODE => self.assert(op),
+            scf::While::CODE => self.while_loop(op),
+            scf::IndexSwitch::CODE => self.index_switch(op),
+            scf::ExecuteRegion::CODE | memref::AllocaScope::CODE => self.execute_region(op),
+            _ if crate::ir::is_in(self.ir.op(op), "memref") => self.memref_op(op),
             _ => Err(self.unsupported()),
         }
     }

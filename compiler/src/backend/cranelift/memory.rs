@@ -2,14 +2,15 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, AtomicRmwOp, InstBuilder, MemFlagsData, types};
+use sylvite_verifier::dialects::memref;
 
 use super::function::{Translated, Translator};
 use super::isa::VECTOR_BYTES;
 use super::symbols::{scalar_type, vector_type};
 use super::views::{Descriptor, Number};
-use crate::backend::idioms::displaced_index;
 use crate::backend::{MOST_STACK_BYTES, Unsupported};
-use crate::ir::{Binary, Lane, Layout, Node, Op, Place, Shape, Value};
+use crate::ir::{AtomicRmw, Binary, Lane, Layout, Node, Op, Place, Shape, Value};
+use crate::passes::displaced_index;
 use crate::runtime::ALIGNMENT;
 
 pub(crate) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
@@ -21,7 +22,7 @@ fn short_vector_as(shape: Shape) -> Option<Lane> {
 }
 
 impl Translator<'_, '_> {
-    fn address(&mut self, place: &Place) -> (clif::Value, i32) {
+    fn address(&mut self, place: Place) -> (clif::Value, i32) {
         let memref = self.memrefs[&place.memref].clone();
         let mut indices: Vec<_> = place.indices.iter().map(|&index| Some(index)).collect();
         let mut displacement = 0;
@@ -35,7 +36,7 @@ impl Translator<'_, '_> {
         (self.element_address(&memref, &indices), displacement)
     }
 
-    pub(super) fn load(&mut self, place: &Place, shape: Shape) -> clif::Value {
+    pub(super) fn load(&mut self, place: Place, shape: Shape) -> clif::Value {
         let (address, offset) = self.address(place);
         if !shape.is_vector {
             let loaded = self
@@ -68,7 +69,7 @@ impl Translator<'_, '_> {
         )
     }
 
-    pub(super) fn store(&mut self, value: Value, place: &Place) {
+    pub(super) fn store(&mut self, value: Value, place: Place) {
         let ((address, offset), mut stored) = (self.address(place), self.get(value));
         if let Some(whole) = short_vector_as(self.ir.shape(value)) {
             let vector = self.bitcast(
@@ -83,11 +84,11 @@ impl Translator<'_, '_> {
 
     pub(super) fn memref_op(&mut self, op: Op) -> Translated {
         let operands = self.ir.operands(op);
-        match self.ir.name(op) {
-            "memref.alloc" | "memref.alloca" => self.allocate(op),
-            "memref.dealloc" => self.free(operands[0]),
-            "memref.realloc" => self.reallocate(op),
-            "memref.get_global" => {
+        match self.ir.code(op) {
+            memref::Alloc::CODE | memref::Alloca::CODE => self.allocate(op),
+            memref::Dealloc::CODE => self.free(operands[0]),
+            memref::Realloc::CODE => self.reallocate(op),
+            memref::GetGlobal::CODE => {
                 let layout = self.result_layout(op)?;
                 let global = self
                     .symbols
@@ -99,15 +100,15 @@ impl Translator<'_, '_> {
                 );
                 Ok(())
             }
-            "memref.copy" => {
+            memref::CopyOp::CODE => {
                 let [source, target] =
                     [0, 1].map(|position| self.memrefs[&operands[position]].clone());
                 self.copy(&source, &target, &mut Vec::new());
                 Ok(())
             }
-            "memref.atomic_rmw" => self.atomic(op),
-            "memref.generic_atomic_rmw" => self.compare_and_swap(op),
-            "memref.assume_alignment" | "memref.prefetch" => Ok(()),
+
+            memref::GenericAtomicRmw::CODE => self.compare_and_swap(op),
+            memref::AssumeAlignment::CODE | memref::Prefetch::CODE => Ok(()),
             _ => self.view_op(op),
         }
     }
@@ -142,7 +143,7 @@ impl Translator<'_, '_> {
         }
         let (mut memref, bytes) = self.dense(&layout, self.ir.operands(op))?;
         let start = match (self.ir.node(op), self.fits_on_stack(op)) {
-            (Node::Alloc, _) => self.heap_block(bytes)?,
+            (Node::Alloc(_), _) => self.heap_block(bytes)?,
             (_, Some(bytes)) => self.stack_block(bytes, alignment),
             (_, None) => self.heap_alloca(bytes)?,
         };
@@ -178,11 +179,9 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn prepare_heap_allocas(&mut self, function: Op) {
-        let mut is_needed = false;
-        self.ir.walk(function, &mut |op| {
-            is_needed |= self.ir.name(op) == "memref.alloca" && self.fits_on_stack(op).is_none()
-        });
-        if is_needed {
+        let needs_heap =
+            |op| self.ir.code(op) == memref::Alloca::CODE && self.fits_on_stack(op).is_none();
+        if self.ir.contains(function, needs_heap) {
             let (slot, null) = (self.stack_slot(8), self.word(0));
             self.cursor.ins().stack_store(types::I64, null, slot, 0);
             self.heap_allocas = Some(slot);
@@ -254,25 +253,22 @@ impl Translator<'_, '_> {
         });
     }
 
-    /// The address and the type of an element that `operands` name.
-    fn atomic_element(&mut self, operands: &[Value]) -> Translated<(clif::Value, Lane)> {
+    /// The address and the type of an element.
+    fn atomic_element(&mut self, place: Place) -> Translated<(clif::Value, Lane)> {
         let lane = self
             .ir
-            .element(operands[0])
+            .element(place.memref)
             .filter(|lane| lane.fills_bytes())
             .ok_or_else(|| self.unsupported())?;
-        let (address, offset) = self.address(&Place {
-            memref: operands[0],
-            indices: operands[1..].into(),
-        });
+        let (address, offset) = self.address(place);
         Ok((
             self.cursor.ins().iadd_imm_s(address, i64::from(offset)),
             lane,
         ))
     }
 
-    fn atomic(&mut self, op: Op) -> Translated {
-        let kind = match self.ir.atomic_operator(op) {
+    pub(super) fn atomic(&mut self, update: AtomicRmw) -> Translated<clif::Value> {
+        let kind = match update.operator {
             None => AtomicRmwOp::Xchg,
             Some(Binary::Add) => AtomicRmwOp::Add,
             Some(Binary::And) => AtomicRmwOp::And,
@@ -283,25 +279,27 @@ impl Translator<'_, '_> {
             Some(Binary::MaxU) => AtomicRmwOp::Umax,
             Some(_) => return Err(self.unsupported()),
         };
-        let ((address, lane), value) = (
-            self.atomic_element(&self.ir.operands(op)[1..])?,
-            self.get(self.ir.operands(op)[0]),
-        );
-        let (ty, order) = (scalar_type(lane), self.symbols.module.isa().endianness());
+        let (address, lane) = self.atomic_element(update.place)?;
+        let value = self.get(update.value);
+        let ty = scalar_type(lane);
+        let order = self.symbols.module.isa().endianness();
         let bits = self.bitcast(value, ty.as_int(), order);
         let old =
             self.cursor
                 .ins()
                 .atomic_rmw(ty.as_int(), MemFlagsData::trusted(), kind, address, bits);
-        let old = self.bitcast(old, ty, order);
-        self.values.insert(self.ir.result(op), old);
-        Ok(())
+        Ok(self.bitcast(old, ty, order))
     }
 
     /// Runs the op's region until the element is still as the region saw it.
     fn compare_and_swap(&mut self, op: Op) -> Translated {
-        let (address, lane) = self.atomic_element(self.ir.operands(op))?;
-        let (ty, order) = (scalar_type(lane), self.symbols.module.isa().endianness());
+        let update = memref::GenericAtomicRmw(self.ir.op(op));
+        let (address, lane) = self.atomic_element(Place {
+            memref: update.memref(),
+            indices: update.indices(),
+        })?;
+        let ty = scalar_type(lane);
+        let order = self.symbols.module.isa().endianness();
         let (attempt, done) = (self.new_block(&[ty.as_int()]), self.new_block(&[]));
         let first = self
             .cursor

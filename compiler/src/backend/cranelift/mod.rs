@@ -25,12 +25,12 @@ pub(crate) use symbols::{Symbols, WORD_BYTES};
 
 use super::{Unsupported, x86};
 use crate::ir::Op;
-use crate::passes::KERNEL;
+use crate::passes::NEST;
 use crate::runtime;
 
 enum Body {
     Cranelift(Box<Context>),
-    Kernel(x86::Kernel),
+    Nest(x86::Nest),
 }
 
 /// A function that is translated. Compiling it needs neither the IR nor the [`Module`].
@@ -53,12 +53,11 @@ pub(crate) struct Compiled {
 impl Symbols<'_> {
     /// Every function that has a body, and the entry points asked for so far.
     pub(crate) fn translate(&mut self) -> Result<Vec<Unit>, Unsupported> {
-        Unsupported::check_lowered(self.ir)?;
         let mut units = Vec::new();
         for op in self.ir.functions() {
             let id = self.function(op)?;
-            let body = match self.ir.has_attribute(op, KERNEL) {
-                true => Body::Kernel(x86::Kernel::select(self.ir, op)?),
+            let body = match self.ir.has_attribute(op, NEST) {
+                true => Body::Nest(x86::Nest::select(self.ir, op)?),
                 false => Body::Cranelift(Box::new(Context::for_function(function::translate(
                     self, op,
                 )?))),
@@ -90,7 +89,7 @@ impl Unit {
     pub(crate) fn text(&self) -> String {
         match &self.body {
             Body::Cranelift(context) => format!("; {}\n{}", self.name, context.func.display()),
-            Body::Kernel(_) => format!("; {} is left to the AVX2 emitter\n", self.name),
+            Body::Nest(_) => format!("; {} is left to the AVX2 emitter\n", self.name),
         }
     }
 
@@ -100,7 +99,7 @@ impl Unit {
         wants_assembly: bool,
     ) -> Result<Compiled, Unsupported> {
         let (alignment, bytes, relocations, assembly) = match &mut self.body {
-            Body::Kernel(kernel) => {
+            Body::Nest(kernel) => {
                 let (bytes, assembly) = kernel.compile(wants_assembly);
                 (x86::ALIGNMENT, bytes, Vec::new(), assembly)
             }

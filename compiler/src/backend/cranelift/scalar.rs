@@ -85,7 +85,7 @@ impl Translator<'_, '_> {
 
     pub(super) fn scalar(&mut self, node: Node, lane: Lane) -> Option<clif::Value> {
         let value = match node {
-            Node::Constant(bits) => return Some(self.scalar_constant(lane, bits[0])),
+            Node::Constant(bits) => return Some(self.scalar_constant(lane, bits.get(0))),
             Node::CompareInts(test, left, right) => {
                 let [left, right] =
                     [left, right].map(|operand| self.extended(operand, test.is_signed()));

@@ -9,7 +9,7 @@ use sylvite_verifier::ir::AttrKind;
 use super::isa::VECTOR_BYTES;
 use crate::backend::Unsupported;
 use crate::ir::{Ir, Lane, Layout, Op, Shape, Type};
-use crate::passes::KERNEL;
+use crate::passes::NEST;
 use crate::runtime::ALIGNMENT;
 
 pub(crate) const WORD_BYTES: usize = 8;
@@ -175,7 +175,7 @@ impl<'a> Symbols<'a> {
             self.ir.attribute(op, "function_type"),
         );
         let signature = match ty.and_then(|ty| ty.as_type()) {
-            _ if self.ir.has_attribute(op, KERNEL) => Signature {
+            _ if self.ir.has_attribute(op, NEST) => Signature {
                 params: vec![AbiParam::new(types::I64)],
                 ..Signature::new(CallConv::SystemV)
             },

@@ -63,7 +63,9 @@ impl Translator<'_, '_> {
             return Some(self.member(member, shape.lane));
         }
         Some(match node {
-            Node::Constant(lanes) => self.vector_constant(&lanes, shape.lane),
+            Node::Constant(lanes) => {
+                self.vector_constant(&lanes.iter().collect::<Vec<_>>(), shape.lane)
+            }
             Node::Binary(operator, left, right) => {
                 return self.vector_binary(operator, left, right);
             }
@@ -103,7 +105,7 @@ impl Translator<'_, '_> {
                 self.cursor.ins().insertlane(vector, scalar, lane as u8)
             }
             Node::FromElements(scalars) => {
-                let scalars = self.flatten(&scalars);
+                let scalars = self.flatten(scalars);
                 let first = self.cursor.ins().splat(ty, scalars[0]);
                 (1..)
                     .zip(&scalars[1..])
@@ -112,7 +114,7 @@ impl Translator<'_, '_> {
                     })
             }
             Node::Shuffle(first, second, picks) => {
-                match truncated_pair(self.ir, first, second, &picks) {
+                match truncated_pair(self.ir, first, second, picks) {
                     Some(pair) if shape.lane.bytes() <= 2 && shape.bytes() == BYTES => {
                         self.pack_lanes(pair, shape.lane)
                     }
@@ -121,7 +123,7 @@ impl Translator<'_, '_> {
                         shape.lane,
                         (0..shape.lanes).map(|lane| Some(lane * 2)),
                     ),
-                    None => self.shuffle([first, second], shape.lane, picks.into_iter()),
+                    None => self.shuffle([first, second], shape.lane, picks.iter()),
                 }
             }
             node => return self.any_shape(node),
@@ -146,7 +148,7 @@ impl Translator<'_, '_> {
         };
         let right = match self.ir.def(right) {
             Node::Broadcast(amount) if operator.is_shift() => self.get(amount),
-            Node::Constant(amount) if operator.is_shift() => self.word(amount[0] as i64),
+            Node::Constant(amount) if operator.is_shift() => self.word(amount.get(0) as i64),
             _ if matches!(operator, Binary::MulHighS | Binary::MulHighU) => {
                 return Some(self.high_words(left, right, operator.is_signed()));
             }

@@ -3,6 +3,7 @@
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self as clif, InstBuilder, types};
 use smallvec::SmallVec;
+use sylvite_verifier::dialects::memref;
 use sylvite_verifier::ir::{AffineExpr, Attr, DYNAMIC};
 
 use super::function::{Parts, Translated, Translator};
@@ -235,11 +236,13 @@ impl Translator<'_, '_> {
             .split_first()
             .and_then(|(source, rest)| Some((*source, self.memrefs.get(source)?.clone(), rest)));
         let (source, memref, rest) = split.ok_or_else(|| self.unsupported())?;
-        let results: Parts = match self.ir.name(op) {
-            "memref.rank" => [self.word(memref.sizes.len() as i64)][..].into(),
-            "memref.dim" => [self.size_of(&memref, rest[0])][..].into(),
-            "memref.extract_aligned_pointer_as_index" => [self.allocation_start(source)][..].into(),
-            "memref.extract_strided_metadata" => {
+        let results: Parts = match self.ir.code(op) {
+            memref::Rank::CODE => [self.word(memref.sizes.len() as i64)][..].into(),
+            memref::Dim::CODE => [self.size_of(&memref, rest[0])][..].into(),
+            memref::ExtractAlignedPointerAsIndex::CODE => {
+                [self.allocation_start(source)][..].into()
+            }
+            memref::ExtractStridedMetadata::CODE => {
                 let numbers = [memref.offset]
                     .into_iter()
                     .chain(memref.sizes)
@@ -257,7 +260,7 @@ impl Translator<'_, '_> {
                 return Ok(());
             }
         };
-        self.bind(&self.ir.results(op), &results);
+        self.bind(self.ir.results(op), &results);
         Ok(())
     }
 
@@ -283,9 +286,9 @@ impl Translator<'_, '_> {
     ) -> Option<Descriptor> {
         let layout = self.ir.layout(*self.ir.results(op).first()?)?;
         let mut new = old.clone();
-        match self.ir.name(op) {
-            "memref.cast" | "memref.memory_space_cast" => {}
-            "memref.reinterpret_cast" => {
+        match self.ir.code(op) {
+            memref::Cast::CODE | memref::MemorySpaceCast::CODE => {}
+            memref::ReinterpretCast::CODE => {
                 let [offset, sizes, strides] = ["static_offsets", "static_sizes", "static_strides"]
                     .map(|name| self.mixed(op, name, &mut rest));
                 let start = self.allocation_start(source);
@@ -297,8 +300,8 @@ impl Translator<'_, '_> {
                     ..old
                 };
             }
-            "memref.subview" => new = self.subview(op, &old, rest, &layout),
-            "memref.transpose" => {
+            memref::SubView::CODE => new = self.subview(op, &old, rest, &layout),
+            memref::Transpose::CODE => {
                 let order = self
                     .ir
                     .attribute(op, "permutation")?
@@ -319,21 +322,21 @@ impl Translator<'_, '_> {
                     .map(|at| (old.sizes[at], old.strides[at]))
                     .unzip();
             }
-            "memref.view" => {
+            memref::View::CODE => {
                 let shift = self.number(rest[0]);
                 new = Descriptor {
                     data: self.advance(old.data, shift, old.element),
                     ..self.dense(&layout, &rest[1..]).ok()?.0
                 };
             }
-            "memref.reshape" => {
+            memref::Reshape::CODE => {
                 let shape = self.memrefs[&rest[0]].clone();
                 new.sizes = (0..layout.sizes.len() as i64)
                     .map(|at| self.stored_size(&shape, at))
                     .collect();
                 new.strides = self.row_major(&new.sizes, Number::Known(1)).0;
             }
-            "memref.expand_shape" => {
+            memref::ExpandShape::CODE => {
                 (new.sizes, new.strides) = (
                     self.mixed(op, "static_output_shape", &mut rest),
                     Numbers::new(),
@@ -347,7 +350,7 @@ impl Translator<'_, '_> {
                 }
                 new.strides.resize(new.sizes.len(), Number::Known(1));
             }
-            "memref.collapse_shape" => {
+            memref::CollapseShape::CODE => {
                 let groups = groups(self.ir.attribute(op, "reassociation")?)?.into_iter();
                 (new.sizes, new.strides) = groups
                     .map(|group| self.collapse(&old.sizes[group.clone()], &old.strides[group]))

@@ -102,7 +102,7 @@ pub(super) fn check(function: Op, language: Language, sink: &mut Sink) {
                 });
             }
             (_, Some(shape))
-                if let Node::Library(function, _) = ir.node(op.id)
+                if let Node::Library(function, ..) = ir.node(op.id)
                     && !has_math_functions(language, shape.lane)
                     && has_type(language, shape.lane) =>
             {

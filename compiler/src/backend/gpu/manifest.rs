@@ -141,7 +141,7 @@ impl Describer<'_> {
                 || matches!(inner.name(), "vector.scatter" | "memref.atomic_rmw")
         });
         let step = match self.ir.node(op.id) {
-            Node::Alloc => {
+            Node::Alloc(_) => {
                 let ty = op.ty(op.result());
                 let elements = op
                     .operands()
@@ -149,8 +149,10 @@ impl Describer<'_> {
                     .map_or_else(|| ty.element_count().into(), |&size| self.expression(size));
                 json!({ "step": "allocate", "name": self.fresh_name(op.result()), "type": type_name(ty), "elements": elements })
             }
-            Node::Dealloc => json!({ "step": "free", "name": self.expression(op.operands()[0]) }),
-            Node::If if launches || (!computes && contains(op, is_failure)) => {
+            Node::Dealloc(_) => {
+                json!({ "step": "free", "name": self.expression(op.operands()[0]) })
+            }
+            Node::If(_) if launches || (!computes && contains(op, is_failure)) => {
                 let condition = self.expression(op.operands()[0]);
                 let [then, otherwise] = [0, 1].map(|at| {
                     op.module
@@ -163,7 +165,7 @@ impl Describer<'_> {
                 }
                 json!({ "step": "if", "condition": condition, "then": then, "else": otherwise })
             }
-            Node::For if launches => {
+            Node::For(_) if launches => {
                 let [start, end] = [0, 1].map(|at| self.expression(op.operands()[at]));
                 let counter = self.fresh_name(self.ir.arguments(op.entry_block(0))[0]);
                 json!({ "step": "for", "name": counter, "start": start, "end": end, "steps": self.block(op.entry_block(0)) })

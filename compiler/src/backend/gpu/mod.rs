@@ -176,13 +176,13 @@ fn write(
     for &kernel in ids {
         crate::passes::legalize::emulate_half::run(
             module,
-            kernel,
+            &[kernel],
             crate::passes::legalize::emulate_half::Conversions::Emulated,
         );
         match language {
             Language::OpenCl | Language::Cuda => {}
-            Language::Ptx => crate::passes::legalize::expand_math::run(module, kernel),
-            _ => crate::passes::legalize::expand_math::for_shaders(module, kernel),
+            Language::Ptx => crate::passes::legalize::expand_math::run(module, &[kernel]),
+            _ => crate::passes::legalize::expand_math::for_shaders(module, &[kernel]),
         }
     }
     let errors = sink.error_count();

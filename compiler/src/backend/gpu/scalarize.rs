@@ -227,13 +227,13 @@ impl Scalarizer<'_> {
                 let kind = Kind::of(self.ir.shape(op.result()).lane);
                 return Some(
                     (0..lanes)
-                        .map(|lane| Operand::constant(kind, bits[lane.min(bits.len() - 1)]))
+                        .map(|lane| Operand::constant(kind, bits.get(lane)))
                         .collect(),
                 );
             }
             Node::Broadcast(value) => return Some(vec![self.lane(value, 0); lanes]),
             Node::Extract(vector, lane) => return Some(vec![self.lane(vector, lane as usize)]),
-            Node::FromElements(values) => return Some(self.flattened(&values)),
+            Node::FromElements(values) => return Some(self.flattened(values)),
             Node::Shuffle(first, second, mask) => {
                 let both = self.flattened(&[first, second]);
                 return Some(
@@ -254,12 +254,12 @@ impl Scalarizer<'_> {
                 offsets,
                 mask,
             } => self.store_lanes(&place, offsets, Some(mask), value),
-            Node::Alloca => self.add_buffer(
+            Node::Alloca(_) => self.add_buffer(
                 op.result(),
                 Space::Private(self.ir.ty(op.result()).element_count().unwrap_or(1)),
             ),
-            Node::For => self.counted_loop(op),
-            Node::If => self.branch(op),
+            Node::For(_) => self.counted_loop(op),
+            Node::If(_) => self.branch(op),
             _ => return self.gpu_op(op),
         }
         None
@@ -341,7 +341,7 @@ impl Scalarizer<'_> {
                 Node::Unary(operator, _) => Operation::Unary(operator),
                 Node::Binary(operator, ..) => Operation::Binary(operator, may_fuse),
                 Node::CompareFloats(test, ..) => Operation::CompareFloats(test),
-                Node::Library(function, _) => Operation::Library(function),
+                Node::Library(function, ..) => Operation::Library(function),
                 Node::Fma(..) => Operation::Fma,
                 _ => Operation::Select,
             };

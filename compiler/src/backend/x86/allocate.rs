@@ -10,7 +10,7 @@ use super::machine::{Arg, Base, Effect, Function, Role, WIDTH};
 pub(super) const RAX: PReg = PReg::new(0, RegClass::Int);
 pub(super) const RDX: PReg = PReg::new(2, RegClass::Int);
 pub(super) const RDI: PReg = PReg::new(7, RegClass::Int);
-/// By hardware number, in the System V convention, which kernels follow on every system.
+/// By hardware number, in the System V convention, which nests follow on every system.
 const CALLER_SAVED: [usize; 9] = [0, 1, 2, 6, 7, 8, 9, 10, 11];
 pub(super) const CALLEE_SAVED: [usize; 6] = [3, 5, 12, 13, 14, 15];
 pub(super) const SPILL_SLOT_BYTES: usize = 8;

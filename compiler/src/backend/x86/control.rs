@@ -6,7 +6,7 @@ use super::machine::Loop;
 use super::scalar::jump_if;
 use super::select::{Selector, class_of};
 use crate::backend::Unsupported;
-use crate::ir::{Binary, Block, IntTest, Op, Value};
+use crate::ir::{Binary, Block, For, If, IntTest, Op, Value};
 
 impl Selector<'_> {
     fn start_block_defining(&mut self, values: &[Value]) -> usize {
@@ -29,36 +29,37 @@ impl Selector<'_> {
     }
 
     /// The test comes last, after a guard unless the loop is sure to run.
-    pub(super) fn for_loop(&mut self, op: Op) -> Result<(), Unsupported> {
+    pub(super) fn for_loop(&mut self, op: Op, repeated: For) -> Result<(), Unsupported> {
         let ir = self.ir;
-        let (&[begin, end, step], inits) = ir
-            .operands(op)
-            .split_first_chunk()
-            .expect("a loop has bounds and a step");
-        let guard = (!ir.always_runs(op)).then(|| {
-            self.compare(IntTest::Slt, begin, end);
+        let For {
+            lower,
+            upper,
+            step,
+            inits,
+            body,
+            ..
+        } = repeated;
+        let guard = (!ir.always_runs(repeated)).then(|| {
+            self.compare(IntTest::Slt, lower, upper);
             let guard = self.code.current();
             (guard, self.code.start_block(Vec::new()))
         });
-        let limit = self.operand(end, true);
-        let entering = [vec![self.sign_extended(begin)], self.get_all(inits)].concat();
-        let (before, outer_first, outer_loops) = (
-            self.code.current(),
-            self.first_in_loop,
-            self.code.loops.len(),
-        );
+        let limit = self.operand(upper, true);
+        let entering = [vec![self.sign_extended(lower)], self.get_all(inits)].concat();
+        let before = self.code.current();
+        let outer_first = self.first_in_loop;
+        let outer_loops = self.code.loops.len();
         self.first_in_loop = self.code.registers;
-        let head = self.start_block_defining(ir.arguments(ir.body(op)));
+        let head = self.start_block_defining(ir.arguments(body));
         self.code.jump(before, head, entering);
 
-        let yielded = self.yielding_block(ir.body(op))?;
-        let (counter, step) = (
-            self.code.blocks[head].parameters[0],
-            self.operand(step, true),
-        );
+        let yielded = self.yielding_block(body)?;
+        let counter = self.code.blocks[head].parameters[0];
+        let step = self.operand(step, true);
         let next = self.arithmetic(Binary::Add, counter, step);
         self.compare_registers(next, limit);
-        let (latch, last) = (self.code.current(), self.code.start_block(Vec::new()));
+        let latch = self.code.current();
+        let last = self.code.start_block(Vec::new());
         self.code.jump(last, head, [&[next], &yielded[..]].concat());
         self.code.loops.push(Loop {
             head,
@@ -70,7 +71,8 @@ impl Selector<'_> {
         let done = self.code.start_block(Vec::new());
         self.code.branch(latch, jump_if(IntTest::Slt), last, done);
         let Some((guard, enters)) = guard else {
-            self.values.extend(ir.results(op).into_iter().zip(yielded));
+            self.values
+                .extend(ir.results(op).iter().copied().zip(yielded));
             return Ok(());
         };
         let skipped = self.code.start_block(Vec::new());
@@ -81,16 +83,17 @@ impl Selector<'_> {
         Ok(())
     }
 
-    pub(super) fn branch(&mut self, op: Op) -> Result<(), Unsupported> {
-        let test = self.test(self.ir.operands(op)[0]);
-        let (fork, arms) = (self.code.current(), self.ir.blocks(op));
-        let (mut starts, mut ends) = ([0; 2], [(0, Vec::new()), (0, Vec::new())]);
-        for side in 0..2 {
+    pub(super) fn branch(&mut self, op: Op, branch: If) -> Result<(), Unsupported> {
+        let test = self.test(branch.condition);
+        let fork = self.code.current();
+        let mut starts = [0; 2];
+        let mut ends = [(0, Vec::new()), (0, Vec::new())];
+        for (side, arm) in [Some(branch.then), branch.otherwise]
+            .into_iter()
+            .enumerate()
+        {
             starts[side] = self.code.start_block(Vec::new());
-            let yielded = arms
-                .get(side)
-                .map(|&arm| self.yielding_block(arm))
-                .transpose()?;
+            let yielded = arm.map(|arm| self.yielding_block(arm)).transpose()?;
             ends[side] = (self.code.current(), yielded.unwrap_or_default());
         }
         self.code.branch(fork, jump_if(test), starts[0], starts[1]);
@@ -99,7 +102,7 @@ impl Selector<'_> {
     }
 
     fn join(&mut self, op: Op, ends: [(usize, Vec<VReg>); 2]) {
-        let after = self.start_block_defining(&self.ir.results(op));
+        let after = self.start_block_defining(self.ir.results(op));
         for (end, values) in ends {
             self.code.jump(end, after, values);
         }

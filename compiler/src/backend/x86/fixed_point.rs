@@ -36,7 +36,11 @@ impl Pairs {
         let (((cast, source), low), (origin, high)) = (narrow(wide[0])?, narrow(wide[1])?);
         (origin == (cast, source)).then(|| Self {
             source,
-            picks: low.into_iter().zip(high).flat_map(<[_; 2]>::from).collect(),
+            picks: low
+                .iter()
+                .zip(high.iter())
+                .flat_map(<[_; 2]>::from)
+                .collect(),
             fit_signed: cast == Cast::ExtS || Range::of(ir, source).min >= 0,
         })
     }

@@ -1,6 +1,6 @@
 //! AVX2 code for vector loop nests, which Cranelift would cut down to 128 bits.
 //!
-//! `outline-kernels` gives each nest a function, called a kernel. A kernel calls nothing. It takes
+//! `outline-nests` gives each nest a function, which calls nothing. It takes
 //! the address of its arguments, a word each and just the address for a memref, in the System V
 //! convention, and its code is position-independent.
 
@@ -17,7 +17,7 @@ mod shuffle;
 mod tables;
 mod vector;
 
-use crate::ir::{Binary, Cast, Ir, Lane, Node, Op, Unary};
+use crate::ir::{AtomicRmw, Binary, Cast, Ir, Lane, Node, Op, Unary};
 use crate::passes::{Machine, Operation};
 
 pub(crate) const MACHINE: Machine = Machine {
@@ -50,7 +50,7 @@ fn has(operation: Operation, lane: Lane) -> bool {
     }
 }
 
-/// Whether a kernel can hold this op, once its vectors are legal.
+/// Whether a nest can hold this op, once its vectors are legal.
 pub(crate) fn accepts(ir: Ir, op: Op) -> bool {
     let is_flat = |memref| {
         ir.is_whole_run(memref) || ir.layout(memref).is_some_and(|layout| layout.is_flat())
@@ -58,32 +58,47 @@ pub(crate) fn accepts(ir: Ir, op: Op) -> bool {
     let are_numbers = || {
         ir.operands(op)
             .iter()
-            .chain(&ir.results(op))
+            .chain(ir.results(op))
             .all(|&value| ir.try_shape(value).is_some())
     };
     match ir.node(op) {
-        Node::Library(..) | Node::Alloc | Node::Dealloc | Node::View(..) => false,
-        Node::Other => {
-            select::Special::of(ir, op).is_some() && is_flat(select::memref_operand(ir, op))
+        Node::Library(..)
+        | Node::Alloc(_)
+        | Node::Dealloc(_)
+        | Node::View(..)
+        | Node::Call(_)
+        | Node::Other => false,
+        // A view's own address is not the one that this op asks for.
+        Node::Address(memref) => ir
+            .layout(memref)
+            .is_some_and(|layout| layout.is_flat() && layout.offset == Some(0)),
+        Node::AtomicRmw(AtomicRmw {
+            operator,
+            value,
+            place,
+        }) => {
+            matches!(operator, None | Some(Binary::Add))
+                && matches!(ir.shape(value).lane, Lane::Int(32 | 64))
+                && is_flat(place.memref)
         }
-        Node::Alloca => {
+        Node::Alloca(_) => {
             is_flat(ir.result(op))
                 && ir
                     .layout(ir.result(op))
                     .and_then(|layout| layout.static_bytes())
                     .is_some_and(|bytes| bytes <= MOST_ALLOCA_BYTES)
         }
-        Node::Global => is_flat(ir.result(op)),
+        Node::Global(_) => is_flat(ir.result(op)),
         node => node
             .place()
             .map_or_else(are_numbers, |place| is_flat(place.memref)),
     }
 }
 
-/// A kernel as machine instructions. What remains to do needs no IR, so any thread can do it.
-pub(super) struct Kernel(machine::Function);
+/// A nest as machine instructions. What remains to do needs no IR, so any thread can do it.
+pub(super) struct Nest(machine::Function);
 
-impl Kernel {
+impl Nest {
     pub(super) fn select(ir: Ir, function: Op) -> Result<Self, super::Unsupported> {
         select::select(ir, function).map(Self)
     }

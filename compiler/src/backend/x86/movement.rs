@@ -27,16 +27,16 @@ impl Selector<'_> {
                 let vector = self.get(vector);
                 self.insert(vector, scalar, lane as u8)
             }
-            Node::FromElements(scalars) => self.combine(&scalars, shape),
+            Node::FromElements(scalars) => self.combine(scalars, shape),
             Node::Shuffle(first, second, picks) => {
-                match truncated_pair(self.ir, first, second, &picks) {
+                match truncated_pair(self.ir, first, second, picks) {
                     Some(pair) if bytes <= 2 && shape.bytes() >= HALF => {
                         self.pack(pair, shape.lane)
                     }
                     Some(pair) => {
                         self.shuffle(pair, shape, (0..shape.lanes).map(|lane| Some(lane * 2)))
                     }
-                    None => self.shuffle([first, second], shape, picks.into_iter()),
+                    None => self.shuffle([first, second], shape, picks.iter()),
                 }
             }
             _ => return None,

@@ -1,4 +1,4 @@
-//! Chooses instructions for a kernel's ops, in their order.
+//! Chooses instructions for a nest's ops, in their order.
 //!
 //! An integer is in a general register, with anything in the bits above its width. A float or a
 //! vector is in the low bytes of a vector register, with anything above.
@@ -6,14 +6,15 @@
 use iced_x86::{Code, OpKind};
 use regalloc2::{RegClass, VReg};
 use rustc_hash::FxHashMap;
+use sylvite_verifier::stack;
 
 use super::allocate::RDI;
 use super::encode::ALIGNMENT;
 use super::fixed_point::Pairs;
 use super::machine::{Address, Arg, Base, Effect, Function, Role, Size, read};
 use crate::backend::Unsupported;
-use crate::backend::idioms::displaced_index;
-use crate::ir::{Binary, Block, Ir, Lane, Node, Op, Place, Shape, Value};
+use crate::ir::{AtomicRmw, Binary, Block, Ir, Lane, Node, Op, Place, Shape, Value};
+use crate::passes::displaced_index;
 
 pub(super) struct Selector<'m> {
     pub ir: Ir<'m>,
@@ -27,38 +28,6 @@ pub(super) struct Selector<'m> {
     pub interleaved: FxHashMap<(usize, Pairs), VReg>,
     /// The registers from this number on were defined in the innermost loop that is open.
     pub first_in_loop: usize,
-}
-
-/// The ops without a node that kernels have: those of checks and of `atomic` updates.
-pub(super) enum Special {
-    Pointer,
-    Add,
-    Exchange,
-}
-
-impl Special {
-    pub(super) fn of(ir: Ir, op: Op) -> Option<Self> {
-        match ir.name(op) {
-            // A view's own address is not the one that this op asks for.
-            "memref.extract_aligned_pointer_as_index" => {
-                (ir.layout(ir.operands(op)[0])?.offset == Some(0)).then_some(Self::Pointer)
-            }
-            "memref.atomic_rmw"
-                if matches!(ir.try_shape(ir.result(op))?.lane, Lane::Int(32 | 64)) =>
-            {
-                match ir.atomic_operator(op) {
-                    None => Some(Self::Exchange),
-                    Some(Binary::Add) => Some(Self::Add),
-                    Some(_) => None,
-                }
-            }
-            _ => None,
-        }
-    }
-}
-
-pub(super) fn memref_operand(ir: Ir, op: Op) -> Value {
-    ir.operands(op)[usize::from(ir.operands(op).len() > 1)]
 }
 
 pub(super) fn class_of(shape: Shape) -> RegClass {
@@ -118,17 +87,17 @@ impl Selector<'_> {
     /// Everything but the terminator.
     pub(super) fn block(&mut self, block: Block) -> Result<(), Unsupported> {
         let ops = self.ir.ops(block);
-        ops[..ops.len() - 1].iter().try_for_each(|&op| self.op(op))
+        stack::grow(|| ops[..ops.len() - 1].iter().try_for_each(|&op| self.op(op)))
     }
 
     fn op(&mut self, op: Op) -> Result<(), Unsupported> {
         let ir = self.ir;
         let done = match ir.node(op) {
-            Node::For => return self.for_loop(op),
-            Node::If => return self.branch(op),
+            Node::For(repeated) => return self.for_loop(op, repeated),
+            Node::If(branch) => return self.branch(op, branch),
             Node::Constant(_) => Some(()),
             Node::Store(value, place) => {
-                self.store(value, &place);
+                self.store(value, place);
                 Some(())
             }
             Node::MaskedStore {
@@ -137,11 +106,11 @@ impl Selector<'_> {
                 offsets: None,
                 mask,
             } => {
-                self.masked_store(value, &place, mask);
+                self.masked_store(value, place, mask);
                 Some(())
             }
-            Node::Alloca | Node::View(..) => self.memref(op),
-            Node::Other => self.special(op),
+            Node::Alloca(_) | Node::View(..) => self.memref(op),
+            Node::Call(_) | Node::Other => None,
             node => self.value(node, ir.result(op)),
         };
         done.ok_or_else(|| Unsupported::op(ir, op))
@@ -151,29 +120,36 @@ impl Selector<'_> {
         let shape = self.ir.try_shape(result)?;
         let register = match node {
             Node::Load(place) => {
-                let address = self.address(&place, shape.lane);
+                let address = self.address(place, shape.lane);
                 self.load(address, shape)
             }
             Node::MaskedLoad {
                 place,
                 offsets: Some(offsets),
                 ..
-            } => self.gather(&place, offsets, shape),
+            } => self.gather(place, offsets, shape),
             Node::MaskedLoad {
                 place,
                 mask,
                 fallback,
                 ..
-            } => self.masked_load(&place, mask, fallback),
-            node if self.is_on_integers(&node, shape) => self.scalar(node, shape.lane)?,
+            } => self.masked_load(place, mask, fallback),
+            Node::Address(memref) => self.code.compute(
+                Code::Lea_r64_m,
+                Size::Qword,
+                &[Arg::Memory(self.memrefs[&memref])],
+            ),
+            Node::AtomicRmw(update) => self.atomic(update, shape.lane),
+            node if self.is_on_integers(node, shape) => self.scalar(node, shape.lane)?,
             node => self.vector(node, shape)?,
         };
         self.values.insert(result, register);
         Some(())
     }
 
-    fn is_on_integers(&self, node: &Node, shape: Shape) -> bool {
+    fn is_on_integers(&self, node: Node, shape: Shape) -> bool {
         class_of(shape) == RegClass::Int
+            && node.is_lanewise()
             && node
                 .operands()
                 .iter()
@@ -189,7 +165,7 @@ impl Selector<'_> {
             unreachable!("definitions come before uses")
         };
         if class_of(shape) == RegClass::Int {
-            return self.integer(lanes[0]);
+            return self.integer(lanes.get(0));
         }
         let bytes: Vec<_> = lanes
             .iter()
@@ -205,7 +181,13 @@ impl Selector<'_> {
     fn memref(&mut self, op: Op) -> Option<()> {
         let layout = self.ir.layout(self.ir.result(op))?;
         let address = if let [source, start, ..] = self.ir.operands(op)[..] {
-            let address = self.address(&Place::new(source, start), layout.element);
+            let address = self.address(
+                Place {
+                    memref: source,
+                    indices: &[start],
+                },
+                layout.element,
+            );
             Address::new(
                 Base::Register(self.code.compute(
                     Code::Lea_r64_m,
@@ -226,7 +208,7 @@ impl Selector<'_> {
         Some(())
     }
 
-    fn address(&mut self, place: &Place, lane: Lane) -> Address {
+    fn address(&mut self, place: Place, lane: Lane) -> Address {
         let mut address = self.memrefs[&place.memref];
         let (index, displacement) = displaced_index(self.ir, place, lane.bytes());
         address.displacement += displacement;
@@ -275,7 +257,7 @@ impl Selector<'_> {
         loaded
     }
 
-    fn store(&mut self, value: Value, place: &Place) {
+    fn store(&mut self, value: Value, place: Place) {
         let shape = self.ir.shape(value);
         let (code, size) = match (shape.bytes(), class_of(shape) == RegClass::Float) {
             (1, _) => (Code::Mov_rm8_r8, Size::Byte),
@@ -307,7 +289,7 @@ impl Selector<'_> {
         );
     }
 
-    fn gather(&mut self, place: &Place, offsets: Value, shape: Shape) -> VReg {
+    fn gather(&mut self, place: Place, offsets: Value, shape: Shape) -> VReg {
         let mut address = self.address(place, shape.lane);
         if address.index.is_some() {
             let start = self
@@ -336,7 +318,7 @@ impl Selector<'_> {
         result
     }
 
-    fn masked_load(&mut self, place: &Place, mask: Value, fallback: Value) -> VReg {
+    fn masked_load(&mut self, place: Place, mask: Value, fallback: Value) -> VReg {
         let shape = self.ir.shape(fallback);
         let code = if shape.lane.bytes() == 4 {
             Code::VEX_Vpmaskmovd_xmm_xmm_m128
@@ -357,7 +339,7 @@ impl Selector<'_> {
         self.code.select_lanes(mask, loaded, fallback, size)
     }
 
-    fn masked_store(&mut self, value: Value, place: &Place, mask: Value) {
+    fn masked_store(&mut self, value: Value, place: Place, mask: Value) {
         let shape = self.ir.shape(value);
         let code = if shape.lane.bytes() == 4 {
             Code::VEX_Vpmaskmovd_m128_xmm_xmm
@@ -373,33 +355,18 @@ impl Selector<'_> {
         self.code.emit(size.form(code), &args, Effect::Store);
     }
 
-    fn special(&mut self, op: Op) -> Option<()> {
-        let (special, result) = (Special::of(self.ir, op)?, self.ir.result(op));
-        let memref = memref_operand(self.ir, op);
-        let register = if let Special::Pointer = special {
-            self.code.compute(
-                Code::Lea_r64_m,
-                Size::Qword,
-                &[Arg::Memory(self.memrefs[&memref])],
-            )
-        } else {
-            let (lane, operands) = (self.ir.shape(result).lane, self.ir.operands(op));
-            let (code, size) = match (special, lane.bytes()) {
-                (Special::Exchange, 4) => (Code::Xchg_rm32_r32, Size::Dword),
-                (Special::Exchange, _) => (Code::Xchg_rm64_r64, Size::Qword),
-                (_, 4) => (Code::Xadd_rm32_r32, Size::Dword),
-                _ => (Code::Xadd_rm64_r64, Size::Qword),
-            };
-            let (address, old) = (
-                self.address(&Place::new(memref, operands[2]), lane),
-                self.code.register(RegClass::Int),
-            );
-            let value = Arg::Register(self.get(operands[0]), size, Role::Update(old));
-            self.code
-                .emit(code, &[Arg::Memory(address), value], Effect::Store);
-            old
+    fn atomic(&mut self, update: AtomicRmw, lane: Lane) -> VReg {
+        let (code, size) = match (update.operator, lane.bytes()) {
+            (None, 4) => (Code::Xchg_rm32_r32, Size::Dword),
+            (None, _) => (Code::Xchg_rm64_r64, Size::Qword),
+            (_, 4) => (Code::Xadd_rm32_r32, Size::Dword),
+            _ => (Code::Xadd_rm64_r64, Size::Qword),
         };
-        self.values.insert(result, register);
-        Some(())
+        let address = self.address(update.place, lane);
+        let old = self.code.register(RegClass::Int);
+        let value = Arg::Register(self.get(update.value), size, Role::Update(old));
+        self.code
+            .emit(code, &[Arg::Memory(address), value], Effect::Store);
+        old
     }
 }

@@ -1,7 +1,8 @@
 //! Which memory an op touches, and whether two accesses can overlap.
 
-use crate::ir::{Binary, Ir, Node, Op, Place, Value};
+use crate::ir::{Binary, Ir, Node, Op, Place, PlaceBuf, Value};
 use crate::passes::DISTINCT_ARGUMENTS;
+use sylvite_verifier::dialects::func;
 
 /// The memory that a memref lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,95 +24,97 @@ impl Region {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Aliases {
-    function: Op,
-    arguments_are_distinct: bool,
+pub(crate) fn region(ir: Ir, memref: Value) -> Region {
+    let Some(op) = ir.def_op(memref) else {
+        return region_of_argument(ir, memref).unwrap_or(Region::Unknown);
+    };
+    match ir.node(op) {
+        Node::Alloc(_) | Node::Alloca(_) => Region::Own(memref),
+        Node::Global(name) => match ir.symbol(name) {
+            Some(global) if ir.has_attribute(global, "constant") => Region::Constant,
+            _ => Region::Outside,
+        },
+        Node::View(source, _) => region(ir, source),
+        _ => Region::Unknown,
+    }
 }
 
-impl Aliases {
-    pub(crate) fn new(ir: Ir, function: Op) -> Self {
-        Self {
-            function,
-            arguments_are_distinct: ir.has_attribute(function, DISTINCT_ARGUMENTS),
-        }
-    }
+/// `None` unless it is an argument of a function.
+fn region_of_argument(ir: Ir, memref: Value) -> Option<Region> {
+    let block = ir.module.defining_block(memref)?;
+    let function = func::Func::cast(ir.module.owner_of(block)?)?.id;
+    (ir.body(function) == block).then(|| match ir.has_attribute(function, DISTINCT_ARGUMENTS) {
+        true => Region::Own(memref),
+        false => Region::Outside,
+    })
+}
 
-    pub(crate) fn region(self, ir: Ir, memref: Value) -> Region {
-        let Some(op) = ir.def_op(memref) else {
-            return match ir.arguments(ir.body(self.function)).contains(&memref) {
-                true if self.arguments_are_distinct => Region::Own(memref),
-                true => Region::Outside,
-                false => Region::Unknown,
-            };
-        };
-        match ir.node(op) {
-            Node::Alloc | Node::Alloca => Region::Own(memref),
-            Node::Global => {
-                let global = ir.string(op, "name").and_then(|name| ir.symbol(name));
-                if global.is_some_and(|global| ir.has_attribute(global, "constant")) {
-                    Region::Constant
-                } else {
-                    Region::Outside
-                }
-            }
-            Node::View(source, _) => self.region(ir, source),
-            _ => Region::Unknown,
-        }
+/// What the op writes itself, leaving aside the ops inside it.
+pub(crate) fn written_by(ir: Ir, op: Op) -> Option<Region> {
+    if ir.is_pure(op) {
+        return None;
     }
+    match ir.node(op) {
+        Node::Store(_, place) | Node::MaskedStore { place, .. } => Some(region(ir, place.memref)),
+        // An atomic update orders the accesses around it.
+        Node::AtomicRmw(_) | Node::Call(_) | Node::Other => Some(Region::Unknown),
+        _ => None,
+    }
+}
 
-    /// What the op writes itself, leaving aside the ops inside it.
-    pub(crate) fn written_by(self, ir: Ir, op: Op) -> Option<Region> {
-        if ir.is_pure(op) {
-            return None;
-        }
-        match ir.node(op) {
-            Node::Store(_, place) | Node::MaskedStore { place, .. } => {
-                Some(self.region(ir, place.memref))
-            }
-            Node::Other => Some(Region::Unknown),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn written_within(self, ir: Ir, parent: Op) -> Vec<Region> {
-        let mut regions = Vec::new();
-        ir.walk(parent, &mut |op| {
-            regions.extend(
-                self.written_by(ir, op)
-                    .filter(|region| !regions.contains(region)),
-            )
-        });
-        regions
-    }
+pub(crate) fn written_within(ir: Ir, parent: Op) -> Vec<Region> {
+    let mut regions = Vec::new();
+    ir.walk(parent, &mut |op| {
+        regions.extend(written_by(ir, op).filter(|region| !regions.contains(region)))
+    });
+    regions
 }
 
 /// An index as a value, if it is not constant, plus a constant.
 pub(crate) fn split_offset(ir: Ir, mut index: Value) -> (Option<Value>, i64) {
+    // `simplify` has merged longer chains.
+    const MOST_STEPS: usize = 8;
     let mut offset = 0i64;
-    loop {
+    for _ in 0..MOST_STEPS {
         match ir.def(index) {
-            Node::Constant(bits) => return (None, offset.wrapping_add(bits[0] as i64)),
+            Node::Constant(lanes) => return (None, offset.wrapping_add(lanes.get(0) as i64)),
             Node::Binary(Binary::Add, left, right) if let Some(bits) = ir.constant(right) => {
-                (index, offset) = (left, offset.wrapping_add(bits as i64));
+                index = left;
+                offset = offset.wrapping_add(bits as i64);
             }
-            _ => return (Some(index), offset),
+            _ => break,
         }
     }
+    (Some(index), offset)
+}
+
+/// The last index of an access whose elements have this size, as a value and a count of bytes.
+pub(crate) fn displaced_index(ir: Ir, place: Place, element_bytes: u32) -> (Option<Value>, i32) {
+    let Some(&last) = place.indices.last() else {
+        return (None, 0);
+    };
+    let (variable, offset) = split_offset(ir, last);
+    let bytes = offset
+        .checked_mul(element_bytes.into())
+        .and_then(|bytes| i32::try_from(bytes).ok());
+    // Half the range is left for what a back end may add.
+    bytes
+        .filter(|bytes| bytes.unsigned_abs() < 1 << 30)
+        .map_or((Some(last), 0), |bytes| (variable, bytes))
 }
 
 /// Consecutive elements of a memref.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Stretch {
     /// The place without the constant part of its last index, or without that index.
-    pub origin: (Place, bool),
+    pub origin: (PlaceBuf, bool),
     pub start: i64,
     pub length: u32,
 }
 
 impl Stretch {
-    pub(crate) fn new(ir: Ir, place: &Place, length: u32) -> Self {
-        let mut origin = place.clone();
+    pub(crate) fn new(ir: Ir, place: Place, length: u32) -> Self {
+        let mut origin = place.to_buf();
         let (variable, start) = origin
             .indices
             .pop()
@@ -128,7 +131,7 @@ impl Stretch {
         self.start.saturating_add(self.length.into())
     }
 
-    pub(crate) fn is_apart_from(&self, other: &Self) -> bool {
+    pub(crate) fn is_disjoint_from(&self, other: &Self) -> bool {
         self.origin == other.origin && (self.end() <= other.start || other.end() <= self.start)
     }
 }

@@ -102,7 +102,7 @@ fn exact(ir: Ir, value: Value, lane: Lane, depth: u32) -> Option<Range> {
     let node = ir.def(value);
     if let Node::Constant(lanes) = node {
         return Some(Range::around(
-            lanes.iter().map(|&bits| lane.signed(bits).into()),
+            lanes.iter().map(|bits| lane.signed(bits).into()),
         ));
     }
     let depth = depth.checked_sub(1)?;

@@ -1,16 +1,12 @@
 //! Addresses as numbers, and calls of the runtime, for the passes that lower `omp` and `llvm`.
 
 use rustc_hash::FxHashSet;
-use sylvite_verifier::dialects::{func, llvm};
-use sylvite_verifier::ir::{self, Attr, OpBuilder, OpDef};
+use sylvite_verifier::dialects::{builtin, func, llvm, memref};
+use sylvite_verifier::ir::{self, Attr};
 
 use crate::ir::{
-    Block, Cast, Ir, Lane, Layout, Module, Node, Op, Place, Rewriter, Shape, Type, Value,
+    Block, Cast, Ir, Lane, Layout, Module, Op, PlaceBuf, Rewriter, Shape, Type, Value,
 };
-use crate::passes::REFUSED;
-
-/// What cannot be compiled, in words that follow "cannot compile".
-pub(crate) type Refusal = String;
 
 pub(crate) fn first_op<'m>(
     module: &'m Module,
@@ -21,41 +17,6 @@ pub(crate) fn first_op<'m>(
         .root()
         .walk(&mut |op| found = found.or_else(|| is_wanted(op).then_some(op)));
     found
-}
-
-/// Lowers all ops whose names start with `prefix`, or none: if one is left, the module stays as it
-/// was, with the first such op marked for [`refusal`].
-pub(crate) fn lower_wholly(module: &mut Module, prefix: &str, lower: impl FnOnce(&mut Module)) {
-    if Ir::new(module).has_attribute(module.root().id, REFUSED) {
-        return;
-    }
-    let original = module.clone();
-    lower(module);
-    let Some(left) = first_op(module, |op| op.name().starts_with(prefix)) else {
-        return;
-    };
-    let reason = left
-        .attribute(REFUSED)
-        .cloned()
-        .unwrap_or_else(|| Attr::string(&format!("this '{}'", left.name())));
-    // What is left may be a copy that the lowering made.
-    let source = first_op(&original, |op| {
-        op.span() == left.span() && op.is(left.def())
-    })
-    .unwrap_or(original.root())
-    .id;
-    *module = original;
-    module.set_attribute(module.root().id, REFUSED, Attr::unit());
-    module.set_attribute(source, REFUSED, reason);
-}
-
-/// The op that a lowering could not deal with, and what to say that cannot be compiled.
-pub(crate) fn refusal(module: &Module) -> Option<(Op, &str)> {
-    module.root().attribute(REFUSED)?;
-    let op = first_op(module, |op| {
-        op.attribute(REFUSED).and_then(Attr::as_str).is_some()
-    })?;
-    Some((op.id, op.attribute(REFUSED)?.as_str()?))
 }
 
 /// The functions of the runtime that a pass has declared.
@@ -72,7 +33,8 @@ impl Runtime {
     ) -> Op {
         if self.0.insert(name) && rw.ir().symbol(name).is_none() {
             let ty = Type::function(&rw.module.types(arguments), results);
-            let (top, region) = (rw.module.body(), rw.module.new_region(&[]));
+            let top = rw.module.body();
+            let region = rw.module.new_region(&[]);
             let declaration = rw
                 .op(func::Func::DEF)
                 .appended_to(top)
@@ -132,22 +94,12 @@ impl Ir<'_> {
 }
 
 impl Rewriter<'_> {
-    pub(crate) fn named(&mut self, name: &str) -> OpBuilder<'_> {
-        self.op(OpDef::named(name).expect("the op is declared"))
-    }
-
-    /// Says why an op is kept as it is.
-    pub(crate) fn refuse(&mut self, op: Op, refusal: &str) {
-        self.module
-            .set_attribute(op, REFUSED, Attr::string(refusal));
-    }
-
     /// The same address as another type: an `index`, a pointer, a function or a memref.
     pub(crate) fn reinterpret(&mut self, value: Value, ty: Type) -> Value {
         if self.ir().ty(value) == ty {
             return value;
         }
-        self.named("builtin.unrealized_conversion_cast")
+        self.op(builtin::UnrealizedConversionCast::DEF)
             .operands(&[value])
             .value(ty)
     }
@@ -174,12 +126,12 @@ impl Rewriter<'_> {
         self.cast(Cast::Bits, bits, lane)
     }
 
-    fn place_at(&mut self, address: Value, shape: Shape) -> Place {
+    fn place_at(&mut self, address: Value, shape: Shape) -> PlaceBuf {
         let view = self.reinterpret(
             address,
             Type::memref(&[shape.lanes.into()], shape.lane.ty()),
         );
-        Place::new(view, self.index(0))
+        PlaceBuf::new(view, self.index(0))
     }
 
     /// What is not a number or a vector is left to `lower-llvm`.
@@ -189,7 +141,7 @@ impl Rewriter<'_> {
             return self.op(llvm::Load::DEF).operands(&[pointer]).value(ty);
         };
         let place = self.place_at(address, shape);
-        self.build(Node::Load(place), shape)
+        self.load(&place, shape)
     }
 
     pub(crate) fn store_at(&mut self, address: Value, value: Value) {
@@ -201,7 +153,7 @@ impl Rewriter<'_> {
             return;
         };
         let place = self.place_at(address, shape);
-        self.perform(Node::Store(value, place));
+        self.store(value, &place);
     }
 
     /// Opens the block that computes the new value of the number at an address. It may run several
@@ -213,10 +165,8 @@ impl Rewriter<'_> {
         } else {
             lane
         };
-        let (place, body) = (
-            self.place_at(address, Shape::scalar(held)),
-            self.module.new_block(&[held.ty()]),
-        );
+        let place = self.place_at(address, Shape::scalar(held));
+        let body = self.module.new_block(&[held.ty()]);
         self.open(body);
         Update {
             place,
@@ -233,11 +183,11 @@ impl Rewriter<'_> {
     ) -> Value {
         let held = self.shape(self.ir().arguments(body)[0]).lane;
         let new = self.same_number(new, held);
-        self.named("memref.atomic_yield").operands(&[new]).finish();
+        self.op(memref::AtomicYield::DEF).operands(&[new]).finish();
         self.close(body);
         let region = self.module.new_region(&[body]);
         let replaced = self
-            .named("memref.generic_atomic_rmw")
+            .op(memref::GenericAtomicRmw::DEF)
             .operands(&[place.memref, place.indices[0]])
             .region(region)
             .value(held.ty());
@@ -255,7 +205,7 @@ impl Rewriter<'_> {
 
 /// An atomic update that is being built.
 pub(crate) struct Update {
-    place: Place,
+    place: PlaceBuf,
     body: Block,
     pub old: Value,
 }

@@ -1,11 +1,16 @@
 //! `emulate-half`: computes with `f16` and `bf16` in `f32`, rounding after each op.
 //!
-//! `f32` has more than twice their precision, so rounding twice gives what rounding once would.
-//! Afterwards half floats are only moved, selected, cast to bits and, if that is kept, converted.
+//! `f32` has more than twice their precision, so rounding twice gives what rounding once would. An
+//! `f64` is first rounded to odd, for the same end. Afterwards half floats are only moved, selected,
+//! cast to bits and, if that is kept, converted.
+//!
+//! ```text
+//! %c = addf %a, %b : f16      =>      %c = truncf (addf (extf %a), (extf %b) : f32) : f16
+//! ```
 
 use crate::ir::Binary::*;
 use crate::ir::{
-    Cast, FloatTest, IntTest, Ir, Lane, Module, Node, Op, Rewriter, Unary, Value, rewrite,
+    Cast, FloatTest, IntTest, Lane, Module, Node, Op, Rewriter, Unary, Value, rewrite,
 };
 
 const I32: Lane = Lane::Int(32);
@@ -25,22 +30,10 @@ pub(crate) enum Conversions {
     Emulated,
 }
 
-pub(crate) fn run(module: &mut Module, function: Op, conversions: Conversions) {
-    let ir = Ir::new(module);
-    let is_half = |&value: &Value| Lane::of(ir.ty(value).element()).is_some_and(Lane::is_half);
-    let mut has_halves = false;
-    ir.walk(function, &mut |op| {
-        has_halves |= ir
-            .operands(op)
-            .iter()
-            .chain(ir.op(op).results())
-            .any(is_half)
+pub(crate) fn run(module: &mut Module, functions: &[Op], conversions: Conversions) {
+    rewrite(module, functions, |rw, op| {
+        emulate(rw, op, conversions).into()
     });
-    if has_halves {
-        rewrite(module, function, |rw, op| {
-            emulate(rw, op, conversions).into()
-        });
-    }
 }
 
 fn emulate(rw: &mut Rewriter, op: Op, conversions: Conversions) -> Option<Value> {
@@ -50,8 +43,8 @@ fn emulate(rw: &mut Rewriter, op: Op, conversions: Conversions) -> Option<Value>
     if !from.is_half() && !shape.lane.is_half() {
         return None;
     }
-    let node = ir.node(op);
-    if !node.is_lanewise() || matches!(node, Node::Select(..) | Node::Cast(Cast::Bits, _)) {
+    let node = ir.node(op).as_lanewise()?;
+    if matches!(node, Node::Select(..) | Node::Cast(Cast::Bits, _)) {
         return None;
     }
     let needs_double =

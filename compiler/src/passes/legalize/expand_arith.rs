@@ -1,4 +1,14 @@
 //! `expand-arith`: writes the rarer arithmetic ops in terms of those that back ends have.
+//!
+//! Afterwards floats are compared only by `oeq` to `ole` and `une`, and converted only to and from
+//! signed integers of 32 or 64 bits. `ir::operators` says which operators are left.
+//!
+//! ```text
+//! %c = cmpf ult %a, %b      =>      %c = xori (cmpf oge %a, %b), true
+//! ```
+
+use sylvite_verifier::dialects::arith;
+use sylvite_verifier::ir::OpCode;
 
 use crate::ir::Binary;
 use crate::ir::Binary::*;
@@ -6,9 +16,35 @@ use crate::ir::{
     Cast, FloatTest, IntTest, Lane, Module, Node, Op, Outcome, Rewriter, Unary, Value, rewrite,
 };
 
-pub(crate) fn run(module: &mut Module, function: Op) {
-    rewrite(module, function, |rw, op| {
-        let node = rw.ir().node(op);
+/// The ops that [`run`] may replace.
+pub(crate) const EXPANDED: &[OpCode] = &[
+    Unary::Round.code(),
+    Unary::Rsqrt.code(),
+    MulHighS.code(),
+    MulHighU.code(),
+    Carry.code(),
+    FloorDiv.code(),
+    CeilDivS.code(),
+    CeilDivU.code(),
+    IntPower.code(),
+    FloatPower.code(),
+    Minimum.code(),
+    Maximum.code(),
+    MinNum.code(),
+    MaxNum.code(),
+    CopySign.code(),
+    Cast::SToF.code(),
+    Cast::UToF.code(),
+    Cast::FToS.code(),
+    Cast::FToU.code(),
+    arith::CmpF::CODE,
+];
+
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    rewrite(module, functions, |rw, op| {
+        let Some(node) = rw.ir().node(op).as_lanewise() else {
+            return Outcome::Keep;
+        };
         if let Node::Binary(operator, left, right) = node
             && let Some(low_half) = operator.low_half()
         {

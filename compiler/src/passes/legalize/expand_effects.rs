@@ -1,17 +1,30 @@
 //! `expand-effects`: prints vectors lane by lane, and spells out the atomic updates for which
-//! machines have no instruction.
+//! machines have no instruction. Afterwards only scalars are printed, and no float or product is
+//! left in a `memref.atomic_rmw`.
+//!
+//! ```text
+//! atomic_rmw addf %v, m[%i]      =>      generic_atomic_rmw m[%i] { yield addf %old, %v }
+//! ```
 
-use sylvite_verifier::dialects::vector;
+use sylvite_verifier::dialects::{memref, vector};
 use sylvite_verifier::ir::Attr;
 
 use crate::ir::{
-    Binary, Cast, Lane, Module, Node, Op, Outcome, Rewriter, Shape, Value, definition, rewrite,
+    AtomicRmw, Binary, Cast, Lane, Module, Node, Op, Outcome, PlaceBuf, Rewriter, Shape, Value,
+    rewrite,
 };
 
-pub(crate) fn run(module: &mut Module, function: Op) {
-    rewrite(module, function, |rw, op| match rw.ir().name(op) {
-        "vector.print" => print(rw, op),
-        "memref.atomic_rmw" => atomic(rw, op).into(),
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    rewrite(module, functions, |rw, op| match rw.ir().node(op) {
+        Node::AtomicRmw(AtomicRmw {
+            operator: Some(operator),
+            value,
+            place,
+        }) => {
+            let place = place.to_buf();
+            atomic(rw, operator, value, &place).into()
+        }
+        _ if rw.ir().code(op) == vector::Print::CODE => print(rw, op),
         _ => Outcome::Keep,
     });
 }
@@ -64,24 +77,20 @@ fn punctuate(rw: &mut Rewriter, value: Option<Value>, punctuation: &str) {
         .finish();
 }
 
-fn atomic(rw: &mut Rewriter, op: Op) -> Option<Value> {
-    let (operator, result) = (rw.ir().atomic_operator(op)?, rw.ir().result(op));
-    if !rw.ir().try_shape(result)?.lane.is_float() && operator != Binary::Mul {
+fn atomic(rw: &mut Rewriter, operator: Binary, value: Value, place: &PlaceBuf) -> Option<Value> {
+    if !rw.shape(value).lane.is_float() && operator != Binary::Mul {
         return None;
     }
-    let (ty, operands) = (rw.ir().ty(result), rw.ir().operands(op).to_vec());
+    let ty = rw.ir().ty(value);
     let body = rw.module.new_block(&[ty]);
     rw.open(body);
-    let new = rw.binary(operator, rw.ir().arguments(body)[0], operands[0]);
-    rw.op(definition("memref.atomic_yield"))
-        .operands(&[new])
-        .finish();
+    let new = rw.binary(operator, rw.ir().arguments(body)[0], value);
+    rw.op(memref::AtomicYield::DEF).operands(&[new]).finish();
     rw.close(body);
     let region = rw.module.new_region(&[body]);
-    Some(
-        rw.op(definition("memref.generic_atomic_rmw"))
-            .operands(&operands[1..])
-            .region(region)
-            .value(ty),
-    )
+    let update = rw
+        .op(memref::GenericAtomicRmw::DEF)
+        .operands(&[place.memref])
+        .operands(&place.indices);
+    Some(update.region(region).value(ty))
 }

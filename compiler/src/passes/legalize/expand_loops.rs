@@ -1,13 +1,20 @@
 //! `expand-loops`: turns `scf.parallel` and `scf.forall` into nests of `scf.for`, which is one of
-//! the orders that they allow.
+//! the orders that they allow. Afterwards only those on tensors are left.
+//!
+//! ```text
+//! %s = parallel (%i, %j) init (%z) {           %s = for %i (%a = %z) {
+//!   reduce(%v) { %l + %r }               =>      yield for %j (%b = %a) { yield %b + %v }
+//! }                                            }
+//! ```
 
 use sylvite_verifier::dialects::scf;
 use sylvite_verifier::ir::DYNAMIC;
+use sylvite_verifier::stack;
 
 use crate::ir::{Block, Module, Op, Rewriter, Type, Value, Values, rewrite_inner_first};
 
-pub(crate) fn run(module: &mut Module, function: Op) {
-    rewrite_inner_first(module, function, place);
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    rewrite_inner_first(module, functions, place);
 }
 
 fn place(rw: &mut Rewriter, op: Op) {
@@ -15,23 +22,19 @@ fn place(rw: &mut Rewriter, op: Op) {
         return rw.keep(op);
     };
     let results = nest(rw, rw.ir().body(op), &bounds, &inits);
-    rw.ir()
-        .results(op)
-        .into_iter()
-        .zip(results)
-        .for_each(|(old, new)| rw.replace(old, new));
+    rw.replace_results(op, &results);
 }
 
 /// The start, end and step of each counter, and the values that reductions start from.
 fn bounds_and_inits(rw: &mut Rewriter, op: Op) -> Option<(Vec<[Value; 3]>, Vec<Value>)> {
     let mut operands = rw.ir().operands(op).to_vec().into_iter();
-    let [starts, ends, steps]: [Vec<_>; 3] = match rw.ir().name(op) {
-        "scf.parallel" => {
+    let [starts, ends, steps]: [Vec<_>; 3] = match rw.ir().code(op) {
+        scf::Parallel::CODE => {
             let count = rw.ir().arguments(rw.ir().body(op)).len();
             [(); 3].map(|()| operands.by_ref().take(count).collect())
         }
         // With results, it works on tensors.
-        "scf.forall" if rw.ir().results(op).is_empty() => {
+        scf::Forall::CODE if rw.ir().results(op).is_empty() => {
             ["staticLowerBound", "staticUpperBound", "staticStep"].map(|name| {
                 let written = rw.ir().integers(op, name).to_vec().into_iter();
                 written
@@ -62,10 +65,11 @@ fn nest(rw: &mut Rewriter, body: Block, bounds: &[[Value; 3]], carried: &[Value]
     };
     let types = rw.module.types(carried);
     let block = rw.module.new_block(&[&[Type::INDEX], &types[..]].concat());
-    let (arguments, counters) = (rw.ir().arguments(block).to_vec(), rw.ir().arguments(body));
+    let arguments = rw.ir().arguments(block).to_vec();
+    let counters = rw.ir().arguments(body);
     rw.replace(counters[counters.len() - bounds.len()], arguments[0]);
     rw.open(block);
-    let yielded = nest(rw, body, inner, &arguments[1..]);
+    let yielded = stack::grow(|| nest(rw, body, inner, &arguments[1..]));
     rw.op(scf::Yield::DEF).operands(&yielded).finish();
     rw.close(block);
     let region = rw.module.new_region(&[block]);
@@ -76,12 +80,13 @@ fn nest(rw: &mut Rewriter, body: Block, bounds: &[[Value; 3]], carried: &[Value]
         .results(&types)
         .region(region)
         .finish();
-    rw.ir().results(op)
+    rw.results(op)
 }
 
 fn iteration(rw: &mut Rewriter, body: Block, carried: &[Value]) -> Values {
     let reduce = inline(rw, body);
-    let (terms, reductions) = (rw.ir().operands(reduce).to_vec(), rw.ir().blocks(reduce));
+    let terms = rw.ir().operands(reduce).to_vec();
+    let reductions = rw.ir().blocks(reduce);
     let combine = |((&total, term), reduction): ((&Value, Value), Block)| {
         rw.ir()
             .arguments(reduction)

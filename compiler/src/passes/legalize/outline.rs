@@ -1,18 +1,27 @@
-//! `outline-parallel` and `outline-kernels`: move loops into functions of their own.
+//! `outline-parallel` and `outline-nests`: move loops into functions of their own.
 //!
 //! The functions take only scalars and memrefs. Vectors, and a loop's results, go through `alloca`s.
+//!
+//! ```text
+//! omp.parallel { loop %y = 0 to %n { f(%y, %m) } }
+//! =>
+//! call @f.parallel1(0, %n, %m) {sylvite.called_by = "sylvite_parallel_for"}
+//! func @f.parallel1(%begin, %end, %m) { for %y = %begin to %end { f(%y, %m) } }
+//! ```
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use sylvite_verifier::dialects::{memref, omp, scf};
 use sylvite_verifier::ir::{Attr, OPERAND_SEGMENTS, Type};
+use sylvite_verifier::stack;
 
 use crate::ir::{
-    Block, Cast, Ir, Lane, Module, Node, Op, Outcome, Place, Rewriter, Shape, Value, rewrite,
+    Block, Cast, Ir, Lane, Module, Node, Op, Outcome, PlaceBuf, Rewriter, Shape, Value, rewrite,
 };
-use crate::passes::analysis::alias::{Aliases, Region};
-use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS, DISTINCT_ARGUMENTS, KERNEL};
+use crate::passes::analysis::alias::{self, Region};
+use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS, DISTINCT_ARGUMENTS, NEST};
 
-/// A larger nest becomes several kernels, since register allocation is quadratic in its size.
-const MOST_KERNEL_REGIONS: usize = 256;
+/// A larger nest becomes several functions, since register allocation is quadratic in its size.
+const MOST_NEST_REGIONS: usize = 256;
 
 /// Turns each plain `omp.parallel` loop into a call that does a range of its iterations, marked so
 /// that the runtime may share that range out.
@@ -23,14 +32,15 @@ pub(crate) fn parallel_loops(module: &mut Module) {
     }
     let mut pending = Ir::new(module).functions();
     while let Some(function) = pending.pop() {
-        rewrite(module, function, |rw, op| {
+        rewrite(module, &[function], |rw, op| {
             let Some(nest) = plain_loop(rw.ir(), op) else {
                 return Outcome::Keep;
             };
             let [begin, end, _] = rw.ir().operands(nest)[..] else {
                 return Outcome::Keep;
             };
-            let (body, counter) = (rw.ir().body(nest), rw.ir().arguments(rw.ir().body(nest))[0]);
+            let body = rw.ir().body(nest);
+            let counter = rw.ir().arguments(body)[0];
             let range = [begin, end].map(|bound| rw.resize(Cast::ExtS, bound, Lane::Index));
             let (task, call) = outline(rw, function, "parallel", &range, body, |rw, range| {
                 let lane = rw.shape(counter).lane;
@@ -54,19 +64,24 @@ pub(crate) fn parallel_loops(module: &mut Module) {
 
 /// The `omp.loop_nest` of a parallel loop with one counter, a step of 1 and no clauses.
 fn plain_loop(ir: Ir, parallel: Op) -> Option<Op> {
-    let only_op_in = |parent: Op, name: &str| {
+    let only_op_in = |parent: Op, code| {
         let [block] = ir.blocks(parent)[..] else {
             return None;
         };
         let (&first, rest) = ir.ops(block).split_first()?;
-        let is_alone = rest.iter().all(|&other| ir.name(other) == "omp.terminator");
+        let is_alone = rest
+            .iter()
+            .all(|&other| ir.code(other) == omp::Terminator::CODE);
         let is_plain = ir.operands(parent).is_empty() && !has_clauses(ir, parent);
-        (is_plain && is_alone && ir.name(first) == name).then_some(first)
+        (is_plain && is_alone && ir.code(first) == code).then_some(first)
     };
-    if ir.name(parallel) != "omp.parallel" {
+    if ir.code(parallel) != omp::Parallel::CODE {
         return None;
     }
-    let nest = only_op_in(only_op_in(parallel, "omp.wsloop")?, "omp.loop_nest")?;
+    let nest = only_op_in(
+        only_op_in(parallel, omp::Wsloop::CODE)?,
+        omp::LoopNest::CODE,
+    )?;
     let ([_, _, step], [_]) = (ir.operands(nest), &ir.blocks(nest)[..]) else {
         return None;
     };
@@ -81,36 +96,43 @@ fn has_clauses(ir: Ir, op: Op) -> bool {
 
 /// Whether nothing in a block cares which thread runs it.
 fn needs_no_team(ir: Ir, block: Block) -> bool {
-    ir.ops(block).iter().all(|&op| match ir.name(op) {
-        "omp.yield" => true,
+    ir.ops(block).iter().all(|&op| match ir.code(op) {
+        omp::Yield::CODE => true,
         _ if ir
             .string(op, "sym_name")
             .is_some_and(|name| name.starts_with("omp_")) =>
         {
             false
         }
-        name if name.starts_with("omp.") => {
-            plain_loop(ir, op).is_some_and(|nest| needs_no_team(ir, ir.body(nest)))
+        _ if omp::is_omp(ir.op(op)) => {
+            plain_loop(ir, op).is_some_and(|nest| stack::grow(|| needs_no_team(ir, ir.body(nest))))
         }
         _ => ir
             .blocks(op)
             .into_iter()
-            .all(|inner| needs_no_team(ir, inner)),
+            .all(|inner| stack::grow(|| needs_no_team(ir, inner))),
     })
 }
 
-/// Gives a function, marked as a kernel, to each outermost loop that works on vectors and has only
-/// ops that `accepts` allows.
-pub(crate) fn kernels(module: &mut Module, function: Op, accepts: fn(Ir, Op) -> bool) {
-    if Ir::new(module).has_attribute(function, KERNEL) {
-        return;
+/// Gives a function, marked as a [`NEST`], to each outermost loop that works on vectors and has
+/// only ops that `accepts` allows.
+pub(crate) fn vector_nests(module: &mut Module, functions: &[Op], accepts: fn(Ir, Op) -> bool) {
+    for &function in functions {
+        if !Ir::new(module).has_attribute(function, NEST) {
+            vector_nests_of(module, function, accepts);
+        }
     }
-    rewrite(module, function, |rw, op| {
+}
+
+fn vector_nests_of(module: &mut Module, function: Op, accepts: fn(Ir, Op) -> bool) {
+    rewrite(module, &[function], |rw, op| {
         let ir = rw.ir();
-        if ir.node(op) != Node::For {
+        if ir.code(op) != scf::For::CODE {
             return Outcome::Keep;
         }
-        let (mut is_accepted, mut has_vectors, mut branches) = (accepts(ir, op), false, 0);
+        let mut is_accepted = accepts(ir, op);
+        let mut has_vectors = false;
+        let mut branches = 0;
         ir.walk(op, &mut |inner| {
             branches += ir.op(inner).regions().len();
             is_accepted = is_accepted && accepts(ir, inner);
@@ -120,11 +142,11 @@ pub(crate) fn kernels(module: &mut Module, function: Op, accepts: fn(Ir, Op) -> 
                     .iter()
                     .any(|&operand| ir.is_vector(operand));
         });
-        let is_divisible = || ir.ops(ir.body(op)).iter().any(|&inner| has_loop(ir, inner));
-        if !(is_accepted && has_vectors) || branches > MOST_KERNEL_REGIONS && is_divisible() {
+        let is_divisible = || ir.contains(op, |inner| ir.code(inner) == scf::For::CODE);
+        if !(is_accepted && has_vectors) || branches > MOST_NEST_REGIONS && is_divisible() {
             return Outcome::Keep;
         }
-        let results = ir.results(op);
+        let results = rw.results(op);
         let returns: Vec<_> = results
             .iter()
             .map(|&result| Parcel::new(rw, result))
@@ -137,25 +159,19 @@ pub(crate) fn kernels(module: &mut Module, function: Op, accepts: fn(Ir, Op) -> 
             .zip(&returns)
             .for_each(|(&result, parcel)| parcel.put(rw, result));
         rw.close(holder);
-        let (kernel, _) = outline(rw, function, "kernel", &[], holder, |rw, _| {
+        let (nest, _) = outline(rw, function, "nest", &[], holder, |rw, _| {
             rw.module
                 .take_ops(holder)
                 .into_iter()
                 .for_each(|op| rw.keep(op))
         });
-        rw.module.set_attribute(kernel, KERNEL, Attr::unit());
+        rw.module.set_attribute(nest, NEST, Attr::unit());
         for (result, parcel) in results.into_iter().zip(returns) {
             let value = parcel.get(rw);
             rw.replace(result, value);
         }
         Outcome::Erase
     });
-}
-
-fn has_loop(ir: Ir, op: Op) -> bool {
-    let mut is_found = ir.node(op) == Node::For;
-    ir.walk(op, &mut |inner| is_found |= ir.name(inner) == "scf.for");
-    is_found
 }
 
 /// An `alloca` that carries one value into or out of a function.
@@ -183,24 +199,19 @@ impl Parcel {
     }
 
     fn put(self, rw: &mut Rewriter, value: Value) {
-        let (zero, stored) = (
-            rw.index(0),
-            rw.cast(Cast::ExtU, value, Self::stored(self.shape).lane),
-        );
-        rw.perform(Node::Store(stored, Place::new(self.memref, zero)));
+        let zero = rw.index(0);
+        let stored = rw.cast(Cast::ExtU, value, Self::stored(self.shape).lane);
+        rw.store(stored, &PlaceBuf::new(self.memref, zero));
     }
 
     fn get(self, rw: &mut Rewriter) -> Value {
         let zero = rw.index(0);
-        let stored = rw.build(
-            Node::Load(Place::new(self.memref, zero)),
-            Self::stored(self.shape),
-        );
+        let stored = rw.load(&PlaceBuf::new(self.memref, zero), Self::stored(self.shape));
         rw.cast(Cast::Trunc, stored, self.shape.lane)
     }
 }
 
-/// The values that a block uses and does not define, in order. Globals count too, as kernels cannot
+/// The values that a block uses and does not define, in order. Globals count too, as nests cannot
 /// name them.
 pub(crate) fn captures(ir: Ir, block: Block) -> Vec<Value> {
     fn visit(ir: Ir, block: Block, seen: &mut FxHashSet<Value>, captured: &mut Vec<Value>) {
@@ -213,8 +224,8 @@ pub(crate) fn captures(ir: Ir, block: Block) -> Vec<Value> {
             );
             ir.blocks(op)
                 .into_iter()
-                .for_each(|inner| visit(ir, inner, seen, captured));
-            if ir.node(op) != Node::Global {
+                .for_each(|inner| stack::grow(|| visit(ir, inner, seen, captured)));
+            if ir.code(op) != memref::GetGlobal::CODE {
                 seen.extend(ir.results(op));
             }
         }
@@ -226,7 +237,7 @@ pub(crate) fn captures(ir: Ir, block: Block) -> Vec<Value> {
 
 /// How a captured value gets into the function.
 enum Route {
-    Constant(Node),
+    Constant,
     /// The rest name an argument by its position.
     Direct(usize),
     Broadcast(usize),
@@ -244,7 +255,6 @@ fn outline(
     fill: impl FnOnce(&mut Rewriter, &[Value]),
 ) -> (Op, Op) {
     rw.visit_block(block);
-    let aliases = Aliases::new(rw.ir(), parent);
     let mut passed = leading.to_vec();
     let routes: Vec<_> = captures(rw.ir(), block)
         .into_iter()
@@ -253,8 +263,8 @@ fn outline(
     let ir = rw.ir();
     let regions: Vec<_> = passed
         .iter()
-        .filter(|&&value| ir.layout(value).is_some())
-        .map(|&memref| aliases.region(ir, memref))
+        .filter(|&&value| ir.element(value).is_some())
+        .map(|&memref| alias::region(ir, memref))
         .collect();
     let is_alone = |region: Region| {
         regions
@@ -288,8 +298,8 @@ fn outline(
 fn route(rw: &mut Rewriter, value: Value, passed: &mut Vec<Value>) -> Route {
     let next = passed.len();
     let (route, argument) = match rw.ir().def(value) {
-        node @ Node::Constant(_) => return Route::Constant(node),
-        Node::Global => (Route::Direct(next), rw.duplicate(value)),
+        Node::Constant(_) => return Route::Constant,
+        Node::Global(_) => (Route::Direct(next), rw.duplicate(value)),
         Node::Broadcast(scalar) => (Route::Broadcast(next), scalar),
         _ if rw.ir().is_vector(value) => {
             let parcel = Parcel::new(rw, value);
@@ -304,7 +314,7 @@ fn route(rw: &mut Rewriter, value: Value, passed: &mut Vec<Value>) -> Route {
 
 fn arrive(rw: &mut Rewriter, value: Value, route: Route, arguments: &[Value]) -> Value {
     match route {
-        Route::Constant(node) => rw.build(node, rw.shape(value)),
+        Route::Constant => rw.duplicate(value),
         Route::Direct(position) => arguments[position],
         Route::Broadcast(position) => {
             rw.build(Node::Broadcast(arguments[position]), rw.shape(value))

@@ -1,81 +1,88 @@
 //! `split-addresses`: takes the part of an index that a loop does not change, and folds it into a
-//! view that `hoist-invariants` then moves out. Accesses are left with `view[counter + constant]`,
-//! which is one addressing mode.
+//! view that `hoist-invariants` then moves out.
+//!
+//! Afterwards an access in a loop is `view[varying + constant]`, which is one addressing mode.
+//!
+//! ```text
+//! for %x {                            for %x {
+//!   load a[%row + %x + 1]      =>       %v = view a from %row
+//! }                                     load %v[%x + 1]
+//!                                     }
+//! ```
 
-use rustc_hash::FxHashMap;
-
-use crate::ir::{Binary, Block, Ir, Module, Node, Op, Place, Rewriter, Value};
+use crate::ir::{
+    Binary, Block, Ir, Module, Node, Op, PlaceBuf, Rewriter, SecondaryMap, Value, Values,
+};
 use crate::passes::analysis::alias::split_offset;
+use sylvite_verifier::stack;
 
 /// How many additions deep an index is taken apart.
 const DEPTH: u32 = 6;
 
-pub(crate) fn run(module: &mut Module, function: Op) {
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
     let mut splitter = Splitter {
         rw: Rewriter::new(module),
-        depths: FxHashMap::default(),
+        depths: SecondaryMap::default(),
     };
-    for block in splitter.rw.ir().blocks(function) {
-        splitter.block(block, 0);
+    for &function in functions {
+        splitter.regions(function, 0);
     }
 }
 
 struct Splitter<'m> {
     rw: Rewriter<'m>,
     /// How many loops enclose each value's definition.
-    depths: FxHashMap<Value, usize>,
+    depths: SecondaryMap<Value, Option<u32>>,
 }
 
 #[derive(Default)]
 struct Terms {
-    invariant: Vec<Value>,
-    varying: Vec<Value>,
+    invariant: Values,
+    varying: Values,
     constant: i64,
 }
 
 impl Splitter<'_> {
-    fn block(&mut self, block: Block, depth: usize) {
-        self.depths.extend(
-            self.rw
-                .ir()
-                .arguments(block)
-                .iter()
-                .map(|&argument| (argument, depth)),
-        );
+    fn regions(&mut self, op: Op, depth: u32) {
+        for block in self.rw.ir().blocks(op) {
+            stack::grow(|| self.block(block, depth));
+        }
+    }
+
+    fn block(&mut self, block: Block, depth: u32) {
+        for &argument in self.rw.ir().arguments(block) {
+            self.depths[argument] = Some(depth);
+        }
         for op in self.rw.open(block) {
-            self.rw.visit(op);
-            let node = self.rw.ir().node(op);
-            for inner in self.rw.ir().blocks(op) {
-                self.block(inner, depth + usize::from(node == Node::For));
+            let ir = self.rw.ir();
+            for &result in ir.results(op) {
+                self.depths[result] = Some(depth);
             }
-            self.depths.extend(
-                self.rw
-                    .ir()
-                    .results(op)
-                    .iter()
-                    .map(|&result| (result, depth)),
-            );
-            if let Some(old) = node.place()
-                && let Some(new) = self.split(old, depth)
+            if ir.has_regions(op) {
+                let is_loop = matches!(ir.node(op), Node::For(_));
+                self.regions(op, depth + u32::from(is_loop));
+            } else if !ir.is_pure(op)
+                && let Some(old) = ir.node(op).place()
+                && let (memref, &[index]) = (old.memref, old.indices)
+                && let Some(new) = self.split(memref, index, depth)
             {
-                let mut operands = self.rw.ir().operands(op).to_vec();
+                let operands = self.rw.module.operands_mut(op);
                 let at = operands
                     .iter()
-                    .position(|&operand| operand == old.memref)
+                    .position(|&operand| operand == memref)
                     .expect("an access names its memref");
                 operands[at..at + 2].copy_from_slice(&[new.memref, new.indices[0]]);
-                self.rw.set_operands(op, &operands);
             }
             self.rw.keep(op);
         }
         self.rw.close(block);
     }
 
-    fn is_invariant(&self, value: Value, depth: usize) -> bool {
-        self.depths.get(&value).is_some_and(|&own| own < depth)
+    fn is_invariant(&self, value: Value, depth: u32) -> bool {
+        self.depths[value].is_some_and(|own| own < depth)
     }
 
-    fn collect(&self, ir: Ir, index: Value, depth: usize, budget: u32, terms: &mut Terms) {
+    fn collect(&self, ir: Ir, index: Value, depth: u32, budget: u32, terms: &mut Terms) {
         let (variable, constant) = split_offset(ir, index);
         terms.constant = terms.constant.wrapping_add(constant);
         let Some(variable) = variable else { return };
@@ -89,22 +96,22 @@ impl Splitter<'_> {
         }
     }
 
-    fn split(&mut self, place: &Place, depth: usize) -> Option<Place> {
+    fn split(&mut self, memref: Value, index: Value, depth: u32) -> Option<PlaceBuf> {
         let ir = self.rw.ir();
         let mut terms = Terms::default();
-        if !self.is_invariant(place.memref, depth) || !ir.is_whole_run(place.memref) {
+        if !self.is_invariant(memref, depth) || !ir.is_whole_run(memref) {
             return None;
         }
-        self.collect(ir, place.indices[0], depth, DEPTH, &mut terms);
+        self.collect(ir, index, depth, DEPTH, &mut terms);
         let start = self.sum(terms.invariant)?;
         let index = match self.sum(terms.varying) {
             Some(varying) => self.rw.with_int(Binary::Add, varying, terms.constant),
             None => self.rw.index(terms.constant),
         };
-        Some(Place::new(self.rw.view_from(place.memref, start), index))
+        Some(PlaceBuf::new(self.rw.view_from(memref, start), index))
     }
 
-    fn sum(&mut self, terms: Vec<Value>) -> Option<Value> {
+    fn sum(&mut self, terms: Values) -> Option<Value> {
         terms
             .into_iter()
             .reduce(|sum, term| self.rw.binary(Binary::Add, sum, term))

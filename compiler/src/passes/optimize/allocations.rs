@@ -1,22 +1,27 @@
 //! `reuse-allocations`: where each iteration of a loop allocates and frees a block of the same
-//! size, allocates it once around the loop.
+//! size, allocates it once around the loop. No iteration may rely on what a fresh block holds.
+//!
+//! ```text
+//! for %y {                       %m = alloc(%n)
+//!   %m = alloc(%n)         =>    for %y { .. }
+//!   ..; dealloc %m               dealloc %m
+//! }
+//! ```
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::{Block, Ir, Module, Node, Op, Rewriter, rewrite_inner_first};
+use crate::ir::{Block, For, Ir, Module, Node, Op, Rewriter, rewrite_inner_first};
 
-pub(crate) fn run(module: &mut Module, function: Op) {
-    rewrite_inner_first(module, function, place);
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    rewrite_inner_first(module, functions, place);
 }
 
 fn place(rw: &mut Rewriter, op: Op) {
-    let pairs = if rw.ir().node(op) == Node::For {
-        invariant_pairs(rw.ir(), rw.ir().body(op))
-    } else {
-        Vec::new()
+    let Node::For(For { body, .. }) = rw.ir().node(op) else {
+        return rw.keep(op);
     };
+    let pairs = invariant_pairs(rw.ir(), body);
     if !pairs.is_empty() {
-        let body = rw.ir().body(op);
         let moved: FxHashSet<_> = pairs.as_flattened().iter().collect();
         let staying = rw
             .open(body)
@@ -32,23 +37,16 @@ fn place(rw: &mut Rewriter, op: Op) {
 
 /// Each `alloc` of an unchanging size, with its `dealloc`.
 fn invariant_pairs(ir: Ir, body: Block) -> Vec<[Op; 2]> {
-    if !ir.ops(body).iter().any(|&op| ir.node(op) == Node::Dealloc) {
-        return Vec::new();
-    }
-    let mut inside: FxHashSet<_> = ir.arguments(body).iter().copied().collect();
-    inside.extend(ir.ops(body).iter().flat_map(|&op| ir.results(op)));
-    let pair = |&dealloc: &Op| {
-        let memref = *ir
-            .operands(dealloc)
-            .first()
-            .filter(|_| ir.node(dealloc) == Node::Dealloc)?;
-        let alloc = ir
-            .def_op(memref)
-            .filter(|&alloc| ir.node(alloc) == Node::Alloc && inside.contains(&memref))?;
-        ir.operands(alloc)
-            .iter()
-            .all(|size| !inside.contains(size))
-            .then_some([alloc, dealloc])
+    let is_inside = |value| ir.module.defining_block(value) == Some(body);
+    let pair = |&dealloc: &Op| match ir.node(dealloc) {
+        Node::Dealloc(memref)
+            if let Node::Alloc(sizes) = ir.def(memref)
+                && is_inside(memref)
+                && !sizes.iter().copied().any(is_inside) =>
+        {
+            Some([ir.def_op(memref)?, dealloc])
+        }
+        _ => None,
     };
     ir.ops(body).iter().filter_map(pair).collect()
 }

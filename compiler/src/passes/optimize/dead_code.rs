@@ -1,148 +1,143 @@
 //! `remove-dead-code`: drops ops that have no effect and whose results nothing needs, and the
-//! values that loops and branches carry in vain.
+//! values that loops and branches carry in vain. Afterwards every op leads to an effect.
+//!
+//! ```text
+//! %a, %b = for %i (%p = %x, %q = %y) {         %a = for %i (%p = %x) {
+//!   yield %p + 1, %q * 2                 =>      yield %p + 1
+//! }                                            }
+//! return %a                                    return %a
+//! ```
 
-use rustc_hash::FxHashSet;
+use sylvite_verifier::stack;
 
-use crate::ir::{Block, Ir, Module, Node, Op, Rewriter, Value};
+use crate::ir::{Block, For, Ir, Module, Node, Op, Rewriter, SecondaryMap, Value};
 
-pub(crate) fn run(module: &mut Module, function: Op) {
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    let mut live = Liveness::default();
     let mut rw = Rewriter::new(module);
-    let mut liveness = Liveness {
-        ir: rw.ir(),
-        values: FxHashSet::default(),
-        ops: FxHashSet::default(),
-    };
-    liveness.regions(function);
-    let Liveness { values, ops, .. } = liveness;
-    for block in rw.ir().blocks(function) {
-        sweep(&mut rw, block, &values, &ops);
+    for &function in functions {
+        live.mark_regions(rw.ir(), function);
+        live.sweep(&mut rw, function);
     }
 }
 
-struct Liveness<'m> {
-    ir: Ir<'m>,
-    values: FxHashSet<Value>,
-    ops: FxHashSet<Op>,
+#[derive(Default)]
+struct Liveness {
+    values: SecondaryMap<Value, bool>,
+    ops: SecondaryMap<Op, bool>,
 }
 
-impl Liveness<'_> {
-    fn regions(&mut self, op: Op) {
-        for &block in self.ir.blocks(op).iter().rev() {
-            self.ops_of(self.ir.ops(block));
+impl Liveness {
+    fn mark_regions(&mut self, ir: Ir, op: Op) {
+        for &block in ir.blocks(op).iter().rev() {
+            self.mark_ops(ir, ir.ops(block));
         }
     }
 
     /// Uses come after definitions, so one pass backwards finds them all. Says if any op is live.
-    fn ops_of(&mut self, ops: &[Op]) -> bool {
-        ops.iter().rev().filter(|&&op| self.op(op)).count() > 0
+    fn mark_ops(&mut self, ir: Ir, ops: &[Op]) -> bool {
+        stack::grow(|| {
+            ops.iter()
+                .rev()
+                .fold(false, |any, &op| self.mark(ir, op) || any)
+        })
     }
 
-    fn op(&mut self, op: Op) -> bool {
-        let ir = self.ir;
-        let mut is_live = ir
-            .results(op)
-            .iter()
-            .any(|result| self.values.contains(result));
+    fn mark_values(&mut self, values: &[Value]) {
+        values.iter().for_each(|&value| self.values[value] = true);
+    }
+
+    fn mark(&mut self, ir: Ir, op: Op) -> bool {
+        let results = ir.results(op);
+        let mut is_live = results.iter().any(|&result| self.values[result]);
         let mut operands = ir.operands(op);
-        match ir.node(op) {
-            Node::For => {
-                let carried = &ir.arguments(ir.body(op))[1..];
-                is_live |= self.yielding_block(op, ir.body(op), carried);
-                let inits = operands[3..].iter().zip(carried).zip(ir.results(op));
-                let needed: Vec<_> = inits
-                    .filter(|((_, inside), after)| {
-                        self.values.contains(inside) || self.values.contains(after)
-                    })
-                    .collect();
-                self.values.extend(
-                    needed
-                        .into_iter()
-                        .flat_map(|((&init, &inside), after)| [init, inside, after]),
-                );
-                operands = &operands[..3];
-            }
-            Node::If => {
-                is_live |= ir
-                    .blocks(op)
-                    .into_iter()
-                    .filter(|&block| self.yielding_block(op, block, &[]))
-                    .count()
-                    > 0
-            }
-            Node::Store(..) | Node::MaskedStore { .. } | Node::Dealloc | Node::Yield => {
-                is_live = true
-            }
-            Node::Other => {
-                is_live |= !ir.is_pure(op) || ir.results(op).is_empty();
-                if is_live {
-                    self.regions(op);
+        if results.is_empty() || !ir.is_pure(op) {
+            match ir.node(op) {
+                Node::For(For {
+                    inits,
+                    body,
+                    carried,
+                    ..
+                }) => {
+                    is_live |= self.mark_yielding(ir, body, results, carried);
+                    for ((&init, &inside), &after) in inits.iter().zip(carried).zip(results) {
+                        if self.values[inside] || self.values[after] {
+                            self.mark_values(&[init, inside, after]);
+                        }
+                    }
+                    operands = &operands[..operands.len() - inits.len()];
+                }
+                Node::If(branch) => branch
+                    .arms()
+                    .for_each(|arm| is_live |= self.mark_yielding(ir, arm, results, &[])),
+                Node::Load(_)
+                | Node::MaskedLoad { .. }
+                | Node::Alloc(_)
+                | Node::Alloca(_)
+                | Node::Global(_) => {}
+                node if node.is_pure() => {}
+                _ => {
+                    is_live = true;
+                    self.mark_regions(ir, op);
                 }
             }
-            _ => {}
         }
         if is_live {
-            self.ops.insert(op);
-            self.values.extend(operands);
+            self.ops[op] = true;
+            self.mark_values(operands);
         }
         is_live
     }
 
     /// Goes over a loop's body again for as long as that finds more of `carried` to be needed.
-    fn yielding_block(&mut self, parent: Op, block: Block, carried: &[Value]) -> bool {
-        let ir = self.ir;
+    fn mark_yielding(
+        &mut self,
+        ir: Ir,
+        block: Block,
+        results: &[Value],
+        carried: &[Value],
+    ) -> bool {
         let (&terminator, ops) = ir
             .ops(block)
             .split_last()
             .expect("a block has a terminator");
-        self.ops.insert(terminator);
-        let results = ir.results(parent);
-        let unmarked = |values: &FxHashSet<Value>| -> Vec<Value> {
-            let is_needed = |slot: usize| {
-                values.contains(&results[slot])
-                    || carried
-                        .get(slot)
-                        .is_some_and(|inside| values.contains(inside))
-            };
-            let yielded = ir.operands(terminator).iter().enumerate();
-            yielded
-                .filter(|&(slot, value)| is_needed(slot) && !values.contains(value))
-                .map(|(_, &value)| value)
-                .collect()
+        self.ops[terminator] = true;
+        let mark_yielded = |values: &mut SecondaryMap<Value, bool>| {
+            let mut is_changed = false;
+            for (slot, &value) in ir.operands(terminator).iter().enumerate() {
+                let is_needed = values[results[slot]]
+                    || carried.get(slot).is_some_and(|&inside| values[inside]);
+                is_changed |= is_needed && !std::mem::replace(&mut values[value], true);
+            }
+            is_changed
         };
-        let mut found = unmarked(&self.values);
+        mark_yielded(&mut self.values);
         loop {
-            self.values.extend(found);
-            let is_live = self.ops_of(ops);
-            found = unmarked(&self.values);
-            if found.is_empty() {
+            let is_live = self.mark_ops(ir, ops);
+            if !mark_yielded(&mut self.values) {
                 return is_live;
             }
         }
     }
-}
 
-fn sweep(rw: &mut Rewriter, block: Block, values: &FxHashSet<Value>, ops: &FxHashSet<Op>) {
-    for op in rw.open(block).into_iter().filter(|op| ops.contains(op)) {
-        rw.visit(op);
-        for inner in rw.ir().blocks(op) {
-            sweep(rw, inner, values, ops);
-        }
-        let is_needed: Vec<_> = rw
-            .ir()
-            .results(op)
-            .iter()
-            .map(|result| values.contains(result))
-            .collect();
-        let has_dead_results =
-            is_needed.contains(&false) && matches!(rw.ir().node(op), Node::For | Node::If);
-        let op = if has_dead_results {
-            drop_results(rw, op, &is_needed)
-        } else {
-            op
-        };
-        rw.keep(op);
+    fn sweep(&self, rw: &mut Rewriter, parent: Op) {
+        rw.each_block(parent, |rw, block| {
+            for mut op in rw.open(block).into_iter().filter(|&op| self.ops[op]) {
+                rw.visit(op);
+                self.sweep(rw, op);
+                let ir = rw.ir();
+                let is_needed = || ir.results(op).iter().map(|&result| self.values[result]);
+                if is_needed().any(|is_needed| !is_needed)
+                    && matches!(ir.node(op), Node::For(_) | Node::If(_))
+                {
+                    let is_needed: Vec<_> = is_needed().collect();
+                    op = drop_results(rw, op, &is_needed);
+                }
+                rw.keep(op);
+            }
+            rw.close(block);
+        });
     }
-    rw.close(block);
 }
 
 fn drop_results(rw: &mut Rewriter, op: Op, is_needed: &[bool]) -> Op {
@@ -162,20 +157,19 @@ fn drop_results(rw: &mut Rewriter, op: Op, is_needed: &[bool]) -> Op {
             .collect()
     };
     let mut operands = rw.ir().operands(op).to_vec();
-    if rw.ir().node(op) == Node::For {
+    if let Node::For(For { body, .. }) = rw.ir().node(op) {
         operands = needed(&operands);
-        let body = rw.ir().body(op);
         rw.set_arguments(body, needed(rw.ir().arguments(body)));
     }
     for block in rw.ir().blocks(op) {
         let terminator = rw.ir().terminator(block);
         rw.set_operands(terminator, &needed(rw.ir().operands(terminator)));
     }
-    let kept = needed(&rw.ir().results(op));
+    let kept = needed(rw.ir().results(op));
     let types: Vec<_> = kept.iter().map(|&result| rw.ir().ty(result)).collect();
     let new = rw.recreate(op, &operands, &types);
     kept.into_iter()
-        .zip(rw.ir().results(new))
+        .zip(rw.results(new))
         .for_each(|(old, new)| rw.replace(old, new));
     new
 }

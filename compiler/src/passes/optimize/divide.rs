@@ -9,8 +9,8 @@ use crate::ir::Binary::*;
 use crate::ir::{Cast, Lane, Module, Node, Op, Rewriter, Unary, Value, rewrite};
 use crate::passes::analysis::ranges::Range;
 
-pub(crate) fn run(module: &mut Module, function: Op) {
-    rewrite(module, function, |rw, op| match rw.ir().node(op) {
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    rewrite(module, functions, |rw, op| match rw.ir().node(op) {
         Node::Binary(operator, left, right) if operator.divides() => {
             divide(rw, operator, left, right)
                 .or_else(|| as_floats(rw, operator, [left, right]))

@@ -1,9 +1,13 @@
-//! `contract-fma`: fuses a product into the sum that uses it, where `fastmath` flags allow that.
-
-use rustc_hash::FxHashSet;
+//! `contract-fma`: fuses a product into the sum that uses it. Both must have the `contract` flag,
+//! since the product is then not rounded.
+//!
+//! ```text
+//! %p = mulf %a, %b
+//! %s = addf %p, %c      =>      %s = fma %a, %b, %c
+//! ```
 
 use crate::ir::Binary::*;
-use crate::ir::{Module, Node, Op, Rewriter, Unary, Value, rewrite};
+use crate::ir::{Module, Node, Op, Rewriter, SecondaryMap, Unary, Value, rewrite};
 
 /// Which sums a back end wants fused.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,18 +18,19 @@ pub(crate) enum Fusion {
     All,
 }
 
-pub(crate) fn run(module: &mut Module, function: Op, fusion: Fusion) {
-    let mut accumulators = FxHashSet::default();
-    rewrite(module, function, |rw, op| {
+pub(crate) fn run(module: &mut Module, functions: &[Op], fusion: Fusion) {
+    let mut is_accumulator = SecondaryMap::<Value, bool>::default();
+    rewrite(module, functions, |rw, op| {
         let ir = rw.ir();
         match ir.node(op) {
-            Node::For if fusion == Fusion::ExceptAccumulators => {
-                accumulators.extend(ir.arguments(ir.body(op)))
-            }
+            Node::For(repeated) if fusion == Fusion::ExceptAccumulators => repeated
+                .carried
+                .iter()
+                .for_each(|&value| is_accumulator[value] = true),
             Node::Binary(FAdd | FSub, left, right)
-                if accumulators.contains(&left) || accumulators.contains(&right) =>
+                if is_accumulator[left] || is_accumulator[right] =>
             {
-                accumulators.insert(ir.result(op));
+                is_accumulator[ir.result(op)] = true;
             }
             Node::Binary(operator @ (FAdd | FSub), left, right)
                 if fusion != Fusion::None && ir.may_contract(op) =>

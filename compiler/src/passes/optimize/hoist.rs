@@ -2,27 +2,47 @@
 //!
 //! Nothing leaves a branch, and what could fail leaves only loops that are sure to run. `guard-loops`
 //! makes that sure where it pays.
+//!
+//! ```text
+//! for %x = %lo to %hi {              %k = muli %y, %stride
+//!   %k = muli %y, %stride            if %lo < %hi {
+//!   %w = load weights[0]       =>      %w = load weights[0]
+//!   ..                                 for %x = %lo to %hi { .. }
+//! }                                  }
+//! ```
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use sylvite_verifier::stack;
 
-use crate::ir::{Block, IntTest, Ir, Module, Node, Op, Outcome, Rewriter, Value, rewrite};
-use crate::passes::analysis::alias::{Aliases, Region};
+use crate::ir::{
+    Block, For, IntTest, Ir, Module, Node, Op, Outcome, Rewriter, SecondaryMap, Value, rewrite,
+};
+use crate::passes::analysis::alias::{self, Region};
 
 /// More would not stay in registers.
 const MOST_GUARDED_LOADS: usize = 12;
 
 /// Puts each innermost loop that keeps loading the same values under a test that it runs.
-pub(crate) fn guard_loops(module: &mut Module, function: Op) {
-    let aliases = Aliases::new(Ir::new(module), function);
-    rewrite(module, function, |rw, op| {
+pub(crate) fn guard_loops(module: &mut Module, functions: &[Op]) {
+    let mut is_varying = SecondaryMap::default();
+    rewrite(module, functions, |rw, op| {
         let ir = rw.ir();
-        let may_not_run =
-            ir.name(op) == "scf.for" && ir.results(op).is_empty() && !ir.always_runs(op);
-        if !may_not_run || !(1..=MOST_GUARDED_LOADS).contains(&invariant_loads(ir, aliases, op)) {
+        let Some(Node::For(
+            repeated @ For {
+                lower,
+                upper,
+                inits: [],
+                ..
+            },
+        )) = ir.has_regions(op).then(|| ir.node(op))
+        else {
+            return Outcome::Keep;
+        };
+        if ir.always_runs(repeated)
+            || !(1..=MOST_GUARDED_LOADS).contains(&invariant_loads(ir, op, &mut is_varying))
+        {
             return Outcome::Keep;
         }
-        let bounds = ir.operands(op);
-        let runs = rw.compare(IntTest::Slt, bounds[0], bounds[1]);
+        let runs = rw.compare(IntTest::Slt, lower, upper);
         rw.when(runs, None, |rw| {
             rw.keep(op);
             None
@@ -31,41 +51,38 @@ pub(crate) fn guard_loops(module: &mut Module, function: Op) {
     });
 }
 
-fn invariant_loads(ir: Ir, aliases: Aliases, parent: Op) -> usize {
+fn invariant_loads(ir: Ir, parent: Op, is_varying: &mut SecondaryMap<Value, bool>) -> usize {
     let body = ir.body(parent);
-    if ir.ops(body).iter().any(|&op| !ir.blocks(op).is_empty()) {
+    if ir.ops(body).iter().any(|&op| ir.has_regions(op)) {
         return 0;
     }
-    let mut varying: FxHashSet<Value> = ir.arguments(body).iter().copied().collect();
+    is_varying[ir.arguments(body)[0]] = true;
     let mut regions = Vec::new();
     for &op in ir.ops(body) {
-        if ir
-            .operands(op)
-            .iter()
-            .any(|operand| varying.contains(operand))
-        {
-            varying.extend(ir.results(op));
+        if ir.operands(op).iter().any(|&operand| is_varying[operand]) {
+            ir.results(op)
+                .iter()
+                .for_each(|&result| is_varying[result] = true);
         } else if let Node::Load(place) = ir.node(op) {
-            regions.push(aliases.region(ir, place.memref));
+            regions.push(alias::region(ir, place.memref));
         }
     }
     if !regions.is_empty() {
-        let written = aliases.written_within(ir, parent);
+        let written = alias::written_within(ir, parent);
         regions.retain(|&read| written.iter().all(|region| !region.may_overlap(read)));
     }
     regions.len()
 }
 
-pub(crate) fn run(module: &mut Module, function: Op) {
-    let rw = Rewriter::new(module);
-    let aliases = Aliases::new(rw.ir(), function);
-    Hoister {
-        rw,
-        aliases,
-        depths: FxHashMap::default(),
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    let mut hoister = Hoister {
+        rw: Rewriter::new(module),
+        depths: SecondaryMap::default(),
         scopes: Vec::new(),
-    }
-    .regions(function);
+    };
+    functions
+        .iter()
+        .for_each(|&function| hoister.regions(function));
 }
 
 /// An open block.
@@ -81,9 +98,8 @@ enum Scope {
 
 struct Hoister<'m> {
     rw: Rewriter<'m>,
-    aliases: Aliases,
     /// The position in `scopes` of the block that defines a value.
-    depths: FxHashMap<Value, usize>,
+    depths: SecondaryMap<Value, Option<u32>>,
     scopes: Vec<Scope>,
 }
 
@@ -91,45 +107,39 @@ impl Hoister<'_> {
     fn regions(&mut self, op: Op) {
         for block in self.rw.ir().blocks(op) {
             let ir = self.rw.ir();
-            let is_guarded = || matches!(self.scopes.last(), Some(Scope::Ordered(bounds)) if bounds[..] == ir.operands(op)[..2]);
+            let is_guarded = |For { lower, upper, .. }| matches!(self.scopes.last(), Some(&Scope::Ordered(bounds)) if bounds == [lower, upper]);
             self.scopes.push(match ir.node(op) {
-                Node::If
-                    if block == ir.body(op)
+                Node::If(branch)
+                    if block == branch.then
                         && let Node::CompareInts(IntTest::Slt, low, high) =
-                            ir.def(ir.operands(op)[0]) =>
+                            ir.def(branch.condition) =>
                 {
                     Scope::Ordered([low, high])
                 }
-                Node::For => Scope::Loop {
-                    always_runs: ir.always_runs(op) || is_guarded(),
-                    written: self.aliases.written_within(ir, op),
+                Node::For(repeated) => Scope::Loop {
+                    always_runs: ir.always_runs(repeated) || is_guarded(repeated),
+                    written: alias::written_within(ir, op),
                 },
                 _ => Scope::Other,
             });
-            self.block(block);
+            stack::grow(|| self.block(block));
             self.scopes.pop();
         }
     }
 
     fn block(&mut self, block: Block) {
         let own = self.scopes.len() - 1;
-        self.depths.extend(
-            self.rw
-                .ir()
-                .arguments(block)
-                .iter()
-                .map(|&argument| (argument, own)),
-        );
+        for &argument in self.rw.ir().arguments(block) {
+            self.depths[argument] = Some(own as u32);
+        }
         for op in self.rw.open(block) {
-            self.regions(op);
+            if self.rw.ir().has_regions(op) {
+                self.regions(op);
+            }
             let depth = self.outermost_depth(op);
-            self.depths.extend(
-                self.rw
-                    .ir()
-                    .results(op)
-                    .iter()
-                    .map(|&result| (result, depth)),
-            );
+            for &result in self.rw.ir().results(op) {
+                self.depths[result] = Some(depth as u32);
+            }
             self.rw.keep_outside(own - depth, op);
         }
         self.rw.close(block);
@@ -138,10 +148,15 @@ impl Hoister<'_> {
     fn outermost_depth(&self, op: Op) -> usize {
         let ir = self.rw.ir();
         let own = self.scopes.len() - 1;
+        let depth_of = |&operand: &Value| self.depths[operand].map_or(own, |depth| depth as usize);
+        let deepest_operand = ir.operands(op).iter().map(depth_of).max().unwrap_or(0);
+        if deepest_operand == own || !matches!(self.scopes[own], Scope::Loop { .. }) {
+            return own;
+        }
         let (may_fail, reads) = match ir.node(op) {
-            Node::Load(place) => (true, Some(self.aliases.region(ir, place.memref))),
+            Node::Load(place) => (true, Some(alias::region(ir, place.memref))),
             Node::Binary(operator, ..) => (operator.divides(), None),
-            Node::Global => (false, None),
+            Node::Global(_) => (false, None),
             node if node.is_pure() => (false, None),
             _ => return own,
         };
@@ -157,9 +172,6 @@ impl Hoister<'_> {
             Scope::Ordered(_) | Scope::Other => false,
         };
         let floor = own - self.scopes.iter().rev().take_while(can_leave).count();
-        ir.operands(op)
-            .iter()
-            .map(|operand| self.depths.get(operand).copied().unwrap_or(own))
-            .fold(floor, usize::max)
+        floor.max(deepest_operand)
     }
 }

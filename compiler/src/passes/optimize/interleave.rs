@@ -1,17 +1,21 @@
 //! `interleave-stores`: turns scatters that together fill a stretch of memory, such as one for each
-//! colour channel, into a shuffle and one dense store.
+//! colour channel, into a shuffle and one dense store. No store moves past an access that it may overlap.
+//!
+//! ```text
+//! scatter out[%i][0, 2, 4, 6], %even            %both = shuffle %even, %odd [0, 4, 1, 5, ..]
+//! scatter out[%i + 1][0, 2, 4, 6], %odd    =>   store %both, out[%i]
+//! ```
 
-use crate::ir::{Block, Ir, Module, Node, Op, Place, Rewriter, Shape, Value};
-use crate::passes::analysis::alias::{Aliases, Region, Stretch};
+use crate::ir::{Block, Ir, Module, Node, Op, PlaceBuf, Rewriter, Shape, Value};
+use crate::passes::analysis::alias::{self, Region, Stretch};
 
 /// The widest stride that is worth shuffling for.
 const MOST_PARTS: i64 = 16;
 
-pub(crate) fn run(module: &mut Module, function: Op) {
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
     let mut rw = Rewriter::new(module);
-    let aliases = Aliases::new(rw.ir(), function);
-    for block in rw.ir().blocks(function) {
-        visit_block(&mut rw, aliases, block);
+    for &function in functions {
+        rw.each_block(function, visit_block);
     }
 }
 
@@ -19,7 +23,7 @@ pub(crate) fn run(module: &mut Module, function: Op) {
 struct Part {
     op: Op,
     value: Value,
-    place: Place,
+    place: PlaceBuf,
     first: Stretch,
     stride: i64,
 }
@@ -46,25 +50,23 @@ fn part(ir: Ir, op: Op) -> Option<Part> {
     is_even.then(|| Part {
         op,
         value,
-        first: Stretch::new(ir, &place, 1),
-        place,
+        first: Stretch::new(ir, place, 1),
+        place: place.to_buf(),
         stride,
     })
 }
 
-fn visit_block(rw: &mut Rewriter, aliases: Aliases, block: Block) {
+fn visit_block(rw: &mut Rewriter, block: Block) {
     // Scatters that are put off until it is known whether the rest of their group follows.
     let mut waiting: Vec<Part> = Vec::new();
     for op in rw.open(block) {
-        for inner in rw.ir().blocks(op) {
-            visit_block(rw, aliases, inner);
-        }
+        rw.each_block(op, visit_block);
         rw.visit(op);
         let ir = rw.ir();
         let new = part(ir, op);
         let must_flush = waiting.first().is_some_and(|first| match &new {
             Some(new) => !joins(ir, &waiting, new),
-            None => touches(ir, aliases, op, aliases.region(ir, first.place.memref)),
+            None => touches(ir, op, alias::region(ir, first.place.memref)),
         });
         if must_flush {
             waiting.drain(..).for_each(|part| rw.keep(part.op));
@@ -87,19 +89,16 @@ fn joins(ir: Ir, group: &[Part], new: &Part) -> bool {
     group.iter().all(|old| {
         let is_alike = old.stride == new.stride && ir.shape(old.value) == ir.shape(new.value);
         is_alike
-            && old.first.is_apart_from(&new.first)
+            && old.first.is_disjoint_from(&new.first)
             && old.first.start.abs_diff(new.first.start) < new.stride as u64
     })
 }
 
-fn touches(ir: Ir, aliases: Aliases, op: Op, region: Region) -> bool {
-    match ir.node(op) {
-        Node::Load(place)
-        | Node::Store(_, place)
-        | Node::MaskedLoad { place, .. }
-        | Node::MaskedStore { place, .. } => aliases.region(ir, place.memref).may_overlap(region),
-        node => !node.is_pure(),
-    }
+fn touches(ir: Ir, op: Op, region: Region) -> bool {
+    let node = ir.node(op);
+    node.place().map_or(!node.is_pure(), |place| {
+        alias::region(ir, place.memref).may_overlap(region)
+    })
 }
 
 fn store_densely(rw: &mut Rewriter, mut parts: Vec<Part>) {
@@ -109,5 +108,5 @@ fn store_densely(rw: &mut Rewriter, mut parts: Vec<Part>) {
         .flat_map(|lane| parts.iter().map(move |part| Some((part.value, lane))))
         .collect();
     let dense = rw.pick_lanes(&sources, Shape::vector(shape.lane, sources.len()));
-    rw.perform(Node::Store(dense, parts.swap_remove(0).place));
+    rw.store(dense, &parts[0].place);
 }

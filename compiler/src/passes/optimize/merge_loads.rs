@@ -3,11 +3,18 @@
 //!
 //! A strided read is a shuffle of one dense load, or of two that overlap. The reads of the channels
 //! each start a few elements after the other, so together they cover one stretch and nothing else.
+//!
+//! ```text
+//! %a = shuffle (load in[%i] x 7) [0, 2, 4, 6]            %all = load in[%i] x 8
+//! %b = shuffle (load in[%i + 1] x 7) [0, 2, 4, 6]   =>   %a = shuffle %all [0, 2, 4, 6]
+//!                                                        %b = shuffle %all [1, 3, 5, 7]
+//! ```
 
 use rustc_hash::FxHashMap;
+use sylvite_verifier::stack;
 
 use crate::ir::{Binary, Block, Ir, Module, Node, Op, Outcome, Shape, Value, rewrite};
-use crate::passes::analysis::alias::{Aliases, Region, Stretch};
+use crate::passes::analysis::alias::{self, Region, Stretch};
 
 /// How far back a read looks for its loads, and for a group to join.
 const MOST_RECENT: usize = 64;
@@ -34,55 +41,56 @@ struct Group {
     reads: Vec<Read>,
 }
 
-pub(crate) fn run(module: &mut Module, function: Op) {
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
     let ir = Ir::new(module);
-    let mut has_strides = false;
-    ir.walk(function, &mut |op| {
-        has_strides |= ir.name(op) == "vector.shuffle" && is_strided(&ir.node(op));
-    });
-    if !has_strides {
+    let mut groups = Vec::new();
+    for &function in functions {
+        if ir.contains(function, |op| is_strided(ir.node(op))) {
+            ir.blocks(function)
+                .into_iter()
+                .for_each(|block| find_groups(ir, block, &mut groups));
+        }
+    }
+    groups.retain(|group| group.reads.len() > 1);
+    if groups.is_empty() {
         return;
     }
-    let (aliases, mut groups) = (Aliases::new(ir, function), Vec::new());
-    ir.blocks(function)
-        .into_iter()
-        .for_each(|block| find_groups(ir, aliases, block, &mut groups));
-    groups.retain(|group| group.reads.len() > 1);
     let members = groups.iter().enumerate().flat_map(|(number, group)| {
         let reads = group.reads.iter();
         reads.map(move |read| (read.shuffle, (number, read)))
     });
-    let (members, mut merged): (FxHashMap<_, _>, _) = (members.collect(), FxHashMap::default());
-    rewrite(module, function, |rw, op| {
+    let members: FxHashMap<_, _> = members.collect();
+    let mut merged = vec![None; groups.len()];
+    rewrite(module, functions, |rw, op| {
         let Some(&(number, read)) = members.get(&op) else {
             return Outcome::Keep;
         };
         let low = rw.ir().operands(op)[0];
-        let Node::Load(mut place) = rw.ir().def(low) else {
+        let Node::Load(place) = rw.ir().def(low) else {
             return Outcome::Keep;
         };
-        let (whole, lane) = (&groups[number].whole, rw.shape(low).lane);
-        let all = *merged.entry(number).or_insert_with(|| {
+        let mut place = place.to_buf();
+        let whole = &groups[number].whole;
+        let lane = rw.shape(low).lane;
+        let all = *merged[number].get_or_insert_with(|| {
             if let Some(last) = place.indices.last_mut() {
                 *last = rw.with_int(Binary::Add, *last, whole.start - read.start);
             }
-            rw.build(
-                Node::Load(place),
-                Shape::vector(lane, whole.length as usize),
-            )
+            rw.load(&place, Shape::vector(lane, whole.length as usize))
         });
         let skipped = (read.start - whole.start) as u32;
         let picks = read.distances.iter().map(|each| Some(skipped + each));
-        Outcome::Replace(rw.shuffle(all, all, picks.collect()))
+        Outcome::Replace(rw.shuffle(all, all, picks))
     });
 }
 
-fn is_strided(node: &Node) -> bool {
-    matches!(node, Node::Shuffle(.., picks) if matches!(picks[..], [Some(0), Some(2..), ..]))
+fn is_strided(node: Node) -> bool {
+    matches!(node, Node::Shuffle(.., picks) if matches!([picks.get(0), picks.get(1)], [Some(0), Some(2..)]))
 }
 
-fn find_groups(ir: Ir, aliases: Aliases, block: Block, finished: &mut Vec<Group>) {
-    let (mut open, mut loads): (Vec<Group>, Vec<Loaded>) = Default::default();
+fn find_groups(ir: Ir, block: Block, finished: &mut Vec<Group>) {
+    let mut open: Vec<Group> = Vec::new();
+    let mut loads: Vec<Loaded> = Vec::new();
     for &op in ir.ops(block) {
         match ir.node(op) {
             Node::Load(place) if ir.is_vector(ir.result(op)) => {
@@ -90,11 +98,11 @@ fn find_groups(ir: Ir, aliases: Aliases, block: Block, finished: &mut Vec<Group>
                 loads.drain(..loads.len().saturating_sub(MOST_RECENT));
                 loads.push(Loaded {
                     value,
-                    region: aliases.region(ir, place.memref),
-                    stretch: Stretch::new(ir, &place, ir.shape(value).lanes),
+                    region: alias::region(ir, place.memref),
+                    stretch: Stretch::new(ir, place, ir.shape(value).lanes),
                 });
             }
-            node if is_strided(&node) => {
+            node if is_strided(node) => {
                 let Some(own) = group_of_one(op, node, &loads) else {
                     continue;
                 };
@@ -108,9 +116,9 @@ fn find_groups(ir: Ir, aliases: Aliases, block: Block, finished: &mut Vec<Group>
                 let inner = ir.blocks(op);
                 inner
                     .iter()
-                    .for_each(|&inner| find_groups(ir, aliases, inner, finished));
+                    .for_each(|&inner| stack::grow(|| find_groups(ir, inner, finished)));
                 if let Some(written) = if inner.is_empty() {
-                    aliases.written_by(ir, op)
+                    alias::written_by(ir, op)
                 } else {
                     Some(Region::Unknown)
                 } {
@@ -129,7 +137,8 @@ fn group_of_one(shuffle: Op, node: Node, loads: &[Loaded]) -> Option<Group> {
         return None;
     };
     let [low, high] = [low, high].map(|value| loads.iter().rfind(|load| load.value == value));
-    let (region, low, high) = (low?.region, &low?.stretch, &high?.stretch);
+    let region = low?.region;
+    let [low, high] = [&low?.stretch, &high?.stretch];
     if low.origin != high.origin || !(low.start..=low.end()).contains(&high.start) {
         return None;
     }

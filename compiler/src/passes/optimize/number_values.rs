@@ -1,23 +1,35 @@
 //! `number-values`: reuses what was computed, loaded or stored before.
+//!
+//! Afterwards no pure op repeats one in its own block or in a block around it. What memory holds is
+//! forgotten at each write that may overlap it.
+//!
+//! ```text
+//! %a = addi %x, %y                %a = addi %x, %y
+//! store %a, m[%i]                 store %a, m[%i]
+//! %b = addi %y, %x         =>     use %a, %a
+//! use %b, load m[%i]
+//! ```
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
 
-use crate::ir::{Block, Module, Node, Op, Rewriter, Type, Value};
-use crate::passes::analysis::alias::{Aliases, Region, Stretch};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use sylvite_verifier::stack;
+
+use crate::ir::{Block, Ir, Module, Node, Op, Place, Rewriter, Type, Value};
+use crate::passes::analysis::alias::{self, Region, Stretch};
 
 /// Bounds the time spent on each access.
 const MOST_KNOWN_ACCESSES: usize = 128;
 
-pub(crate) fn run(module: &mut Module, function: Op) {
-    let rw = Rewriter::new(module);
-    let aliases = Aliases::new(rw.ir(), function);
-    Numbering {
-        rw,
-        aliases,
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    let mut numbering = Numbering {
+        rw: Rewriter::new(module),
         computed: FxHashMap::default(),
         added: Vec::new(),
-    }
-    .regions(function, &[]);
+    };
+    functions
+        .iter()
+        .for_each(|&function| numbering.regions(function, &[]));
 }
 
 /// What some memory is known to hold.
@@ -28,19 +40,39 @@ struct Contents {
     value: Value,
 }
 
+impl Contents {
+    fn new(ir: Ir, place: Place, value: Value) -> Self {
+        Self {
+            region: alias::region(ir, place.memref),
+            stretch: Stretch::new(ir, place, ir.shape(value).lanes),
+            value,
+        }
+    }
+}
+
 struct Numbering<'m> {
     rw: Rewriter<'m>,
-    aliases: Aliases,
-    computed: FxHashMap<(Node, Type), Value>,
+    /// By the hash of its [`key`], since that borrows the module. A clash only loses a reuse.
+    computed: FxHashMap<u64, Value>,
     /// The keys of `computed` in order, so that leaving a block can forget its own.
-    added: Vec<(Node, Type)>,
+    added: Vec<u64>,
+}
+
+/// The same for two pure ops only if they give the same value.
+fn key(node: Node, ty: Type) -> (Node, Type) {
+    match node {
+        Node::Binary(operator, left, right) if operator.commutes() && right < left => {
+            (Node::Binary(operator, right, left), ty)
+        }
+        _ => (node, ty),
+    }
 }
 
 impl Numbering<'_> {
     fn regions(&mut self, op: Op, known: &[Contents]) {
         for block in self.rw.ir().blocks(op) {
             let outer = self.added.len();
-            self.block(block, known.to_vec());
+            stack::grow(|| self.block(block, known.to_vec()));
             for key in self.added.drain(outer..) {
                 self.computed.remove(&key);
             }
@@ -60,71 +92,54 @@ impl Numbering<'_> {
 
     fn earlier_result(&mut self, op: Op, known: &mut Vec<Contents>) -> Option<Value> {
         let ir = self.rw.ir();
-        let node = match ir.node(op) {
+        match ir.node(op) {
             Node::Load(place) => {
-                let value = ir.result(op);
-                let stretch = Stretch::new(ir, &place, ir.shape(value).lanes);
-                let is_same =
-                    |held: &&Contents| held.stretch == stretch && ir.ty(held.value) == ir.ty(value);
-                let earlier = known.iter().rev().find(is_same).map(|held| held.value);
-                if earlier.is_none() {
-                    remember(
-                        known,
-                        Contents {
-                            region: self.aliases.region(ir, place.memref),
-                            stretch,
-                            value,
-                        },
-                    );
+                let new = Contents::new(ir, place, ir.result(op));
+                let is_same = |held: &&Contents| {
+                    held.stretch == new.stretch && ir.ty(held.value) == ir.ty(new.value)
+                };
+                if let Some(earlier) = known.iter().rev().find(is_same) {
+                    return Some(earlier.value);
                 }
-                return earlier;
+                remember(known, new);
             }
             Node::Store(value, place) => {
-                let (region, stretch) = (
-                    self.aliases.region(ir, place.memref),
-                    Stretch::new(ir, &place, ir.shape(value).lanes),
-                );
+                let new = Contents::new(ir, place, value);
                 known.retain(|held| {
-                    !held.region.may_overlap(region) || held.stretch.is_apart_from(&stretch)
+                    !held.region.may_overlap(new.region)
+                        || held.stretch.is_disjoint_from(&new.stretch)
                 });
-                remember(
-                    known,
-                    Contents {
-                        region,
-                        stretch,
-                        value,
-                    },
-                );
-                return None;
+                remember(known, new);
             }
-            Node::Binary(operator, left, right) if operator.commutes() && right < left => {
-                Node::Binary(operator, right, left)
+            node if node.is_pure() => {
+                let value = ir.result(op);
+                let own = key(node, ir.ty(value));
+                let hash = FxBuildHasher.hash_one(own);
+                let earlier = *self.computed.entry(hash).or_insert(value);
+                if earlier == value {
+                    self.added.push(hash);
+                } else if key(ir.def(earlier), ir.ty(earlier)) == own {
+                    // An op with two results goes only if both have a replacement.
+                    if let [low, _] = *ir.results(op) {
+                        let earlier_low = ir.results(ir.def_op(earlier)?)[0];
+                        self.rw.replace(low, earlier_low);
+                    }
+                    return Some(earlier);
+                }
             }
-            node if node.is_pure() => node,
             _ => {
-                let mut written = self.aliases.written_within(ir, op);
-                written.extend(self.aliases.written_by(ir, op));
-                known.retain(|held| {
-                    written
-                        .iter()
-                        .all(|region| !region.may_overlap(held.region))
-                });
+                if !known.is_empty() {
+                    for written in alias::written_within(ir, op)
+                        .into_iter()
+                        .chain(alias::written_by(ir, op))
+                    {
+                        known.retain(|held| !written.may_overlap(held.region));
+                    }
+                }
                 self.regions(op, known);
-                return None;
             }
-        };
-        let value = ir.result(op);
-        let key = (node, ir.ty(value));
-        let Some(&earlier) = self.computed.get(&key) else {
-            self.added.push(key.clone());
-            self.computed.insert(key, value);
-            return None;
-        };
-        // An op with two results goes only if both have a replacement.
-        if let [low, _] = ir.results(op)[..] {
-            self.rw.replace(low, ir.results(ir.def_op(earlier)?)[0]);
         }
-        Some(earlier)
+        None
     }
 }
 

@@ -2,8 +2,15 @@
 //!
 //! What is stored together forms a slot. Loops and branches carry the slots that they write, and a
 //! load is put together from the slots that it overlaps.
+//!
+//! ```text
+//! %m = alloca; store %zero, %m[0]
+//! for %i { store (load %m[0]) + %i, %m[0] }    =>    %sum = for %i (%s = %zero) { yield %s + %i }
+//! %sum = load %m[0]
+//! ```
 
 use std::collections::BTreeMap;
+use sylvite_verifier::stack;
 
 use rustc_hash::FxHashMap;
 
@@ -17,23 +24,25 @@ const MOST_SLOTS: usize = 64;
 type Slot = (Value, i64);
 type Contents = BTreeMap<Slot, Value>;
 
-pub(crate) fn run(module: &mut Module, function: Op) {
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
     let rw = Rewriter::new(module);
     let mut survey = Survey {
         ir: rw.ir(),
         slots: FxHashMap::default(),
         scopes: FxHashMap::default(),
     };
-    survey.regions(function, None);
+    functions
+        .iter()
+        .for_each(|&function| survey.regions(function, None));
     let mut slots = survey.slots;
     slots.retain(|_, slots| slots.len() <= MOST_SLOTS && are_disjoint(slots));
     if slots.is_empty() {
         return;
     }
     let mut promoter = Promoter { rw, slots };
-    for block in promoter.rw.ir().blocks(function) {
-        promoter.block(block, &mut Contents::new(), &[]);
-    }
+    functions
+        .iter()
+        .for_each(|&function| promoter.regions(function));
 }
 
 fn are_disjoint(slots: &BTreeMap<i64, Shape>) -> bool {
@@ -43,7 +52,7 @@ fn are_disjoint(slots: &BTreeMap<i64, Shape>) -> bool {
         .all(|((start, shape), &next)| start + i64::from(shape.lanes) <= next)
 }
 
-fn constant_start(ir: Ir, place: &Place) -> Option<i64> {
+fn constant_start(ir: Ir, place: Place) -> Option<i64> {
     let [index] = place.indices[..] else {
         return None;
     };
@@ -65,7 +74,8 @@ fn read_elements(ir: Ir, op: Op) -> Option<(Value, Vec<i64>)> {
         } if ir.constant(mask) == Some(1) => (place, Some(offsets)),
         _ => return None,
     };
-    let (start, lanes) = (constant_start(ir, &place)?, ir.shape(ir.result(op)).lanes);
+    let start = constant_start(ir, place)?;
+    let lanes = ir.shape(ir.result(op)).lanes;
     let offsets = match offsets {
         Some(offsets) => ir.constant_lanes(offsets)?,
         None => (0..lanes.into()).collect(),
@@ -94,30 +104,34 @@ impl Survey<'_> {
             let scope = scope.unwrap_or(block);
             for &op in self.ir.ops(block) {
                 match self.ir.node(op) {
-                    Node::Alloca => {
+                    Node::Alloca(_) => {
                         self.scopes.insert(self.ir.result(op), scope);
                         self.slots.insert(self.ir.result(op), BTreeMap::new());
                     }
                     node => {
-                        if self.access(op, &node, scope).is_none() {
+                        if self.access(op, node, scope).is_none() {
                             self.ir
                                 .operands(op)
                                 .iter()
                                 .for_each(|operand| drop(self.slots.remove(operand)));
                         }
-                        self.regions(op, matches!(node, Node::For | Node::If).then_some(scope));
+                        if self.ir.has_regions(op) {
+                            let scope = matches!(node, Node::For(_) | Node::If(_)).then_some(scope);
+                            stack::grow(|| self.regions(op, scope));
+                        }
                     }
                 }
             }
         }
     }
 
-    fn access(&mut self, op: Op, node: &Node, scope: Block) -> Option<()> {
+    fn access(&mut self, op: Op, node: Node, scope: Block) -> Option<()> {
         let is_in_scope = |memref| self.scopes.get(&memref) == Some(&scope);
         let Node::Store(value, place) = node else {
             return is_in_scope(read_elements(self.ir, op)?.0).then_some(());
         };
-        let (start, shape) = (constant_start(self.ir, place)?, self.ir.shape(*value));
+        let start = constant_start(self.ir, place)?;
+        let shape = self.ir.shape(value);
         let slot = *self
             .slots
             .get_mut(&place.memref)?
@@ -133,27 +147,34 @@ struct Promoter<'m> {
 }
 
 impl Promoter<'_> {
+    /// Of an op into which no slot is carried.
+    fn regions(&mut self, op: Op) {
+        for block in self.rw.ir().blocks(op) {
+            stack::grow(|| self.block(block, &mut Contents::new(), &[]));
+        }
+    }
+
     /// Its terminator also yields the contents of `carried`.
     fn block(&mut self, block: Block, contents: &mut Contents, carried: &[Slot]) {
         for op in self.rw.open(block) {
             self.rw.visit(op);
             let ir = self.rw.ir();
             match ir.node(op) {
-                Node::Alloca if self.slots.contains_key(&ir.result(op)) => {
+                Node::Alloca(_) if self.slots.contains_key(&ir.result(op)) => {
                     self.declare(ir.result(op), contents)
                 }
                 Node::Store(value, place) if self.slots.contains_key(&place.memref) => {
                     contents.extend(
-                        constant_start(ir, &place).map(|start| ((place.memref, start), value)),
+                        constant_start(ir, place).map(|start| ((place.memref, start), value)),
                     );
                 }
-                Node::Yield => {
-                    let mut yielded = ir.operands(op).to_vec();
+                Node::Yield(values) => {
+                    let mut yielded = values.to_vec();
                     yielded.extend(carried.iter().map(|slot| contents[slot]));
                     self.rw.set_operands(op, &yielded);
                     self.rw.keep(op);
                 }
-                Node::For | Node::If => self.carry(op, contents),
+                Node::For(_) | Node::If(_) => self.carry(op, contents),
                 _ => match read_elements(ir, op)
                     .filter(|(memref, _)| self.slots.contains_key(memref))
                 {
@@ -164,9 +185,7 @@ impl Promoter<'_> {
                         self.rw.replace(result, value);
                     }
                     None => {
-                        for inner in ir.blocks(op) {
-                            self.block(inner, &mut Contents::new(), &[]);
-                        }
+                        self.regions(op);
                         self.rw.keep(op);
                     }
                 },
@@ -186,13 +205,14 @@ impl Promoter<'_> {
         let mut carried = Vec::new();
         ir.walk(op, &mut |inner| {
             if let Node::Store(_, place) = ir.node(inner) {
-                let slot = constant_start(ir, &place).map(|start| (place.memref, start));
+                let slot = constant_start(ir, place).map(|start| (place.memref, start));
                 carried.extend(
                     slot.filter(|slot| contents.contains_key(slot) && !carried.contains(slot)),
                 );
             }
         });
-        let (is_loop, old_results) = (ir.node(op) == Node::For, ir.results(op));
+        let is_loop = matches!(ir.node(op), Node::For(_));
+        let old_results = self.rw.results(op);
         let mut operands = ir.operands(op).to_vec();
         let mut types: Vec<_> = old_results.iter().map(|&result| ir.ty(result)).collect();
         types.extend(carried.iter().map(|slot| ir.ty(contents[slot])));
@@ -209,17 +229,14 @@ impl Promoter<'_> {
         for block in self.rw.ir().blocks(op) {
             // A block changes no other slot that is seen outside it.
             contents.extend(carried.iter().copied().zip(on_entry.iter().copied()));
-            self.block(block, contents, &carried);
+            stack::grow(|| self.block(block, contents, &carried));
         }
         if carried.is_empty() {
             return self.rw.keep(op);
         }
         let new = self.rw.recreate(op, &operands, &types);
-        let results = self.rw.ir().results(new);
-        old_results
-            .iter()
-            .zip(&results)
-            .for_each(|(&old, &new)| self.rw.replace(old, new));
+        let results = self.rw.results(new);
+        self.rw.replace_results(op, &results);
         contents.extend(
             carried
                 .into_iter()

@@ -7,15 +7,15 @@ use smallvec::SmallVec;
 use crate::ir::{Cast, IntTest, Ir, Module, Node, Op, Rewriter, Value, rewrite};
 use crate::passes::analysis::ranges::Range;
 
-pub(crate) fn run(module: &mut Module, function: Op) {
-    rewrite(module, function, |rw, op| simplify(rw, op).into());
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    rewrite(module, functions, |rw, op| simplify(rw, op).into());
 }
 
 fn simplify(rw: &mut Rewriter, op: Op) -> Option<Value> {
     let ir = rw.ir();
     let node = ir.node(op);
     if let Some(lanes) = evaluate(ir, &node, op) {
-        return Some(rw.build(Node::Constant(lanes), rw.shape(rw.ir().result(op))));
+        return Some(rw.constant(lanes, rw.shape(rw.ir().result(op))));
     }
     match node {
         Node::Binary(operator, left, right)

@@ -1,24 +1,25 @@
 //! Calls, returns and branches.
 
-use sylvite_verifier::dialects::{func, llvm};
+use crate::passes::Unsupported;
+use sylvite_verifier::dialects::{cf, func, llvm, memref};
 use sylvite_verifier::ir::Attr;
 
 use super::Lowering;
-use crate::ir::{Cast, Lane, Node, Op, Outcome, Place, Rewriter, Shape, Type, Value};
+use crate::ir::{Cast, Lane, Op, Outcome, PlaceBuf, Rewriter, Shape, Type, Value};
 
 pub(super) fn terminator(rw: &mut Rewriter, op: Op) -> Option<()> {
     let view = rw.ir().op(op);
     let (operands, successors) = (view.operands().to_vec(), view.successors().to_vec());
-    match view.name() {
-        "llvm.br" => rw
-            .named("cf.br")
+    match view.code() {
+        llvm::Br::CODE => rw
+            .op(cf::Branch::DEF)
             .operands(&operands)
             .successor(successors[0])
             .finish(),
-        "llvm.cond_br" => {
+        llvm::CondBr::CODE => {
             let (then, otherwise) = operands[1..].split_at(rw.ir().arguments(successors[0]).len());
             let branch = rw
-                .named("cf.cond_br")
+                .op(cf::CondBranch::DEF)
                 .operands(&operands[..1])
                 .operands(then)
                 .operands(otherwise);
@@ -27,7 +28,7 @@ pub(super) fn terminator(rw: &mut Rewriter, op: Op) -> Option<()> {
                 .successor(successors[1])
                 .finish()
         }
-        "llvm.return" => {
+        llvm::Return::CODE => {
             let (_, results) = func::Func::cast(view.parent()?)?
                 .function_type()
                 .as_type()?
@@ -43,12 +44,15 @@ pub(super) fn terminator(rw: &mut Rewriter, op: Op) -> Option<()> {
             );
             rw.module.append_block(region, end);
             let never = rw.splat(Shape::scalar(Lane::BOOL), 0);
-            rw.named("cf.assert")
+            rw.op(cf::Assert::DEF)
                 .operands(&[never])
                 .set("msg", Attr::string("this point is unreachable"))
                 .finish();
-            rw.named("cf.br").appended_to(end).successor(end).finish();
-            rw.named("cf.br").successor(end).finish()
+            rw.op(cf::Branch::DEF)
+                .appended_to(end)
+                .successor(end)
+                .finish();
+            rw.op(cf::Branch::DEF).successor(end).finish()
         }
     };
     Some(())
@@ -73,13 +77,13 @@ impl Lowering {
             .any(|value| self.original_types.contains_key(value) && rw.ir().is_vector(*value));
         let new = match callee.clone() {
             _ if is_external && has_aggregates => {
-                return refuse(rw, op, "a call that passes an array or a struct to C");
+                return self.refuse(op, "a call that passes an array or a struct to C");
             }
             _ if is_external && name == Some("printf") && call.var_callee_type().is_some() => {
                 self.printf(rw, &arguments, &types)?
             }
             _ if call.var_callee_type().is_some() => {
-                return refuse(rw, op, "a call of a variadic function other than `printf`");
+                return self.refuse(op, "a call of a variadic function other than `printf`");
             }
             Some(callee) => rw
                 .op(func::Call::DEF)
@@ -92,7 +96,7 @@ impl Lowering {
                     call.callee_operands()[0],
                     Type::function(&rw.module.types(&arguments), &types),
                 );
-                rw.named("func.call_indirect")
+                rw.op(func::CallIndirect::DEF)
                     .operands(&[function])
                     .operands(&arguments)
                     .results(&types)
@@ -126,7 +130,7 @@ impl Lowering {
                 argument
             };
             let (word, position) = (rw.packed(promoted), rw.index(position));
-            rw.perform(Node::Store(word, Place::new(words, position)));
+            rw.store(word, &PlaceBuf::new(words, position));
         }
         let passed = [format, rw.address_of(words), rw.index(rest.len() as i64)];
         Some(
@@ -135,20 +139,19 @@ impl Lowering {
         )
     }
 
+    fn refuse(&mut self, op: Op, what: &str) -> Option<Outcome> {
+        self.refusal.get_or_insert(Unsupported::new(op, what));
+        None
+    }
+
     pub(super) fn address(&self, rw: &mut Rewriter, op: Op) -> Option<Value> {
         let symbol = rw.ir().attribute(op, "global_name")?.clone();
         let ty = *self.symbols.get(symbol.as_str()?)?;
-        let (name, property) = if ty.is_memref() {
-            ("memref.get_global", "name")
-        } else {
-            ("func.constant", "value")
-        };
-        let global = rw.named(name).set(property, symbol).value(ty);
+        let global = match ty.is_memref() {
+            true => rw.op(memref::GetGlobal::DEF).set("name", symbol),
+            false => rw.op(func::Constant::DEF).set("value", symbol),
+        }
+        .value(ty);
         Some(rw.address_of(global))
     }
-}
-
-fn refuse(rw: &mut Rewriter, op: Op, refusal: &str) -> Option<Outcome> {
-    rw.refuse(op, refusal);
-    None
 }

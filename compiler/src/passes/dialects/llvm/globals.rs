@@ -1,12 +1,12 @@
 //! Constants, and the functions and variables that a module declares.
 
-use sylvite_verifier::dialects::func;
 use sylvite_verifier::dialects::llvm::{self, Aggregate};
-use sylvite_verifier::ir::{Attr, AttrKind, OpDef, TypeKind, string_bytes};
+use sylvite_verifier::dialects::{func, memref};
+use sylvite_verifier::ir::{Attr, AttrKind, TypeKind, string_bytes};
 
 use super::Lowering;
 use super::layout::{extent_of, leaves_of, lowered};
-use crate::ir::{Ir, Lane, Module, Node, Op, Rewriter, Shape, Type, Value};
+use crate::ir::{Ir, Lane, Module, Op, Rewriter, Shape, Type, Value};
 
 /// The bits of each number in a constant, or of just one if they are all alike.
 fn numbers_in(value: &Attr) -> Option<Vec<i64>> {
@@ -55,7 +55,7 @@ pub(super) fn constant(rw: &mut Rewriter, value: Option<&Attr>, ty: Type) -> Opt
         if lanes.is_empty() {
             rw.splat(shape, 0)
         } else {
-            rw.build(Node::Constant(bits.collect()), shape)
+            rw.constant(bits, shape)
         }
     })
 }
@@ -63,9 +63,9 @@ pub(super) fn constant(rw: &mut Rewriter, value: Option<&Attr>, ty: Type) -> Opt
 pub(super) fn lower_declarations(module: &mut Module, lowering: &mut Lowering) {
     let (top, mut starters) = (module.body(), Vec::new());
     for op in module.take_ops(top) {
-        let new = match module.op(op).name() {
-            "llvm.func" => function(module, op, lowering),
-            "llvm.mlir.global" => variable(module, op, lowering, &mut starters),
+        let new = match module.op(op).code() {
+            llvm::Func::CODE => function(module, op, lowering),
+            llvm::Global::CODE => variable(module, op, lowering, &mut starters),
             _ => None,
         };
         module.append(top, new.unwrap_or(op));
@@ -160,8 +160,8 @@ fn variable(
     });
     let is_blank = returned.map_or(value.is_none(), |op| {
         matches!(
-            op.name(),
-            "llvm.mlir.zero" | "llvm.mlir.undef" | "llvm.mlir.poison"
+            op.code(),
+            llvm::Zero::CODE | llvm::Undef::CODE | llvm::Poison::CODE
         )
     });
     let is_external = returned.is_none() && value.is_none() && global.is_external();
@@ -194,7 +194,7 @@ fn variable(
     let ty = Type::memref(&[length], element);
     lowering.symbols.insert(symbol.as_str()?.to_owned(), ty);
     let new = module
-        .new_op(OpDef::named("memref.global")?, span)
+        .new_op(memref::Global::DEF, span)
         .set("sym_name", symbol)
         .set("type", Attr::of_type(ty))
         .set("alignment", alignment);

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use sylvite_verifier::dialects::llvm::{self, Aggregate, Index};
+use sylvite_verifier::dialects::{builtin, func, memref};
 use sylvite_verifier::ir::{Attr, DYNAMIC};
 
 use super::Lowering;
@@ -12,10 +13,10 @@ use crate::passes::dialects::pointers::atomic_lane;
 /// The values that are used for more than loading and storing through them.
 pub(super) fn escaping_values(ir: Ir, function: Op) -> FxHashSet<Value> {
     let (mut escaping, mut derived) = (FxHashSet::default(), Vec::new());
-    ir.walk(function, &mut |op| match (ir.name(op), ir.operands(op)) {
-        ("llvm.load" | "memref.load" | "memref.generic_atomic_rmw", _) => {}
-        ("llvm.store" | "memref.store", [value, ..]) => drop(escaping.insert(*value)),
-        ("llvm.getelementptr" | "builtin.unrealized_conversion_cast", [base, ..]) => {
+    ir.walk(function, &mut |op| match (ir.code(op), ir.operands(op)) {
+        (llvm::Load::CODE | memref::Load::CODE | memref::GenericAtomicRmw::CODE, _) => {}
+        (llvm::Store::CODE | memref::Store::CODE, [value, ..]) => drop(escaping.insert(*value)),
+        (llvm::GetElementPtr::CODE | builtin::UnrealizedConversionCast::CODE, [base, ..]) => {
             derived.extend(ir.results(op).first().map(|&result| (result, *base)))
         }
         (_, operands) => escaping.extend(operands),
@@ -47,7 +48,7 @@ fn aggregate_of(rw: &mut Rewriter, mut words: Vec<Value>) -> Value {
         words.push(rw.index(0));
     }
     let shape = Shape::vector(Lane::Index, words.len());
-    rw.build(Node::FromElements(words), shape)
+    rw.build(Node::FromElements(&words), shape)
 }
 
 pub(super) fn store_value(rw: &mut Rewriter, address: Value, value: Value, ty: Type) -> Option<()> {
@@ -81,7 +82,7 @@ impl Lowering {
                 .max(element.alignment.min(64)),
         );
         let runs_once = alloca.parent().is_some_and(|parent| {
-            parent.name() == "func.func" && alloca.block() == Some(parent.entry_block(0))
+            parent.code() == func::Func::CODE && alloca.block() == Some(parent.entry_block(0))
         });
         let is_fixed = runs_once || !self.escaping.contains(&alloca.res());
         let bytes = ir.try_shape(count).map(|_| {
@@ -99,7 +100,7 @@ impl Lowering {
             }
         };
         let slot = rw
-            .named("memref.alloca")
+            .op(memref::Alloca::DEF)
             .operands(sizes.as_slice())
             .set("alignment", alignment)
             .value(Type::memref(&[length], Type::I8));

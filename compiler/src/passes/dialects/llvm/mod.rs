@@ -1,4 +1,11 @@
 //! `lower-llvm`: rewrites the `llvm` dialect in `func`, `arith`, `cf` and `memref`.
+//!
+//! Afterwards no op or type of the dialect is left: a pointer is an `index`, and an aggregate a
+//! vector with a word for each number in it.
+//!
+//! ```text
+//! %v = llvm.load %p : i32      =>      %v = memref.load (cast %p to memref<1xi32>)[0]
+//! ```
 
 mod arithmetic;
 mod functions;
@@ -9,15 +16,20 @@ mod memory;
 use layout::lowered;
 pub(in crate::passes) use layout::size_of;
 use rustc_hash::{FxHashMap, FxHashSet};
+use sylvite_verifier::dialects::{builtin, func, llvm, memref};
 use sylvite_verifier::ir::{self, Attr};
 
-use super::pointers::{Runtime, first_op, lower_wholly};
+use super::pointers::{Runtime, first_op};
 use crate::ir::{Ir, Module, Op, Outcome, Rewriter, Type, Value, rewrite};
+use crate::passes::Unsupported;
 
-pub(crate) fn run(module: &mut Module) {
-    if first_op(module, uses_dialect).is_some() {
-        lower_wholly(module, "llvm.", lower_module);
+pub(crate) fn run(module: &mut Module) -> Result<(), Unsupported> {
+    if first_op(module, uses_dialect).is_none() {
+        return Ok(());
     }
+    lower_module(module)?;
+    let left = first_op(module, |op| crate::ir::is_in(op, "llvm"));
+    left.map_or(Ok(()), |left| Err(Unsupported::unlowered(left)))
 }
 
 fn uses_dialect(op: ir::Op) -> bool {
@@ -31,19 +43,20 @@ fn uses_dialect(op: ir::Op) -> bool {
         .chain(arguments)
         .map(|&value| op.ty(value))
         .chain(declared);
-    op.name().starts_with("llvm.") || types.any(|ty| lowered(ty) != ty)
+    crate::ir::is_in(op, "llvm") || types.any(|ty| lowered(ty) != ty)
 }
 
-fn lower_module(module: &mut Module) {
+fn lower_module(module: &mut Module) -> Result<(), Unsupported> {
     let mut lowering = Lowering::default();
     lowering.lower_types(module);
     globals::lower_declarations(module, &mut lowering);
     for function in Ir::new(module).functions() {
         lowering.escaping = memory::escaping_values(Ir::new(module), function);
-        rewrite(module, function, |rw, op| {
+        rewrite(module, &[function], |rw, op| {
             lowering.lower(rw, op).unwrap_or(Outcome::Keep)
         });
     }
+    lowering.refusal.map_or(Ok(()), Err)
 }
 
 #[derive(Default)]
@@ -56,6 +69,8 @@ struct Lowering {
     /// Those of the functions that C defines.
     external: FxHashSet<String>,
     escaping: FxHashSet<Value>,
+    /// Of the first op that is known not to be lowered.
+    refusal: Option<Unsupported>,
 }
 
 impl Lowering {
@@ -70,9 +85,9 @@ impl Lowering {
                 .map(|&value| (value, module.ty(value)));
             self.original_types
                 .extend(values.filter(|&(_, ty)| lowered(ty) != ty));
-            let name = match op.name() {
-                "func.func" => "function_type",
-                "memref.global" => "type",
+            let name = match op.code() {
+                func::Func::CODE => "function_type",
+                memref::Global::CODE => "type",
                 _ => return,
             };
             typed.extend(
@@ -97,34 +112,34 @@ impl Lowering {
     }
 
     fn lower(&mut self, rw: &mut Rewriter, op: Op) -> Option<Outcome> {
-        let name = rw.ir().op(op).def().name;
-        if name == "builtin.unrealized_conversion_cast" {
+        let code = rw.ir().code(op);
+        if code == builtin::UnrealizedConversionCast::CODE {
             let (&[from], &[to]) = (rw.ir().operands(op), rw.ir().op(op).results()) else {
                 return None;
             };
             return (rw.ir().ty(from) == rw.ir().ty(to)).then_some(Outcome::Replace(from));
         }
-        let value = match name.strip_prefix("llvm.")? {
-            "br" | "cond_br" | "return" | "unreachable" => {
+        let value = match code {
+            llvm::Br::CODE | llvm::CondBr::CODE | llvm::Return::CODE | llvm::Unreachable::CODE => {
                 return functions::terminator(rw, op).map(|()| Outcome::Erase);
             }
-            "call" => return self.call(rw, op),
-            "store" => return self.store(rw, op).map(|()| Outcome::Erase),
-            "alloca" => self.alloca(rw, op),
-            "load" => self.load(rw, op),
-            "atomicrmw" => memory::atomic_update(rw, op),
-            "getelementptr" => memory::element_address(rw, op),
-            "extractvalue" => self.extract(rw, op),
-            "insertvalue" => self.insert(rw, op),
-            "mlir.addressof" => self.address(rw, op),
-            "mlir.constant" | "mlir.zero" | "mlir.undef" | "mlir.poison" => {
+            llvm::Call::CODE => return self.call(rw, op),
+            llvm::Store::CODE => return self.store(rw, op).map(|()| Outcome::Erase),
+            llvm::Alloca::CODE => self.alloca(rw, op),
+            llvm::Load::CODE => self.load(rw, op),
+            llvm::AtomicRmw::CODE => memory::atomic_update(rw, op),
+            llvm::GetElementPtr::CODE => memory::element_address(rw, op),
+            llvm::ExtractValue::CODE => self.extract(rw, op),
+            llvm::InsertValue::CODE => self.insert(rw, op),
+            llvm::AddressOf::CODE => self.address(rw, op),
+            llvm::Constant::CODE | llvm::Zero::CODE | llvm::Undef::CODE | llvm::Poison::CODE => {
                 let (value, ty) = (
                     rw.ir().attribute(op, "value").cloned(),
                     self.original_type(rw.ir(), rw.ir().result(op)),
                 );
                 globals::constant(rw, value.as_ref(), ty)
             }
-            name => arithmetic::lower(rw, op, name),
+            _ => arithmetic::lower(rw, op),
         };
         let value = value?;
         // Later ops ask the replacement what aggregate it stands for.

@@ -1,6 +1,6 @@
 //! Atomic accesses. All are sequentially consistent, which satisfies every memory order.
 
-use sylvite_verifier::dialects::omp;
+use sylvite_verifier::dialects::{omp, scf};
 use sylvite_verifier::ir::Attr;
 
 use super::Lowering;
@@ -11,20 +11,20 @@ use crate::runtime::openmp::ATOMIC_LOCK;
 impl Lowering<'_> {
     /// The atomic op itself, or the two in a capture.
     pub(super) fn atomic_parts(&self, op: Op) -> Vec<Op> {
-        match self.ir().name(op) {
-            "omp.atomic.capture" => self.ir().ops(self.ir().body(op))[..2].to_vec(),
+        match self.ir().code(op) {
+            omp::AtomicCapture::CODE => self.ir().ops(self.ir().body(op))[..2].to_vec(),
             _ => vec![op],
         }
     }
 
     pub(super) fn accessed_type(&self, part: Op) -> Type {
         let ir = self.ir();
-        match ir.name(part) {
-            "omp.atomic.read" => ir
+        match ir.code(part) {
+            omp::AtomicRead::CODE => ir
                 .attribute(part, "element_type")
                 .and_then(Attr::as_type)
                 .unwrap_or(Type::NONE),
-            "omp.atomic.write" => ir.ty(ir.operands(part)[1]),
+            omp::AtomicWrite::CODE => ir.ty(ir.operands(part)[1]),
             _ => ir.ty(ir.arguments(ir.body(part))[0]),
         }
     }
@@ -71,11 +71,10 @@ impl Lowering<'_> {
     }
 
     fn has_effects(&self, change: Op) -> bool {
-        let (ir, mut has_effects) = (self.ir(), false);
-        ir.walk(change, &mut |op| {
-            has_effects |= !ir.is_pure(op) && ir.name(op) != "omp.yield"
-        });
-        has_effects
+        let ir = self.ir();
+        ir.contains(change, |op| {
+            !ir.is_pure(op) && ir.code(op) != omp::Yield::CODE
+        })
     }
 
     /// For a region that `memref.generic_atomic_rmw` may not hold. Gives the old and the new value.
@@ -95,14 +94,14 @@ impl Lowering<'_> {
         let replaced = rw.finish_update(update, stored);
         let replaced = rw.packed(replaced);
         let has_failed = rw.compare(IntTest::Ne, replaced, expected);
-        rw.named("scf.condition")
+        rw.op(scf::Condition::DEF)
             .operands(&[has_failed, old, new])
             .finish();
         rw.close(attempt);
-        rw.named("scf.yield").appended_to(again).finish();
+        rw.op(scf::Yield::DEF).appended_to(again).finish();
         let [attempt, again] = [attempt, again].map(|block| rw.module.new_region(&[block]));
         let op = rw
-            .named("scf.while")
+            .op(scf::While::DEF)
             .region(attempt)
             .region(again)
             .results(&types)

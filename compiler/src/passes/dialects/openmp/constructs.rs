@@ -94,7 +94,7 @@ impl Lowering<'_> {
             .ops(ir.body(op))
             .iter()
             .copied()
-            .filter(|&inner| ir.name(inner) == "omp.section")
+            .filter(|&inner| ir.code(inner) == omp::Section::CODE)
             .collect();
         let can_be_cancelled = sections
             .iter()
@@ -207,7 +207,8 @@ impl Lowering<'_> {
             Some("taskgroup") => Cancelled::Taskgroup,
             _ => Cancelled::Loop,
         };
-        let condition = (self.ir().name(op) == "omp.cancel").then(|| self.clause(op, "if_expr", 1));
+        let condition =
+            (self.ir().code(op) == omp::Cancel::CODE).then(|| self.clause(op, "if_expr", 1));
         self.cancellation(kind, condition)
     }
 

@@ -1,7 +1,7 @@
 //! A thread's or a task's own copies of variables: privatizers and reductions.
 
-use sylvite_verifier::dialects::llvm;
 use sylvite_verifier::dialects::omp::{self, Binding};
+use sylvite_verifier::dialects::{llvm, memref};
 use sylvite_verifier::ir::{Attr, DYNAMIC, Region, ValueMap};
 
 use super::Lowering;
@@ -115,7 +115,7 @@ impl Lowering<'_> {
 
     fn move_allocas_to_heap(&mut self, privatizer: Op) {
         let runtime = &mut self.runtime;
-        rewrite(self.rw.module, privatizer, |rw, op| {
+        rewrite(self.rw.module, &[privatizer], |rw, op| {
             let alloca = llvm::Alloca::cast(rw.ir().op(op))
                 .filter(|alloca| rw.ir().try_shape(alloca.arraySize()).is_some());
             let Some((count, each)) = alloca.and_then(|alloca| {
@@ -126,7 +126,7 @@ impl Lowering<'_> {
             let count = rw.packed(count);
             let bytes = rw.with_int(Binary::Mul, count, each);
             let block = rw
-                .named("memref.alloc")
+                .op(memref::Alloc::DEF)
                 .operands(&[bytes])
                 .value(Type::memref(&[DYNAMIC], Type::I8));
             let start = rw.address_of(block);
@@ -204,7 +204,7 @@ impl Lowering<'_> {
             .and_then(|modifier| omp::REDUCTION_MODIFIER.case_in(modifier));
         let is_joined = *binding == Binding::IN_REDUCTION;
         let has_tasks =
-            is_joined || modifier == Some("task") || self.ir().name(op) == "omp.taskloop";
+            is_joined || modifier == Some("task") || self.ir().code(op) == omp::Taskloop::CODE;
         let entries = self
             .bound(op, binding)
             .into_iter()
@@ -290,7 +290,7 @@ impl Lowering<'_> {
         );
         let storage = self
             .rw
-            .named("memref.alloca")
+            .op(memref::Alloca::DEF)
             .value(Type::memref(&[bytes.max(1)], Type::I8));
         let variable = self.rw.reinterpret(storage, ty);
         self.store(variable, value);

@@ -103,9 +103,9 @@ impl Lowering<'_> {
     /// Runs a range of iterations as a wrapper says, or else as the nest itself.
     pub(super) fn share(&mut self, op: Op, range: [Value; 2]) {
         self.rw.visit(op);
-        match self.ir().name(op) {
-            "omp.loop_nest" => self.iterate(range),
-            "omp.taskloop" => self.taskloop(op, range),
+        match self.ir().code(op) {
+            omp::LoopNest::CODE => self.iterate(range),
+            omp::Taskloop::CODE => self.taskloop(op, range),
             _ => {
                 let schedule = self.schedule_of(op);
                 self.with_copies(op, |this| match schedule {
@@ -124,25 +124,24 @@ impl Lowering<'_> {
         let op = self.ir().op(wrapper);
         let binding = || match op.attribute("bind_kind") {
             Some(kind) => omp::BIND_KIND.case_in(kind),
-            None => op
-                .ancestors()
-                .find(|&around| omp::is_omp(around))?
-                .def()
-                .name
-                .strip_prefix("omp."),
+            None => match op.ancestors().find(|&around| omp::is_omp(around))?.code() {
+                omp::Parallel::CODE => Some("parallel"),
+                omp::Teams::CODE => Some("teams"),
+                _ => None,
+            },
         };
         match (
-            op.name(),
+            op.code(),
             op.attribute("schedule_kind")
                 .and_then(|kind| omp::SCHEDULE_KIND.case_in(kind)),
         ) {
-            ("omp.wsloop", Some("dynamic")) => Some(Schedule::Dynamic),
-            ("omp.wsloop", Some("guided" | "auto")) => Some(Schedule::Guided),
-            ("omp.wsloop", Some("runtime")) => Some(Schedule::Runtime),
-            ("omp.wsloop", _) => Some(Schedule::Static),
-            ("omp.distribute", _) => Some(Schedule::Distributed),
-            ("omp.loop", _) if binding() == Some("parallel") => Some(Schedule::Static),
-            ("omp.loop", _) if binding() == Some("teams") => Some(Schedule::Distributed),
+            (omp::Wsloop::CODE, Some("dynamic")) => Some(Schedule::Dynamic),
+            (omp::Wsloop::CODE, Some("guided" | "auto")) => Some(Schedule::Guided),
+            (omp::Wsloop::CODE, Some("runtime")) => Some(Schedule::Runtime),
+            (omp::Wsloop::CODE, _) => Some(Schedule::Static),
+            (omp::Distribute::CODE, _) => Some(Schedule::Distributed),
+            (omp::Loop::CODE, _) if binding() == Some("parallel") => Some(Schedule::Static),
+            (omp::Loop::CODE, _) if binding() == Some("teams") => Some(Schedule::Distributed),
             _ => None,
         }
     }
@@ -154,9 +153,9 @@ impl Lowering<'_> {
         } else if self.has_cancellation(self.region_of(inner), |construct| construct == "loop") {
             mode |= ONE_BY_ONE;
         }
-        let chunk = match self.ir().name(wrapper) {
-            "omp.wsloop" => self.clause(wrapper, "schedule_chunk", 0),
-            "omp.distribute" => self.clause(wrapper, "dist_schedule_chunk_size", 0),
+        let chunk = match self.ir().code(wrapper) {
+            omp::Wsloop::CODE => self.clause(wrapper, "schedule_chunk", 0),
+            omp::Distribute::CODE => self.clause(wrapper, "dist_schedule_chunk_size", 0),
             _ => self.rw.index(0),
         };
         let words = [begin, end, self.rw.index(mode), chunk];

@@ -1,7 +1,11 @@
 //! `lower-openmp`: turns OpenMP constructs into plain ops, and calls of `runtime::openmp`.
 //!
 //! A region that other threads run becomes a function; any other is put in line. `support` says
-//! what cannot run.
+//! what cannot run. Afterwards no op of the dialect is left.
+//!
+//! ```text
+//! omp.critical { f() }      =>      call @sylvite_omp_lock(3);  f();  call @sylvite_omp_unlock(3)
+//! ```
 
 mod atomics;
 mod constructs;
@@ -12,18 +16,22 @@ mod support;
 mod tasks;
 
 use rustc_hash::FxHashMap;
-use sylvite_verifier::dialects::omp;
+use sylvite_verifier::dialects::{func, llvm, omp};
+use sylvite_verifier::stack;
 
-use super::pointers::{Runtime, first_op, lower_wholly};
+use super::pointers::{Runtime, first_op};
 use crate::ir::{Cast, IntTest, Ir, Lane, Module, Op, Rewriter, Value};
+use crate::passes::Unsupported;
 
-pub(crate) fn run(module: &mut Module) {
-    if first_op(module, omp::is_omp).is_some() {
-        lower_wholly(module, "omp.", lower_functions);
+pub(crate) fn run(module: &mut Module) -> Result<(), Unsupported> {
+    if first_op(module, omp::is_omp).is_none() {
+        return Ok(());
     }
+    lower_functions(module)?;
+    first_op(module, omp::is_omp).map_or(Ok(()), |left| Err(Unsupported::unlowered(left)))
 }
 
-fn lower_functions(module: &mut Module) {
+fn lower_functions(module: &mut Module) -> Result<(), Unsupported> {
     let ir = Ir::new(module);
     let top = ir.ops(module.body()).to_vec();
     let symbols = top
@@ -32,21 +40,25 @@ fn lower_functions(module: &mut Module) {
         .collect();
     let functions: Vec<_> = top
         .into_iter()
-        .filter(|&op| matches!(ir.name(op), "func.func" | "llvm.func"))
+        .filter(|&op| matches!(ir.code(op), func::Func::CODE | llvm::Func::CODE))
         .collect();
-    let (runtime, origins, locks, spaces) = Default::default();
+
     let mut lowering = Lowering {
         function: module.root().id,
         rw: Rewriter::new(module),
         symbols,
-        runtime,
-        origins,
-        locks,
-        spaces,
+        runtime: Runtime::default(),
+        origins: FxHashMap::default(),
+        locks: FxHashMap::default(),
+        spaces: Vec::new(),
+        refusal: None,
     };
     for function in functions {
         lowering.function = function;
         lowering.lower_inside(function);
+    }
+    if let Some(refusal) = lowering.refusal {
+        return Err(refusal);
     }
     let body = module.body();
     for op in module.take_ops(body) {
@@ -54,6 +66,7 @@ fn lower_functions(module: &mut Module) {
             module.append(body, op);
         }
     }
+    Ok(())
 }
 
 struct Lowering<'m> {
@@ -68,6 +81,8 @@ struct Lowering<'m> {
     locks: FxHashMap<String, i64>,
     /// The loop nests around the op that is being lowered.
     spaces: Vec<loops::Space>,
+    /// Of the first construct that cannot run.
+    refusal: Option<Unsupported>,
 }
 
 impl Lowering<'_> {
@@ -88,48 +103,55 @@ impl Lowering<'_> {
 
     /// Gives a condition if the construct that `op` is directly in must be left when that holds.
     fn lower(&mut self, op: Op) -> Option<Value> {
-        let name = self.ir().op(op).def().name;
-        let copied = if name == "omp.target" {
+        stack::grow(|| self.lower_op(op))
+    }
+
+    fn lower_op(&mut self, op: Op) -> Option<Value> {
+        let code = self.ir().code(op);
+        let copied = if code == omp::Target::CODE {
             self.copied_types(op)
         } else {
             Vec::new()
         };
         self.rw.visit(op);
-        if !name.starts_with("omp.") {
+        if !omp::is_omp(self.ir().op(op)) {
             self.lower_inside(op);
             self.rw.keep(op);
             return None;
         }
-        if let Err(refusal) = self.check(op) {
-            self.rw.refuse(op, &refusal);
+        if let Err(what) = self.check(op) {
+            self.refusal.get_or_insert(Unsupported::new(op, what));
             self.rw.keep(op);
             return None;
         }
-        match name {
-            "omp.cancel" | "omp.cancellation_point" => return Some(self.cancel(op)),
-            "omp.parallel" => self.parallel(op),
-            "omp.teams" => self.teams(op),
-            "omp.target" => self.target(op, copied),
-            "omp.target_data" => self.target_data(op),
-            "omp.target_enter_data" | "omp.target_exit_data" | "omp.target_update" => {
+        match code {
+            omp::Cancel::CODE | omp::CancellationPoint::CODE => return Some(self.cancel(op)),
+            omp::Parallel::CODE => self.parallel(op),
+            omp::Teams::CODE => self.teams(op),
+            omp::Target::CODE => self.target(op, copied),
+            omp::TargetData::CODE => self.target_data(op),
+            omp::TargetEnterData::CODE | omp::TargetExitData::CODE | omp::TargetUpdate::CODE => {
                 self.await_dependences(op)
             }
-            "omp.map.info" => self.map_entry(op),
-            "omp.map.bounds" => {}
-            "omp.sections" => self.sections(op),
-            "omp.single" | "omp.workshare" => self.single(op),
-            "omp.master" | "omp.masked" => self.masked(op),
-            "omp.critical" => self.critical(op),
-            "omp.barrier" => self.call("sylvite_omp_barrier", &[]),
-            "omp.flush" => self.call("sylvite_omp_flush", &[]),
-            "omp.threadprivate" => self.threadprivate(op),
-            "omp.ordered" => self.doacross(op),
-            "omp.ordered.region" => self.ordered_region(op),
-            "omp.task" => self.task(op),
-            "omp.taskgroup" => self.taskgroup(op),
-            "omp.taskwait" => self.taskwait(op),
-            "omp.taskyield" => self.call("sylvite_omp_taskyield", &[]),
-            name if name.starts_with("omp.atomic.") => self.atomic(op),
+            omp::MapInfo::CODE => self.map_entry(op),
+            omp::MapBounds::CODE => {}
+            omp::Sections::CODE => self.sections(op),
+            omp::Single::CODE | omp::Workshare::CODE => self.single(op),
+            omp::Master::CODE | omp::Masked::CODE => self.masked(op),
+            omp::Critical::CODE => self.critical(op),
+            omp::Barrier::CODE => self.call("sylvite_omp_barrier", &[]),
+            omp::Flush::CODE => self.call("sylvite_omp_flush", &[]),
+            omp::Threadprivate::CODE => self.threadprivate(op),
+            omp::Ordered::CODE => self.doacross(op),
+            omp::OrderedRegion::CODE => self.ordered_region(op),
+            omp::Task::CODE => self.task(op),
+            omp::Taskgroup::CODE => self.taskgroup(op),
+            omp::Taskwait::CODE => self.taskwait(op),
+            omp::Taskyield::CODE => self.call("sylvite_omp_taskyield", &[]),
+            omp::AtomicRead::CODE
+            | omp::AtomicWrite::CODE
+            | omp::AtomicUpdate::CODE
+            | omp::AtomicCapture::CODE => self.atomic(op),
             _ => self.wrapped_loops(op),
         }
         None

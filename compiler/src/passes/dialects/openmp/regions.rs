@@ -1,6 +1,6 @@
 //! Putting a construct's region in line, in a branch or a loop, or in a function of its own.
 
-use sylvite_verifier::dialects::{omp, scf};
+use sylvite_verifier::dialects::{cf, omp, scf};
 use sylvite_verifier::ir::{Attr, Region, ValueMap};
 
 use super::Lowering;
@@ -73,7 +73,7 @@ impl Lowering<'_> {
     }
 
     fn ends_region(&self, op: Op) -> bool {
-        matches!(self.ir().name(op), "omp.yield" | "omp.terminator")
+        matches!(self.ir().code(op), omp::Yield::CODE | omp::Terminator::CODE)
     }
 
     fn inline_with_branches(
@@ -112,7 +112,7 @@ impl Lowering<'_> {
         let lowered = self.rw.module.new_region(&blocks);
         let op = self
             .rw
-            .named("scf.execute_region")
+            .op(scf::ExecuteRegion::DEF)
             .region(lowered)
             .results(yielded.as_slice())
             .finish();
@@ -121,8 +121,12 @@ impl Lowering<'_> {
 
     fn ends_with_barrier(&self, op: Op) -> bool {
         let has_barrier = matches!(
-            self.ir().name(op),
-            "omp.barrier" | "omp.wsloop" | "omp.sections" | "omp.single" | "omp.workshare"
+            self.ir().code(op),
+            omp::Barrier::CODE
+                | omp::Wsloop::CODE
+                | omp::Sections::CODE
+                | omp::Single::CODE
+                | omp::Workshare::CODE
         );
         has_barrier && !self.ir().has_attribute(op, "nowait")
     }
@@ -132,7 +136,7 @@ impl Lowering<'_> {
     fn leave_if(&mut self, condition: Value, block: Block) -> [Block; 2] {
         let (exit, next) = (self.yielding(&[], |_, _| {}), self.rw.module.new_block(&[]));
         self.rw
-            .named("cf.cond_br")
+            .op(cf::CondBranch::DEF)
             .operands(&[condition])
             .successor(exit)
             .successor(next)
@@ -202,7 +206,7 @@ impl Lowering<'_> {
         let (captured, ops) = (captures(self.ir(), body), self.rw.module.take_ops(body));
         for value in captured {
             let own = match self.ir().def(value) {
-                Node::Constant(_) | Node::Global => self.rw.duplicate(value),
+                Node::Constant(_) | Node::Global(_) => self.rw.duplicate(value),
                 _ => {
                     passed.push(value);
                     self.rw.add_argument(body, self.ir().ty(value))

@@ -1,16 +1,17 @@
 //! Finds the constructs that verify and yet cannot run. The rest of the pass relies on this.
 
-use sylvite_verifier::dialects::llvm;
 use sylvite_verifier::dialects::omp::{self, Binding};
+use sylvite_verifier::dialects::{llvm, memref};
 use sylvite_verifier::ir::Attr;
 
 use super::Lowering;
 use super::regions::cancelled_construct;
 use crate::ir::{Lane, Op, Type, Value};
 use crate::passes::dialects::llvm::size_of;
-use crate::passes::dialects::pointers::{Refusal, is_address};
+use crate::passes::dialects::pointers::is_address;
 
-type Verdict = Result<(), Refusal>;
+/// The error says what cannot be compiled.
+type Verdict = Result<(), String>;
 
 /// The fields that the runtime takes as words.
 const NUMERIC_FIELDS: &[&str] = &[
@@ -44,29 +45,32 @@ pub(super) fn holds_one(variable: Type, held: Type) -> bool {
 impl Lowering<'_> {
     pub(super) fn check(&self, op: Op) -> Verdict {
         let ir = self.ir();
-        match ir.name(op) {
-            "omp.scan" => need(false, "a scan"),
-            "omp.cancel" | "omp.cancellation_point" => self.check_cancellation(op),
-            "omp.threadprivate" => need(
+        match ir.code(op) {
+            omp::Scan::CODE => need(false, "a scan"),
+            omp::Cancel::CODE | omp::CancellationPoint::CODE => self.check_cancellation(op),
+            omp::Threadprivate::CODE => need(
                 self.global_bytes(ir.operands(op)[0]).is_some(),
                 "a threadprivate variable that is not the address of a global",
             ),
-            "omp.ordered" => self.check_doacross(op),
-            "omp.map.info" => {
+            omp::Ordered::CODE => self.check_doacross(op),
+            omp::MapInfo::CODE => {
                 let (variable, entry) = (ir.ty(ir.operands(op)[0]), ir.ty(ir.result(op)));
                 need(
                     variable == entry || is_address(entry),
                     "a map entry whose type is not its variable's",
                 )
             }
-            "omp.sections" => self.check_sections(op),
-            name if name.starts_with("omp.atomic.") => self.check_atomic(op),
+            omp::Sections::CODE => self.check_sections(op),
+            omp::AtomicRead::CODE
+            | omp::AtomicWrite::CODE
+            | omp::AtomicUpdate::CODE
+            | omp::AtomicCapture::CODE => self.check_atomic(op),
             _ if omp::is_loop_wrapper(ir.op(op)) => self.check_loops(op),
-            "omp.terminator"
-            | "omp.yield"
-            | "omp.private"
-            | "omp.declare_reduction"
-            | "omp.critical.declare" => Err(format!("'{}' in this place", ir.name(op))),
+            omp::Terminator::CODE
+            | omp::Yield::CODE
+            | omp::Private::CODE
+            | omp::DeclareReduction::CODE
+            | omp::CriticalDeclare::CODE => Err(format!("'{}' in this place", ir.name(op))),
             _ => self.check_clauses(op),
         }
     }
@@ -200,7 +204,7 @@ impl Lowering<'_> {
         let mut sections = ir
             .ops(body)
             .iter()
-            .filter(|&&inner| ir.name(inner) == "omp.section");
+            .filter(|&&inner| ir.code(inner) == omp::Section::CODE);
         sections.try_for_each(|&section| self.check_arguments(section, ir.arguments(body)))
     }
 
@@ -222,9 +226,11 @@ impl Lowering<'_> {
     /// The verifier has placed every kind but `taskgroup`.
     fn check_cancellation(&self, op: Op) -> Verdict {
         let view = self.ir().op(op);
-        let mut around = view.ancestors().map(|around| around.name());
+        let mut around = view.ancestors().map(|around| around.code());
         let is_in_task = match (around.next(), around.next()) {
-            (Some("omp.task"), _) | (Some("omp.loop_nest"), Some("omp.taskloop")) => true,
+            (Some(omp::Task::CODE), _) | (Some(omp::LoopNest::CODE), Some(omp::Taskloop::CODE)) => {
+                true
+            }
             _ => cancelled_construct(view) != Some("taskgroup"),
         };
         need(
@@ -271,8 +277,8 @@ impl Lowering<'_> {
     /// The size of the global that a value is the address of.
     pub(super) fn global_bytes(&self, address: Value) -> Option<i64> {
         let definer = self.ir().module.definer(address)?;
-        match definer.name() {
-            "memref.get_global" => self.ir().layout(address)?.static_bytes(),
+        match definer.code() {
+            memref::GetGlobal::CODE => self.ir().layout(address)?.static_bytes(),
             _ => {
                 let global = self.declaration(llvm::AddressOf::cast(definer)?.global_name())?;
                 size_of(

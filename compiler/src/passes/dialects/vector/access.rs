@@ -5,24 +5,26 @@ use sylvite_verifier::dialects::{memref, scf, vector};
 use sylvite_verifier::ir::OpDef;
 
 use super::flat::{Lowering, coordinates, flat_type, lane_count};
-use crate::ir::{Binary, Cast, IntTest, Lane, Outcome, Place, Type, Value};
+use crate::ir::{Binary, Cast, IntTest, Lane, Outcome, PlaceBuf, Type, Value};
 
 pub(super) fn lower(this: &mut Lowering) -> Outcome {
-    match this.name() {
-        "vector.load" | "vector.store" if this.ty(origin(this).memref).element().is_vector() => {
+    match this.code() {
+        vector::Load::CODE | vector::Store::CODE
+            if this.ty(origin(this).memref).element().is_vector() =>
+        {
             Outcome::Keep
         }
-        "vector.load" => load(this, None, None),
-        "vector.store" => store(this, None),
-        "vector.maskedload" => {
+        vector::Load::CODE => load(this, None, None),
+        vector::Store::CODE => store(this, None),
+        vector::MaskedLoad::CODE => {
             let [mask, passed] = ["mask", "pass_thru"].map(|name| Some(flat_field(this, name)));
             load(this, mask, passed)
         }
-        "vector.maskedstore" => {
+        vector::MaskedStore::CODE => {
             let mask = flat_field(this, "mask");
             store(this, Some(mask))
         }
-        "vector.gather" | "vector.expandload" => {
+        vector::Gather::CODE | vector::ExpandLoad::CODE => {
             let operands = lane_by_lane(this, "pass_thru");
             let row = access(
                 this,
@@ -34,7 +36,7 @@ pub(super) fn lower(this: &mut Lowering) -> Outcome {
             let row = this.flat(row.expect("a gather has a result"));
             this.finish(row)
         }
-        "vector.compressstore" => {
+        vector::CompressStore::CODE => {
             let operands = lane_by_lane(this, "valueToStore");
             access(this, vector::Scatter::DEF, &origin(this), &operands, None);
             Outcome::Erase
@@ -47,8 +49,8 @@ fn flat_field(this: &mut Lowering, name: &str) -> Value {
     this.flat(this.field(name)[0])
 }
 
-fn origin(this: &Lowering) -> Place {
-    Place {
+fn origin(this: &Lowering) -> PlaceBuf {
+    PlaceBuf {
         memref: this.field("base")[0],
         indices: this.field("indices").into(),
     }
@@ -57,9 +59,9 @@ fn origin(this: &Lowering) -> Place {
 /// A place moved by some steps along some dimensions.
 pub(super) fn moved(
     this: &mut Lowering,
-    place: &Place,
+    place: &PlaceBuf,
     steps: impl IntoIterator<Item = (usize, i64)>,
-) -> Place {
+) -> PlaceBuf {
     let mut place = place.clone();
     for (dimension, step) in steps {
         place.indices[dimension] = this.with_int(Binary::Add, place.indices[dimension], step);
@@ -71,11 +73,11 @@ pub(super) fn moved(
 fn access(
     this: &mut Lowering,
     def: &'static OpDef,
-    place: &Place,
+    place: &PlaceBuf,
     rest: &[Value],
     result: Option<Type>,
 ) -> Option<Value> {
-    let (before, after) = if def.name.ends_with(".store") {
+    let (before, after) = if matches!(def.code, memref::Store::CODE | vector::Store::CODE) {
         (rest, &[][..])
     } else {
         (&[][..], rest)
@@ -91,7 +93,7 @@ fn access(
 /// The offsets, the mask and the data of the flat gather or scatter that does what the op does.
 fn lane_by_lane(this: &mut Lowering, data: &str) -> [Value; 3] {
     let (mask, data) = (flat_field(this, "mask"), this.field(data)[0]);
-    let offsets = if this.name() == "vector.gather" {
+    let offsets = if this.code() == vector::Gather::CODE {
         flat_field(this, "index_vec")
     } else {
         counts_before(this, mask)
@@ -119,7 +121,7 @@ fn counts_before(this: &mut Lowering, mask: Value) -> Value {
 
 /// Adjacent elements of a memref of scalars, or one element of a memref of vectors.
 pub(super) struct Row {
-    pub place: Place,
+    pub place: PlaceBuf,
     pub length: i64,
     /// How many of the elements exist, if not all. It may be negative, or more than `length`.
     pub limit: Option<Value>,

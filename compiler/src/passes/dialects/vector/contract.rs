@@ -1,7 +1,7 @@
 //! `lower-vector-products`: each product over an iteration space becomes a sum of whole vectors,
 //! with one lane-by-lane product for each point that is summed over.
 
-use sylvite_verifier::dialects::vector::Contract;
+use sylvite_verifier::dialects::vector::{self, Contract};
 
 use super::flat::{Axis, Lowering, axes, lane_count, lane_of, positions};
 use super::reduce::{combiner, fold, neutralised};
@@ -13,10 +13,10 @@ pub(super) fn lower(this: &mut Lowering) -> Outcome {
 
 /// Lowers the op under a mask, which is flat.
 pub(super) fn masked(this: &mut Lowering, mask: Option<Value>) -> Outcome {
-    let row = match this.name() {
-        "vector.contract" => contract(this, mask),
-        "vector.outerproduct" => outer_product(this, mask),
-        "vector.matrix_multiply" => matrix_multiply(this),
+    let row = match this.code() {
+        vector::Contract::CODE => contract(this, mask),
+        vector::OuterProduct::CODE => outer_product(this, mask),
+        vector::MatrixMultiply::CODE => matrix_multiply(this),
         _ => return Outcome::Keep,
     };
     this.finish(row)

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use sylvite_verifier::dialects::vector;
-use sylvite_verifier::ir::{self, Attr};
+use sylvite_verifier::ir::{self, Attr, OpCode};
 
 use crate::ir::{Binary, Cast, IntTest, Lane, Node, Op, Outcome, Rewriter, Shape, Type, Value};
 
@@ -85,8 +85,8 @@ impl<'r, 'm> Lowering<'r, 'm> {
         self.module.op(self.id)
     }
 
-    pub fn name(&self) -> &'static str {
-        self.source().def().name
+    pub fn code(&self) -> OpCode {
+        self.source().code()
     }
 
     pub fn operand(&self, at: usize) -> Value {
@@ -232,12 +232,9 @@ impl<'r, 'm> Lowering<'r, 'm> {
     }
 
     pub fn constants(&mut self, lane: Lane, values: impl IntoIterator<Item = i64>) -> Value {
-        let lanes: smallvec::SmallVec<_> = values
-            .into_iter()
-            .map(|value| value as u64 & lane.mask())
-            .collect();
+        let lanes: Vec<_> = values.into_iter().map(|value| value as u64).collect();
         let shape = Shape::vector(lane, lanes.len());
-        self.build(Node::Constant(lanes), shape)
+        self.constant(lanes, shape)
     }
 
     /// A mask of `count` lanes, in which the first `limit` are set.

@@ -1,6 +1,6 @@
 //! `lower-vector-masks`: makes masks, and moves the mask of a `vector.mask` into its op.
 
-use sylvite_verifier::dialects::vector::Mask;
+use sylvite_verifier::dialects::vector::{self, Mask};
 use sylvite_verifier::ir::{Attr, OPERAND_SEGMENTS};
 
 use super::flat::{Axis, Lowering, coordinates, positions};
@@ -9,8 +9,8 @@ use super::{contract, transfer};
 use crate::ir::{Binary, Lane, Outcome, Type, Value};
 
 pub(super) fn lower(this: &mut Lowering) -> Outcome {
-    match this.name() {
-        "vector.constant_mask" => {
+    match this.code() {
+        vector::ConstantMask::CODE => {
             let sizes = this.integers("mask_dim_sizes");
             let is_set =
                 |point: Vec<i64>| point.iter().zip(&sizes).all(|(at, size)| at < size).into();
@@ -18,8 +18,8 @@ pub(super) fn lower(this: &mut Lowering) -> Outcome {
             let row = this.constants(Lane::BOOL, lanes);
             this.finish(row)
         }
-        "vector.create_mask" => create(this),
-        "vector.mask" => unwrap(this),
+        vector::CreateMask::CODE => create(this),
+        vector::Mask::CODE => unwrap(this),
         _ => Outcome::Keep,
     }
 }
@@ -86,14 +86,16 @@ fn unwrap(this: &mut Lowering) -> Outcome {
 /// Appends what the op does under a flat mask.
 fn apply(this: &mut Lowering, mask: Value, passed: Option<Value>) -> Outcome {
     let (id, mut operands) = (this.id, this.source().operands().to_vec());
-    match this.name() {
-        "vector.contract" | "vector.outerproduct" => return contract::masked(this, Some(mask)),
-        "vector.reduction" | "vector.multi_reduction" => {
+    match this.code() {
+        vector::Contract::CODE | vector::OuterProduct::CODE => {
+            return contract::masked(this, Some(mask));
+        }
+        vector::Reduction::CODE | vector::MultiReduction::CODE => {
             let row = this.flat_operand(0);
             let row = neutralised(this, combiner(this), row, mask);
             operands[0] = this.shaped(row, this.ty(operands[0]));
         }
-        "vector.gather" => {
+        vector::Gather::CODE => {
             let at = operands.len() - 2;
             operands[at] = narrowed(this, operands[at], mask);
         }

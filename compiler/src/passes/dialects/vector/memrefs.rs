@@ -1,14 +1,14 @@
 //! `lower-vector-memrefs`: a memref of vectors becomes a memref of scalars with one more dimension,
 //! which holds the lanes of each vector with no padding.
 
-use sylvite_verifier::dialects::memref;
+use sylvite_verifier::dialects::{memref, vector};
 use sylvite_verifier::ir::{self, Attr, AttrKind, DYNAMIC, TypeKind};
 
 use super::access::Row;
 use super::flat::{Lowering, lane_count};
 use super::obstacle;
 use super::retype::{all_ops, retype};
-use crate::ir::{Module, Outcome, Place, Type, rewrite};
+use crate::ir::{Module, Outcome, PlaceBuf, Type, rewrite};
 
 pub(super) fn holds_vectors(ty: Type) -> bool {
     ty.is_memref() && ty.element().is_vector()
@@ -16,26 +16,24 @@ pub(super) fn holds_vectors(ty: Type) -> bool {
 
 /// Whether the pass can adapt an op that takes or gives a memref of vectors.
 pub(super) fn adapts(op: ir::Op) -> bool {
-    const ADAPTED: [&str; 11] = [
-        "alloc",
-        "alloca",
-        "dealloc",
-        "load",
-        "store",
-        "dim",
-        "cast",
-        "copy",
-        "subview",
-        "get_global",
-        "assume_alignment",
-    ];
+    let is_adapted = matches!(
+        op.code(),
+        memref::Alloc::CODE
+            | memref::Alloca::CODE
+            | memref::Dealloc::CODE
+            | memref::Load::CODE
+            | memref::Store::CODE
+            | memref::Dim::CODE
+            | memref::Cast::CODE
+            | memref::CopyOp::CODE
+            | memref::SubView::CODE
+            | memref::GetGlobal::CODE
+            | memref::AssumeAlignment::CODE
+    );
     let has_strides =
         |&value| !holds_vectors(op.ty(value)) || op.ty(value).strides_and_offset().is_some();
     op.operands().iter().chain(op.results()).all(has_strides)
-        && op
-            .name()
-            .strip_prefix("memref.")
-            .is_none_or(|name| ADAPTED.contains(&name))
+        && (is_adapted || !crate::ir::is_in(op, "memref"))
 }
 
 pub(super) fn run(module: &mut Module) {
@@ -47,24 +45,27 @@ pub(super) fn run(module: &mut Module) {
             .map(|&value| op.ty(value));
         !types.clone().any(holds_vectors)
             || (obstacle(op).is_none()
-                && !op.name().starts_with("vector.transfer")
+                && !matches!(
+                    op.code(),
+                    vector::TransferRead::CODE | vector::TransferWrite::CODE
+                )
                 && !types.any(|ty| ty.element().is_scalable()))
     };
     if !all_ops(module, is_ready) {
         return;
     }
     retype(module, of_scalars);
-    rewrite(module, module.root().id, |rw, op| {
+    rewrite(module, &[module.root().id], |rw, op| {
         let this = &mut Lowering::new(rw, op);
-        match this.name() {
-            "memref.load" | "vector.load" => {
+        match this.code() {
+            memref::Load::CODE | vector::Load::CODE => {
                 whole_element(this, 0).map_or(Outcome::Keep, |row| load(this, &row))
             }
-            "memref.store" | "vector.store" => {
+            memref::Store::CODE | vector::Store::CODE => {
                 whole_element(this, 1).map_or(Outcome::Keep, |row| store(this, &row))
             }
-            "memref.subview" => take_all_lanes(this),
-            "vector.type_cast" => reinterpret(this),
+            memref::SubView::CODE => take_all_lanes(this),
+            vector::TypeCast::CODE => reinterpret(this),
             _ => Outcome::Keep,
         }
     });
@@ -111,7 +112,7 @@ fn whole_element(this: &mut Lowering, at: usize) -> Option<Row> {
             .chain([this.index(0)])
             .collect();
         Row {
-            place: Place {
+            place: PlaceBuf {
                 memref: operands[0],
                 indices,
             },

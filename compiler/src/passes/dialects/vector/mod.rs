@@ -3,6 +3,10 @@
 //! Each pass works on its operands laid out flat, row after row, where every rearrangement is one
 //! `vector.shuffle`. Shape casts join it to the rest of the program, until `flatten-vectors` makes
 //! every vector flat and drops them. An op that has an [`obstacle`] is left as it is.
+//!
+//! ```text
+//! %t = transpose %m, [1, 0] : vector<2x2xf32>    =>    %t = shuffle %m, %m [0, 2, 1, 3] : vector<4xf32>
+//! ```
 
 mod access;
 mod bits;
@@ -21,16 +25,29 @@ mod windows;
 use sylvite_verifier::dialects::vector;
 
 use self::flat::Lowering;
-pub(crate) use self::obstacles::first_obstacle;
+
 use self::obstacles::obstacle;
 use crate::ir::{Module, Node, Outcome, rewrite};
-use crate::passes::Pass;
+use crate::passes::{Pass, Scope};
 
 macro_rules! passes {
     ($($name:literal, $about:literal, $run:expr;)*) => {
-        &[$(Pass { name: $name, about: $about, run: |module, _| $run(module) }),*]
+        &[$(Pass {
+            name: $name,
+            about: $about,
+            scope: Scope::Module(|module| {
+                $run(module);
+                Ok(())
+            }),
+        }),*]
     };
 }
+
+pub(crate) const CHECK: Pass = Pass {
+    name: "check-vectors",
+    about: "Refuse the vector ops that have no meaning on a CPU",
+    scope: Scope::Module(|module| obstacles::check(module)),
+};
 
 /// In the order in which they run, before all other passes. Pipelines need none of them.
 pub(crate) const PASSES: &[Pass] = passes! {
@@ -49,7 +66,7 @@ pub(crate) const PASSES: &[Pass] = passes! {
 /// The pass that offers to `lower` each vector op that can run but is not yet a [`Node`].
 fn each_op(lower: fn(&mut Lowering) -> Outcome) -> impl Fn(&mut Module) {
     move |module| {
-        rewrite(module, module.root().id, |rw, id| {
+        rewrite(module, &[module.root().id], |rw, id| {
             let op = rw.ir().op(id);
             let is_masked = op
                 .parent()
@@ -60,7 +77,7 @@ fn each_op(lower: fn(&mut Lowering) -> Outcome) -> impl Fn(&mut Module) {
                     .chain(op.results())
                     .any(|&value| op.ty(value).is_scalable())
             };
-            if !op.name().starts_with("vector.")
+            if !crate::ir::is_in(op, "vector")
                 || is_masked
                 || is_scalable()
                 || rw.ir().node(id) != Node::Other

@@ -3,11 +3,12 @@
 use super::flat::{Axis, Lowering, axes, lane_count, positions};
 use super::{bits, windows};
 use crate::ir::Outcome;
+use sylvite_verifier::dialects::vector;
 
 pub(super) fn lower(this: &mut Lowering) -> Outcome {
-    match this.name() {
-        "vector.broadcast" if this.ty(this.operand(0)).is_vector() => broadcast(this),
-        "vector.transpose" => {
+    match this.code() {
+        vector::Broadcast::CODE if this.ty(this.operand(0)).is_vector() => broadcast(this),
+        vector::Transpose::CODE => {
             let source = axes(this.operand_shape(0));
             rearrange(
                 this,
@@ -18,7 +19,7 @@ pub(super) fn lower(this: &mut Lowering) -> Outcome {
                 ),
             )
         }
-        "vector.flat_transpose" => {
+        vector::FlatTranspose::CODE => {
             let (rows, columns) = (this.integer("rows"), this.integer("columns"));
             rearrange(
                 this,
@@ -34,7 +35,7 @@ pub(super) fn lower(this: &mut Lowering) -> Outcome {
                 ]),
             )
         }
-        "vector.shuffle" => {
+        vector::Shuffle::CODE => {
             let row: i64 = this.result_type().shape()[1..].iter().product();
             rearrange_both(
                 this,
@@ -43,17 +44,17 @@ pub(super) fn lower(this: &mut Lowering) -> Outcome {
                     .flat_map(|picked| picked * row..(picked + 1) * row),
             )
         }
-        "vector.interleave" => {
+        vector::Interleave::CODE => {
             let half = lane_count(this.result_type()) / 2;
             rearrange_both(this, (0..half).flat_map(|lane| [lane, half + lane]))
         }
-        "vector.deinterleave" => {
+        vector::Deinterleave::CODE => {
             let (source, half) = (this.flat_operand(0), lane_count(this.result_type()));
             let halves =
                 [0, 1].map(|parity| this.pick(source, (0..half).map(|lane| 2 * lane + parity)));
             this.finish_all(&halves)
         }
-        "vector.bitcast" => bits::cast(this),
+        vector::BitCast::CODE => bits::cast(this),
         _ => windows::lower(this),
     }
 }

@@ -7,22 +7,23 @@ use super::contract::extents;
 use super::flat::lane_count;
 use super::memrefs::{adapts, holds_vectors};
 use super::reduce::operator;
-use crate::ir::{Lane, MOST_LANES, Module, Op, Type};
+use crate::ir::{Lane, MOST_LANES, Module, Type};
+use crate::passes::Unsupported;
 
 /// A larger contraction is refused, as each of its products becomes code.
 const MOST_PRODUCTS: i64 = 1 << 20;
 /// Above any real use: the lowering of some ops takes time in the square of the rank.
 const MOST_DIMENSIONS: usize = 64;
 
-/// The first op that cannot be lowered, and a phrase for it.
-pub(crate) fn first_obstacle(module: &Module) -> Option<(Op, String)> {
+/// Refuses the first op that cannot be lowered.
+pub(super) fn check(module: &Module) -> Result<(), Unsupported> {
     let mut first = None;
     module.root().walk(&mut |op| {
         if first.is_none() && !op.is(vector::Mask::DEF) {
-            first = obstacle(op).map(|what| (op.id, what));
+            first = obstacle(op).map(|what| Unsupported::new(op.id, what));
         }
     });
-    first
+    first.map_or(Ok(()), Err)
 }
 
 /// Says what the op is, if it cannot be lowered.
@@ -32,7 +33,7 @@ pub(super) fn obstacle(op: ir::Op) -> Option<String> {
         .iter()
         .chain(op.results())
         .map(|&value| op.ty(value));
-    let is_vector_op = op.name().starts_with("vector.");
+    let is_vector_op = crate::ir::is_in(op, "vector");
     if let Some(ty) = types
         .clone()
         .find(|&ty| (is_vector_op || ty.is_vector() || holds_vectors(ty)) && !is_lowerable(ty))
@@ -77,10 +78,10 @@ fn flaw(op: ir::Op) -> Option<&'static str> {
     };
     const CONVERTS: &str = "that changes the type of its lanes";
     const SIZES: &str = "whose sizes are not those of its vectors";
-    let (holds, flaw) = match op.name() {
-        "vector.reshape" | "vector.warp_execute_on_lane_0" => (false, "on a CPU"),
-        "vector.contract" => return contraction_flaw(Contract(op)),
-        "vector.transfer_read" | "vector.transfer_write" => {
+    let (holds, flaw) = match op.code() {
+        vector::Reshape::CODE | vector::WarpExecuteOnLane0::CODE => (false, "on a CPU"),
+        vector::Contract::CODE => return contraction_flaw(Contract(op)),
+        vector::TransferRead::CODE | vector::TransferWrite::CODE => {
             let transfer = Transfer::of(op);
             let (held, vector) = (op.ty(transfer.source).element(), op.ty(transfer.vector));
             (
@@ -88,34 +89,34 @@ fn flaw(op: ir::Op) -> Option<&'static str> {
                 "whose vector is not made of the memref's elements",
             )
         }
-        "vector.multi_reduction" => (
+        vector::MultiReduction::CODE => (
             Lane::of(result().element())
                 .and_then(|lane| operator(vector::kind_of(op), lane))
                 .is_some(),
             "whose kind does not suit its lanes",
         ),
-        "vector.scan" | "vector.insert_map" => {
+        vector::Scan::CODE | vector::InsertMap::CODE => {
             (operand(0).element() == operand(1).element(), CONVERTS)
         }
-        "vector.extract_map" => (operand(0).element() == result().element(), CONVERTS),
-        "vector.insert" => (
+        vector::ExtractMap::CODE => (operand(0).element() == result().element(), CONVERTS),
+        vector::Insert::CODE => (
             operand(1).shape().ends_with(operand(0).shape()) && !operand(0).is_memref(),
             "of a value that does not fit its place",
         ),
-        "vector.outerproduct" => (!operand(1).is_memref(), "of a memref"),
-        "vector.expandload" => (
+        vector::OuterProduct::CODE => (!operand(1).is_memref(), "of a memref"),
+        vector::ExpandLoad::CODE => (
             field("mask").shape() == result().shape(),
             "whose mask has another shape",
         ),
-        "vector.compressstore" => (
+        vector::CompressStore::CODE => (
             field("mask").shape() == field("valueToStore").shape(),
             "whose mask has another shape",
         ),
-        "vector.flat_transpose" => (
+        vector::FlatTranspose::CODE => (
             has_sizes(operand(0), ["rows", "columns"]) && has_sizes(result(), ["rows", "columns"]),
             SIZES,
         ),
-        "vector.matrix_multiply" => {
+        vector::MatrixMultiply::CODE => {
             let [rows, inner, columns] = ["lhs_rows", "lhs_columns", "rhs_columns"];
             (
                 has_sizes(operand(0), [rows, inner])
@@ -124,7 +125,7 @@ fn flaw(op: ir::Op) -> Option<&'static str> {
                 SIZES,
             )
         }
-        "vector.reduction" => (!result().is_shaped(), "into a vector"),
+        vector::Reduction::CODE => (!result().is_shaped(), "into a vector"),
         _ => return None,
     };
     (!holds).then_some(flaw)

@@ -6,10 +6,10 @@ use super::flat::{Axis, Lowering, axes, lane_of, positions};
 use crate::ir::{Binary, Lane, Node, Outcome, Shape, Value};
 
 pub(super) fn lower(this: &mut Lowering) -> Outcome {
-    match this.name() {
-        "vector.reduction" => reduction(this),
-        "vector.multi_reduction" => multi_reduction(this),
-        "vector.scan" => scan(this),
+    match this.code() {
+        vector::Reduction::CODE => reduction(this),
+        vector::MultiReduction::CODE => multi_reduction(this),
+        vector::Scan::CODE => scan(this),
         _ => Outcome::Keep,
     }
 }

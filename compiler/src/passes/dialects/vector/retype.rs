@@ -67,7 +67,10 @@ pub(super) fn all_ops(module: &Module, test: impl Fn(ir::Op) -> bool) -> bool {
 
 pub(super) fn fix_vscale(module: &mut Module) {
     if !all_ops(module, |op| {
-        !op.name().starts_with("vector.scalable.") || obstacle(op).is_none()
+        !matches!(
+            op.code(),
+            vector::ScalableExtract::CODE | vector::ScalableInsert::CODE
+        ) || obstacle(op).is_none()
     }) {
         return;
     }
@@ -78,12 +81,14 @@ pub(super) fn fix_vscale(module: &mut Module) {
             ty
         }
     });
-    rewrite(module, module.root().id, |rw, op| match rw.ir().name(op) {
-        "vector.vscale" => Outcome::Replace(rw.index(1)),
-        "vector.scalable.extract" | "vector.scalable.insert" => {
-            windows::lower(&mut Lowering::new(rw, op))
+    rewrite(module, &[module.root().id], |rw, op| {
+        match rw.ir().code(op) {
+            vector::VScale::CODE => Outcome::Replace(rw.index(1)),
+            vector::ScalableExtract::CODE | vector::ScalableInsert::CODE => {
+                windows::lower(&mut Lowering::new(rw, op))
+            }
+            _ => Outcome::Keep,
         }
-        _ => Outcome::Keep,
     });
 }
 
@@ -100,11 +105,14 @@ fn ignores_shapes(op: ir::Op) -> bool {
             .iter()
             .all(|ty| !ty.is_vector() || ty.rank() == 1)
     };
-    let is_lanewise = match op.name() {
-        "vector.shape_cast" | "vector.fma" | "vector.splat" | "vector.from_elements" => true,
-        "vector.bitcast" => op.ty(op.operands()[0]).shape() == op.ty(op.result()).shape(),
-        "vector.broadcast" => !op.ty(op.operands()[0]).is_vector(),
-        name => !name.starts_with("vector."),
+    let is_lanewise = match op.code() {
+        vector::ShapeCast::CODE
+        | vector::Fma::CODE
+        | vector::Splat::CODE
+        | vector::FromElements::CODE => true,
+        vector::BitCast::CODE => op.ty(op.operands()[0]).shape() == op.ty(op.result()).shape(),
+        vector::Broadcast::CODE => !op.ty(op.operands()[0]).is_vector(),
+        _ => !crate::ir::is_in(op, "vector"),
     };
     !types().any(Type::is_scalable) && (is_lanewise || types().all(is_flat))
 }
@@ -121,7 +129,7 @@ fn flat_and_signless(ty: Type) -> Type {
 pub(super) fn flatten(module: &mut Module) {
     if all_ops(module, |op| ignores_shapes(op) && !print::is_unsigned(op)) {
         retype(module, flat_and_signless);
-        rewrite(module, module.root().id, |rw, op| {
+        rewrite(module, &[module.root().id], |rw, op| {
             let op = rw.ir().op(op);
             let is_cast = op.is(vector::ShapeCast::DEF) || op.is(vector::BitCast::DEF);
             op.operands()

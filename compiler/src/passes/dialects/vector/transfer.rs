@@ -2,17 +2,17 @@
 //! that box to the order of the vector, or from it.
 
 use sylvite_verifier::dialects::memref;
-use sylvite_verifier::dialects::vector::Transfer;
+use sylvite_verifier::dialects::vector::{self, Transfer};
 use sylvite_verifier::ir::DYNAMIC;
 
 use super::access::{Row, moved};
 use super::flat::{Axis, Lowering, axes, coordinates, lane_count, positions};
-use crate::ir::{Binary, IntTest, Outcome, Place, Type, Value};
+use crate::ir::{Binary, IntTest, Outcome, PlaceBuf, Type, Value};
 
 pub(super) fn lower(this: &mut Lowering) -> Outcome {
-    match this.name() {
-        "vector.transfer_read" => read(this),
-        "vector.transfer_write" => write(this),
+    match this.code() {
+        vector::TransferRead::CODE => read(this),
+        vector::TransferWrite::CODE => write(this),
         _ => Outcome::Keep,
     }
 }
@@ -95,7 +95,7 @@ fn in_memory_order(this: &mut Lowering, row: Value) -> Value {
 
 /// How many elements there are from the start of the box to the end of a dimension, unless the box
 /// is known to fit.
-fn room(this: &mut Lowering, origin: &Place, side: Side) -> Option<Value> {
+fn room(this: &mut Lowering, origin: &PlaceBuf, side: Side) -> Option<Value> {
     let (start, size) = (
         origin.indices[side.in_memory],
         this.ty(origin.memref).shape()[side.in_memory],
@@ -120,7 +120,7 @@ fn room(this: &mut Lowering, origin: &Place, side: Side) -> Option<Value> {
 fn each_row(this: &mut Lowering, mut visit: impl FnMut(&mut Lowering, Row, i64)) {
     let (transfer, mut outer) = (Transfer::of(this.source()), sides(this));
     let (origin, mask) = (
-        Place {
+        PlaceBuf {
             memref: transfer.source,
             indices: transfer.indices.into(),
         },

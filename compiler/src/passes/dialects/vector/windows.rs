@@ -1,5 +1,6 @@
 //! Reads and replaces a box of a vector: positions, slices and shares, constant or not.
 
+use sylvite_verifier::dialects::vector;
 use sylvite_verifier::ir::DYNAMIC;
 
 use super::flat::{Axis, Lowering, axes, lane_count, lane_of, positions};
@@ -14,26 +15,37 @@ struct Window {
 }
 
 pub(super) fn lower(this: &mut Lowering) -> Outcome {
-    let is_insertion = this.name().contains("insert");
-    if !is_insertion && !this.name().contains("extract") {
-        return Outcome::Keep;
-    }
+    let is_insertion = match this.code() {
+        vector::Insert::CODE
+        | vector::InsertElement::CODE
+        | vector::InsertMap::CODE
+        | vector::InsertStridedSlice::CODE
+        | vector::ScalableInsert::CODE => true,
+        vector::Extract::CODE
+        | vector::ExtractElement::CODE
+        | vector::ExtractMap::CODE
+        | vector::ExtractStridedSlice::CODE
+        | vector::ScalableExtract::CODE => false,
+        _ => return Outcome::Keep,
+    };
     let (part, whole) = if is_insertion {
         (this.operand_shape(0), this.operand_shape(1))
     } else {
         (this.result_type().shape(), this.operand_shape(0))
     };
-    let window = match this.name() {
-        "vector.extract" | "vector.insert" => at_position(
+    let window = match this.code() {
+        vector::Extract::CODE | vector::Insert::CODE => at_position(
             whole,
             &this.integers("static_position"),
             &this.field("dynamic_position"),
         ),
-        "vector.extractelement" | "vector.insertelement" => {
+        vector::ExtractElement::CODE | vector::InsertElement::CODE => {
             at_position(whole, &vec![DYNAMIC; whole.len()], &this.field("position"))
         }
-        "vector.extract_map" | "vector.insert_map" => Some(share(whole, part, &this.field("ids"))),
-        "vector.scalable.extract" | "vector.scalable.insert" => {
+        vector::ExtractMap::CODE | vector::InsertMap::CODE => {
+            Some(share(whole, part, &this.field("ids")))
+        }
+        vector::ScalableExtract::CODE | vector::ScalableInsert::CODE => {
             at_offsets(whole, part, &[this.integer("pos")])
         }
         _ => at_offsets(whole, part, &this.integers("offsets")),

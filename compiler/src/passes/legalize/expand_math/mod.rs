@@ -3,6 +3,10 @@
 //! Scalars get the same polynomials, and nothing is fused unless the op allows it, so a result does
 //! not depend on the schedule or the machine. All but `exp` and `log` work in `f64`.
 //! `docs/backends.md` has their errors.
+//!
+//! ```text
+//! %y = math.exp %x      =>      %k = round(%x / ln 2);  %y = polynomial(%x - %k ln 2) * 2^%k
+//! ```
 
 mod circular;
 mod exponential;
@@ -39,9 +43,10 @@ const ERF_OVER_X: [f64; 19] = [
     9.403816578637e-05,
 ];
 
-pub(crate) fn run(module: &mut Module, function: Op) {
-    rewrite(module, function, |rw, op| match rw.ir().node(op) {
-        Node::Library(function, operands) if rw.shape(operands[0]).lane == Lane::F32 => {
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    rewrite(module, functions, |rw, op| match rw.ir().node(op) {
+        node @ Node::Library(function, x, _) if rw.shape(x).lane == Lane::F32 => {
+            let operands = node.operands();
             rw.may_contract = rw.ir().may_contract(op);
             expand(rw, function, &operands).into()
         }
@@ -51,18 +56,17 @@ pub(crate) fn run(module: &mut Module, function: Op) {
 
 /// The shading languages have no `erf`, and leave `pow` and `atan2` undefined for some arguments.
 /// They may have no `f64` either.
-pub(crate) fn for_shaders(module: &mut Module, function: Op) {
-    rewrite(module, function, |rw, op| match rw.ir().node(op) {
-        Node::Library(function, operands) if rw.shape(operands[0]).lane == Lane::F32 => {
+pub(crate) fn for_shaders(module: &mut Module, functions: &[Op]) {
+    rewrite(module, functions, |rw, op| match rw.ir().node(op) {
+        node @ Node::Library(function, x, _) if rw.shape(x).lane == Lane::F32 => {
+            let operands = node.operands();
             match (function, &operands[..]) {
                 (Library::Erf, &[x]) => Some(erf(rw, x)),
                 (Library::Atan2, &[y, x]) => Some(angle(rw, y, x)),
                 (Library::Pow, &[x, y]) => {
                     let magnitude = rw.unary(Unary::FAbs, x);
-                    let unsigned = rw.build(
-                        Node::Library(function, [magnitude, y].into_iter().collect()),
-                        rw.shape(x),
-                    );
+                    let unsigned =
+                        rw.build(Node::Library(function, magnitude, Some(y)), rw.shape(x));
                     Some(signed_power(rw, x, y, unsigned))
                 }
                 _ => None,

@@ -1,6 +1,6 @@
 //! Passes a vector through calls, branches and loops as its pieces.
 
-use sylvite_verifier::ir::{Attr, OPERAND_SEGMENTS};
+use sylvite_verifier::ir::{self, Attr, OPERAND_SEGMENTS};
 
 use super::Legalizer;
 use super::pieces::{cuts, held_as, piece_shape};
@@ -10,10 +10,10 @@ use crate::ir::{Block, Op, Shape, Type, Value};
 const OPERAND_COUNTS: [&str; 2] = [OPERAND_SEGMENTS, "case_operand_segments"];
 
 /// Whether the op only hands values on.
-fn forwards(name: &str) -> bool {
-    ["scf.", "cf.", "func."]
+fn forwards(op: ir::Op) -> bool {
+    ["scf", "cf", "func"]
         .iter()
-        .any(|dialect| name.starts_with(dialect))
+        .any(|dialect| crate::ir::is_in(op, dialect))
 }
 
 impl Legalizer<'_> {
@@ -48,7 +48,7 @@ impl Legalizer<'_> {
 
     fn define(&mut self, old: Value, pieces: &[Value]) {
         if self.rw.ir().is_vector(old) {
-            self.splits.insert(old, self.join(pieces));
+            self.splits[old] = Some(self.join(pieces));
         } else {
             self.rw.replace(old, pieces[0]);
         }
@@ -76,7 +76,7 @@ impl Legalizer<'_> {
 
     pub(super) fn split_arguments(&mut self, parent: Op, block: Block) {
         let old = self.rw.ir().arguments(block).to_vec();
-        if !forwards(self.rw.ir().name(parent))
+        if !forwards(self.rw.ir().op(parent))
             || !old.iter().any(|&argument| self.involves_vectors(argument))
         {
             return;
@@ -103,10 +103,11 @@ impl Legalizer<'_> {
     }
 
     pub(super) fn split_operands_and_results(&mut self, op: Op) {
-        if !forwards(self.rw.ir().name(op)) {
+        if !forwards(self.rw.ir().op(op)) {
             return self.keep_whole(op);
         }
-        let (operands, results) = (self.rw.ir().operands(op).to_vec(), self.rw.ir().results(op));
+        let operands = self.rw.ir().operands(op).to_vec();
+        let results = self.rw.results(op);
         let operands: Vec<_> = operands
             .into_iter()
             .map(|operand| self.pieces(operand))
@@ -136,7 +137,7 @@ impl Legalizer<'_> {
                     .set_attribute(new, name, Attr::dense_array(Type::I32, &counts));
             }
         }
-        let new_results = self.rw.ir().results(new);
+        let new_results = self.rw.results(new);
         let mut rest = &new_results[..];
         for (result, types) in results.into_iter().zip(types) {
             self.define(result, rest.split_off(..types.len()).unwrap_or_default());
@@ -146,7 +147,7 @@ impl Legalizer<'_> {
     /// Leaves an op that this pass does not know as it is, for a back end to refuse.
     fn keep_whole(&mut self, op: Op) {
         for (position, operand) in self.rw.ir().operands(op).to_vec().into_iter().enumerate() {
-            if self.splits.contains_key(&operand) {
+            if self.splits[operand].is_some() {
                 let shape = self.rw.shape(operand);
                 let sources: Vec<_> = (0..shape.lanes as usize)
                     .map(|lane| Some((self.scalar(operand, lane), 0)))
@@ -155,12 +156,12 @@ impl Legalizer<'_> {
             }
         }
         self.rw.keep(op);
-        self.take_apart(&self.rw.ir().results(op));
+        self.take_apart(&self.rw.results(op));
     }
 
     pub(super) fn take_apart(&mut self, values: &[Value]) {
         for &value in values {
-            if self.rw.ir().is_vector(value) && !self.splits.contains_key(&value) {
+            if self.rw.ir().is_vector(value) && self.splits[value].is_none() {
                 let shape = self.rw.shape(value);
                 let lanes: Vec<_> = (0..shape.lanes)
                     .map(|lane| {
@@ -169,7 +170,7 @@ impl Legalizer<'_> {
                     })
                     .collect();
                 let split = self.of_scalars(&lanes);
-                self.splits.insert(value, split);
+                self.splits[value] = Some(split);
             }
         }
     }

@@ -1,28 +1,24 @@
 //! Finds the pieces in which the users of a vector want it, so that a load can give just those.
 
-use rustc_hash::FxHashMap;
+use sylvite_verifier::stack;
 
 use super::{Machine, Operation};
-use crate::ir::{Block, Cast, Ir, Node, Op, Value};
+use crate::ir::{Block, Cast, Ir, Node, Op, SecondaryMap, Value};
 
 /// For a vector, the most lanes that any of its users takes at once.
-pub(super) type Demands = FxHashMap<Value, u32>;
+pub(super) type Demands = SecondaryMap<Value, Option<u32>>;
 
-pub(super) fn find(ir: Ir, function: Op, machine: Machine) -> Demands {
-    let mut demands = Demands::default();
-    ir.blocks(function)
-        .into_iter()
-        .rev()
-        .for_each(|block| visit(ir, block, machine, &mut demands));
-    demands
+pub(super) fn find(ir: Ir, parent: Op, machine: Machine, demands: &mut Demands) {
+    for block in ir.blocks(parent).into_iter().rev() {
+        stack::grow(|| visit(ir, block, machine, demands));
+    }
 }
 
 fn visit(ir: Ir, block: Block, machine: Machine, demands: &mut Demands) {
     for &op in ir.ops(block).iter().rev() {
-        ir.blocks(op)
-            .into_iter()
-            .rev()
-            .for_each(|inner| visit(ir, inner, machine, demands));
+        if ir.has_regions(op) {
+            find(ir, op, machine, demands);
+        }
         for &operand in ir
             .operands(op)
             .iter()
@@ -31,7 +27,7 @@ fn visit(ir: Ir, block: Block, machine: Machine, demands: &mut Demands) {
             let lanes = match ir.node(op) {
                 Node::Cast(Cast::ExtS | Cast::ExtU | Cast::ExtF, _) => {
                     let per_register = machine.bytes / ir.shape(ir.result(op)).lane.bytes();
-                    per_register.min(demands.get(&ir.result(op)).copied().unwrap_or(u32::MAX))
+                    per_register.min(demands[ir.result(op)].unwrap_or(u32::MAX))
                 }
                 Node::MaskedLoad {
                     offsets, fallback, ..
@@ -43,8 +39,7 @@ fn visit(ir: Ir, block: Block, machine: Machine, demands: &mut Demands) {
                 Node::MaskedStore { offsets, .. } if offsets == Some(operand) => 1,
                 _ => u32::MAX,
             };
-            let most = demands.entry(operand).or_insert(1);
-            *most = lanes.max(*most);
+            demands[operand] = Some(lanes.max(demands[operand].unwrap_or(1)));
         }
     }
 }

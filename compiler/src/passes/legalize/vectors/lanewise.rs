@@ -13,22 +13,22 @@ impl Legalizer<'_> {
             !self.rw.shape(operand).is_vector || self.split(operand).is_uniform()
         };
         if operands.iter().all(is_uniform) {
-            let scalar = self.one_lane(&node, shape.lane, 0);
+            let scalar = self.one_lane(node, shape.lane, 0);
             return self.of_scalars(&vec![scalar; shape.lanes as usize]);
         }
-        self.in_registers(&node, shape)
-            .unwrap_or_else(|| self.lane_by_lane(&node, shape))
+        self.in_registers(node, shape)
+            .unwrap_or_else(|| self.lane_by_lane(node, shape))
     }
 
-    pub(super) fn lane_by_lane(&mut self, node: &Node, shape: Shape) -> Split {
+    pub(super) fn lane_by_lane(&mut self, node: Node, shape: Shape) -> Split {
         let scalars: Vec<_> = (0..shape.lanes as usize)
             .map(|lane| self.one_lane(node, shape.lane, lane))
             .collect();
         self.of_scalars(&scalars)
     }
 
-    fn one_lane(&mut self, node: &Node, result: Lane, lane: usize) -> Value {
-        let node = node.clone().map_operands(|operand| {
+    fn one_lane(&mut self, node: Node, result: Lane, lane: usize) -> Value {
+        let node = node.map_operands(|operand| {
             if self.rw.shape(operand).is_vector {
                 self.scalar(operand, lane)
             } else {
@@ -38,7 +38,7 @@ impl Legalizer<'_> {
         self.rw.build(node, Shape::scalar(result))
     }
 
-    fn in_registers(&mut self, node: &Node, shape: Shape) -> Option<Split> {
+    fn in_registers(&mut self, node: Node, shape: Shape) -> Option<Split> {
         let operands = node.operands();
         let from = self.rw.shape(operands[0]).lane;
         let is_usable = |lane: Lane| lane == Lane::BOOL || self.step(lane) > 1;
@@ -46,7 +46,7 @@ impl Legalizer<'_> {
             return None;
         }
         let has = |operation| from != Lane::BOOL && (self.machine.has)(operation, from);
-        match *node {
+        match node {
             Node::Select(condition, then, otherwise) => {
                 Some(self.select(condition, then, otherwise))
             }
@@ -73,7 +73,7 @@ impl Legalizer<'_> {
         }
     }
 
-    fn splits_of(&self, node: &Node) -> SmallVec<[Split; 3]> {
+    fn splits_of(&self, node: Node) -> SmallVec<[Split; 3]> {
         node.operands()
             .into_iter()
             .map(|operand| self.split(operand))
@@ -81,7 +81,12 @@ impl Legalizer<'_> {
     }
 
     /// Applies an op to each piece of its operands. A result of `i1` becomes a mask of their width.
-    fn map(&mut self, operands: &[Split], result: Lane, node: impl Fn(&[Value]) -> Node) -> Split {
+    fn map(
+        &mut self,
+        operands: &[Split],
+        result: Lane,
+        node: impl Fn(&[Value]) -> Node<'static>,
+    ) -> Split {
         let held = if result == Lane::BOOL {
             mask_lane(operands[0].lane)
         } else {
@@ -109,7 +114,7 @@ impl Legalizer<'_> {
     }
 
     fn with_constant(&mut self, operator: Binary, left: Split, bits: u64) -> Split {
-        let right = Split::constant(Shape::vector(left.lane, left.len()), &[bits]);
+        let right = Split::constant(Shape::vector(left.lane, left.len()), [bits]);
         self.map_binary(operator, left, right)
     }
 
@@ -177,7 +182,7 @@ impl Legalizer<'_> {
             }
             (Lane::BOOL, _) => self.resize_mask(operand, to),
             (_, Lane::BOOL) => {
-                let ones = Split::constant(Shape::vector(from, operand.len()), &[1]);
+                let ones = Split::constant(Shape::vector(from, operand.len()), [1]);
                 let lowest = self.map_binary(Binary::And, operand, ones.clone());
                 self.map(&[lowest, ones], to, |pieces| {
                     Node::CompareInts(IntTest::Eq, pieces[0], pieces[1])
@@ -198,7 +203,7 @@ impl Legalizer<'_> {
                 _ => (extension, to),
             };
             split = if let Some(lanes) = constant_lanes(&split, extension == Cast::ExtS) {
-                Split::constant(Shape::vector(next, split.len()), &lanes)
+                Split::constant(Shape::vector(next, split.len()), lanes)
             } else if split.is_uniform() {
                 let scalar = self.piece(&split, 0..1);
                 let scalar = self.rw.cast(cast, scalar, next);

@@ -2,14 +2,14 @@
 
 use super::pieces::{BLOCK_BYTES, cuts, mask_lane, piece_shape};
 use super::{Legalizer, Operation, Source, Split};
-use crate::ir::{Binary, Cast, Lane, Node, Place, Shape, Value};
+use crate::ir::{Binary, Cast, Lane, Node, PlaceBuf, Shape, Value};
 
 use crate::passes::split_offset;
 
 const OFFSET: Lane = Lane::Int(32);
 
 impl Legalizer<'_> {
-    fn advance(&mut self, place: &Place, elements: i64) -> Place {
+    fn advance(&mut self, place: &PlaceBuf, elements: i64) -> PlaceBuf {
         let mut place = place.clone();
         if let Some(last) = place.indices.last_mut() {
             *last = self.rw.with_int(Binary::Add, *last, elements);
@@ -18,7 +18,7 @@ impl Legalizer<'_> {
     }
 
     /// The place of one lane of an access.
-    fn place_of_lane(&mut self, place: &Place, offsets: Option<Value>, lane: usize) -> Place {
+    fn place_of_lane(&mut self, place: &PlaceBuf, offsets: Option<Value>, lane: usize) -> PlaceBuf {
         let Some(offsets) = offsets else {
             return self.advance(place, lane as i64);
         };
@@ -39,7 +39,7 @@ impl Legalizer<'_> {
     }
 
     /// It is cut to suit its users, so that, for one, each piece extends straight from memory.
-    pub(super) fn load(&mut self, place: &Place, shape: Shape, demand: Option<u32>) -> Split {
+    pub(super) fn load(&mut self, place: &PlaceBuf, shape: Shape, demand: Option<u32>) -> Split {
         let total = shape.lanes as usize;
         let step = self
             .step(shape.lane)
@@ -51,9 +51,7 @@ impl Legalizer<'_> {
             let lanes = step.min((total - sources.len()).next_power_of_two());
             let start = sources.len().min(total - lanes);
             let place = self.advance(place, start as i64);
-            let piece = self
-                .rw
-                .build(Node::Load(place), piece_shape(shape.lane, lanes));
+            let piece = self.rw.load(&place, piece_shape(shape.lane, lanes));
             let piece = if lanes == 1 {
                 self.of_scalars(&[piece])
             } else {
@@ -68,7 +66,7 @@ impl Legalizer<'_> {
         }
     }
 
-    pub(super) fn store(&mut self, value: Value, place: &Place) {
+    pub(super) fn store(&mut self, value: Value, place: &PlaceBuf) {
         let split = self.split(value);
         for cut in cuts(split.len(), self.step(self.rw.shape(value).lane)) {
             let place = self.advance(place, cut.start as i64);
@@ -77,7 +75,7 @@ impl Legalizer<'_> {
             } else {
                 self.piece(&split, cut)
             };
-            self.rw.perform(Node::Store(piece, place));
+            self.rw.store(piece, &place);
         }
     }
 
@@ -98,7 +96,7 @@ impl Legalizer<'_> {
 
     pub(super) fn masked_load(
         &mut self,
-        place: &Place,
+        place: &PlaceBuf,
         offsets: Option<Value>,
         mask: Value,
         fallback: Value,
@@ -120,7 +118,7 @@ impl Legalizer<'_> {
                     let mask = this.as_condition(mask);
                     this.rw.build(
                         Node::MaskedLoad {
-                            place,
+                            place: place.as_place(),
                             offsets: None,
                             mask,
                             fallback,
@@ -144,7 +142,7 @@ impl Legalizer<'_> {
                     );
                     this.rw.build(
                         Node::MaskedLoad {
-                            place: place.clone(),
+                            place: place.as_place(),
                             offsets,
                             mask,
                             fallback,
@@ -184,21 +182,21 @@ impl Legalizer<'_> {
 
     fn load_lane(
         &mut self,
-        place: &Place,
+        place: &PlaceBuf,
         offsets: Option<Value>,
         mask: Value,
         fallback: Value,
         lane: usize,
     ) -> Value {
         let shape = Shape::scalar(self.rw.shape(fallback).lane);
-        let load = Node::Load(self.place_of_lane(place, offsets, lane));
+        let place = self.place_of_lane(place, offsets, lane);
         match self.split(mask).sources[lane] {
             Source::Constant(0) => self.scalar(fallback, lane),
-            Source::Constant(_) => self.rw.build(load, shape),
+            Source::Constant(_) => self.rw.load(&place, shape),
             _ => {
                 let (is_set, fallback) = (self.scalar(mask, lane), self.scalar(fallback, lane));
                 self.rw
-                    .when(is_set, Some(fallback), |rw| Some(rw.build(load, shape)))
+                    .when(is_set, Some(fallback), |rw| Some(rw.load(&place, shape)))
                     .unwrap_or(fallback)
             }
         }
@@ -207,7 +205,7 @@ impl Legalizer<'_> {
     pub(super) fn masked_store(
         &mut self,
         value: Value,
-        place: &Place,
+        place: &PlaceBuf,
         offsets: Option<Value>,
         mask: Value,
     ) {
@@ -226,7 +224,7 @@ impl Legalizer<'_> {
                 let mask = self.as_condition(mask);
                 self.rw.perform(Node::MaskedStore {
                     value,
-                    place,
+                    place: place.as_place(),
                     offsets: None,
                     mask,
                 });
@@ -240,17 +238,15 @@ impl Legalizer<'_> {
             .enumerate()
             .filter(|(_, source)| **source != Source::Constant(0))
         {
-            let store = Node::Store(
-                self.scalar(value, lane),
-                self.place_of_lane(place, offsets, lane),
-            );
+            let scalar = self.scalar(value, lane);
+            let place = self.place_of_lane(place, offsets, lane);
             if let Source::Constant(_) = source {
-                self.rw.perform(store);
+                self.rw.store(scalar, &place);
                 continue;
             }
             let is_set = self.scalar(mask, lane);
             self.rw.when(is_set, None, |rw| {
-                rw.perform(store);
+                rw.store(scalar, &place);
                 None
             });
         }

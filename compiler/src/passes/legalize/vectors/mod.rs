@@ -10,6 +10,11 @@
 //! - A vector of `i1` comes from a comparison, or from truncating lanes that are all ones or all
 //!   zeros, and is used only beside lanes of that same width. So a back end keeps it as such lanes.
 //!   The one exception is the mask of a gather, which is a constant and all true.
+//!
+//! ```text
+//! %v = load m[%i] : vector<8xf32>             %v0, %v1 = load m[%i], load m[%i + 4] : vector<4xf32>
+//! %w = addf %v, %v                      =>    %w0, %w1 = addf %v0, %v0;  addf %v1, %v1
+//! ```
 
 mod control;
 mod demand;
@@ -19,10 +24,12 @@ mod pieces;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use sylvite_verifier::stack;
 
-use crate::ir::{Binary, Block, Cast, Ir, Lane, Module, Node, Op, Rewriter, Unary, Value};
-use crate::passes::{KERNEL, Settings};
+use crate::ir::{
+    Binary, Block, Cast, Lane, Module, Node, Op, Rewriter, SecondaryMap, Unary, Value, Values,
+};
+use crate::passes::Settings;
 
 /// Something that a machine may be able to do to whole vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,57 +71,49 @@ struct Split {
 struct Legalizer<'m> {
     rw: Rewriter<'m>,
     machine: Machine,
-    splits: FxHashMap<Value, Split>,
+    splits: SecondaryMap<Value, Option<Split>>,
     demands: demand::Demands,
 }
 
-pub(crate) fn run(module: &mut Module, settings: &Settings) {
-    for op in module.op_ids(module.body()).to_vec() {
-        let ir = Ir::new(module);
-        let kernels = settings.kernels.filter(|_| ir.has_attribute(op, KERNEL));
-        if ir.name(op) == "func.func" {
-            legalize_function(
-                module,
-                op,
-                kernels.map_or(settings.machine, |kernels| kernels.machine),
-            );
-        }
-    }
-}
-
-fn legalize_function(module: &mut Module, function: Op, machine: Machine) {
-    let rw = Rewriter::new(module);
-    let demands = demand::find(rw.ir(), function, machine);
+pub(crate) fn run(module: &mut Module, functions: &[Op], settings: &Settings) {
     let mut legalizer = Legalizer {
-        rw,
-        machine,
-        splits: FxHashMap::default(),
-        demands,
+        rw: Rewriter::new(module),
+        machine: settings.machine,
+        splits: SecondaryMap::default(),
+        demands: SecondaryMap::default(),
     };
-    legalizer.split_signature(function);
-    legalizer.regions(function);
+    for &function in functions {
+        let ir = legalizer.rw.ir();
+        legalizer.machine = settings.machine_of(ir, function);
+        demand::find(ir, function, legalizer.machine, &mut legalizer.demands);
+        legalizer.split_signature(function);
+        legalizer.regions(function);
+    }
 }
 
 impl Legalizer<'_> {
     fn regions(&mut self, op: Op) {
         for block in self.rw.ir().blocks(op) {
-            self.block(op, block);
+            stack::grow(|| self.block(op, block));
         }
     }
 
     fn block(&mut self, parent: Op, block: Block) {
-        let (arguments, ops) = (self.rw.ir().arguments(block).to_vec(), self.rw.open(block));
+        let arguments = self.rw.ir().arguments(block).to_vec();
+        let ops = self.rw.open(block);
         self.split_arguments(parent, block);
         self.take_apart(&arguments);
         for op in ops {
             self.rw.visit(op);
-            self.regions(op);
-            self.rw.visit(op);
+            if self.rw.ir().has_regions(op) {
+                self.regions(op);
+                self.rw.visit(op);
+            }
             let ir = self.rw.ir();
             if ir
                 .operands(op)
                 .iter()
-                .chain(&ir.results(op))
+                .chain(ir.results(op))
                 .any(|&value| self.involves_vectors(value))
             {
                 self.legalize(op);
@@ -126,61 +125,69 @@ impl Legalizer<'_> {
     }
 
     fn legalize(&mut self, op: Op) {
-        let ir = self.rw.ir();
-        let node = ir.node(op);
-        match node {
-            Node::Store(value, place) => return self.store(value, &place),
+        match self.rw.ir().node(op) {
+            Node::Store(value, place) => self.store(value, &place.to_buf()),
             Node::MaskedStore {
                 value,
                 place,
                 offsets,
                 mask,
-            } => return self.masked_store(value, &place, offsets, mask),
-            Node::For | Node::If | Node::Yield | Node::Other => {
-                return self.split_operands_and_results(op);
-            }
-            _ => {}
-        }
-        let (result, first_result) = (ir.result(op), ir.results(op)[0]);
-        let shape = ir.shape(result);
-        if let Node::Binary(operator, left, right) = node
-            && let Some(low_half) = operator.low_half()
-        {
-            let low = self.lanewise(Node::Binary(low_half, left, right), self.rw.shape(left));
-            self.splits.insert(first_result, low);
-        }
-        let split = match node {
+            } => self.masked_store(value, &place.to_buf(), offsets, mask),
             Node::Extract(vector, lane) => {
                 let scalar = self.scalar(vector, lane as usize);
-                return self.rw.replace(result, scalar);
+                self.rw.replace(self.rw.ir().result(op), scalar);
             }
-            Node::Constant(lanes) => Split::constant(shape, &lanes),
+            Node::For(_) | Node::If(_) | Node::Yield(_) | Node::Call(_) | Node::Other => {
+                self.split_operands_and_results(op)
+            }
+            _ => {
+                let split = self.split_result(op);
+                self.splits[self.rw.ir().result(op)] = Some(split);
+            }
+        }
+    }
+
+    fn split_result(&mut self, op: Op) -> Split {
+        let ir = self.rw.ir();
+        let result = ir.result(op);
+        let shape = ir.shape(result);
+        match ir.node(op) {
+            Node::Constant(lanes) => Split::constant(shape, lanes.iter()),
             Node::Broadcast(scalar) => self.of_scalars(&vec![scalar; shape.lanes as usize]),
-            Node::FromElements(scalars) => self.of_scalars(&scalars),
+            Node::FromElements(scalars) => self.of_scalars(&Values::from_slice(scalars)),
             Node::Insert(scalar, vector, lane) => {
-                let (vector, scalar) = (self.split(vector), self.of_scalars(&[scalar]));
+                let scalar = self.of_scalars(&[scalar]);
                 let picks =
                     (0..shape.lanes).map(|own| Some(if own == lane { shape.lanes } else { own }));
-                self.rearrange(vector, scalar, &picks.collect::<Vec<_>>())
+                self.rearrange(self.split(vector), scalar, &picks.collect::<Vec<_>>())
             }
             Node::Shuffle(first, second, picks) => {
+                let picks: Vec<_> = picks.iter().collect();
                 self.rearrange(self.split(first), self.split(second), &picks)
             }
-            Node::Load(place) => self.load(&place, shape, self.demands.get(&result).copied()),
+            Node::Load(place) => self.load(&place.to_buf(), shape, self.demands[result]),
             Node::MaskedLoad {
                 place,
                 offsets,
                 mask,
                 fallback,
-            } => self.masked_load(&place, offsets, mask, fallback),
-            Node::Cast(_, operand)
-                if self.demands.get(&result) == Some(&1) && self.split(operand).is_apart() =>
+            } => self.masked_load(&place.to_buf(), offsets, mask, fallback),
+            Node::Cast(cast, operand)
+                if self.demands[result] == Some(1) && self.split(operand).is_scalarized() =>
             {
-                self.lane_by_lane(&node, shape)
+                self.lane_by_lane(Node::Cast(cast, operand), shape)
             }
-            node => self.lanewise(node, shape),
-        };
-        self.splits.insert(result, split);
+            Node::Binary(operator, left, right) if let Some(low_half) = operator.low_half() => {
+                let low = ir.results(op)[0];
+                self.splits[low] =
+                    Some(self.lanewise(Node::Binary(low_half, left, right), self.rw.shape(left)));
+                self.lanewise(Node::Binary(operator, left, right), shape)
+            }
+            node => self.lanewise(
+                node.as_lanewise().expect("no other node has vectors"),
+                shape,
+            ),
+        }
     }
 
     fn rearrange(&mut self, first: Split, second: Split, picks: &[Option<u32>]) -> Split {

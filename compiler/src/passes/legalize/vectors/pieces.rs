@@ -40,13 +40,16 @@ pub(super) fn held_as(lane: Lane) -> Lane {
 
 impl Split {
     /// `lanes` may be one value for all.
-    pub(super) fn constant(shape: Shape, lanes: &[u64]) -> Self {
+    pub(super) fn constant(
+        shape: Shape,
+        lanes: impl IntoIterator<Item = u64, IntoIter: Clone>,
+    ) -> Self {
         let lane = held_as(shape.lane);
-        let held = |&bits: &u64| Source::Constant(shape.lane.signed(bits) as u64 & lane.mask());
+        let held = |bits: u64| Source::Constant(shape.lane.signed(bits) as u64 & lane.mask());
         Self {
             lane,
             sources: lanes
-                .iter()
+                .into_iter()
                 .map(held)
                 .cycle()
                 .take(shape.lanes as usize)
@@ -59,7 +62,7 @@ impl Split {
     }
 
     /// Whether no lane is in a vector.
-    pub(super) fn is_apart(&self) -> bool {
+    pub(super) fn is_scalarized(&self) -> bool {
         !self
             .sources
             .iter()
@@ -85,10 +88,9 @@ impl Legalizer<'_> {
 
     /// A vector that no reachable op defines may hold anything.
     pub(super) fn split(&self, vector: Value) -> Split {
-        self.splits
-            .get(&vector)
-            .cloned()
-            .unwrap_or_else(|| Split::constant(self.rw.shape(vector), &[0]))
+        self.splits[vector]
+            .clone()
+            .unwrap_or_else(|| Split::constant(self.rw.shape(vector), [0]))
     }
 
     pub(super) fn join(&self, pieces: &[Value]) -> Split {
@@ -167,8 +169,16 @@ impl Legalizer<'_> {
                 None
             }
         };
-        if let Some(lanes) = sources.iter().map(constant).collect() {
-            return self.rw.build(Node::Constant(lanes), shape);
+        if sources.iter().all(|source| constant(source).is_some()) {
+            return self.rw.constant(sources.iter().filter_map(constant), shape);
+        }
+        if let Source::Lane(whole, 0) = sources[0]
+            && self.rw.shape(whole) == shape
+            && (0..)
+                .zip(sources)
+                .all(|(own, &source)| source == Source::Lane(whole, own))
+        {
+            return whole;
         }
         if let Some(whole) = self
             .transposed(sources, lane)
@@ -184,15 +194,9 @@ impl Legalizer<'_> {
                 Source::Lane(vector, lane) => (vector, lane),
                 Source::Scalar(scalar) => (scalar, 0),
                 Source::Constant(_) => {
-                    let lanes = || {
-                        sources
-                            .iter()
-                            .map(|source| constant(source).unwrap_or(0))
-                            .collect()
-                    };
+                    let lanes = sources.iter().map(|source| constant(source).unwrap_or(0));
                     (
-                        *constants
-                            .get_or_insert_with(|| self.rw.build(Node::Constant(lanes()), shape)),
+                        *constants.get_or_insert_with(|| self.rw.constant(lanes, shape)),
                         own,
                     )
                 }
@@ -219,7 +223,7 @@ impl Legalizer<'_> {
         let (low, high) = (self.assemble(low, lane), self.assemble(high, lane));
         Some(
             self.rw
-                .shuffle(low, high, (0..sources.len() as u32).map(Some).collect()),
+                .shuffle(low, high, (0..sources.len() as u32).map(Some)),
         )
     }
 
@@ -319,10 +323,7 @@ impl Legalizer<'_> {
             };
             rows = rows
                 .chunks(2)
-                .map(|pair| {
-                    self.rw
-                        .shuffle(pair[0], pair[1], (0..total).map(pick).collect())
-                })
+                .map(|pair| self.rw.shuffle(pair[0], pair[1], (0..total).map(pick)))
                 .collect();
         }
         rows[0]

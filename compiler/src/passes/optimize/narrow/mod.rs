@@ -14,8 +14,8 @@ use crate::passes::analysis::ranges::Range;
 /// The most ops that one truncation rewrites.
 const BUDGET: usize = 128;
 
-pub(crate) fn run(module: &mut Module, function: Op) {
-    rewrite(module, function, |rw, op| match rw.ir().node(op) {
+pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    rewrite(module, functions, |rw, op| match rw.ir().node(op) {
         Node::Cast(Cast::Trunc, wide) => {
             truncate(rw, wide, rw.shape(rw.ir().result(op)).lane).into()
         }
@@ -42,7 +42,8 @@ fn truncate(rw: &mut Rewriter, wide: Value, to: Lane) -> Option<Value> {
 
 /// How to get the low bits of a value from those of others.
 enum Step {
-    Plain(Node),
+    Plain(Node<'static>),
+    Constant(Vec<u64>),
     FixedPoint(FixedPoint, [Value; 2]),
 }
 
@@ -56,12 +57,13 @@ fn step(ir: Ir, value: Value, lane: Lane) -> Option<Step> {
                 Some(Step::Plain(Node::Binary(operator, left, right)))
             })
             .or_else(|| fixed_point::sum(ir, value, lane).map(fixed_point)),
-        node @ Node::Cast(Cast::ExtS | Cast::ExtU, operand)
+        Node::Cast(cast @ (Cast::ExtS | Cast::ExtU), operand)
             if ir.shape(operand).lane.bits() <= lane.bits() =>
         {
-            Some(Step::Plain(node))
+            Some(Step::Plain(Node::Cast(cast, operand)))
         }
-        node @ (Node::Constant(_) | Node::Broadcast(_)) => Some(Step::Plain(node)),
+        Node::Constant(lanes) => Some(Step::Constant(lanes.iter().collect())),
+        Node::Broadcast(scalar) => Some(Step::Plain(Node::Broadcast(scalar))),
         _ => None,
     }
 }
@@ -127,10 +129,7 @@ fn follow(rw: &mut Rewriter, plan: Vec<(Value, Step)>, lane: Lane) -> Value {
                 kind.build(rw, operands.map(|operand| narrowed[&operand]))
             }
             Step::Plain(Node::Cast(extension, operand)) => rw.cast(extension, operand, lane),
-            Step::Plain(Node::Constant(lanes)) => rw.build(
-                Node::Constant(lanes.iter().map(|bits| bits & lane.mask()).collect()),
-                shape,
-            ),
+            Step::Constant(lanes) => rw.constant(lanes, shape),
             Step::Plain(Node::Broadcast(scalar)) => {
                 let scalar = rw.cast(Cast::Trunc, scalar, lane);
                 rw.build(Node::Broadcast(scalar), shape)
