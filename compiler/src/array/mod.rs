@@ -1,5 +1,7 @@
 //! Arrays of any element type and rank.
 
+#[cfg(feature = "cli")]
+mod rearrange;
 mod view;
 
 pub use self::view::{Element, View, ViewMut};
@@ -80,7 +82,8 @@ impl Array {
         strides: &[usize],
         alignment: usize,
     ) -> Result<Self, String> {
-        let (count, alignment) = (spanned(extents, strides), alignment.max(ALIGNMENT));
+        let count = spanned(extents, strides);
+        let alignment = alignment.max(ALIGNMENT);
         if extents.len() > MAX_RANK {
             return Err(format!(
                 "it has {} dimensions, and the limit is {MAX_RANK}",
@@ -93,12 +96,12 @@ impl Array {
                 type_text(ty, extents)
             ));
         }
-        let (bytes, mut storage) = (count * ty.bytes(), Vec::<u8>::new());
-        storage
-            .try_reserve_exact(bytes + alignment)
-            .map_err(|_| format!("there is not enough memory for {bytes} bytes"))?;
+        let bytes = count * ty.bytes();
+        // The system gives zeroed pages only when they are touched.
+        let mut storage = bytemuck::allocation::try_zeroed_vec::<u8>(bytes + alignment)
+            .map_err(|()| format!("there is not enough memory for {bytes} bytes"))?;
         let start = storage.as_ptr().addr().wrapping_neg() % alignment;
-        storage.resize(start + bytes, 0);
+        storage.truncate(start + bytes);
         Ok(Self {
             ty,
             extents: extents.to_vec(),
@@ -143,27 +146,6 @@ impl Array {
                 .for_each(|byte| *byte = (*byte != 0).into());
         }
         result
-    }
-
-    /// The same elements in another layout.
-    pub(crate) fn rearranged(self, strides: &[usize], alignment: usize) -> Result<Self, String> {
-        if self.strides == strides && self.bytes().as_ptr().addr().is_multiple_of(alignment) {
-            return Ok(self);
-        }
-        let mut copy = Self::strided(self.ty, &self.extents, strides, alignment)?;
-        let (size, target) = (self.ty.bytes(), &mut copy.storage[copy.start..]);
-        let offset = |point: &Point, strides: &[usize]| {
-            size * strides
-                .iter()
-                .zip(point)
-                .map(|(stride, at)| stride * *at as usize)
-                .sum::<usize>()
-        };
-        for point in points(Point::default(), &self.extents) {
-            target[offset(&point, strides)..][..size]
-                .copy_from_slice(&self.bytes()[offset(&point, &self.strides)..][..size]);
-        }
-        Ok(copy)
     }
 }
 

@@ -49,11 +49,14 @@ impl Build {
             let options = self.selection.options(Target::host(), &mut console.sources);
             console.session(&options, whole).emit(self.emit, targets)?
         };
-        let output = self.output_path();
+        let output = console.destination("-o", self.output_path().as_deref())?;
         if let (Some(manifest), Some(path)) = (artifact.manifest, self.manifest_path()) {
-            console.write_output(Some(&path), manifest.as_bytes())?;
+            let destination = console.destination("--manifest", Some(&path))?;
+            console.write(destination.as_ref(), |file| {
+                file.write_all(manifest.as_bytes())
+            })?;
         }
-        console.write_output(output.as_deref(), &artifact.bytes)
+        Ok(console.write(output.as_ref(), |file| file.write_all(&artifact.bytes))?)
     }
 
     fn emit_program(

@@ -1,7 +1,7 @@
 //! What a command sees of the world: a folder, three streams, and a place for diagnostics.
 
 use std::io::{self, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use sylvite_verifier::diag::{Format, Reported, Sink, Sources, Span, render};
@@ -9,6 +9,7 @@ use sylvite_verifier::ir::{self, ParseOptions};
 
 use crate::backend::Prepared;
 use crate::backend::object::Targets;
+use crate::files::diagnostics::{Overwrites, Unwritable};
 use crate::runtime::lock;
 use crate::session::{self, Options, Session};
 use crate::target::Target;
@@ -45,9 +46,27 @@ pub(super) struct Console<'a> {
     /// Printed when the command ends. An error in it makes the exit status 1.
     pub sink: Sink,
     streams: Streams<'a>,
+    /// The files that no further output may replace, besides the sources.
+    claimed: Vec<Claim>,
+    is_stdin_read: bool,
     /// The first failure to print. What is printed after it is dropped.
     printing: io::Result<()>,
 }
+
+/// A file that the command line names, and where.
+#[derive(Clone)]
+pub(super) struct Named {
+    pub path: PathBuf,
+    pub span: Span,
+}
+
+struct Claim {
+    file: Named,
+    what: &'static str,
+}
+
+/// A file that may be written.
+pub(super) struct Destination(pub Named);
 
 /// What other threads have printed.
 #[derive(Clone, Default)]
@@ -70,6 +89,8 @@ impl<'a> Console<'a> {
             sources: Sources::new(),
             sink: Sink::new(),
             streams,
+            claimed: Vec::new(),
+            is_stdin_read: false,
             printing: Ok(()),
         }
     }
@@ -142,18 +163,12 @@ impl<'a> Console<'a> {
         } else {
             MAX_IR_BYTES
         };
-        let (name, bytes) = if path == Path::new("-") {
-            (
-                Path::new("<stdin>"),
-                source::read_at_most(&mut self.streams.stdin, limit),
-            )
+        let name = if is_dash(path) {
+            Path::new("<stdin>")
         } else {
-            let file = std::fs::File::open(self.folder.join(path));
-            (
-                path,
-                file.and_then(|file| source::read_at_most(file, limit)),
-            )
+            path
         };
+        let bytes = self.read(path, limit);
         let role = "source file";
         bytes
             .map_err(|error| source::unreadable(Span::UNKNOWN, role, path, &error))
@@ -161,16 +176,101 @@ impl<'a> Console<'a> {
             .map_err(|error| self.sink.report(error))
     }
 
-    /// Replaces the file at `path`, or prints if there is none or it is `-`.
-    pub(super) fn write_output(&mut self, path: Option<&Path>, bytes: &[u8]) -> Outcome {
-        let Some(path) = path.filter(|path| *path != Path::new("-")) else {
-            self.print(bytes);
+    /// A file's bytes. `-` is standard input.
+    pub(super) fn read(&mut self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        if !is_dash(path) {
+            return source::read_at_most(std::fs::File::open(self.folder.join(path))?, limit);
+        }
+        if std::mem::replace(&mut self.is_stdin_read, true) {
+            return Err(io::Error::other(
+                "standard input can stand for only one file",
+            ));
+        }
+        if self.streams.are_standard {
+            // With `< FILE`, this leads to the file.
+            let file = Named {
+                path: "/dev/stdin".into(),
+                span: Span::UNKNOWN,
+            };
+            self.protect(file, "standard input");
+        }
+        source::read_at_most(&mut self.streams.stdin, limit)
+    }
+
+    /// Lets diagnostics point at the path of `flag`.
+    pub(super) fn named(&mut self, flag: &str, path: &Path) -> Named {
+        Named {
+            path: path.to_owned(),
+            span: session::argument(&mut self.sources, flag, &path.to_string_lossy()).span,
+        }
+    }
+
+    /// Keeps outputs away from a file, which is `what`.
+    pub(super) fn protect(&mut self, file: Named, what: &'static str) {
+        self.claimed.push(Claim { file, what });
+    }
+
+    /// Takes a file as an output, unless it is a source that has been read, or another output.
+    pub(super) fn claim(&mut self, file: Named) -> Result<Destination, Reported> {
+        let path = self.folder.join(&file.path);
+        let is_same = |other: &Path| files::output::would_replace(&path, &self.folder.join(other));
+        let mut sources = self
+            .sources
+            .files()
+            .map(|source| Path::new(self.sources.name(source)));
+        let clash = match self.claimed.iter().find(|claim| is_same(&claim.file.path)) {
+            Some(claim) => Some((claim.what, claim.file.span)),
+            None => sources
+                .any(is_same)
+                .then_some(("a source file", Span::UNKNOWN)),
+        };
+        if let Some((what, other)) = clash {
+            return Err(self.sink.report(Overwrites {
+                at: file.span,
+                other: other.is_known().then_some(other),
+                path: file.path.display().to_string(),
+                what,
+            }));
+        }
+        self.protect(file.clone(), "another output");
+        Ok(Destination(file))
+    }
+
+    /// Claims the path of `flag`. With none, or `-`, it gives nothing, which means standard output.
+    pub(super) fn destination(
+        &mut self,
+        flag: &str,
+        path: Option<&Path>,
+    ) -> Result<Option<Destination>, Reported> {
+        let file = path
+            .filter(|path| !is_dash(path))
+            .map(|path| self.named(flag, path));
+        file.map(|file| self.claim(file)).transpose()
+    }
+
+    /// Replaces a file with what `write` writes, or else prints that.
+    pub(super) fn write(
+        &mut self,
+        destination: Option<&Destination>,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), Reported> {
+        let Some(Destination(file)) = destination else {
+            self.print_with(write);
             return Ok(());
         };
-        files::replace(&self.folder.join(path), |file| file.write_all(bytes)).map_err(|error| {
-            let at = session::argument(&mut self.sources, "-o", &path.to_string_lossy()).span;
-            self.sink.report(files::unwritable(at, path, &error)).into()
+        files::output::replace(&self.folder.join(&file.path), write).map_err(|error| {
+            self.sink.report(Unwritable {
+                at: file.span,
+                path: file.path.display().to_string(),
+                reason: error.to_string(),
+            })
         })
+    }
+
+    /// Writes the one output of a command, to the path of `-o`.
+    pub(super) fn write_output(&mut self, path: Option<&Path>, bytes: &[u8]) -> Outcome {
+        let destination = self.destination("-o", path)?;
+        Ok(self.write(destination.as_ref(), |file| file.write_all(bytes))?)
     }
 
     pub(super) fn finish(mut self, format: Format, outcome: Outcome) -> u8 {
@@ -205,6 +305,10 @@ impl<'a> Console<'a> {
             0
         }
     }
+}
+
+fn is_dash(path: &Path) -> bool {
+    path == Path::new("-")
 }
 
 pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {

@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use sylvite_verifier::diag::{Reported, Span};
 
-use super::bindings::{Binding, Bindings, bind};
+use super::bindings::{Bindings, OutputFile, Supplied};
 use super::console::{Console, Outcome, Stop, has_extension};
 use super::selection::Selection;
 use super::timing::{Times, timed};
 use crate::array::{Array, Point, View, type_text};
 use crate::backend;
 use crate::backend::object::diagnostics::BadTarget;
-use crate::invocation::Role;
 use crate::pipeline::{BufferId, Pipeline, Scalar};
 use crate::session;
 use crate::session::{Backend, Externs};
@@ -33,7 +32,7 @@ pub(super) struct Run {
     file: PathBuf,
     #[command(flatten)]
     bindings: Bindings,
-    /// A .png, .jpg or .npy file for an output; files with no name go to the outputs in order
+    /// An image or .npy file for an output; files with no name go to the outputs in order
     #[arg(short, long = "output", value_name = "[NAME=]PATH")]
     outputs: Vec<OsString>,
     #[command(flatten)]
@@ -126,16 +125,15 @@ impl Run {
             console.session(&options, whole).pipeline()
         })?;
 
-        let (supplied, files) = (
-            self.bindings.load(pipeline, console),
-            bind(Role::Output, &self.outputs, pipeline, console),
-        );
+        let supplied = self.bindings.load(pipeline, console);
+        let externs = externs(&self.load, pipeline, console);
+        let files = self.bindings.output_files(&self.outputs, pipeline, console);
         options.is_profiled = self.profile;
         options.shapes = supplied
             .as_ref()
             .map(|supplied| supplied.shapes(pipeline))
             .unwrap_or_default();
-        let externs = externs(&self.load, pipeline, console)?;
+        let externs = externs?;
         let code = timed(&mut compile_time, || {
             console
                 .session(&options, whole)
@@ -176,7 +174,7 @@ impl Run {
             &mut console.sink,
         )?;
         console.print(code.profile().unwrap_or_default());
-        self.save(pipeline, outputs, &files, console)
+        self.save(pipeline, outputs, &files, &supplied, console)
     }
 
     /// Writes the outputs that have files, and says what became of the others.
@@ -184,12 +182,13 @@ impl Run {
         &self,
         pipeline: &Pipeline,
         outputs: Vec<(BufferId, Array)>,
-        files: &[Binding],
+        files: &[OutputFile],
+        supplied: &Supplied,
         console: &mut Console<'_>,
     ) -> Result<(), Reported> {
         for (buffer, array) in outputs {
             match file_for(files, buffer) {
-                Some(file) => file.write(pipeline, array, console)?,
+                Some(file) => file.write(pipeline, array, supplied, console)?,
                 None if self.bench => {}
                 None => console.print(summary(&pipeline[buffer].name.text, &array)),
             }
@@ -206,16 +205,15 @@ pub(super) fn externs(
 ) -> Result<Externs, Reported> {
     let mut externs = Externs::default();
     for path in libraries {
+        let file = console.named("--load", path);
         // A bare name would make the system search its own folders.
-        externs
-            .load(&PathBuf::from(".").join(console.folder).join(path))
-            .map_err(|reason| {
-                let at =
-                    session::argument(&mut console.sources, "--load", &path.to_string_lossy()).span;
-                console
-                    .sink
-                    .report(source::unreadable(at, "library", path, &reason))
-            })?;
+        let loaded = externs.load(&PathBuf::from(".").join(console.folder).join(path));
+        loaded.map_err(|reason| {
+            console
+                .sink
+                .report(source::unreadable(file.span, "library", path, &reason))
+        })?;
+        console.protect(file, "a library that is loaded");
     }
     if !session::wanted_symbols(pipeline).is_empty() {
         externs.load_c_library();
@@ -223,8 +221,8 @@ pub(super) fn externs(
     Ok(externs)
 }
 
-fn file_for(files: &[Binding], buffer: BufferId) -> Option<&Binding> {
-    files.iter().find(|file| file.buffer() == buffer)
+fn file_for(files: &[OutputFile], buffer: BufferId) -> Option<&OutputFile> {
+    files.iter().find(|file| file.buffer == buffer)
 }
 
 /// An output's type and its first values, innermost dimension fastest.

@@ -97,11 +97,6 @@ struct Search<'a> {
 impl Tune {
     pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
         let whole = console.read_source(&self.file)?;
-        let text = self.search(whole, console)?;
-        console.write_output(self.output.as_deref(), text.as_bytes())
-    }
-
-    fn search(&self, whole: Span, console: &mut Console<'_>) -> Result<String, Reported> {
         let start = Instant::now();
         let mut compiling = Options::new(
             self.pipeline.as_deref(),
@@ -120,8 +115,10 @@ impl Tune {
             .session(&compiling, whole)
             .automatic_scheduler(pipeline);
         let externs = super::run::externs(&self.load, pipeline, console)?;
-        Search {
-            options: self,
+        supplied.protect_files(console);
+        let destination = console.destination("-o", self.output.as_deref())?;
+        let text = Search {
+            options: &self,
             compiling,
             text: whole,
             pipeline,
@@ -131,7 +128,8 @@ impl Tune {
             outputs,
             seen: FxHashSet::default(),
         }
-        .run(start, console)
+        .run(start, console)?;
+        Ok(console.write(destination.as_ref(), |file| file.write_all(text.as_bytes()))?)
     }
 }
 

@@ -1,52 +1,37 @@
-//! Reads and writes the user's files.
+//! Arrays in files: `.npy` and images. An image is `(x, y, c)`, or `(x, y)` when it is grey.
 
-pub(crate) mod arrays;
+mod color;
 pub(crate) mod diagnostics;
+mod format;
+mod image;
+mod jpeg;
 mod npy;
+pub(crate) mod output;
+mod png;
+mod tiff;
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+pub(crate) use self::color::ColorSpace;
+pub(crate) use self::format::{Format, what_fits};
+pub(crate) use self::output::replace;
+use crate::array::Array;
 
-use sylvite_verifier::diag::Span;
-
-use self::diagnostics::Unwritable;
-
-/// Writes a file beside `path` and then moves it there, so that a failure loses nothing. A device
-/// or a pipe, such as `/dev/null`, is written in place.
-pub(crate) fn replace(
-    path: &Path,
-    write: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
-) -> io::Result<()> {
-    let fill = |file: &File| {
-        let mut writer = BufWriter::new(file);
-        write(&mut writer)?;
-        writer.flush()
-    };
-    let existing = path.metadata().ok();
-    if existing
-        .as_ref()
-        .is_some_and(|metadata| !metadata.is_file())
-    {
-        return fill(&File::create(path)?);
-    }
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().unwrap_or(Path::new("."));
-    let draft = tempfile::Builder::new().make_in(folder, |draft| File::create_new(draft))?;
-    fill(draft.as_file())?;
-    if let Some(metadata) = existing {
-        draft.as_file().set_permissions(metadata.permissions())?;
-    }
-    draft
-        .persist(path)
-        .map(drop)
-        .map_err(|failure| failure.error)
+/// What a file holds.
+pub(crate) struct Contents {
+    /// In the file's own layout.
+    pub array: Array,
+    pub format: Format,
+    pub color_space: ColorSpace,
 }
 
-pub(crate) fn unwritable(at: Span, path: &Path, reason: &dyn ToString) -> Unwritable {
-    Unwritable {
-        at,
-        path: path.display().to_string(),
-        reason: reason.to_string(),
+/// Reads a file by what it holds, whatever its name. `rank` is that of the input that it is for,
+/// which settles what a grey image is where its format cannot say.
+pub(crate) fn decode(file: &[u8], rank: usize) -> Result<Contents, String> {
+    if file.starts_with(npy::MAGIC) {
+        return Ok(Contents {
+            array: npy::decode(file)?,
+            format: Format::Npy,
+            color_space: ColorSpace::default(),
+        });
     }
+    image::decode(file, rank)
 }

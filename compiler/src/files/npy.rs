@@ -81,9 +81,42 @@ fn split_header(file: &[u8]) -> Result<(NpyHeader, &[u8]), String> {
     {
         return Err("it is not a plain array of numbers of a usable size".to_owned());
     }
-    let mut rest = file;
-    let header = NpyHeader::from_reader(&mut rest).map_err(|_| "its header is damaged")?;
-    Ok((header, rest))
+    let (header, data) = file.split_at(header_length(file).ok_or("its header is damaged")?);
+    let header =
+        NpyHeader::from_reader(&modernized(header)[..]).map_err(|_| "its header is damaged")?;
+    Ok((header, data))
+}
+
+/// Version 1 counts the bytes of its text in 16 bits, and later ones in 32.
+fn header_length(file: &[u8]) -> Option<usize> {
+    let length = match *file.get(MAGIC.len()..)? {
+        [1, _, a, b, ..] => 10 + usize::from(u16::from_le_bytes([a, b])),
+        [_, _, a, b, c, d, ..] => 12 + u32::from_le_bytes([a, b, c, d]) as usize,
+        _ => return None,
+    };
+    (length <= file.len()).then_some(length)
+}
+
+/// The header without the spellings that NumPy reads and `npyz` does not: Python 2's `2L`, and a
+/// type such as `=u2` or `u1`, which is in the machine's byte order.
+fn modernized(header: &[u8]) -> Vec<u8> {
+    let start = if header[MAGIC.len()] == 1 { 10 } else { 12 };
+    let mut text = Vec::new();
+    for (at, &byte) in header.iter().enumerate().skip(start) {
+        let is_quoted = b"'\"".contains(&header[at - 1]);
+        match header[at..] {
+            [b'L', ..] if header[at - 1].is_ascii_digit() => continue,
+            [b'=', ..] if is_quoted => {}
+            [b'b' | b'i' | b'u' | b'f', b'0'..=b'9', ..] if is_quoted => {}
+            _ => {
+                text.push(byte);
+                continue;
+            }
+        }
+        text.extend(Endianness::of_machine().to_str().bytes());
+        text.extend((byte != b'=').then_some(byte));
+    }
+    [MAGIC, &[3, 0], &(text.len() as u32).to_le_bytes(), &text].concat()
 }
 
 /// Writes a version 1 file of an array that has no gaps.

@@ -23,13 +23,11 @@ sylvite_verifier::diagnostics! {
         right "// sylvite run example.syl --input grey.png --output out.png"
 
     /// Nothing is converted. A colour image is `[width, height, channels]` and a grey one `[width, height]`,
-    /// of `u8`, or `u16` from a 16-bit PNG. A `.npy` file's shape is read backwards.
-    error R0303 ArrayType { at: Span, supplied: Span, pipeline: String, name: String, expected: String, found: String, given: String, advice: String }
+    /// of `u8`, or `u16` from a 16-bit image. A `.npy` file's shape is read backwards.
+    error R0303 ArrayType { at: Span, supplied: Span, pipeline: String, name: String, expected: String, found: String, given: String }
         message "`{name}` of `{pipeline}` is {expected}, but the array given is {found}"
         at at "declared here"
         label supplied "this is `{given}`"
-        help "to take this array, declare `{name}: {given}`, with names for the extents that may vary"
-        help "{advice}"
         wrong "// sylvite run example.syl --input colour.png --output out.png"
         right "// sylvite run example.syl --input grey.png --output out.png"
 

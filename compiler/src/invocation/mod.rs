@@ -1,9 +1,10 @@
 //! Matches what a caller supplies with what a pipeline declares.
 
+mod advice;
 pub(crate) mod diagnostics;
 mod signature;
 
-use sylvite_verifier::diag::{Reported, Sink, Span};
+use sylvite_verifier::diag::{Diagnostic, Reported, Sink, Span};
 
 use self::diagnostics::{
     ArrayLayout, ArrayType, GivenTwice, NoRoom, NoSuchArgument, NotSupplied, ParamType,
@@ -189,21 +190,26 @@ impl<'a> Arguments<'a> {
             return Ok(());
         }
         let describe = |ty, rank| format!("`{ty}` in {}", counted(rank, "dimension"));
-        let (expected, found) = (
-            describe(buffer.element, buffer.dimensions.len()),
-            describe(layout.ty(), layout.extents().len()),
-        );
-        let (given, advice) = (type_text(layout.ty(), layout.extents()), origin.advice);
-        Err(sink.report(ArrayType {
+        let mismatch = Diagnostic::from(ArrayType {
             at,
             supplied: origin.span,
             pipeline: pipeline.name.text.clone(),
             name,
-            expected,
-            found,
-            given,
-            advice,
-        }))
+            expected: describe(buffer.element, buffer.dimensions.len()),
+            found: describe(layout.ty(), layout.extents().len()),
+            given: type_text(layout.ty(), layout.extents()),
+        });
+        let help = advice::how_to_take(
+            pipeline,
+            BufferId(position as u32),
+            layout.ty(),
+            layout.extents(),
+        );
+        Err(sink.report(
+            help.into_iter()
+                .chain(origin.advice)
+                .fold(mismatch, Diagnostic::with_help),
+        ))
     }
 
     /// Reports each member of `role` that has no value. `how` says how to pass one.
@@ -298,7 +304,7 @@ impl<'a> Arguments<'a> {
 #[derive(Default)]
 pub(crate) struct Origin {
     pub span: Span,
-    pub advice: String,
+    pub advice: Option<String>,
 }
 
 pub(crate) fn report_missing(

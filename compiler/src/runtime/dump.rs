@@ -1,7 +1,7 @@
 //! Writes a buffer as a `.npy` file, for `dump` in a schedule.
 #![allow(unsafe_code)]
 
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use crate::lower::abi::MAX_RANK;

@@ -11,6 +11,7 @@ const PICTURES: &str = "pipeline pictures {
     output grey: u8[4, 3]; grey(x, y) = u8(x + y)
     output colour: u8[4, 3, 3]; colour(x, y, c) = u8(x + c)
     output floats: f32[4, 3]; floats(x, y) = f32(x)
+    output interleaved: u8[3, 4, 6]; interleaved(c, x, y) = u8(x + c)
 }";
 
 /// The files that examples may name.
@@ -23,10 +24,13 @@ fn furnish(folder: &Path) {
     ] {
         std::fs::write(folder.join(name), text).unwrap();
     }
+    crate::images::write_grey_png(&folder.join("linear.png"), |info| {
+        info.source_gamma = Some(png::ScaledFloat::new(1.0))
+    });
     assert_eq!(
         sylvite(
             folder,
-            "run pictures.syl -o grey.png -o colour.png -o floats.npy --backend reference"
+            "run pictures.syl -o grey.png -o colour.png -o floats.npy -o interleaved.npy --backend reference"
         )
         .stderr,
         ""

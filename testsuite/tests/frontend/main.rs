@@ -3,6 +3,7 @@
 mod arithmetic;
 mod catalogue;
 mod examples;
+mod images;
 mod library;
 mod limits;
 mod manual;

@@ -90,6 +90,18 @@ fn the_last_axis_is_the_first_dimension_in_either_order() {
 }
 
 #[test]
+fn other_spellings_that_numpy_reads_are_read() {
+    for (descr, shape) in [("'u2'", "1,"), ("'=u2'", "1,"), ("\"=u2\"", "1L,")] {
+        let (outcome, _) = copy("u16[n]", &file(descr, false, shape, &513u16.to_ne_bytes()));
+        assert_eq!(
+            outcome.stdout, "shown: u16[1] = 513\n",
+            "{}",
+            outcome.stderr
+        );
+    }
+}
+
+#[test]
 fn arrays_may_be_empty_or_have_no_dimensions() {
     for (declared, shape, data) in [("u8[w, h]", "0, 3,", &[][..]), ("u8", "", &[9])] {
         let input = file("'|u1'", false, shape, data);
