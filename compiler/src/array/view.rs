@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use half::f16;
 
@@ -159,6 +160,36 @@ impl Layout {
 
     pub(crate) fn strides(&self) -> &[usize] {
         &self.strides
+    }
+
+    /// From the first element to the end of the last.
+    pub(crate) fn spanned_bytes(&self) -> usize {
+        super::spanned(&self.extents, &self.strides) * self.ty.bytes()
+    }
+
+    /// The stretches of bytes that the elements fill, counted from the first.
+    pub(crate) fn runs(&self) -> impl Iterator<Item = Range<usize>> + use<> {
+        let mut dimensions: Vec<_> =
+            std::iter::zip(self.strides.clone(), self.extents.clone()).collect();
+        dimensions.sort();
+        let mut length = 1;
+        dimensions.retain(|&(stride, extent)| {
+            let continues = extent == 1 || (extent > 0 && stride <= length);
+            if continues {
+                length += stride * (extent - 1);
+            }
+            !continues
+        });
+        let size = self.ty.bytes();
+        let count = dimensions.iter().map(|(_, extent)| extent).product();
+        (0..count).map(move |mut run: usize| {
+            let mut start = 0;
+            for (stride, extent) in &dimensions {
+                start += run % extent * stride;
+                run /= extent;
+            }
+            start * size..(start + length) * size
+        })
     }
 
     /// The element at `point`, or the dimension in which it is outside.

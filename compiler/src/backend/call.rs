@@ -109,6 +109,11 @@ impl Executable {
                 ),
             }
         }
+        let arrays = self.arguments.iter().filter_map(|argument| match argument {
+            AbiArgument::Data(id) if self.offload.is_some() => Some(supplied.layout(*id).clone()),
+            _ => None,
+        });
+        let arrays = arrays.collect();
         let mut run = Run::new(&self.heap, &self.cache, threads);
         run.profile = self.profile.as_ref();
         // SAFETY: the words follow the ABI. Each buffer holds the elements that its extents and
@@ -122,7 +127,7 @@ impl Executable {
         match &self.offload {
             Some(offload) => offload
                 .program
-                .run(call)
+                .run(arrays, call)
                 .map_err(|failure| Box::new(offload.failure(failure)))?,
             None => call(),
         }

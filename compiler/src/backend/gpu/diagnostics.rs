@@ -76,11 +76,12 @@ sylvite_verifier::diagnostics! {
         right "// sylvite build example.syl --emit wgsl\nschedule s { out.gpu_tile(x, y, bx, by, tx, ty, 16, 16) }"
 
     /// The OpenCL loader and the CUDA driver are opened when they are first needed, so building
-    /// sylvite needs neither. `SYLVITE_OPENCL_LIBRARY` and `SYLVITE_CUDA_LIBRARY` name other files.
-    error K0109 DeviceFailed { api: &'static str, cause: String, language: &'static str, at: Span }
+    /// sylvite needs neither. `SYLVITE_OPENCL_LIBRARY` and `SYLVITE_CUDA_LIBRARY` name other files, and
+    /// `SYLVITE_OPENCL_DEVICE` and `SYLVITE_CUDA_DEVICE` choose a device.
+    error K0109 DeviceFailed { api: &'static str, cause: String, advice: String, at: Span }
         message "cannot run on {api}: {cause}"
         at at "the first kernel starts here"
-        help "install the driver for your device, write the kernels with `sylvite build --emit {language}`, or choose a schedule for the processor"
+        help "{advice}"
         wrong "// Run with `--backend cuda` on a machine without an NVIDIA driver.\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
         right "schedule s { out.vectorize(x, 16) }"
 
@@ -126,4 +127,29 @@ sylvite_verifier::diagnostics! {
         help "inline some of the funcs that it reads, or divide it into two stages"
         wrong "// sylvite build example.syl --emit wgsl\nfor i in 0..8 { func f[i](x) = x * i }\nout(x, y) = u8(sum(f[i](x) for i in 0..8))\nschedule s { out.gpu_tile(x, bx, tx, 16); for i in 0..8 { f[i].compute_root() } }"
         right "// sylvite build example.syl --emit wgsl\nfor i in 0..8 { func f[i](x) = x * i }\nout(x, y) = u8(sum(f[i](x) for i in 0..8))\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+
+    /// Vulkan guarantees 128 threads in a block, and from version 1.4 it guarantees 256. Desktop
+    /// devices take 1,024.
+    warning K0115 ManyThreads { threads: i64, limit: i64, at: Span }
+        message "a block has {threads} threads, and a Vulkan device may take only {limit}"
+        at at "the kernel starts here"
+        help "use a smaller tile, or have the host program check `maxComputeWorkGroupInvocations`"
+        wrong "// sylvite build example.syl --emit glsl\nschedule s { out.gpu_tile(x, y, bx, by, tx, ty, 32, 32) }"
+        right "// sylvite build example.syl --emit glsl\nschedule s { out.gpu_tile(x, y, bx, by, tx, ty, 16, 8) }"
+
+    /// OpenCL leaves the size of a block to the device. AMD's take 256 threads.
+    error K0116 BlockTooLarge { shape: String, device: String, largest: String, total: usize, at: Span }
+        message "a block of {shape} threads is too large for the device `{device}`"
+        at at "the kernel starts here"
+        help "its limits are {largest} along the axes and {total} in all: use a smaller tile"
+        wrong "// Run with `--backend opencl` on a device that takes 256 threads.\nschedule s { out.gpu_tile(x, y, bx, by, tx, ty, 32, 32) }"
+        right "schedule s { out.gpu_tile(x, y, bx, by, tx, ty, 16, 16) }"
+
+    /// OpenCL lets a device treat an `f32` below 1.18e-38 as zero.
+    warning K0117 DeviceFlushes { device: String, at: Span }
+        message "the device `{device}` flushes subnormal `f32` values to zero"
+        at at "`f32` is used here"
+        help "scale values that may be so small, compute this func on the host, or say `fast_math` to accept this"
+        wrong "// Run with `--backend opencl` on a device without subnormals.\nout(x, y) = u8(f32(image(x, y)) * 0.3)\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+        right "out(x, y) = image(x, y) / 3\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
 }

@@ -7,9 +7,13 @@ use sylvite_verifier::dialects::{arith, func, gpu, memref};
 use sylvite_verifier::ir::{Attr, AttrKind, Builder, Module, Op, OpId, Type, Value};
 
 use super::Language;
-use super::diagnostics::{DeviceFailed, DeviceLacksDoubles, NoDeviceApi};
+use super::diagnostics::{
+    BlockTooLarge, DeviceFailed, DeviceFlushes, DeviceLacksDoubles, NoDeviceApi,
+};
+use super::limits::first_use;
 use super::program::Kernel;
-use crate::runtime::gpu::{Api, Failure, KernelShape, Program};
+use crate::ir::{Ir, Node};
+use crate::runtime::gpu::{Abilities, Api, Failure, KernelShape, Program};
 
 const LAUNCH: &str = "sylvite_gpu_launch";
 
@@ -25,7 +29,10 @@ pub(crate) struct Offload {
 impl Offload {
     pub(crate) fn failure(&self, failure: Failure) -> Diagnostic {
         match failure {
-            Failure::Device { device, cause } => device_failed(self.devices[device], cause),
+            Failure::Device { device, cause } => {
+                let advice = "use smaller arrays or tiles, or choose a schedule for the processor";
+                device_failed(self.devices[device], cause, advice.to_owned())
+            }
             Failure::Grid {
                 kernel,
                 axis,
@@ -39,7 +46,7 @@ impl Offload {
     }
 }
 
-fn device_failed((language, at): (Language, Span), cause: String) -> Diagnostic {
+fn device_failed((language, at): (Language, Span), cause: String, advice: String) -> Diagnostic {
     let api = if language == Language::OpenCl {
         "OpenCL"
     } else {
@@ -48,7 +55,7 @@ fn device_failed((language, at): (Language, Span), cause: String) -> Diagnostic 
     DeviceFailed {
         api,
         cause,
-        language: language.flag(),
+        advice,
         at,
     }
     .into()
@@ -104,16 +111,25 @@ pub(crate) fn offload(
         } else {
             Api::Cuda
         };
-        let with_double = ids.iter().find_map(|&id| {
-            let kernel = module.op(id);
-            Some((super::limits::first_double(kernel)?, kernel.span()))
-        });
-        if let Some((at, kernel)) = with_double.filter(|_| api.lacks_doubles()) {
-            return Err(sink.report(DeviceLacksDoubles { at, kernel }));
+        let device = devices[devices.len() - 1];
+        let unusable = |cause| {
+            let advice = format!(
+                "install the driver for your device, write the kernels with `sylvite build --emit {}`, or choose a schedule for the processor",
+                language.flag()
+            );
+            device_failed(device, cause, advice)
+        };
+        let shapes: Vec<_> = shapes.collect();
+        if let Some(abilities) = api
+            .abilities()
+            .map_err(|cause| sink.report(unusable(cause)))?
+        {
+            let kernels: Vec<_> = ids.iter().map(|&id| module.op(id)).collect();
+            check_device(abilities, &kernels, &shapes, sink)?;
         }
-        if let Err(cause) = program.load(api, &emitted.source, shapes.collect()) {
-            return Err(sink.report(device_failed(devices[devices.len() - 1], cause)));
-        }
+        program
+            .load(api, &emitted.source, shapes)
+            .map_err(|cause| sink.report(unusable(cause)))?;
     }
     for (number, &(.., launch)) in kernels.iter().enumerate() {
         replace_launch(module, launch, number);
@@ -129,6 +145,53 @@ pub(crate) fn offload(
         devices,
         kernels,
     })
+}
+
+/// Holds kernels against what their device says that it can do.
+fn check_device(
+    device: &Abilities,
+    kernels: &[Op],
+    shapes: &[KernelShape],
+    sink: &mut Sink,
+) -> Result<(), Reported> {
+    let text = |[x, y, z]: [usize; 3]| format!("{x} x {y} x {z}");
+    for (&kernel, KernelShape { block, .. }) in kernels.iter().zip(shapes) {
+        let double = first_use(kernel, Type::F64, |op| !op.is(arith::Constant::DEF));
+        if let Some(at) = double.filter(|_| !device.has_doubles) {
+            return Err(sink.report(DeviceLacksDoubles {
+                at,
+                kernel: kernel.span(),
+            }));
+        }
+        let is_long = block
+            .iter()
+            .zip(device.largest_block)
+            .any(|(&threads, most)| threads > most);
+        if is_long || block.iter().product::<usize>() > device.most_threads {
+            return Err(sink.report(BlockTooLarge {
+                shape: text(*block),
+                device: device.name.clone(),
+                largest: text(device.largest_block),
+                total: device.most_threads,
+                at: kernel.span(),
+            }));
+        }
+    }
+    let is_strict = |op: Op| {
+        let ir = Ir::new(op.module);
+        matches!(ir.node(op.id), Node::Binary(..)) && !ir.may_contract(op.id)
+    };
+    if !device.has_subnormals
+        && let Some(at) = kernels
+            .iter()
+            .find_map(|&kernel| first_use(kernel, Type::F32, is_strict))
+    {
+        sink.report(DeviceFlushes {
+            device: device.name.clone(),
+            at,
+        });
+    }
+    Ok(())
 }
 
 fn shape(kernel: &Kernel, launch: Op, language: Language) -> KernelShape {

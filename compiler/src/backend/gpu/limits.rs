@@ -1,6 +1,7 @@
 //! The types and functions that each language lacks.
 
 use sylvite_verifier::diag::{Sink, Span};
+use sylvite_verifier::dialects::{arith, memref, vector};
 use sylvite_verifier::ir::{Op, Type, Value};
 
 use super::Language::{self, *};
@@ -59,9 +60,7 @@ pub(super) fn check(function: Op, language: Language, sink: &mut Sink) {
             .chain(op.operands())
             .filter_map(|&value| lane_of(value))
         {
-            if !has_type(language, lane)
-                && !missing.contains(&lane)
-                && op.name() != "arith.constant"
+            if !has_type(language, lane) && !missing.contains(&lane) && !op.is(arith::Constant::DEF)
             {
                 missing.push(lane);
                 let ty = if lane.is_float() {
@@ -87,13 +86,15 @@ pub(super) fn check(function: Op, language: Language, sink: &mut Sink) {
             }
         }
         match (
-            op.name(),
+            ir.code(op.id),
             op.results()
                 .first()
                 .and_then(|&result| ir.try_shape(result)),
         ) {
-            ("vector.step", Some(shape)) => check_vector(shape.lanes.into(), language, at, sink),
-            ("memref.atomic_rmw", Some(shape)) if shape.lane.bits() != 32 => {
+            (vector::Step::CODE, Some(shape)) => {
+                check_vector(shape.lanes.into(), language, at, sink)
+            }
+            (memref::AtomicRmw::CODE, Some(shape)) if shape.lane.bits() != 32 => {
                 sink.report(AtomicWidth {
                     bits: shape.lane.bits(),
                     at,
@@ -121,13 +122,12 @@ pub(super) fn check(function: Op, language: Language, sink: &mut Sink) {
     });
 }
 
-/// Where a kernel first uses an `f64`.
-pub(super) fn first_double(function: Op) -> Option<Span> {
+/// Where a kernel first has an op that `counts`, on values of `element`.
+pub(super) fn first_use(function: Op, element: Type, counts: impl Fn(Op) -> bool) -> Option<Span> {
     let mut found = None;
     function.walk(&mut |op| {
         let mut values = op.results().iter().chain(op.operands());
-        if op.name() != "arith.constant" && values.any(|&value| op.ty(value).element() == Type::F64)
-        {
+        if counts(op) && values.any(|&value| op.ty(value).element() == element) {
             found.get_or_insert(op.span());
         }
     });

@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
-use sylvite_verifier::dialects::gpu;
+use sylvite_verifier::dialects::{arith, gpu, memref};
 use sylvite_verifier::ir::{Block, Module, Op, Type, Value};
 
 use super::Emitted;
 use super::program::Kernel;
-use crate::ir::{Ir, Node};
+use crate::ir::{Binary, Cast, FloatTest, Ir, Node, Unary};
 use crate::target::Feature;
 
 const VERSION: u32 = 1;
@@ -70,6 +70,7 @@ impl Emitted {
             "pipeline": function,
             "language": self.language.flag(),
             "largest_grid": super::resources::largest_grid(self.language),
+            "largest_buffer": super::resources::largest_buffer(self.language),
             "arguments": arguments,
             "kernels": self.kernels.iter().map(describe_kernel).collect::<Json>(),
             "steps": describer.block(body),
@@ -137,8 +138,10 @@ impl Describer<'_> {
     fn step(&mut self, op: Op) {
         let launches = contains(op, |inner| inner.is(gpu::LaunchFunc::DEF));
         let computes = contains(op, |inner| {
-            inner.name().ends_with("store")
-                || matches!(inner.name(), "vector.scatter" | "memref.atomic_rmw")
+            matches!(
+                self.ir.node(inner.id),
+                Node::Store(..) | Node::MaskedStore { .. } | Node::AtomicRmw(_)
+            )
         });
         let step = match self.ir.node(op.id) {
             Node::Alloc(_) => {
@@ -241,18 +244,40 @@ impl Describer<'_> {
             let definer = self.ir.module.definer(value);
             definer.is_some_and(|load| load.operands().first() == Some(&self.status))
         };
-        let name = match (name, &node) {
-            ("constant", _) => return constant(op),
-            ("extract_aligned_pointer_as_index", _) => return ANY_ADDRESS.into(),
-            ("index_cast" | "extsi", _) => return self.extended(operands[0], true),
-            ("index_castui" | "extui", _) => return self.extended(operands[0], false),
-            ("trunci" | "extf", _) => return self.expression(operands[0]),
-            ("truncf", _) => return rounded(self.expression(operands[0]), op),
+        let name = match (self.ir.code(op.id), node) {
+            (arith::Constant::CODE, _) => return constant(op),
+            (memref::ExtractAlignedPointerAsIndex::CODE, _) => return ANY_ADDRESS.into(),
+            (arith::IndexCast::CODE | arith::ExtSI::CODE, _) => {
+                return self.extended(operands[0], true);
+            }
+            (arith::IndexCastUI::CODE | arith::ExtUI::CODE, _) => {
+                return self.extended(operands[0], false);
+            }
+            (_, Node::Cast(Cast::Trunc | Cast::ExtF, _)) => return self.expression(operands[0]),
+            (_, Node::Cast(Cast::TruncF, _)) => return rounded(self.expression(operands[0]), op),
+            (_, Node::Binary(operator @ (Binary::MinNum | Binary::MaxNum), a, b)) => {
+                let [a, b] = [a, b].map(|value| self.expression(value));
+                let wins = if operator == Binary::MinNum {
+                    json!(["olt", a, b])
+                } else {
+                    json!(["olt", b, a])
+                };
+                return json!(["select", ["ori", wins, ["une", b, b]], a, b]);
+            }
             // A host program stops at the first `fail`, so no check has failed.
-            ("cmpi", _) if reads_status(operands[0]) => return true.into(),
+            (_, Node::CompareInts(..)) if reads_status(operands[0]) => return true.into(),
             (_, Node::CompareInts(test, ..)) => test.name(),
+            // The format has only the predicates that say "less".
+            (_, Node::CompareFloats(test @ (FloatTest::Ogt | FloatTest::Oge), a, b)) => {
+                let mirrored = if test == FloatTest::Ogt {
+                    FloatTest::Olt
+                } else {
+                    FloatTest::Ole
+                };
+                return json!([mirrored.name(), self.expression(b), self.expression(a)]);
+            }
             (_, Node::CompareFloats(test, ..)) => test.name(),
-            _ if node.is_lanewise() && !matches!(name, "bitcast" | "ctlz" | "cttz") => name,
+            _ if is_in_format(node) => name,
             _ => {
                 self.steps.push(json!({ "step": "host" }));
                 return Json::Null;
@@ -260,10 +285,22 @@ impl Describer<'_> {
         };
         let is_signed = match node {
             Node::CompareInts(test, ..) => test.is_signed(),
-            _ => name.ends_with("si") || name == "sitofp",
+            Node::Binary(operator, ..) => operator.is_signed() || operator == Binary::FloorDiv,
+            _ => matches!(node, Node::Unary(Unary::Abs, _) | Node::Cast(Cast::SToF, _)),
         };
-        let keeps_low_bits =
-            ["addi", "subi", "muli", "andi", "ori", "xori", "select"].contains(&name);
+        let keeps_low_bits = matches!(
+            node,
+            Node::Select(..)
+                | Node::Binary(
+                    Binary::Add
+                        | Binary::Sub
+                        | Binary::Mul
+                        | Binary::And
+                        | Binary::Or
+                        | Binary::Xor,
+                    ..
+                )
+        );
         let operand = |&value: &Value| match keeps_low_bits {
             true => self.expression(value),
             false => self.extended(value, is_signed),
@@ -273,6 +310,15 @@ impl Describer<'_> {
             .chain(operands.iter().map(operand));
         rounded(expression.collect(), op)
     }
+}
+
+/// Whether the format has an operator of the op's own name.
+fn is_in_format(node: Node) -> bool {
+    node.is_lanewise()
+        && !matches!(
+            node,
+            Node::Cast(Cast::Bits, _) | Node::Unary(Unary::LeadingZeros | Unary::TrailingZeros, _)
+        )
 }
 
 fn constant(op: Op) -> Json {
@@ -297,7 +343,7 @@ fn constant(op: Op) -> Json {
 fn rounded(expression: Json, op: Op) -> Json {
     let ty = op.ty(op.result());
     match ty.bits() {
-        Some(bits @ ..64) if ty.is_float() && op.name() != "arith.select" => {
+        Some(bits @ ..64) if ty.is_float() && !op.is(arith::Select::DEF) => {
             json!(["nearest", bits, expression])
         }
         _ => expression,

@@ -1,12 +1,11 @@
 //! Loads, stores and atomic updates, with narrow elements packed where a language needs it.
 
-use sylvite_verifier::dialects::arith;
-use sylvite_verifier::ir::{Op, Value};
+use sylvite_verifier::ir::Value;
 
 use super::Language;
 use super::program::{Buffer, Instruction, Kind, Operand, Operation, Source, Space};
 use super::scalarize::Scalarizer;
-use crate::ir::{Binary, FloatTest, Lane, Place};
+use crate::ir::{AtomicRmw, Binary, Lane, Place};
 
 const WORD: Lane = Lane::Int(32);
 
@@ -115,6 +114,35 @@ impl Scalarizer<'_> {
         (0..lanes).step_by(length).flat_map(load_run).collect()
     }
 
+    /// Reads only the lanes that `mask` sets.
+    pub(super) fn load_masked(
+        &mut self,
+        place: &Place,
+        offsets: Option<Value>,
+        mask: Value,
+        fallback: Value,
+    ) -> Vec<Operand> {
+        let lanes = self.lane_count(fallback);
+        if (0..lanes).all(|lane| self.lane(mask, lane).source == Source::Bits(1)) {
+            return self.load_lanes(place, offsets, lanes);
+        }
+        let load_lane = |lane| {
+            let variable = self.variables(&[self.lane(fallback, lane)]);
+            let body = self.nested(|scalarizer| {
+                let index = scalarizer.lane_index(place, offsets, lane);
+                let value = scalarizer.load(scalarizer.buffers[&place.memref], index);
+                scalarizer.assign(&variable, vec![value]);
+            });
+            self.block.push(Instruction::If {
+                condition: self.lane(mask, lane),
+                body,
+                otherwise: Vec::new(),
+            });
+            variable
+        };
+        (0..lanes).flat_map(load_lane).collect()
+    }
+
     /// Other threads write the rest of a packed word, so its bits are cleared and set atomically.
     fn store(&mut self, buffer: usize, index: Operand, value: Operand) {
         let target = &mut self.kernel.buffers[buffer];
@@ -187,33 +215,11 @@ impl Scalarizer<'_> {
         }
     }
 
-    pub(super) fn atomic_update(&mut self, op: Op) {
-        let &[value, memref, index] = op.operands() else {
-            return;
-        };
-        let (buffer, value, index) = (
-            self.buffers[&memref],
-            self.lane(value, 0),
-            self.lane(index, 0),
-        );
-        let operator = match op
-            .attribute("kind")
-            .and_then(|kind| arith::ATOMIC_KIND.case_in(kind))
-            .unwrap_or_default()
-        {
-            "addi" => Binary::Add,
-            "muli" => Binary::Mul,
-            "andi" => Binary::And,
-            "ori" => Binary::Or,
-            "minu" => Binary::MinU,
-            "maxu" => Binary::MaxU,
-            "mins" => Binary::MinS,
-            "maxs" => Binary::MaxS,
-            "addf" => Binary::FAdd,
-            "mulf" => Binary::FMul,
-            "minimumf" => Binary::Minimum,
-            _ => Binary::Maximum,
-        };
+    pub(super) fn atomic_update(&mut self, update: AtomicRmw) {
+        let buffer = self.buffers[&update.place.memref];
+        let value = self.lane(update.value, 0);
+        let index = self.lane(update.place.indices[0], 0);
+        let operator = update.operator.expect("lowering assigns with plain stores");
         if !self.kernel.buffers[buffer].is_atomic {
             let old = self.load(buffer, index);
             let new = self.combine(operator, buffer, old, value);
@@ -257,22 +263,12 @@ impl Scalarizer<'_> {
         old: Operand,
         value: Operand,
     ) -> Operand {
-        let test = match operator {
-            Binary::Minimum => FloatTest::Olt,
-            Binary::Maximum => FloatTest::Ogt,
+        match operator {
+            Binary::MinNum | Binary::MaxNum => self.extreme(operator, value, old),
             Binary::FAdd | Binary::FMul => {
-                return self.push(old.kind, Operation::Binary(operator, false), &[old, value]);
+                self.push(old.kind, Operation::Binary(operator, false), &[old, value])
             }
-            _ => {
-                return self.integer_binary(
-                    operator,
-                    self.kernel.buffers[buffer].element,
-                    old,
-                    value,
-                );
-            }
-        };
-        let stays = self.push(Kind::Bool, Operation::CompareFloats(test), &[old, value]);
-        self.push(old.kind, Operation::Select, &[stays, old, value])
+            _ => self.integer_binary(operator, self.kernel.buffers[buffer].element, old, value),
+        }
     }
 }

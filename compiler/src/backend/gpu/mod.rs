@@ -5,6 +5,7 @@
 //! from the tables in `spelling`, and `ptx` in PTX.
 
 pub(crate) mod diagnostics;
+mod floats;
 mod host;
 mod integers;
 mod limits;

@@ -1,13 +1,18 @@
 //! How many blocks and threads a kernel may have, and how much memory.
 
 use sylvite_verifier::diag::{Diagnostic, Sink, Span};
+use sylvite_verifier::dialects::memref;
 use sylvite_verifier::ir::{Op, Type, TypeKind, Value};
 
 use super::Language::{self, *};
 use super::diagnostics::{
-    GridExceeded, ManyBindings, PrivateMemoryExceeded, SharedMemoryExceeded, ThreadsExceeded,
+    GridExceeded, ManyBindings, ManyThreads, PrivateMemoryExceeded, SharedMemoryExceeded,
+    ThreadsExceeded,
 };
 use super::limits::accepted_by;
+
+/// The least `maxComputeWorkGroupInvocations` that Vulkan allows a device.
+const VULKAN_THREADS: i64 = 128;
 
 pub(super) fn is_shared(memref: Type) -> bool {
     matches!(memref.kind(), TypeKind::MemRef { space: Some(_), .. })
@@ -25,7 +30,8 @@ fn shared_bytes(language: Language) -> i64 {
 /// For each of a block's `threads`.
 fn private_bytes(language: Language, threads: i64) -> i64 {
     match language {
-        Cuda | Ptx => 512 << 10,
+        // The driver reserves this for every thread that the device can hold: a fifth of an H100.
+        Cuda | Ptx => 64 << 10,
         Wgsl => 8 << 10,
         // These state no limit, but a driver for the processor keeps a whole block on one stack.
         OpenCl | Metal | Glsl => (512 << 10).min((4 << 20) / threads),
@@ -48,6 +54,11 @@ pub(super) fn largest_grid(language: Language) -> [i64; 3] {
         Glsl | Wgsl => [65535; 3],
         OpenCl | Metal => [i32::MAX.into(); 3],
     }
+}
+
+/// The bytes of one buffer that every device can bind, where the language has such a limit.
+pub(super) fn largest_buffer(language: Language) -> Option<i64> {
+    matches!(language, Glsl | Wgsl).then_some(1 << 27)
 }
 
 /// What is wrong with launching `blocks` along `axis`, if anything is.
@@ -104,6 +115,13 @@ fn check_threads(at: Span, block: &[i64], language: Language, sink: &mut Sink) {
         block.iter().zip(axes).all(|(&along, limit)| along <= limit) && threads <= total
     };
     if fits(language) {
+        if language == Glsl && threads > VULKAN_THREADS {
+            sink.report(ManyThreads {
+                threads,
+                limit: VULKAN_THREADS,
+                at,
+            });
+        }
         return;
     }
     let [shape, largest] = [block, &thread_limits(language).0]
@@ -171,7 +189,7 @@ fn check_shared(function: Op, arrays: &[Value], language: Language, sink: &mut S
 
 fn check_private(function: Op, threads: i64, language: Language, sink: &mut Sink) {
     let mut arrays = Vec::new();
-    function.walk(&mut |op| arrays.extend((op.name() == "memref.alloca").then(|| op.result())));
+    function.walk(&mut |op| arrays.extend(op.is(memref::Alloca::DEF).then(|| op.result())));
     let fits = |language| bytes_of(function, &arrays, language) <= private_bytes(language, threads);
     let largest = arrays
         .iter()
@@ -191,6 +209,7 @@ fn check_private(function: Op, threads: i64, language: Language, sink: &mut Sink
 
 fn check_bindings(function: Op, arguments: &[Value], language: Language, sink: &mut Sink) {
     let limit = match language {
+        Glsl => 4,
         Wgsl => 8,
         Metal => 31,
         _ => return,

@@ -1,12 +1,13 @@
 //! Reads a `gpu.func`, giving each lane of a vector a register of its own.
 
 use rustc_hash::FxHashMap;
-use sylvite_verifier::dialects::{arith, gpu};
+use sylvite_verifier::dialects::gpu;
 use sylvite_verifier::ir::{Block, Op, Value};
 
 use super::Language;
 use super::program::{Instruction, Kernel, Kind, Operand, Operation, Source, Space};
-use crate::ir::{Binary, Cast, FloatTest, IntTest, Ir, Lane, Node};
+use crate::ir::{Binary, Cast, For, If, Ir, Lane, Node};
+use crate::scalar::{BinaryOp, IntType, fold};
 
 pub(super) struct Scalarizer<'m> {
     pub ir: Ir<'m>,
@@ -32,29 +33,30 @@ pub(super) fn kernel(function: Op, language: Language) -> Kernel {
         .attribute("known_block_size")
         .and_then(|sizes| sizes.as_dense_array()?.try_into().ok())
         .unwrap_or([1; 3]);
-    let (buffers, scalars, registers, body) = Default::default();
     let kernel = Kernel {
         name: super::names::plain(name),
         block,
-        buffers,
-        scalars,
-        registers,
-        body,
+        buffers: Vec::new(),
+        scalars: Vec::new(),
+        registers: Vec::new(),
+        body: Vec::new(),
     };
+    let ir = Ir::new(module);
     let mut atomics = Vec::new();
-    function.walk(&mut |op| {
-        atomics.extend((op.name() == "memref.atomic_rmw").then(|| op.operands()[1]))
+    ir.walk(function.id, &mut |op| {
+        if let Node::AtomicRmw(update) = ir.node(op) {
+            atomics.push(update.place.memref);
+        }
     });
-    let (block, buffers, lanes, low_zeros) = Default::default();
     let mut scalarizer = Scalarizer {
-        ir: Ir::new(module),
+        ir,
         language,
         kernel,
-        block,
-        buffers,
+        block: Vec::new(),
+        buffers: FxHashMap::default(),
         atomics,
-        lanes,
-        low_zeros,
+        lanes: FxHashMap::default(),
+        low_zeros: Vec::new(),
     };
     for &argument in module.arguments(function.entry_block(0)) {
         scalarizer.argument(argument);
@@ -150,7 +152,7 @@ impl Scalarizer<'_> {
         operands: &[Operand],
     ) -> Operand {
         let mut operands = operands.to_vec();
-        if self.is_refused_as_constant(kind, operation, &operands) {
+        if self.is_refused_as_constant(operation, &operands) {
             operands[0] = self.push(operands[0].kind, Operation::Variable, &operands[..1]);
         }
         let result = self.register(kind, None);
@@ -163,16 +165,14 @@ impl Scalarizer<'_> {
         result
     }
 
-    /// WGSL works out a constant expression when it compiles, and fails if a float in it is not finite.
-    fn is_refused_as_constant(
-        &self,
-        kind: Kind,
-        operation: Operation,
-        operands: &[Operand],
-    ) -> bool {
+    /// WGSL works out a constant expression when it compiles, and fails if an integer in it wraps or
+    /// a float is not finite. With a variable in each such operation, there are none.
+    fn is_refused_as_constant(&self, operation: Operation, operands: &[Operand]) -> bool {
         self.language == Language::Wgsl
-            && kind == Kind::Float
-            && !matches!(operation, Operation::Variable | Operation::Load(_))
+            && !matches!(
+                operation,
+                Operation::Variable | Operation::Load(_) | Operation::Atomic(..)
+            )
             && operands
                 .iter()
                 .all(|operand| matches!(operand.source, Source::Bits(_)))
@@ -243,9 +243,13 @@ impl Scalarizer<'_> {
                 );
             }
             Node::Load(place) => return Some(self.load_lanes(&place, None, lanes)),
-            // Lowering never masks a lane of a gather.
-            Node::MaskedLoad { place, offsets, .. } => {
-                return Some(self.load_lanes(&place, offsets, lanes));
+            Node::MaskedLoad {
+                place,
+                offsets,
+                mask,
+                fallback,
+            } => {
+                return Some(self.load_masked(&place, offsets, mask, fallback));
             }
             Node::Store(value, place) => self.store_lanes(&place, None, None, value),
             Node::MaskedStore {
@@ -258,8 +262,10 @@ impl Scalarizer<'_> {
                 op.result(),
                 Space::Private(self.ir.ty(op.result()).element_count().unwrap_or(1)),
             ),
-            Node::For(_) => self.counted_loop(op),
-            Node::If(_) => self.branch(op),
+            Node::AtomicRmw(update) => self.atomic_update(update),
+            Node::For(header) => self.counted_loop(header, op.results()),
+            Node::If(header) => self.branch(header, op.results()),
+            Node::Yield(_) => {}
             _ => return self.gpu_op(op),
         }
         None
@@ -269,20 +275,17 @@ impl Scalarizer<'_> {
         let axis = || {
             op.attribute("dimension")
                 .and_then(|axis| gpu::DIMENSION.value_in(axis))
-                .unwrap_or(0) as usize
+                .expect("the verifier has seen an axis") as usize
         };
-        let position = match op.name() {
-            "gpu.block_id" => Operation::BlockId(axis()),
-            "gpu.thread_id" => Operation::ThreadId(axis()),
-            "gpu.barrier" => {
+        let position = match self.ir.code(op.id) {
+            gpu::BlockId::CODE => Operation::BlockId(axis()),
+            gpu::ThreadId::CODE => Operation::ThreadId(axis()),
+            gpu::Barrier::CODE => {
                 self.block.push(Instruction::Barrier);
                 return None;
             }
-            "memref.atomic_rmw" => {
-                self.atomic_update(op);
-                return None;
-            }
-            _ => return None,
+            gpu::Return::CODE => return None,
+            _ => unreachable!("lowering puts no '{}' in a kernel", op.name()),
         };
         let result = self.register(Kind::Word, Some(op.result()));
         self.block.push(Instruction::Let {
@@ -298,14 +301,14 @@ impl Scalarizer<'_> {
         let (from, kind) = (self.ir.shape(values[0]).lane, Kind::of(shape.lane));
         if let &Node::Binary(operator, left, right) = node
             && shape.lane == Lane::F32
+            && matches!(
+                operator,
+                Binary::FAdd | Binary::FSub | Binary::FMul | Binary::FDiv
+            )
             && super::limits::has_vectors_of(self.language, shape.lanes as usize)
         {
             let mut operands = [left, right].map(|value| self.lanes[&value].clone());
-            if self.is_refused_as_constant(
-                kind,
-                Operation::Binary(operator, false),
-                &operands.concat(),
-            ) {
+            if self.is_refused_as_constant(Operation::Binary(operator, false), &operands.concat()) {
                 operands[0][0] = self.push(kind, Operation::Variable, &operands[0][..1]);
             }
             let (register, lanes) = self.vector(kind, shape.lanes as usize);
@@ -316,10 +319,7 @@ impl Scalarizer<'_> {
             });
             return lanes;
         }
-        let may_fuse = op
-            .attribute("fastmath")
-            .and_then(|flags| arith::FAST_MATH.value_in(flags))
-            .is_some_and(|flags| flags != 0);
+        let may_fuse = self.ir.may_contract(op.id);
         let one_lane = |lane| {
             let operands: Vec<_> = values.iter().map(|&value| self.lane(value, lane)).collect();
             let operation = match *node {
@@ -332,39 +332,23 @@ impl Scalarizer<'_> {
                 Node::CompareInts(test, ..) => {
                     return self.compare(test, from, operands[0], operands[1]);
                 }
-                Node::CompareFloats(test @ (FloatTest::Une | FloatTest::Oeq), a, b)
-                    if a == b && self.language == Language::Wgsl =>
-                {
-                    return self.compare_with_itself(test, operands[0]);
+                Node::CompareFloats(test, ..) => {
+                    return self.compare_floats(test, operands[0], operands[1]);
+                }
+                Node::Binary(operator @ (Binary::MinNum | Binary::MaxNum), ..) => {
+                    return self.extreme(operator, operands[0], operands[1]);
                 }
                 Node::Cast(cast, _) => return self.cast(cast, from, shape.lane, operands[0]),
                 Node::Unary(operator, _) => Operation::Unary(operator),
                 Node::Binary(operator, ..) => Operation::Binary(operator, may_fuse),
-                Node::CompareFloats(test, ..) => Operation::CompareFloats(test),
                 Node::Library(function, ..) => Operation::Library(function),
                 Node::Fma(..) => Operation::Fma,
-                _ => Operation::Select,
+                Node::Select(..) => Operation::Select,
+                _ => unreachable!("lowering puts no '{}' in a kernel", op.name()),
             };
             self.push(kind, operation, &operands)
         };
         (0..shape.lanes as usize).map(one_lane).collect()
-    }
-
-    /// Tests the bits, since WGSL lets a device assume that a float equals itself.
-    fn compare_with_itself(&mut self, test: FloatTest, value: Operand) -> Operand {
-        let bits = self.reinterpret(value, Kind::Word);
-        let magnitude = self.word_binary(Binary::And, bits, Operand::word(i32::MAX as u64));
-        let test = if test == FloatTest::Une {
-            IntTest::Ugt
-        } else {
-            IntTest::Ule
-        };
-        let infinity = Operand::word(f32::INFINITY.to_bits().into());
-        self.push(
-            Kind::Bool,
-            Operation::CompareInts(test),
-            &[magnitude, infinity],
-        )
     }
 
     pub(super) fn reinterpret(&mut self, value: Operand, kind: Kind) -> Operand {
@@ -384,72 +368,94 @@ impl Scalarizer<'_> {
         }
     }
 
-    fn variables(&mut self, initial: &[Operand]) -> Vec<Operand> {
+    pub(super) fn variables(&mut self, initial: &[Operand]) -> Vec<Operand> {
         initial
             .iter()
             .map(|&value| self.push(value.kind, Operation::Variable, &[value]))
             .collect()
     }
 
-    fn counted_loop(&mut self, op: Op) {
-        let (block, operands) = (op.entry_block(0), op.operands());
-        let arguments = self.ir.arguments(block);
-        let counter = self.register(Kind::Word, Some(arguments[0]));
-        let carried = self.variables(&self.flattened(&operands[3..]));
-        self.lanes.insert(arguments[0], vec![counter]);
-        self.distribute(&arguments[1..], &carried);
-        self.distribute(op.results(), &carried);
+    pub(super) fn assign(&mut self, variables: &[Operand], values: Vec<Operand>) {
+        let assignments = variables.iter().zip(values);
+        self.block
+            .extend(assignments.map(|(&variable, value)| Instruction::Assign { variable, value }));
+    }
+
+    fn counted_loop(&mut self, header: For, results: &[Value]) {
+        assert!(
+            self.ir.is_constant(header.step, 1),
+            "the loops of a kernel step by 1"
+        );
+        let counter = self.register(Kind::Word, Some(header.induction));
+        let carried = self.variables(&self.flattened(header.inits));
+        self.lanes.insert(header.induction, vec![counter]);
+        self.distribute(header.carried, &carried);
+        self.distribute(results, &carried);
         let body = self.nested(|scalarizer| {
-            let mut next = scalarizer.ops(block);
+            let mut next = scalarizer.ops(header.body);
             // One new value may be computed from another's old one.
             if next.len() > 1 {
                 next = scalarizer.variables(&next);
             }
-            scalarizer.block.extend(
-                carried
-                    .iter()
-                    .zip(next)
-                    .map(|(&variable, value)| Instruction::Assign { variable, value }),
-            );
+            scalarizer.assign(&carried, next);
         });
         self.block.push(Instruction::For {
             counter,
-            start: self.lane(operands[0], 0),
-            end: self.lane(operands[1], 0),
+            start: self.lane(header.lower, 0),
+            end: self.lane(header.upper, 0),
             body,
         });
     }
 
-    fn branch(&mut self, op: Op) {
-        let [body, otherwise] = [0, 1].map(|region| {
+    fn branch(&mut self, header: If, results: &[Value]) {
+        let zeros = |&result: &Value| {
+            let shape = self.ir.shape(result);
+            vec![Operand::constant(Kind::of(shape.lane), 0); shape.lanes as usize]
+        };
+        let variables = self.variables(&results.iter().flat_map(zeros).collect::<Vec<_>>());
+        self.distribute(results, &variables);
+        let [body, otherwise] = [Some(header.then), header.otherwise].map(|block| {
             self.nested(|scalarizer| {
-                if let Some(block) = op.module.entry_block(op.regions()[region]) {
-                    scalarizer.ops(block);
-                }
+                let yielded = block.map_or_else(Vec::new, |block| scalarizer.ops(block));
+                scalarizer.assign(&variables, yielded);
             })
         });
         self.block.push(Instruction::If {
-            condition: self.lane(op.operands()[0], 0),
+            condition: self.lane(header.condition, 0),
             body,
             otherwise,
         });
     }
 
-    /// An operation on whole registers. WGSL refuses constant expressions that wrap, so those are folded.
+    /// An operation on whole registers. Scalarizing leaves many whose operands are constants.
     pub(super) fn word_binary(&mut self, operator: Binary, a: Operand, b: Operand) -> Operand {
-        let folded = match (operator, a.source, b.source) {
-            (Binary::Add | Binary::Shl | Binary::ShrU | Binary::ShrS, _, Source::Bits(0)) => {
-                return a;
-            }
+        let unsigned = match (operator, a.source, b.source) {
+            (
+                Binary::Add | Binary::Or | Binary::Shl | Binary::ShrU | Binary::ShrS,
+                _,
+                Source::Bits(0),
+            ) => return a,
             (Binary::Add, Source::Bits(0), _) => return b,
-            (Binary::Add, Source::Bits(a), Source::Bits(b)) => a.wrapping_add(b),
-            (Binary::Sub, Source::Bits(a), Source::Bits(b)) => a.wrapping_sub(b),
-            (Binary::Mul, Source::Bits(a), Source::Bits(b)) => a.wrapping_mul(b),
-            (Binary::Shl, Source::Bits(a), Source::Bits(b)) => a << b,
-            (Binary::And, Source::Bits(a), Source::Bits(b)) => a & b,
-            (Binary::Xor, Source::Bits(a), Source::Bits(b)) => a ^ b,
-            _ => return self.push(a.kind, Operation::Binary(operator, false), &[a, b]),
+            (Binary::Add, ..) => Some(BinaryOp::Add),
+            (Binary::Sub, ..) => Some(BinaryOp::Subtract),
+            (Binary::Mul, ..) => Some(BinaryOp::Multiply),
+            (Binary::Shl, ..) => Some(BinaryOp::ShiftLeft),
+            (Binary::ShrU, ..) => Some(BinaryOp::ShiftRight),
+            (Binary::And, ..) => Some(BinaryOp::And),
+            (Binary::Xor, ..) => Some(BinaryOp::Xor),
+            _ => None,
         };
-        Operand::constant(a.kind, folded)
+        let (Some(op), Source::Bits(left), Source::Bits(right)) = (unsigned, a.source, b.source)
+        else {
+            return self.push(a.kind, Operation::Binary(operator, false), &[a, b]);
+        };
+        let ty = IntType {
+            bits: a.kind.bits(),
+            is_signed: false,
+        };
+        Operand::constant(
+            a.kind,
+            fold::integer_binary(op, ty, left.into(), right.into()) as u64,
+        )
     }
 }

@@ -127,7 +127,7 @@ const CUDA: Spelling = Spelling {
 
 const METAL: Spelling = Spelling {
     prelude: "// Compile with -fno-fast-math, so that floats are rounded as on the processor.\n\
-              #include <metal_stdlib>\nusing namespace metal;\n#pragma clang fp contract(off)\n",
+              #include <metal_stdlib>\nusing namespace metal;\n#pragma METAL fp contract(off)\n#pragma clang fp contract(off)\n",
     cast: "$0($1)",
     reinterpret: ["as_type<uint>($0)", "", "as_type<float>($0)", ""],
     vector: ["float$0", "$0{$1}"],

@@ -5,23 +5,28 @@ use std::ffi::{CStr, CString, c_char};
 use std::ptr::null;
 use std::sync::OnceLock;
 
-use super::{Attempt, Device, bindings};
+use super::{Attempt, Device, bindings, choose_device, text_in};
 
 const LIBRARY: &str = if cfg!(windows) {
     "nvcuda.dll"
 } else {
     "libcuda.so.1"
 };
+const JIT_ERROR_LOG_BUFFER: i32 = 5;
+const JIT_ERROR_LOG_BUFFER_SIZE_BYTES: i32 = 6;
 
 bindings! {
     Functions {
         cuInit(u32) -> i32;
         cuGetErrorString(i32, *mut *const c_char) -> i32;
+        cuDeviceGetCount(*mut i32) -> i32;
+        cuDeviceGetName(*mut u8, i32, i32) -> i32;
         cuDeviceGet(*mut i32, i32) -> i32;
         cuDevicePrimaryCtxRetain(*mut usize, i32) -> i32;
-        cuCtxSetCurrent(usize) -> i32;
+        cuCtxPushCurrent_v2(usize) -> i32;
+        cuCtxPopCurrent_v2(*mut usize) -> i32;
         cuCtxSynchronize() -> i32;
-        cuModuleLoadData(*mut usize, *const c_char) -> i32;
+        cuModuleLoadDataEx(*mut usize, *const c_char, u32, *const i32, *mut usize) -> i32;
         cuModuleGetFunction(*mut usize, usize, *const c_char) -> i32;
         cuModuleUnload(usize) -> i32;
         cuMemAlloc_v2(*mut usize, usize) -> i32;
@@ -32,7 +37,7 @@ bindings! {
     }
 }
 
-/// The first device's primary context, shared by every pipeline in the process.
+/// One device's primary context, shared by every pipeline in the process.
 struct Context {
     api: Functions,
     context: usize,
@@ -55,16 +60,43 @@ impl Functions {
         };
         Err(format!("{action} failed: {}", reason.to_string_lossy()))
     }
+
+    fn device(&self, position: i32) -> Attempt<i32> {
+        let mut device = 0;
+        // SAFETY: it gets a place for its result.
+        self.check("finding a device", unsafe {
+            (self.cuDeviceGet)(&raw mut device, position)
+        })?;
+        Ok(device)
+    }
+
+    fn device_names(&self) -> Attempt<Vec<String>> {
+        let mut count = 0;
+        // SAFETY: it gets a place for its result.
+        self.check("counting the devices", unsafe {
+            (self.cuDeviceGetCount)(&raw mut count)
+        })?;
+        let name = |position| {
+            let mut name = [0; 256];
+            let device = self.device(position)?;
+            // SAFETY: it gets a place of the size that it is told.
+            let code =
+                unsafe { (self.cuDeviceGetName)(name.as_mut_ptr(), name.len() as i32, device) };
+            self.check("naming a device", code).map(|()| text_in(&name))
+        };
+        (0..count).map(name).collect()
+    }
 }
 
 impl Context {
     fn open() -> Attempt<Self> {
         let api = Functions::open("SYLVITE_CUDA_LIBRARY", LIBRARY)?;
-        let (mut device, mut context) = (0, 0);
+        let mut context = 0;
         // SAFETY: each call gets a place for its result.
         unsafe {
             api.check("starting the driver", (api.cuInit)(0))?;
-            api.check("finding a device", (api.cuDeviceGet)(&raw mut device, 0))?;
+            let device =
+                api.device(choose_device("SYLVITE_CUDA_DEVICE", || api.device_names())? as i32)?;
             api.check(
                 "opening the device",
                 (api.cuDevicePrimaryCtxRetain)(&raw mut context, device),
@@ -73,12 +105,17 @@ impl Context {
         Ok(Self { api, context })
     }
 
-    /// Makes the context current first, since a pipeline may be called from any thread.
+    /// Makes the context current for just this call, since the thread may have one of its own.
     fn call(&self, action: &str, call: impl FnOnce(&Functions) -> i32) -> Attempt {
         // SAFETY: the context is retained for the life of the process.
-        let code = unsafe { (self.api.cuCtxSetCurrent)(self.context) };
-        self.api.check(action, code)?;
-        self.api.check(action, call(&self.api))
+        self.api.check(action, unsafe {
+            (self.api.cuCtxPushCurrent_v2)(self.context)
+        })?;
+        let code = call(&self.api);
+        let mut popped = 0;
+        // SAFETY: it gets a place for the context that was pushed.
+        unsafe { (self.api.cuCtxPopCurrent_v2)(&raw mut popped) };
+        self.api.check(action, code)
     }
 }
 
@@ -92,10 +129,24 @@ impl Cuda {
     pub(super) fn load(ptx: &str, names: &[&str]) -> Attempt<Self> {
         static CONTEXT: OnceLock<Attempt<Context>> = OnceLock::new();
         let context = CONTEXT.get_or_init(Context::open).as_ref()?;
-        let (ptx, mut module) = (CString::new(ptx).unwrap_or_default(), 0);
-        // SAFETY: the text ends with a zero.
-        context.call("compiling the kernels", |api| unsafe {
-            (api.cuModuleLoadData)(&raw mut module, ptx.as_ptr())
+        let ptx = CString::new(ptx).unwrap_or_default();
+        let mut module = 0;
+        let mut log = [0u8; 1024];
+        let options = [JIT_ERROR_LOG_BUFFER, JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
+        let mut values = [log.as_mut_ptr().expose_provenance(), log.len()];
+        // SAFETY: the text ends with a zero, and the log has the size that the driver is told.
+        let compiled = context.call("compiling the kernels", |api| unsafe {
+            (api.cuModuleLoadDataEx)(
+                &raw mut module,
+                ptx.as_ptr(),
+                2,
+                options.as_ptr(),
+                values.as_mut_ptr(),
+            )
+        });
+        compiled.map_err(|cause| match text_in(&log).lines().next() {
+            Some(line) => format!("{cause} ({line})"),
+            None => cause,
         })?;
         let mut loaded = Self {
             context,

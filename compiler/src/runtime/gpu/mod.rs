@@ -2,17 +2,21 @@
 #![allow(unsafe_code)]
 
 mod cuda;
+mod mirror;
 mod opencl;
 mod spare;
 
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
+use self::mirror::Mirror;
 use self::spare::Recycling;
 use super::lock;
+use crate::array::Layout;
+use crate::suggest::listed;
 
 /// The text says why a device could not do something.
 type Attempt<T = ()> = Result<T, String>;
@@ -23,11 +27,51 @@ pub(crate) enum Api {
     Cuda,
 }
 
+/// What OpenCL leaves to each device.
+pub(crate) struct Abilities {
+    pub name: String,
+    pub has_doubles: bool,
+    pub has_subnormals: bool,
+    pub largest_block: [usize; 3],
+    pub most_threads: usize,
+}
+
 impl Api {
-    /// False also where there is no device, which loading reports.
-    pub(crate) fn lacks_doubles(self) -> bool {
-        matches!(self, Self::OpenCl) && opencl::lacks_doubles()
+    /// Gives nothing for CUDA, whose devices are alike in all this.
+    pub(crate) fn abilities(self) -> Attempt<Option<&'static Abilities>> {
+        match self {
+            Self::OpenCl => opencl::abilities().map(Some),
+            Self::Cuda => Ok(None),
+        }
     }
+}
+
+/// The position of the device that `variable` asks for, by its position or a part of its name.
+/// The default is the first.
+fn choose_device(variable: &str, names: impl FnOnce() -> Attempt<Vec<String>>) -> Attempt<usize> {
+    let wanted = std::env::var(variable).unwrap_or_default();
+    if wanted.is_empty() {
+        return Ok(0);
+    }
+    let names = names()?;
+    let position = match wanted.parse() {
+        Ok(position) => Some(position).filter(|&position| position < names.len()),
+        Err(_) => names
+            .iter()
+            .position(|name| name.to_lowercase().contains(&wanted.to_lowercase())),
+    };
+    position.ok_or_else(|| {
+        format!(
+            "`{variable}` asks for `{wanted}`, and the devices, from 0, are {}",
+            listed(&names)
+        )
+    })
+}
+
+/// The text in a driver's buffer, which ends at a zero.
+fn text_in(buffer: &[u8]) -> String {
+    let text = buffer.split(|&byte| byte == 0).next().unwrap_or_default();
+    String::from_utf8_lossy(text).trim().to_owned()
 }
 
 pub(crate) struct KernelShape {
@@ -115,32 +159,18 @@ pub(crate) enum Failure {
     },
 }
 
-/// A buffer of the host, and its copies on the devices.
-struct Mirror {
-    host: *mut u8,
-    bytes: usize,
-    /// By device.
-    replicas: Vec<Replica>,
-    /// The device that wrote it, while the host is stale.
-    writer: Option<usize>,
-}
-
-#[derive(Clone)]
-struct Replica {
-    memory: Option<usize>,
-    is_stale: bool,
-}
-
 /// One call of a pipeline.
-struct Session {
+struct Call {
     program: Arc<Program>,
+    /// The caller's.
+    arrays: Vec<Layout>,
     mirrors: FxHashMap<usize, Mirror>,
     failure: Option<Failure>,
 }
 
 thread_local! {
     /// Lowering keeps launches and transfers out of parallel loops, so they are on the caller's thread.
-    static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
+    static CALL: RefCell<Option<Call>> = const { RefCell::new(None) };
 }
 
 impl Program {
@@ -163,20 +193,24 @@ impl Program {
         Ok(())
     }
 
-    /// Lets `call` run the compiled code that launches these kernels.
-    pub(crate) fn run(self: &Arc<Self>, call: impl FnOnce()) -> Result<(), Failure> {
-        let outer = SESSION.replace(Some(Session {
+    /// Lets `work` run the compiled code that launches these kernels, on `arrays`.
+    pub(crate) fn run(
+        self: &Arc<Self>,
+        arrays: Vec<Layout>,
+        work: impl FnOnce(),
+    ) -> Result<(), Failure> {
+        let outer = CALL.replace(Some(Call {
             program: Arc::clone(self),
+            arrays,
             mirrors: FxHashMap::default(),
             failure: None,
         }));
-        call();
+        work();
         self.devices
             .iter()
             .for_each(|device| lock(device).end_call());
-        SESSION
-            .replace(outer)
-            .and_then(|session| session.failure)
+        CALL.replace(outer)
+            .and_then(|call| call.failure)
             .map_or(Ok(()), Err)
     }
 
@@ -194,57 +228,7 @@ impl Program {
     }
 }
 
-impl Mirror {
-    /// Whole words, as narrow elements may be read and written as such.
-    fn device_bytes(&self) -> usize {
-        self.bytes.max(1).next_multiple_of(4)
-    }
-
-    fn copy(&self, program: &Program, device: usize, to_host: bool) -> Result<(), Failure> {
-        let memory = self.replicas[device]
-            .memory
-            .expect("only a replica with memory is copied");
-        program.on(device, |Recycling { device, .. }| {
-            device.finish()?;
-            let start = Instant::now();
-            // SAFETY: compiled code gave the size of the host's memory, the replica is as large, and
-            // only buffers that the pipeline may write are copied to the host.
-            unsafe { device.copy(memory, self.host, self.bytes, to_host) }?;
-            device.finish()?;
-            *lock(&program.copy_time) += start.elapsed();
-            Ok(())
-        })
-    }
-
-    /// `None` is the host.
-    fn written_by(&mut self, writer: Option<usize>) {
-        self.writer = writer;
-        for (device, replica) in self.replicas.iter_mut().enumerate() {
-            replica.is_stale = Some(device) != writer;
-        }
-    }
-
-    fn fetch(&mut self, program: &Program) -> Result<(), Failure> {
-        let writer = self.writer.take().filter(|_| self.bytes > 0);
-        writer.map_or(Ok(()), |writer| self.copy(program, writer, true))
-    }
-
-    /// Brings a device's replica up to date. What another device wrote passes through the host.
-    fn send(&mut self, program: &Program, to: usize) -> Result<usize, Failure> {
-        let memory = match self.replicas[to].memory {
-            Some(memory) => memory,
-            None => program.on(to, |device| device.allocate(self.device_bytes()))?,
-        };
-        self.replicas[to].memory = Some(memory);
-        if std::mem::take(&mut self.replicas[to].is_stale) && self.bytes > 0 {
-            self.fetch(program)?;
-            self.copy(program, to, false)?;
-        }
-        Ok(memory)
-    }
-}
-
-impl Session {
+impl Call {
     fn launch(&mut self, number: usize, words: &[i64]) -> Result<(), Failure> {
         let Kernel {
             shape,
@@ -294,15 +278,15 @@ impl Session {
 ///
 /// # Safety
 /// `status` points to the status words of the call on this thread.
-unsafe fn step(status: *mut i64, work: impl FnOnce(&mut Session) -> Result<(), Failure>) {
-    SESSION.with_borrow_mut(|session| {
+unsafe fn step(status: *mut i64, work: impl FnOnce(&mut Call) -> Result<(), Failure>) {
+    CALL.with_borrow_mut(|call| {
         // SAFETY: the caller's promise; no other thread runs the pipeline during a step.
         let status = unsafe { std::slice::from_raw_parts_mut(status, 2) };
-        let Some(session) = session.as_mut().filter(|_| status[0] == 0) else {
+        let Some(call) = call.as_mut().filter(|_| status[0] == 0) else {
             return;
         };
-        if let Err(failure) = work(session) {
-            session.failure = Some(failure);
+        if let Err(failure) = work(call) {
+            call.failure = Some(failure);
             status.copy_from_slice(&[1, -1]);
         }
     });
@@ -315,21 +299,11 @@ pub(super) unsafe extern "C" fn sylvite_gpu_share(
     bytes: usize,
     has_contents: i32,
 ) {
-    let share = |session: &mut Session| {
-        let replica = Replica {
-            memory: None,
-            is_stale: has_contents != 0,
-        };
-        let replicas = vec![replica; session.program.devices.len()];
-        session.mirrors.insert(
-            number,
-            Mirror {
-                host,
-                bytes,
-                replicas,
-                writer: None,
-            },
-        );
+    let share = |call: &mut Call| {
+        // SAFETY: compiled code shares a caller's array or a block of its own, until it releases that.
+        let mirror =
+            unsafe { Mirror::new(host, bytes, has_contents != 0, &call.arrays, &call.program) };
+        call.mirrors.insert(number, mirror);
         Ok(())
     };
     // SAFETY: compiled code passes its own status words, here and below.
@@ -337,18 +311,17 @@ pub(super) unsafe extern "C" fn sylvite_gpu_share(
 }
 
 pub(super) unsafe extern "C" fn sylvite_gpu_to_host(status: *mut i64, number: usize) {
-    let fetch = |session: &mut Session| {
-        let mirror = session.mirrors.get_mut(&number);
-        mirror.map_or(Ok(()), |mirror| mirror.fetch(&session.program))
+    let fetch = |call: &mut Call| {
+        let mirror = call.mirrors.get_mut(&number);
+        mirror.map_or(Ok(()), |mirror| mirror.fetch(&call.program))
     };
     // SAFETY: as above.
     unsafe { step(status, fetch) }
 }
 
 pub(super) unsafe extern "C" fn sylvite_gpu_host_wrote(status: *mut i64, number: usize) {
-    let mark = |session: &mut Session| {
-        session
-            .mirrors
+    let mark = |call: &mut Call| {
+        call.mirrors
             .entry(number)
             .and_modify(|mirror| mirror.written_by(None));
         Ok(())
@@ -362,31 +335,26 @@ pub(super) unsafe extern "C" fn sylvite_gpu_launch(
     number: usize,
     words: *const i64,
 ) {
-    let launch = |session: &mut Session| {
+    let launch = |call: &mut Call| {
         // SAFETY: compiled code passes three words for the grid, and one for each of the kernel's scalars.
         let words = unsafe {
             std::slice::from_raw_parts(
                 words,
-                3 + session.program.kernels[number].shape.scalar_bytes.len(),
+                3 + call.program.kernels[number].shape.scalar_bytes.len(),
             )
         };
-        session.launch(number, words)
+        call.launch(number, words)
     };
     // SAFETY: as above.
     unsafe { step(status, launch) }
 }
 
 pub(super) extern "C" fn sylvite_gpu_release(_status: *mut i64, number: usize) {
-    SESSION.with_borrow_mut(|session| {
-        if let Some(session) = session
-            && let Some(mirror) = session.mirrors.remove(&number)
+    CALL.with_borrow_mut(|call| {
+        if let Some(call) = call
+            && let Some(mirror) = call.mirrors.remove(&number)
         {
-            for (device, replica) in session.program.devices.iter().zip(&mirror.replicas) {
-                replica
-                    .memory
-                    .into_iter()
-                    .for_each(|memory| lock(device).release(memory, mirror.device_bytes()));
-            }
+            mirror.release(&call.program);
         }
     });
 }

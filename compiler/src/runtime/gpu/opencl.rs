@@ -2,10 +2,10 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CString, c_char};
-use std::ptr::{from_mut, null, null_mut};
+use std::ptr::{null, null_mut};
 use std::sync::{Mutex, OnceLock};
 
-use super::{Attempt, Device, bindings};
+use super::{Abilities, Attempt, Device, bindings, choose_device, text_in};
 
 const LIBRARY: &str = cfg_select! {
     windows => "OpenCL.dll",
@@ -14,8 +14,13 @@ const LIBRARY: &str = cfg_select! {
 };
 const DEVICE_TYPE_GPU: u64 = 1 << 2;
 const DEVICE_TYPE_ALL: u64 = 0xffff_ffff;
+const DEVICE_TYPE: u32 = 0x1000;
+const DEVICE_MAX_WORK_GROUP_SIZE: u32 = 0x1004;
+const DEVICE_MAX_WORK_ITEM_SIZES: u32 = 0x1005;
+const DEVICE_NAME: u32 = 0x102b;
 const DEVICE_SINGLE_FP_CONFIG: u32 = 0x101b;
 const DEVICE_DOUBLE_FP_CONFIG: u32 = 0x1032;
+const FP_DENORM: u64 = 1;
 const FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: u64 = 1 << 7;
 const PROGRAM_BUILD_LOG: u32 = 0x1183;
 const MEM_READ_WRITE: u64 = 1;
@@ -50,16 +55,26 @@ struct Context {
     device: usize,
     context: usize,
     queue: usize,
+    abilities: Abilities,
     /// Some drivers cannot compile on two threads at once.
     compiler: Mutex<()>,
 }
 
 fn check(action: &str, code: i32) -> Attempt {
-    if code == 0 {
-        Ok(())
-    } else {
-        Err(format!("{action} failed with error {code}"))
-    }
+    let reason = match code {
+        0 => return Ok(()),
+        -2 => "the device is not available (CL_DEVICE_NOT_AVAILABLE)",
+        -3 => "the driver has no compiler (CL_COMPILER_NOT_AVAILABLE)",
+        -4 => "the device is out of memory (CL_MEM_OBJECT_ALLOCATION_FAILURE)",
+        -5 => "the device is out of registers or memory (CL_OUT_OF_RESOURCES)",
+        -6 => "the host is out of memory (CL_OUT_OF_HOST_MEMORY)",
+        -54 => "a block has too many threads for this kernel (CL_INVALID_WORK_GROUP_SIZE)",
+        -55 => "a block is too long along one axis (CL_INVALID_WORK_ITEM_SIZE)",
+        -61 => "the device takes no buffer of that size (CL_INVALID_BUFFER_SIZE)",
+        -63 => "the grid is too large (CL_INVALID_GLOBAL_WORK_SIZE)",
+        _ => return Err(format!("{action} failed with OpenCL's error {code}")),
+    };
+    Err(format!("{action} failed: {reason}"))
 }
 
 /// Calls a function that gives a handle, and its error through a pointer.
@@ -69,8 +84,71 @@ fn create(action: &str, call: impl FnOnce(*mut i32) -> usize) -> Attempt<usize> 
     check(action, code).map(|()| handle)
 }
 
-pub(super) fn lacks_doubles() -> bool {
-    Context::shared().is_ok_and(|context| context.float_abilities(DEVICE_DOUBLE_FP_CONFIG) == 0)
+pub(super) fn abilities() -> Attempt<&'static Abilities> {
+    Ok(&Context::shared()?.abilities)
+}
+
+impl Functions {
+    /// Those of every platform, GPUs first.
+    fn devices(&self) -> Vec<usize> {
+        const MOST: usize = 64;
+        let list = |fill: &dyn Fn(*mut usize, *mut u32) -> i32| {
+            let mut handles = [0; MOST];
+            let mut count = 0;
+            fill(handles.as_mut_ptr(), &raw mut count);
+            handles.into_iter().take(count as usize)
+        };
+        // SAFETY: each call gets places of the sizes that it is told, and handles from the call before.
+        let mut devices: Vec<_> = unsafe {
+            list(&|platforms, count| (self.clGetPlatformIDs)(MOST as u32, platforms, count))
+                .flat_map(|platform| {
+                    list(&|devices, count| {
+                        (self.clGetDeviceIDs)(
+                            platform,
+                            DEVICE_TYPE_ALL,
+                            MOST as u32,
+                            devices,
+                            count,
+                        )
+                    })
+                })
+                .collect()
+        };
+        devices.sort_by_key(|&device| self.info::<u64>(device, DEVICE_TYPE) & DEVICE_TYPE_GPU == 0);
+        devices
+    }
+
+    /// Zero if the device does not say.
+    fn info<T: bytemuck::Pod>(&self, device: usize, query: u32) -> T {
+        let mut value = T::zeroed();
+        // SAFETY: it gets a place of the size that it is told, for which any bytes will do.
+        unsafe {
+            (self.clGetDeviceInfo)(
+                device,
+                query,
+                size_of::<T>(),
+                (&raw mut value).cast(),
+                null_mut(),
+            )
+        };
+        value
+    }
+
+    fn name(&self, device: usize) -> String {
+        text_in(&self.info::<[u8; 1024]>(device, DEVICE_NAME))
+    }
+
+    fn abilities(&self, device: usize) -> Abilities {
+        // A device may have more than three axes.
+        let [x, y, z, ..] = self.info::<[usize; 16]>(device, DEVICE_MAX_WORK_ITEM_SIZES);
+        Abilities {
+            name: self.name(device),
+            has_doubles: self.info::<u64>(device, DEVICE_DOUBLE_FP_CONFIG) != 0,
+            has_subnormals: self.info::<u64>(device, DEVICE_SINGLE_FP_CONFIG) & FP_DENORM != 0,
+            largest_block: [x, y, z],
+            most_threads: self.info(device, DEVICE_MAX_WORK_GROUP_SIZE),
+        }
+    }
 }
 
 impl Context {
@@ -79,42 +157,15 @@ impl Context {
         Ok(CONTEXT.get_or_init(Self::open).as_ref()?)
     }
 
-    fn float_abilities(&self, query: u32) -> u64 {
-        let mut abilities = 0u64;
-        // SAFETY: it gets a place of the size that it is told.
-        unsafe {
-            (self.api.clGetDeviceInfo)(
-                self.device,
-                query,
-                8,
-                from_mut(&mut abilities).cast(),
-                null_mut(),
-            )
-        };
-        abilities
-    }
-
-    /// Takes the first GPU, or else the first device of any kind.
     fn open() -> Attempt<Self> {
         let api = Functions::open("SYLVITE_OPENCL_LIBRARY", LIBRARY)?;
-        let (mut platforms, mut count) = ([0; 16], 0);
-        // SAFETY: each call gets places of the sizes that it is told, and handles from the calls before.
+        let devices = api.devices();
+        let names = || Ok(devices.iter().map(|&device| api.name(device)).collect());
+        let &device = devices
+            .get(choose_device("SYLVITE_OPENCL_DEVICE", names)?)
+            .ok_or("no installed driver has a device")?;
+        // SAFETY: each call gets handles from the calls before.
         unsafe {
-            (api.clGetPlatformIDs)(
-                platforms.len() as u32,
-                platforms.as_mut_ptr(),
-                &raw mut count,
-            );
-            let first_of = |kind| {
-                platforms.iter().take(count as usize).find_map(|&platform| {
-                    let mut device = 0;
-                    ((api.clGetDeviceIDs)(platform, kind, 1, &raw mut device, null_mut()) == 0)
-                        .then_some(device)
-                })
-            };
-            let device = first_of(DEVICE_TYPE_GPU)
-                .or_else(|| first_of(DEVICE_TYPE_ALL))
-                .ok_or("no installed driver has a device")?;
             let context = create("opening the device", |code| {
                 (api.clCreateContext)(null(), 1, &raw const device, 0, 0, code)
             })?;
@@ -122,6 +173,7 @@ impl Context {
                 (api.clCreateCommandQueue)(context, device, 0, code)
             })?;
             Ok(Self {
+                abilities: api.abilities(device),
                 api,
                 device,
                 context,
@@ -173,7 +225,7 @@ impl OpenCl {
 
     fn build(&self) -> Attempt {
         let (Context { api, device, .. }, mut length) = (self.context, 0);
-        let abilities = self.context.float_abilities(DEVICE_SINGLE_FP_CONFIG);
+        let abilities = api.info::<u64>(*device, DEVICE_SINGLE_FP_CONFIG);
         // SAFETY: each call gets a place of the size that it is told.
         unsafe {
             let options = if abilities & FP_CORRECTLY_ROUNDED_DIVIDE_SQRT == 0 {
@@ -287,8 +339,9 @@ impl Device for OpenCl {
         };
         check(
             &format!(
-                "launching blocks of {} threads",
-                block.iter().product::<usize>()
+                "launching blocks of {} threads on `{}`",
+                block.iter().product::<usize>(),
+                self.context.abilities.name
             ),
             code,
         )

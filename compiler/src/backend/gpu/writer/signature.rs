@@ -148,7 +148,12 @@ impl Writer<'_> {
         }
         arguments.push("uint3 group_id [[threadgroup_position_in_grid]]".to_owned());
         arguments.push("uint3 local_id [[thread_position_in_threadgroup]]".to_owned());
-        format!("kernel void {name}(\n    {})", arguments.join(",\n    "))
+        // Without this, a kernel that takes many registers may not be dispatched at all.
+        let threads: i64 = self.kernel.block.iter().product();
+        format!(
+            "[[max_total_threads_per_threadgroup({threads})]]\nkernel void {name}(\n    {})",
+            arguments.join(",\n    ")
+        )
     }
 
     fn glsl_heading(&mut self) -> String {

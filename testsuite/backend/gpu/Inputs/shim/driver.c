@@ -6,14 +6,21 @@
 #include <string.h>
 
 static void *kernels;
+static int pushed;
 
 int cuInit(unsigned flags) { return getenv("SHIM_KERNELS") && !flags ? 0 : 100; }
 int cuGetErrorString(int code, const char **text) { *text = code == 100 ? "no CUDA-capable device is detected" : "out of memory"; return 0; }
 int cuDeviceGet(int *device, int ordinal) { *device = ordinal; return 0; }
-int cuDevicePrimaryCtxRetain(void **context, int device) { *context = &kernels; return device; }
-int cuCtxSetCurrent(void *context) { return context != &kernels; }
-int cuCtxSynchronize(void) { return 0; }
-int cuModuleLoadData(void **module, const char *text) {
+int cuDevicePrimaryCtxRetain(void **context, int device) { *context = &kernels; return device ? 2 : 0; }
+int cuDeviceGetCount(int *count) { *count = 2; return 0; }
+int cuDeviceGetName(char *name, int size, int device) { snprintf(name, size, "%s", device ? "Second" : "First"); return 0; }
+int cuCtxPushCurrent_v2(void *context) { pushed++; return context != &kernels; }
+int cuCtxPopCurrent_v2(void **context) { pushed--; *context = &kernels; return 0; }
+__attribute__((destructor)) static void check_contexts(void) { if (pushed) abort(); }
+int cuCtxSynchronize(void) { return pushed != 1; }
+int cuModuleLoadDataEx(void **module, const char *text, unsigned count, int *options, void **values) {
+    if (getenv("SHIM_REFUSES") && count == 2 && options[0] == 5 && options[1] == 6)
+        return snprintf(values[0], (size_t)values[1], "line 7; error: no such instruction");
     *module = kernels = dlopen(getenv("SHIM_KERNELS"), RTLD_NOW);
     return !kernels || !strstr(text, ".entry");
 }
