@@ -26,6 +26,8 @@ pub struct Entry {
     /// The file that declares it.
     pub file: String,
     pub tests: BTreeSet<String>,
+    /// Whether no test that ran expects it, but one that was skipped names it.
+    pub is_skipped: bool,
 }
 
 /// The text of each Rust file, by its path in the workspace.
@@ -58,12 +60,16 @@ pub fn run(options: &Options) -> Result<()> {
         );
         println!(
             "    expected by  {}",
-            if tests.is_empty() { "NO TEST" } else { &tests }
+            match &*tests {
+                "" if entry.is_skipped => "a test that was skipped",
+                "" => "NO TEST",
+                tests => tests,
+            }
         );
     }
     let missing = entries
         .iter()
-        .filter(|entry| entry.tests.is_empty())
+        .filter(|entry| entry.tests.is_empty() && !entry.is_skipped)
         .count();
     println!(
         "{} of {} entries are expected by a test",
@@ -76,9 +82,14 @@ pub fn run(options: &Options) -> Result<()> {
 
 /// The whole catalogue in order of code, given a run of all of `testsuite/`.
 pub fn entries(report: &Report) -> Result<Vec<Entry>> {
-    let program = tools::dev_binary("sylvite-testsuite", "catalogue")?;
+    let program = tools::dev_binary("catalogue")?;
     let listing = String::from_utf8(tools::succeed(&mut Command::new(program))?.stdout)?;
     let mut expecting = expecting_tests(report)?;
+    let skipped = report.codes.keys().filter(|test| report.was_skipped(test));
+    let skipped = skipped
+        .map(|test| checked_codes(test))
+        .collect::<Result<Vec<_>>>()?
+        .concat();
     let mut entries = Vec::new();
     for line in listing.lines() {
         if let [code, name, file] = line.split('\t').collect::<Vec<_>>()[..] {
@@ -87,6 +98,7 @@ pub fn entries(report: &Report) -> Result<Vec<Entry>> {
                 code: code.into(),
                 name: name.into(),
                 file: file.into(),
+                is_skipped: tests.is_empty() && skipped.iter().any(|it| it == code),
                 tests,
             });
         }
@@ -112,13 +124,8 @@ fn expecting_tests(report: &Report) -> Result<BTreeMap<String, BTreeSet<String>>
         add(code, &format!("testsuite/{test}"));
     }
     for test in report.codes.keys().filter(|test| report.has_passed(test)) {
-        let path = format!("testsuite/{test}");
-        let text = String::from_utf8_lossy(&std::fs::read(tools::root().join(&path))?).into_owned();
-        // An explanation shows a code without raising it.
-        if !text.contains("sylvite explain") {
-            for code in text.lines().filter(|line| is_check(line)).flat_map(codes) {
-                add(code, &path);
-            }
+        for code in checked_codes(test)? {
+            add(&code, &format!("testsuite/{test}"));
         }
     }
     for (path, text) in rust_sources()?
@@ -134,6 +141,18 @@ fn expecting_tests(report: &Report) -> Result<BTreeMap<String, BTreeSet<String>>
         }
     }
     Ok(expecting)
+}
+
+/// The codes that the checks of `test` name.
+fn checked_codes(test: &str) -> Result<Vec<String>> {
+    let bytes = std::fs::read(tools::root().join("testsuite").join(test))?;
+    let text = String::from_utf8_lossy(&bytes);
+    // An explanation shows a code without raising it.
+    if text.contains("sylvite explain") {
+        return Ok(Vec::new());
+    }
+    let checks = text.lines().filter(|line| is_check(line));
+    Ok(checks.flat_map(codes).map(str::to_owned).collect())
 }
 
 /// Whether `line` is an annotation, or a FileCheck directive that wants its text to be there.

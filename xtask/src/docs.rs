@@ -17,7 +17,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let generator = tools::dev_binary("sylvite-testsuite", "reference")?;
+    let generator = tools::dev_binary("reference")?;
     for page in PAGES {
         let name = format!("docs/{page}.md");
         let (path, text) = (

@@ -69,28 +69,15 @@ fn output_folder(name: &str, options: &Options) -> Result<PathBuf> {
 /// Builds triage and its worker for speed, but with our own assertions and overflow checks on.
 fn programs() -> Result<[PathBuf; 3]> {
     let mut arguments =
-        "build --release --workspace --bin sylvite-triage --bin fuzz-worker --bin random-pipelines"
-            .to_owned();
+        "--release --bin sylvite-triage --bin fuzz-worker --bin random-pipelines".to_owned();
     arguments += " --config profile.release.incremental=true";
     for package in ["sylvite", "sylvite-verifier"] {
         arguments += &format!(" --config profile.release.package.{package}.debug-assertions=true");
         arguments += &format!(" --config profile.release.package.{package}.overflow-checks=true");
     }
-    let artifacts = build(&arguments.split(' ').collect::<Vec<_>>())?;
-    let program = |name: &str| {
-        let artifact = artifacts
-            .iter()
-            .find(|artifact| artifact["target"]["name"] == name);
-        artifact
-            .and_then(|artifact| artifact["executable"].as_str())
-            .map(PathBuf::from)
-            .with_context(|| format!("cargo built no `{name}`"))
-    };
-    Ok([
-        program("sylvite-triage")?,
-        program("fuzz-worker")?,
-        program("random-pipelines")?,
-    ])
+    let triage = build("sylvite-triage", &arguments.split(' ').collect::<Vec<_>>())?;
+    Ok(["sylvite-triage", "fuzz-worker", "random-pipelines"]
+        .map(|name| triage.with_file_name(name)))
 }
 
 /// Most of the suite's pipelines are wrong on purpose, so these are what takes mutants through lowering.

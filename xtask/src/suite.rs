@@ -21,6 +21,12 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn was_skipped(&self, test: &str) -> bool {
+        self.codes
+            .get(test)
+            .is_some_and(|code| code == "UNSUPPORTED")
+    }
+
     pub fn has_passed(&self, test: &str) -> bool {
         self.codes
             .get(test)
@@ -74,10 +80,9 @@ pub fn run(filter: Option<&str>, arguments: &[String]) -> Result<Report> {
     })
 }
 
-/// Builds our lit, and gives a command that runs the files whose path contains `filter`.
+/// Builds every program, and gives a command that runs the files whose path contains `filter`.
 pub fn runner(filter: Option<&str>) -> Result<Command> {
-    let program = tools::dev_binary("sylvite-testsuite", "run-tests")?;
-    let generator = tools::dev_binary("sylvite-testsuite", "random-pipelines")?;
+    let program = tools::build("run-tests", &["--bins"])?;
     let mut command = Command::new(
         program
             .strip_prefix(tools::root())
@@ -91,7 +96,7 @@ pub fn runner(filter: Option<&str>) -> Result<Command> {
             "--allow-empty-runs",
             "--path",
         ])
-        .arg(generator.with_file_name(""));
+        .arg(program.with_file_name(""));
     if let Some(filter) = filter {
         let path = filter.strip_prefix("testsuite/").unwrap_or(filter);
         let escape = |c: char| {

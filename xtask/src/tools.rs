@@ -39,52 +39,40 @@ pub fn cargo() -> Command {
     command
 }
 
-/// Builds the program `binary` of `package` with optimisations, for timing.
-pub fn release_binary(package: &str, binary: &str) -> Result<PathBuf> {
-    build_binary(package, binary, "release")
+/// Builds the program `binary` with optimisations, for timing.
+pub fn release_binary(binary: &str) -> Result<PathBuf> {
+    build(binary, &["--release", "--bin", binary])
 }
 
-/// Builds the program `binary` of `package` quickly, for when only its results matter.
-pub fn dev_binary(package: &str, binary: &str) -> Result<PathBuf> {
-    build_binary(package, binary, "dev")
+/// Builds the program `binary` quickly, for when only its results matter.
+pub fn dev_binary(binary: &str) -> Result<PathBuf> {
+    build(binary, &["--bin", binary])
 }
 
 /// The compiler: the program that `SYLVITE` names, such as an installed one, or else a quick build.
 pub fn sylvite() -> Result<PathBuf> {
-    env::var_os("SYLVITE").map_or_else(|| dev_binary("sylvite", "sylvite"), |path| Ok(path.into()))
+    env::var_os("SYLVITE").map_or_else(|| dev_binary("sylvite"), |path| Ok(path.into()))
 }
 
-fn build_binary(package: &str, binary: &str, profile: &str) -> Result<PathBuf> {
-    let artifacts = build(&[
-        "build",
-        "--package",
-        package,
-        "--bin",
-        binary,
-        "--profile",
-        profile,
-    ])?;
-    let program = artifacts
-        .iter()
-        .find_map(|artifact| artifact["executable"].as_str());
-    program
-        .map(PathBuf::from)
-        .with_context(|| format!("cargo built no program `{binary}`"))
-}
-
-/// Runs a cargo command that builds, and gives its JSON record of each program.
-pub fn build(arguments: &[&str]) -> Result<Vec<serde_json::Value>> {
+/// Runs `cargo build` with `arguments`, and gives the path of the program `binary`.
+///
+/// It selects the whole workspace, as `cargo test` does. One package alone would turn on other
+/// features, and so build the dependencies again.
+pub fn build(binary: &str, arguments: &[&str]) -> Result<PathBuf> {
     let mut command = cargo();
-    command
-        .args(arguments)
-        .arg("--message-format=json-render-diagnostics");
-    let output = succeed(command.stderr(Stdio::inherit()))?;
-    let messages = output.stdout.split(|&byte| byte == b'\n');
+    command.args([
+        "build",
+        "--workspace",
+        "--message-format=json-render-diagnostics",
+    ]);
+    let output = succeed(command.args(arguments).stderr(Stdio::inherit()))?;
     let records =
-        messages.filter_map(|line| serde_json::from_slice::<serde_json::Value>(line).ok());
-    Ok(records
-        .filter(|record| record["executable"].is_string())
-        .collect())
+        serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
+    records
+        .flatten()
+        .filter(|record| record["target"]["name"] == binary)
+        .find_map(|record| record["executable"].as_str().map(PathBuf::from))
+        .with_context(|| format!("cargo built no program `{binary}`"))
 }
 
 /// Runs `command` to its end, and fails with its error output unless it succeeds.

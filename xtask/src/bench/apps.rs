@@ -21,7 +21,7 @@ const CHART: &str = "target/performance.svg";
 type Pair = (Measurement, Measurement);
 
 fn run(options: &Options) -> Result<()> {
-    let sylvite = release_binary("sylvite", "sylvite")?;
+    let sylvite = release_binary("sylvite")?;
     println!(
         "{} threads; the best of each figure; ratios are to Halide held to AVX2",
         threads()

@@ -46,7 +46,7 @@ type Inputs = &'static [(&'static str, &'static str, &'static [u32])];
 type Row = BTreeMap<&'static str, f64>;
 
 fn run(options: &Options) -> Result<()> {
-    let sylvite = release_binary("sylvite", "sylvite")?;
+    let sylvite = release_binary("sylvite")?;
     let columns: Vec<&str> = ["auto"]
         .into_iter()
         .chain(

@@ -211,10 +211,7 @@ const SCALED: [Scaled; 7] = [
 ];
 
 fn run(options: &Options) -> Result<()> {
-    let (theirs, ours) = (
-        peer("FileCheck")?,
-        release_binary("sylvite-filecheck", "sylvite-filecheck")?,
-    );
+    let (theirs, ours) = (peer("FileCheck")?, release_binary("sylvite-filecheck")?);
     let folder = tempfile::tempdir()?;
     let mut missed = Vec::new();
     println!(

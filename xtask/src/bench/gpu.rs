@@ -29,7 +29,7 @@ const APIS: [(&str, f64); 2] = [("cuda", 1.1), ("opencl", f64::INFINITY)];
 const NO_DEVICE: &str = "K0109";
 
 fn run(options: &Options) -> Result<()> {
-    let sylvite = release_binary("sylvite", "sylvite")?;
+    let sylvite = release_binary("sylvite")?;
     let mut misses = Vec::new();
     for (api, target) in APIS {
         let apps: Vec<_> = APPS

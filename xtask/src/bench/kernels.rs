@@ -20,7 +20,7 @@ const ROUNDS: usize = 3;
 const TARGETS: [f64; 2] = [1.15, 1.6];
 
 fn run(options: &Options) -> Result<()> {
-    let (sylvite, source) = (release_binary("sylvite", "sylvite")?, root().join(SOURCE));
+    let (sylvite, source) = (release_binary("sylvite")?, root().join(SOURCE));
     let text = fs::read_to_string(&source)?.leak();
     let names = text
         .lines()

@@ -59,10 +59,7 @@ const WAYS: [(&str, &str); 3] = [
 ];
 
 fn run(options: &Options) -> Result<()> {
-    let (ours, lit) = (
-        tools::release_binary("sylvite-filecheck", "sylvite-lit")?,
-        tools::peer("lit")?,
-    );
+    let (ours, lit) = (tools::release_binary("sylvite-lit")?, tools::peer("lit")?);
     let tests = options.cases.unwrap_or(TESTS);
     let headings = WAYS.map(|(heading, _)| format!("{heading:>20}")).concat();
     println!("{:<40}{:>10}{headings}", format!("{tests} tests of"), "lit");

@@ -143,7 +143,7 @@ fn measure(command: &mut Command) -> Result<[f64; 2]> {
 
 fn run(options: &Options) -> Result<()> {
     let (sylvite, mlir) = (
-        tools::release_binary("sylvite", "sylvite")?,
+        tools::release_binary("sylvite")?,
         tools::peer("mlir-opt-20")?,
     );
     let folder = tempfile::tempdir()?;

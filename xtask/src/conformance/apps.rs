@@ -13,7 +13,7 @@ pub const AREA: Area = Area {
 };
 
 fn run(options: &Options) -> Result<()> {
-    let sylvite = dev_binary("sylvite", "sylvite")?;
+    let sylvite = dev_binary("sylvite")?;
     let (mut agreeing, mut total) = (0, 0);
     for name in APPS {
         let mut ways: Vec<[&str; 2]> = BACKENDS

@@ -42,7 +42,7 @@ const COMMAND_LINES: &[&str] = &[
 ];
 
 fn run(options: &Options) -> Result<()> {
-    let ours = tools::dev_binary("sylvite-filecheck", "sylvite-lit")?;
+    let ours = tools::dev_binary("sylvite-lit")?;
     let folder = tempfile::tempdir()?;
     let mut comparison = Comparison {
         ours: &ours,

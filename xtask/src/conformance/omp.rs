@@ -42,10 +42,7 @@ fn programs(options: &Options, folders: &[&str]) -> Result<Vec<PathBuf>> {
 
 /// `SYLVITE` names a program that is already built, such as an installed one.
 fn our_binary() -> Result<PathBuf> {
-    std::env::var_os("SYLVITE").map_or_else(
-        || tools::dev_binary("sylvite", "sylvite"),
-        |path| Ok(path.into()),
-    )
+    std::env::var_os("SYLVITE").map_or_else(|| tools::dev_binary("sylvite"), |path| Ok(path.into()))
 }
 
 fn name(program: &Path) -> String {

@@ -191,12 +191,22 @@ mod tests {
             ([2, 3], [3, 1], [100, 101, 102, 103, 104, 105, 6, 7]),
         ] {
             let mut program = Program::default();
-            program.devices.push(Mutex::new(Recycling::new(Box::<Adder>::default())));
+            program
+                .devices
+                .push(Mutex::new(Recycling::new(Box::<Adder>::default())));
             let mut data = [0u8, 1, 2, 3, 4, 5, 6, 7];
             let view = ViewMut::strided(&mut data, &extents, &strides);
             let arrays = [view.layout().unwrap().clone()];
             // SAFETY: the view lives as long as the mirror.
-            let mut mirror = unsafe { Mirror::new(arrays[0].data(), arrays[0].spanned_bytes(), true, &arrays, &program) };
+            let mut mirror = unsafe {
+                Mirror::new(
+                    arrays[0].data(),
+                    arrays[0].spanned_bytes(),
+                    true,
+                    &arrays,
+                    &program,
+                )
+            };
             assert!(mirror.send(&program, 0).is_ok());
             mirror.written_by(Some(0));
             assert!(mirror.fetch(&program).is_ok());

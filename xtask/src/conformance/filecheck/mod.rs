@@ -207,10 +207,7 @@ fn compare(
 }
 
 fn run(options: &Options) -> Result<()> {
-    let (theirs, ours) = (
-        peer("FileCheck")?,
-        dev_binary("sylvite-filecheck", "sylvite-filecheck")?,
-    );
+    let (theirs, ours) = (peer("FileCheck")?, dev_binary("sylvite-filecheck")?);
     let count = options.cases.unwrap_or(DEFAULT_CASES);
     let next = AtomicUsize::new(0);
     let work = || -> Result<Vec<Compared>> {

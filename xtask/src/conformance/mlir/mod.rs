@@ -35,7 +35,7 @@ struct Tools {
 fn run(options: &Options) -> Result<()> {
     // `SYLVITE` names a program that is already built, such as an installed one.
     let ours = env::var_os("SYLVITE").map_or_else(
-        || tools::dev_binary("sylvite", "sylvite"),
+        || tools::dev_binary("sylvite"),
         |path| Ok(PathBuf::from(path)),
     )?;
     let tools = Tools {

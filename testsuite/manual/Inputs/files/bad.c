@@ -1,0 +1,2 @@
+// expected-error @below <<use of undeclared identifier>>
+int number = missing;
