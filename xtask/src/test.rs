@@ -1,11 +1,16 @@
 //! `cargo xtask test`: the Rust tests of the workspace and the files in `testsuite/`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
+use std::process::{Command, Stdio};
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
 use crate::{coverage, suite, tools};
+
+/// How often `--watch` looks at the files.
+const POLL: Duration = Duration::from_millis(300);
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -17,6 +22,9 @@ pub struct Options {
     /// Counts a skipped test as failed, for machines that have every tool.
     #[arg(long)]
     no_skips: bool,
+    /// Keeps running. Repeats a test file that changes; on any other change, rebuilds and repeats all.
+    #[arg(long)]
+    watch: bool,
     /// More options for lit, such as `-a` or `--xunit-xml-output FILE`.
     #[arg(last = true)]
     lit_options: Vec<String>,
@@ -27,38 +35,92 @@ struct Tally {
     passed: usize,
     failed: usize,
     skipped: usize,
+    /// The files that ran, by their paths from the root.
+    files: BTreeSet<String>,
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let mut tally = Tally::default();
-    if !options.files_only {
-        run_rust_tests(options.filter.as_deref(), &mut tally)?;
+    if options.watch {
+        return watch(options);
     }
-    run_files(options, &mut tally)?;
-    if options.no_skips && tally.skipped > 0 {
-        println!("FAIL: --no-skips, and {} tests were skipped", tally.skipped);
-        tally.failed += std::mem::take(&mut tally.skipped);
-    }
-    let Tally {
-        passed,
-        failed,
-        skipped,
-    } = tally;
-    let is_empty = passed + failed + skipped == 0;
-    if is_empty {
-        println!("no test matches the filter");
-    }
-    let skipped = if skipped > 0 {
-        format!(", {skipped} skipped")
-    } else {
-        String::new()
-    };
-    println!("{passed} passed, {failed} failed{skipped}");
-    if failed > 0 || is_empty {
+    if !run_all(options)?.conclude(options) {
         // An error would print a message, and the tally must stay the last line.
         std::process::exit(1);
     }
     Ok(())
+}
+
+fn run_all(options: &Options) -> Result<Tally> {
+    let mut tally = Tally::default();
+    if !options.files_only {
+        run_rust_tests(options.filter.as_deref(), &mut tally)?;
+    }
+    run_files(options.filter.as_deref(), options, &mut tally)?;
+    Ok(tally)
+}
+
+impl Tally {
+    /// Prints the counts, and says whether all is well.
+    fn conclude(&mut self, options: &Options) -> bool {
+        if options.no_skips && self.skipped > 0 {
+            println!("FAIL: --no-skips, and {} tests were skipped", self.skipped);
+            self.failed += std::mem::take(&mut self.skipped);
+        }
+        let is_empty = self.passed + self.failed + self.skipped == 0;
+        if is_empty {
+            println!("no test matches the filter");
+        }
+        let skipped = match self.skipped {
+            0 => String::new(),
+            count => format!(", {count} skipped"),
+        };
+        println!("{} passed, {} failed{skipped}", self.passed, self.failed);
+        self.failed == 0 && !is_empty
+    }
+}
+
+fn watch(options: &Options) -> Result<()> {
+    let mut tests = BTreeSet::new();
+    let mut tested = BTreeMap::new();
+    loop {
+        let latest = modification_times()?;
+        let paths = latest.keys().chain(tested.keys());
+        let changed: BTreeSet<_> = paths.filter(|it| latest.get(*it) != tested.get(*it)).cloned().collect();
+        tested = latest;
+        if changed.is_empty() {
+            std::thread::sleep(POLL);
+            continue;
+        }
+        let result = if changed.is_subset(&tests) {
+            let mut tally = Tally::default();
+            let mut files = changed.iter();
+            files.try_for_each(|file| run_files(Some(file), options, &mut tally)).map(|()| tally)
+        } else {
+            // If the build fails, no change may skip the rest of the tests.
+            tests.clear();
+            run_all(options)
+        };
+        match result {
+            Ok(mut tally) => {
+                tally.conclude(options);
+                tests.append(&mut tally.files);
+            }
+            Err(error) => eprintln!("error: {error:#}"),
+        }
+        println!("-- Watching for changes; Ctrl-C ends it --");
+    }
+}
+
+/// Of each file in the workspace that git does not ignore.
+fn modification_times() -> Result<BTreeMap<String, SystemTime>> {
+    let mut git = Command::new("git");
+    git.args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+    let listing = tools::succeed(git.current_dir(tools::root()))?.stdout;
+    let time = |path: &str| {
+        let metadata = tools::root().join(path).metadata().ok()?;
+        Some((path.to_owned(), metadata.modified().ok()?))
+    };
+    Ok(String::from_utf8_lossy(&listing).split_terminator('\0').filter_map(time).collect())
 }
 
 fn run_rust_tests(filter: Option<&str>, tally: &mut Tally) -> Result<()> {
@@ -98,12 +160,13 @@ fn count_of(label: &str, line: &str) -> usize {
         .unwrap_or(0)
 }
 
-fn run_files(options: &Options, tally: &mut Tally) -> Result<()> {
+fn run_files(filter: Option<&str>, options: &Options, tally: &mut Tally) -> Result<()> {
     let mut arguments = vec!["-sv".to_owned(), "--show-unsupported".to_owned()];
     arguments.extend(options.lit_options.iter().cloned());
-    let report = suite::run(options.filter.as_deref(), &arguments)?;
+    let report = suite::run(filter, &arguments)?;
     let failed_before = tally.failed;
     for (test, code) in &report.codes {
+        tally.files.insert(format!("testsuite/{test}"));
         match code.as_str() {
             _ if report.has_passed(test) => tally.passed += 1,
             "UNSUPPORTED" | "XFAIL" => tally.skipped += 1,

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::config::{Config, Format, Loader};
+use super::custom;
+use super::googletest::Shard;
 use super::substitute::real_path;
 
 /// Folders that never hold tests.
@@ -28,12 +30,37 @@ pub(super) struct Test {
     pub(super) suite: Arc<Suite>,
     /// Relative to the suite's roots.
     pub(super) path: PathBuf,
+    /// The file that holds it.
+    pub(super) file: PathBuf,
     pub(super) config: Arc<Config>,
+    pub(super) kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Kind {
+    /// A file with RUN lines, or a program.
+    File,
+    Shard(Shard),
+    /// Stands for tests that could not be listed, and fails with this message.
+    Broken(String),
+    /// The test of this number in the interpreter.
+    Custom(usize),
 }
 
 impl Test {
+    pub(super) fn new(suite: &Arc<Suite>, path: PathBuf, config: &Arc<Config>, kind: Kind) -> Self {
+        Test {
+            name: format!("{} :: {}", suite.config.name, path.display()),
+            suite: suite.clone(),
+            file: suite.source_root.join(&path),
+            path,
+            config: config.clone(),
+            kind,
+        }
+    }
+
     pub(super) fn source(&self) -> PathBuf {
-        self.suite.source_root.join(&self.path)
+        self.file.clone()
     }
 
     /// The folder that its commands start in.
@@ -66,8 +93,8 @@ pub(super) struct Discovery<'a, 'b> {
     tests: BTreeMap<(String, PathBuf), Arc<Test>>,
     /// How often a test was found, counting repeats.
     findings: usize,
-    /// The name of each suite that has a custom format, with that of the format.
-    pub(super) refusals: BTreeSet<(String, String)>,
+    /// Those that were searched, where a new test could turn up.
+    pub(super) folders: BTreeSet<PathBuf>,
 }
 
 impl<'a, 'b> Discovery<'a, 'b> {
@@ -79,7 +106,7 @@ impl<'a, 'b> Discovery<'a, 'b> {
             entered: Vec::new(),
             tests: BTreeMap::new(),
             findings: 0,
-            refusals: BTreeSet::new(),
+            folders: BTreeSet::new(),
         }
     }
 
@@ -113,11 +140,13 @@ impl<'a, 'b> Discovery<'a, 'b> {
         let config = self.config(&suite, folder)?;
         if source.is_dir() {
             self.walk(&suite, relative)?;
-        } else if config.is_standalone || is_test(&config, relative) {
+        } else if !self.ask_format(&suite, relative, &config)? && (config.is_standalone || is_test(&config, relative)) {
             self.found(&suite, relative, &config);
         }
         let reason = || match config.format {
             Format::Absent => "its configuration sets no `test_format`".to_owned(),
+            Format::GoogleTest(_) => "it has no GoogleTest program with any test".to_owned(),
+            Format::Custom => "its `test_format` finds none".to_owned(),
             _ => format!(
                 "a test's name must end in one of {:?}, and not be excluded",
                 config.suffixes
@@ -164,15 +193,13 @@ impl<'a, 'b> Discovery<'a, 'b> {
         if let Some(file) = self.loader.local_file(&suite.source_root.join(folder)) {
             config = Arc::new(self.loader.load(&file, Some(&config))?);
         }
-        if let Format::Custom(name) = &config.format {
-            self.refusals.insert((config.name.clone(), name.clone()));
-        }
         self.configs.insert(key, config.clone());
         Ok(config)
     }
 
     fn walk(&mut self, suite: &Arc<Suite>, start: &Path) -> Result<(), String> {
         self.entered.push(suite.home.clone());
+        self.enter(suite, start)?;
         let walk = WalkDir::new(suite.source_root.join(start)).follow_links(true);
         let mut entries = walk.min_depth(1).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
@@ -189,7 +216,9 @@ impl<'a, 'b> Discovery<'a, 'b> {
             let config = self.config(suite, relative.parent().unwrap_or(relative))?;
             if is_folder && !self.descends(suite, relative, &config)? {
                 entries.skip_current_dir();
-            } else if !is_folder && !config.is_standalone && is_test(&config, relative) {
+            } else if is_folder {
+                self.enter(suite, relative)?;
+            } else if !config.is_standalone && is_test(&config, relative) {
                 self.found(suite, relative, &config);
             }
         }
@@ -212,7 +241,6 @@ impl<'a, 'b> Discovery<'a, 'b> {
         };
         let inner = self.suite(&file)?;
         if !self.entered.contains(&inner.home) {
-            self.config(&inner, Path::new(""))?;
             if inner.source_root.is_dir() {
                 self.walk(&inner, Path::new(""))?;
             }
@@ -220,18 +248,35 @@ impl<'a, 'b> Discovery<'a, 'b> {
         Ok(false)
     }
 
-    fn found(&mut self, suite: &Arc<Suite>, path: &Path, config: &Arc<Config>) {
-        if matches!(config.format, Format::Absent | Format::Custom(_)) {
-            return;
+    fn enter(&mut self, suite: &Arc<Suite>, folder: &Path) -> Result<(), String> {
+        self.folders.insert(suite.source_root.join(folder));
+        let config = self.config(suite, folder)?;
+        if !config.is_standalone {
+            self.ask_format(suite, folder, &config)?;
         }
-        let name = format!("{} :: {}", suite.config.name, path.display());
-        let key = (name.clone(), suite.home.clone());
-        let test = Test {
-            name,
-            suite: suite.clone(),
-            path: path.to_owned(),
-            config: config.clone(),
+        Ok(())
+    }
+
+    /// Adds the tests at `path` if the format has its own way to find them, and says whether it has.
+    fn ask_format(&mut self, suite: &Arc<Suite>, path: &Path, config: &Arc<Config>) -> Result<bool, String> {
+        let context = self.loader.context;
+        let tests = match &config.format {
+            Format::GoogleTest(programs) => programs.discover(suite, path, config, &context.options),
+            Format::Custom => custom::discover(suite, path, config, context)?,
+            _ => return Ok(false),
         };
+        tests.into_iter().for_each(|test| self.insert(test));
+        Ok(true)
+    }
+
+    fn found(&mut self, suite: &Arc<Suite>, path: &Path, config: &Arc<Config>) {
+        if matches!(config.format, Format::Internal | Format::External | Format::Executable) {
+            self.insert(Test::new(suite, path.to_owned(), config, Kind::File));
+        }
+    }
+
+    fn insert(&mut self, test: Test) {
+        let key = (test.name.clone(), test.suite.home.clone());
         self.tests.insert(key, Arc::new(test));
         self.findings += 1;
     }

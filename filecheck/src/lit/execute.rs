@@ -4,24 +4,29 @@ use std::path::{Path, PathBuf};
 
 use super::condition::{self, Features};
 use super::config::Format;
-use super::discovery::Test;
+use super::discovery::{Kind, Test};
 use super::options::Options;
 use super::outcome::{Code, Outcome};
 use super::script::{Keyword, Mistake, Script, Step};
-use super::shell::{Environment, Shell, Transcript};
+use super::shell::{Environment, Shell, Transcript, quote};
 use super::substitute::{Expander, RunLine};
 use super::tools::Toolbox;
-use super::{lint, update};
+use super::update::Updater;
+use super::{custom, lint};
 use crate::files::cannot;
 use crate::process::{Ending, Groups};
 
 /// How many commands of one test `--update-tests` corrects, one after another.
 const MOST_UPDATES: usize = 20;
 
+const NAMED_UNSUPPORTED: &str = "Test is named in --unsupported";
+
 /// What all the tests of a run share.
 pub(super) struct Context {
     pub(super) options: Options,
     pub(super) toolbox: Toolbox,
+    /// For the files of the runner itself.
+    pub(super) scratch: PathBuf,
     /// The tests' `TMPDIR`, which is removed after the run.
     pub(super) temporary_folder: Option<PathBuf>,
 }
@@ -36,7 +41,12 @@ pub(super) struct Execution<'a> {
 
 impl Execution<'_> {
     pub(super) fn run(&self) -> Outcome {
-        self.try_run().unwrap_or_else(|Mistake { line, problem }| {
+        self.run_with(Script::default())
+    }
+
+    /// `conditions` holds requirements beside those of the test's file.
+    pub(super) fn run_with(&self, conditions: Script) -> Outcome {
+        self.try_run(conditions).unwrap_or_else(|Mistake { line, problem }| {
             let line = Some(line).filter(|&line| line > 0);
             let place = |line| format!("{}:{line}: error: ", self.test.source().display());
             let output = line.map(place).unwrap_or_default() + &problem;
@@ -47,15 +57,28 @@ impl Execution<'_> {
         })
     }
 
-    fn try_run(&self) -> Result<Outcome, Mistake> {
-        let (config, options) = (&self.test.config, &self.context.options);
-        if let Some(reason) = &config.unsupported {
-            return Ok(Outcome::new(Code::Unsupported, reason));
+    fn try_run(&self, conditions: Script) -> Result<Outcome, Mistake> {
+        let config = &self.test.config;
+        let options = &self.context.options;
+        let is_named = self.is_named_in(&options.unsupported) && !self.is_named_in(&options.unsupported_not);
+        match (&self.test.kind, &config.unsupported) {
+            (Kind::File, None) if config.format == Format::Executable => self.run_executable(),
+            (Kind::File, None) => return self.run_file(conditions),
+            _ if is_named => Ok(Outcome::new(Code::Unsupported, NAMED_UNSUPPORTED)),
+            // As in lit, a custom format decides for itself what `unsupported` means.
+            (&Kind::Custom(number), _) => custom::execute(number, self),
+            (_, Some(reason)) => Ok(Outcome::new(Code::Unsupported, reason)),
+            (Kind::Shard(shard), None) => shard.run(self),
+            (Kind::Broken(problem), None) => Ok(Outcome::new(Code::Fail, problem)),
         }
-        if config.format == Format::Executable {
-            return self.run_executable().map_err(Mistake::at(0));
-        }
-        let (source, script) = self.read()?;
+        .map_err(Mistake::at(0))
+    }
+
+    fn run_file(&self, conditions: Script) -> Result<Outcome, Mistake> {
+        let options = &self.context.options;
+        let (source, mut script) = self.read()?;
+        script.requires.extend(conditions.requires);
+        script.unsupported.extend(conditions.unsupported);
         if let Some(reason) = self.why_unsupported(&script).map_err(Mistake::at(0))? {
             return Ok(Outcome::new(Code::Unsupported, reason));
         }
@@ -65,11 +88,7 @@ impl Execution<'_> {
         }
         let mut outcome = self.run_script(&script, options.update_tests && !should_fail)?;
         if should_fail {
-            outcome.code = match outcome.code {
-                Code::Pass => Code::UnexpectedPass,
-                Code::Fail => Code::ExpectedFailure,
-                other => other,
-            };
+            outcome.code = outcome.code.expecting_failure();
         }
         let (source, script) = if outcome.changes.is_empty() {
             (source, script)
@@ -129,7 +148,7 @@ impl Execution<'_> {
                 return Ok(Some(reason));
             }
             if self.is_named_in(&options.unsupported) {
-                return Ok(Some("Test is named in --unsupported".to_owned()));
+                return Ok(Some(NAMED_UNSUPPORTED.to_owned()));
             }
         }
         let limit = &config.limit_to_features;
@@ -140,12 +159,25 @@ impl Execution<'_> {
     }
 
     fn should_fail(&self, script: &Script) -> Result<bool, String> {
-        let options = &self.context.options;
         let expressions = &script.expected_failures;
-        Ok(!self.is_named_in(&options.xfail_not)
-            && (self.is_named_in(&options.xfail)
-                || expressions.iter().any(|expression| expression == "*")
-                || !having_value(expressions, &self.test.config.features, true)?.is_empty()))
+        let says_so = expressions.iter().any(|expression| expression == "*")
+            || !having_value(expressions, &self.test.config.features, true)?.is_empty();
+        Ok(self.is_expected_to_fail(says_so))
+    }
+
+    /// Whether the test is expected to fail, given whether it says so itself.
+    pub(super) fn is_expected_to_fail(&self, says_so: bool) -> bool {
+        let options = &self.context.options;
+        !self.is_named_in(&options.xfail_not) && (says_so || self.is_named_in(&options.xfail))
+    }
+
+    /// The commands that the test would run.
+    pub(super) fn commands(&self) -> Result<Vec<RunLine>, Mistake> {
+        self.expand_here(&self.read()?.1)
+    }
+
+    fn expand_here(&self, script: &Script) -> Result<Vec<RunLine>, Mistake> {
+        self.expand(script, &|condition| condition::holds(condition, &self.test.config.features))
     }
 
     fn expand(
@@ -165,9 +197,7 @@ impl Execution<'_> {
 
     fn run_script(&self, script: &Script, may_update: bool) -> Result<Outcome, Mistake> {
         let (config, options) = (&self.test.config, &self.context.options);
-        let lines = self.expand(script, &|condition| {
-            condition::holds(condition, &config.features)
-        })?;
+        let lines = self.expand_here(script)?;
         if options.no_execute {
             return Ok(Outcome::new(Code::Pass, ""));
         }
@@ -187,12 +217,13 @@ impl Execution<'_> {
             (transcript, success) = (self.attempt(&lines)?, Code::FlakyPass);
         }
         let mut changes = String::new();
+        let mut updater = Updater::new(self, &lines);
         for _ in 0..MOST_UPDATES {
-            let has_failed = may_update && transcript.ending == Ending::Exit(1);
-            let Some(command) = transcript.failed_command.as_ref().filter(|_| has_failed) else {
+            let has_failed = transcript.ending != Ending::SUCCESS;
+            if !may_update || !has_failed || transcript.has_crashed || self.groups.is_ended() {
                 break;
-            };
-            let change = update::apply(command, self).map_err(Mistake::at(0))?;
+            }
+            let change = updater.apply(&transcript).map_err(Mistake::at(0))?;
             if change.is_empty() {
                 break;
             }
@@ -212,6 +243,8 @@ impl Execution<'_> {
         created
             .map_err(cannot("create", output_folder))
             .map_err(Mistake::at(0))?;
+        let covered = self.test.config.per_test_coverage.then(|| self.with_profiles(lines));
+        let lines = covered.as_deref().unwrap_or(lines);
         let shell = self.shell(&self.test.exec_folder(), self.environment());
         if self.test.config.format == Format::External {
             let (script, wrapper) = (
@@ -224,6 +257,20 @@ impl Execution<'_> {
         } else {
             shell.run(lines)
         }
+    }
+
+    /// Gives each line an `LLVM_PROFILE_FILE` of its own, under lit's name for it.
+    fn with_profiles(&self, lines: &[RunLine]) -> Vec<RunLine> {
+        let stem = self.test.path.to_string_lossy().replace('/', "_");
+        let numbered = lines.iter().enumerate();
+        let cover = |(index, run): (usize, &RunLine)| {
+            let assignment = format!("LLVM_PROFILE_FILE={stem}-%p-%m{index}.profraw");
+            RunLine {
+                line: run.line,
+                command: format!("export {}; {}", quote(&assignment), run.command),
+            }
+        };
+        numbered.filter(|(_, run)| !run.command.is_empty()).map(cover).collect()
     }
 
     fn run_executable(&self) -> Result<Outcome, String> {
@@ -246,7 +293,7 @@ impl Execution<'_> {
         )
     }
 
-    fn environment(&self) -> Environment {
+    pub(super) fn environment(&self) -> Environment {
         let mut environment = self.test.config.environment.clone();
         let search_path = environment.entry("PATH".to_owned()).or_default();
         *search_path = self.context.toolbox.extend_path(search_path);
@@ -255,13 +302,6 @@ impl Execution<'_> {
             let folder = folder.to_string_lossy();
             environment.extend(
                 ["TMPDIR", "TMP", "TEMP", "TEMPDIR"].map(|it| (it.into(), folder.to_string())),
-            );
-        }
-        if self.context.options.per_test_coverage {
-            let stem = self.test.path.file_stem().unwrap_or_default().display();
-            environment.insert(
-                "LLVM_PROFILE_FILE".to_owned(),
-                format!("{stem}-%p-%m.profraw"),
             );
         }
         environment
@@ -273,7 +313,8 @@ impl Execution<'_> {
         if source.contains("%else") {
             lines.extend(self.expand(script, &|_| Ok(false)).unwrap_or_default());
         }
-        outcome.warnings = lint::warnings(self.test, source, &lines, outcome.code.is_failure());
+        let has_failed = outcome.code.is_failure();
+        outcome.warnings.extend(lint::warnings(self.test, source, &lines, has_failed));
         if let Some(first) = outcome.warnings.first()
             && (self.context.options.strict || self.test.config.is_strict)
             && !outcome.code.is_failure()
@@ -311,6 +352,7 @@ fn judge(transcript: Transcript, success: Code) -> Outcome {
         .filter(|&line| line > 0 && code == Code::Fail);
     Outcome {
         line,
+        warnings: transcript.warnings,
         ..Outcome::new(code, transcript.output)
     }
 }

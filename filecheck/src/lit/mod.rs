@@ -1,4 +1,4 @@
-//! A native lit: finds tests, runs their `RUN:` lines in parallel and reports the results.
+//! A native lit: finds tests, runs their `RUN:` lines in parallel and reports the results. `googletest` and `custom` find and run the tests of other formats.
 //!
 //! `discovery` finds each test and its `config`. `execute` reads its `script`, applies the
 //! `substitute` rules and hands the commands to the `shell`. `schedule` does that on many threads,
@@ -21,8 +21,10 @@
 
 mod condition;
 mod config;
+mod custom;
 mod discovery;
 mod execute;
+mod googletest;
 mod lint;
 mod options;
 mod outcome;
@@ -36,6 +38,7 @@ mod shell;
 mod substitute;
 mod tools;
 mod update;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

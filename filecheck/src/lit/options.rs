@@ -60,7 +60,8 @@ pub(super) enum Level {
     Note,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Order {
     /// By name.
     Lexical,
@@ -210,7 +211,7 @@ pub(super) struct Options {
     /// Runs no commands, and takes each test to pass.
     #[arg(long, help_heading = "Execution")]
     pub(super) no_execute: bool,
-    /// Gives each test an LLVM_PROFILE_FILE of its own.
+    /// Gives each RUN line an LLVM_PROFILE_FILE of its own.
     #[arg(long, help_heading = "Execution")]
     pub(super) per_test_coverage: bool,
     /// Leaves .lit_test_times.txt alone.
@@ -230,9 +231,15 @@ pub(super) struct Options {
         help_heading = "Execution"
     )]
     vg_arg: Vec<String>,
-    /// Accepted so that existing command lines work; the GoogleTest format is refused.
-    #[arg(long, alias = "no-gtest-sharding", hide = true)]
+    /// Divides each GoogleTest program into shards (the default).
+    #[arg(long, overrides_with = "no_gtest_sharding", help_heading = "Execution")]
     gtest_sharding: bool,
+    /// Runs each GoogleTest program in one process.
+    #[arg(long, help_heading = "Execution")]
+    pub(super) no_gtest_sharding: bool,
+    /// Keeps running, and repeats each test whose file, inputs, tools or settings change.
+    #[arg(long, help_heading = "Execution")]
+    pub(super) watch: bool,
 
     /// Runs only the tests whose names match.
     #[arg(long, value_name = "REGEX", help_heading = "Selection")]
@@ -395,7 +402,7 @@ impl Options {
             Code::FlakyPass => self.show_flakypass,
             Code::Fixed => self.show_fixed,
             Code::ExpectedFailure => self.show_xfail,
-            Code::Unresolved | Code::Timeout | Code::Fail | Code::UnexpectedPass => true,
+            _ => code.is_failure(),
         }
     }
 

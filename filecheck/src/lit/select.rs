@@ -75,14 +75,6 @@ fn read_times(suite: &Suite) -> BTreeMap<PathBuf, f64> {
         .collect()
 }
 
-/// Whether `--filter-out` covers the whole suite of this name.
-pub(super) fn leaves_out(suite: &str, options: &Options) -> Result<bool, String> {
-    let unwanted = options.filter_out.as_ref().map(name_pattern);
-    unwanted.map_or(Ok(false), |pattern| {
-        pattern.is_match(&format!("{suite} :: "))
-    })
-}
-
 fn name_pattern(source: &String) -> Pattern {
     Pattern::new(&format!("(?i){source}"))
 }

@@ -1,6 +1,8 @@
 //! One whole run: discover, select, run, report.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -12,7 +14,7 @@ use super::execute::Context;
 use super::options::{Level, Options};
 use super::outcome::{Code, Outcome};
 use super::report::{self, Progress, Results};
-use super::schedule;
+use super::{googletest, schedule, watch};
 use super::select::{self, History};
 use super::tools::{Tool, Toolbox};
 use crate::{files, process};
@@ -37,11 +39,14 @@ pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
         .flatten()
         .try_for_each(|path| files::check_folder_of(path))?;
     let _supervisor = process::Supervisor::start()?;
-    let (scratch, context) = prepare(options, tools)
+    let (_scratch, context) = prepare(options, tools)
         .map_err(|error| format!("cannot set up a temporary folder: {error}"))?;
     let context = &Arc::new(context);
-    let mut loader = Loader::new(&context.options, &context.toolbox, scratch.path());
-    let (tests, refusals) = discover(&mut loader, &context.options)?;
+    if context.options.watch {
+        return watch::run(context);
+    }
+    let mut loader = Loader::new(context);
+    let (tests, _) = discover(&mut loader)?;
     let status = match report::listing(&tests, &context.options) {
         Some(listing) => {
             report::print(&listing);
@@ -49,7 +54,7 @@ pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
         }
         None => run_tests(&tests, context)?,
     };
-    match refusals + loader.errors {
+    match loader.errors {
         0 => Ok(status),
         errors => Err(format!(
             "the configuration had {errors} error(s); see above"
@@ -64,54 +69,36 @@ fn prepare(options: Options, tools: Vec<Tool>) -> std::io::Result<(tempfile::Tem
     let keeps_own = std::env::var_os("LIT_PRESERVES_TMP").is_some();
     let temporary_folder = (!keeps_own).then(|| scratch.path().join("tmp"));
     temporary_folder.iter().try_for_each(std::fs::create_dir)?;
-    Ok((
-        scratch,
-        Context {
-            options,
-            toolbox,
-            temporary_folder,
-        },
-    ))
+    let context = Context {
+        options,
+        toolbox,
+        scratch: scratch.path().to_owned(),
+        temporary_folder,
+    };
+    Ok((scratch, context))
 }
 
-/// Gives the tests, and how many suites were refused.
-fn discover(loader: &mut Loader<'_>, options: &Options) -> Result<(Vec<Arc<Test>>, usize), String> {
+/// Gives the tests, and the folders that were searched for them.
+pub(super) fn discover(loader: &mut Loader<'_>) -> Result<(Vec<Arc<Test>>, BTreeSet<PathBuf>), String> {
+    let options = &loader.context.options;
     let mut discovery = Discovery::new(loader);
     for input in &options.inputs {
-        if let Some(reason) = discovery
-            .add(input)?
-            .filter(|_| discovery.refusals.is_empty())
-        {
-            warn(
-                options,
-                &format!("input '{input}' contained no tests: {reason}"),
-            );
+        if let Some(reason) = discovery.add(input)? {
+            warn(options, &format!("input '{input}' contained no tests: {reason}"));
         }
     }
-    let mut refused = 0;
-    for (suite, format) in &discovery.refusals {
-        if !select::leaves_out(suite, options)? {
-            let filter = format!("--filter-out '^{} ::'", regex::escape(suite));
-            let problem = format!(
-                "the suite `{suite}` uses the test format `{format}`, which only lit can run"
-            );
-            report::complain(
-                "error",
-                &format!("{problem}; to go without it, pass {filter}"),
-            );
-            refused += 1;
-        }
+    let tests = discovery.tests();
+    let folders = discovery.folders;
+    loader.ask_for_status();
+    if tests.is_empty() {
+        return Err("did not discover any tests for provided path(s)".to_owned());
     }
-    match discovery.tests() {
-        tests if tests.is_empty() => {
-            Err("did not discover any tests for provided path(s)".to_owned())
-        }
-        tests => Ok((tests, refused)),
-    }
+    Ok((tests, folders))
 }
 
-fn run_tests(tests: &[Arc<Test>], context: &Arc<Context>) -> Result<i32, String> {
-    let (options, history) = (&context.options, History::read(tests));
+pub(super) fn run_tests(tests: &[Arc<Test>], context: &Arc<Context>) -> Result<i32, String> {
+    let options = &context.options;
+    let history = History::read(tests);
     let filtered = select::filter(tests, &history, options)?;
     if filtered.is_empty() {
         let problem = format!(
@@ -131,19 +118,18 @@ fn run_tests(tests: &[Arc<Test>], context: &Arc<Context>) -> Result<i32, String>
     let start = Instant::now();
     let outcomes = execute(tests, &order, context)
         .map_err(|error| format!("cannot start a thread: {error}"))?;
-    let all = tests.iter().cloned().zip(outcomes).collect();
+    let elapsed = start.elapsed();
+    let all: Vec<_> = tests.iter().cloned().zip(outcomes).collect();
+    if !options.skip_test_time_recording && !options.no_execute {
+        history.write(&all).unwrap_or_else(|problem| warn(options, &problem));
+    }
     let results = Results {
-        all,
+        all: googletest::with_cases(all),
         start,
-        elapsed: start.elapsed(),
+        elapsed,
         options,
     };
     report::print(&results.summary());
-    if !options.skip_test_time_recording && !options.no_execute {
-        history
-            .write(&results.all)
-            .unwrap_or_else(|problem| warn(options, &problem));
-    }
     results.write_files()?;
     let has_failure = results
         .all

@@ -3,72 +3,150 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::custom;
 use super::execute::Execution;
-use super::shell::{FailedCommand, quote};
+use super::shell::{FailedCommand, Transcript, parse, quote_all, unwrapped};
 use super::substitute::{RunLine, real_path};
+use super::tools::split_file::Split;
 use crate::files::{self, cannot};
+use crate::process::Ending;
 
-/// Changes what `command` found wrong, and gives the change as a diff. Empty if there is none.
-pub(super) fn apply(command: &FailedCommand, execution: &Execution<'_>) -> Result<String, String> {
-    let Some((program, arguments)) = command.arguments.split_first() else {
-        return Ok(String::new());
-    };
-    if program == "diff" {
-        let Some((expected, actual)) = compared_files(command, execution) else {
+pub(super) struct Updater<'a> {
+    execution: &'a Execution<'a>,
+    lines: &'a [RunLine],
+    /// The commands that the suite's own updaters have taken on.
+    claimed: Vec<Vec<String>>,
+}
+
+/// Where the suite keeps a file that a test reads.
+pub(super) enum Origin {
+    File(PathBuf),
+    /// The part of this name, in a file that `split-file` unpacks.
+    Part(Split, String),
+}
+
+impl<'a> Updater<'a> {
+    pub(super) fn new(execution: &'a Execution<'a>, lines: &'a [RunLine]) -> Self {
+        Updater {
+            execution,
+            lines,
+            claimed: Vec::new(),
+        }
+    }
+
+    /// Changes what the failed command found wrong, and says what changed. Empty if nothing did.
+    pub(super) fn apply(&mut self, transcript: &Transcript) -> Result<String, String> {
+        let command = transcript.failed_command.as_ref().filter(|_| transcript.ending == Ending::Exit(1));
+        if let Some(diff) = command.filter(|it| it.arguments.first().is_some_and(|name| name == "diff")) {
+            let change = self.replace_expected_file(diff)?;
+            if !change.is_empty() {
+                return Ok(change);
+            }
+        }
+        // The suite knows best how its tests were written.
+        if let Some(failure) = &transcript.failure
+            && self.execution.test.config.has_updaters
+        {
+            if self.claimed.contains(&failure.arguments) {
+                return Ok(String::new());
+            }
+            let ask = || custom::update(failure, self.lines, self.execution);
+            let (said, diff) = change(&self.execution.test.file, ask)?;
+            if !said.is_empty() {
+                self.claimed.push(failure.arguments.clone());
+                return Ok(format!("{}\n{diff}", said.trim_end()));
+            }
+        }
+        command.map_or(Ok(String::new()), |command| self.correct(command))
+    }
+
+    /// Calls the tool that failed again, in its own mode for rewriting a test.
+    fn correct(&self, command: &FailedCommand) -> Result<String, String> {
+        let Some((program, arguments)) = command.arguments.split_first() else {
             return Ok(String::new());
         };
-        let contents = fs::read(&actual).map_err(cannot("read", &actual))?;
-        return change(&expected, || {
-            files::replace(&expected, &contents).map_err(cannot("write", &expected))
-        });
-    }
-    let tool = execution.context.toolbox.named(Path::new(program));
-    let Some(arguments) = tool.and_then(|tool| tool.update?(arguments)) else {
-        return Ok(String::new());
-    };
-    let words: Vec<_> = std::iter::once(program)
-        .chain(&arguments)
-        .map(|word| quote(word))
-        .collect();
-    change(&execution.test.source(), || {
-        let shell = execution.shell(&command.folder, command.environment.clone());
-        let run = shell.run(&[RunLine {
+        let tool = self.execution.context.toolbox.named(Path::new(program));
+        let Some(arguments) = tool.and_then(|tool| tool.update?(arguments)) else {
+            return Ok(String::new());
+        };
+        let line = RunLine {
             line: 0,
-            command: words.join(" "),
-        }]);
-        run.map(drop).map_err(|mistake| mistake.problem)
-    })
+            command: quote_all(&[&command.arguments[..1], &arguments].concat()),
+        };
+        let shell = self.execution.shell(&command.folder, command.environment.clone());
+        let run = || shell.run(&[line]).map_err(|mistake| mistake.problem);
+        Ok(change(&self.execution.test.file, run)?.1)
+    }
+
+    /// If `diff` compared a file of the suite with one that the test wrote, makes them equal.
+    fn replace_expected_file(&self, diff: &FailedCommand) -> Result<String, String> {
+        let paths = diff.arguments[1..].iter().map(|it| real_path(&diff.folder.join(it)));
+        let compared: Vec<_> = paths.filter(|path| path.is_file()).collect();
+        let [left, right] = &compared[..] else {
+            return Ok(String::new());
+        };
+        let (origin, actual) = match (self.origin(left), self.origin(right)) {
+            (Some(origin), None) => (origin, right),
+            (None, Some(origin)) => (origin, left),
+            // A tool may write beside the test.
+            (Some(origin), Some(_)) if is_called_expected(left) && !is_called_expected(right) => (origin, right),
+            (Some(_), Some(origin)) if is_called_expected(right) && !is_called_expected(left) => (origin, left),
+            _ => return Ok(String::new()),
+        };
+        if *actual == real_path(&self.execution.test.file) {
+            return Ok(String::new());
+        }
+        origin.replace(&fs::read(actual).map_err(cannot("read", actual))?)
+    }
+
+    /// `None` for a file that the test has written, and for the test's own file. `path` is real.
+    pub(super) fn origin(&self, path: &Path) -> Option<Origin> {
+        let test = self.execution.test;
+        let output_folder = real_path(test.temporary_base().parent()?);
+        let is_kept = |path: &Path| path.starts_with(&test.suite.source_root) && !path.starts_with(&output_folder);
+        let pipelines = self.lines.iter().filter_map(|line| parse::parse(&line.command).ok());
+        let part = pipelines.flatten().flat_map(|it| it.stages).find_map(|stage| {
+            let words = unwrapped(stage.words.into_iter().map(|word| word.text).collect());
+            let (program, arguments) = words.split_first()?;
+            let mut split = Split::parse(arguments).filter(|_| Path::new(program).ends_with("split-file"))?;
+            split.input = real_path(&test.exec_folder().join(&split.input));
+            split.output = real_path(&test.exec_folder().join(&split.output));
+            let name = split.part_at(path).filter(|_| is_kept(&split.input))?;
+            Some(Origin::Part(split, name))
+        });
+        let is_fixture = is_kept(path) && path != real_path(&test.file);
+        part.or_else(|| is_fixture.then(|| Origin::File(path.to_owned())))
+    }
 }
 
-/// The file that the suite keeps and the one that the test wrote, if `diff` compared such a pair.
-fn compared_files(
-    command: &FailedCommand,
-    execution: &Execution<'_>,
-) -> Option<(PathBuf, PathBuf)> {
-    let test = execution.test;
-    let paths = command.arguments[1..]
-        .iter()
-        .map(|argument| real_path(&command.folder.join(argument)));
-    let output_folder = real_path(test.temporary_base().parent()?);
-    let (written, kept): (Vec<_>, Vec<_>) = paths
-        .filter(|path| path.is_file())
-        .partition(|path| path.starts_with(&output_folder));
-    let ([expected], [actual]) = (&kept[..], &written[..]) else {
-        return None;
-    };
-    let is_fixture =
-        expected.starts_with(&test.suite.source_root) && *expected != real_path(&test.source());
-    is_fixture.then(|| (expected.clone(), actual.clone()))
+impl Origin {
+    /// Makes the file hold `contents` from now on, and gives the change as a diff.
+    pub(super) fn replace(&self, contents: &[u8]) -> Result<String, String> {
+        let (path, contents) = match self {
+            Origin::File(path) => (path, contents.to_vec()),
+            Origin::Part(split, name) => match split.with_part(name, contents) {
+                Some(whole) => (&split.input, whole),
+                None => return Ok(String::new()),
+            },
+        };
+        let write = || files::replace(path, &contents).map_err(cannot("write", path));
+        Ok(change(path, write)?.1)
+    }
 }
 
-fn change(path: &Path, action: impl FnOnce() -> Result<(), String>) -> Result<String, String> {
+fn is_called_expected(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "expected")
+}
+
+/// Gives the result of `action`, and what it did to the file at `path` as a diff.
+fn change<T>(path: &Path, action: impl FnOnce() -> Result<T, String>) -> Result<(T, String), String> {
     let read = || fs::read(path).map_err(cannot("read", path));
     let before = read()?;
-    action()?;
-    let (after, name) = (read()?, path.to_string_lossy());
-    Ok(files::diff(
-        &name,
+    let result = action()?;
+    let diff = files::diff(
+        &path.to_string_lossy(),
         &String::from_utf8_lossy(&before),
-        &String::from_utf8_lossy(&after),
-    ))
+        &String::from_utf8_lossy(&read()?),
+    );
+    Ok((result, diff))
 }

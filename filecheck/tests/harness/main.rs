@@ -1,10 +1,12 @@
 //! `sylvite-lit` and `sylvite-verify`, run as users run them.
 
 mod bless;
+mod googletest;
 mod killed;
 mod lit;
 mod reports;
 mod verify;
+mod watch;
 
 use std::fs;
 use std::path::PathBuf;

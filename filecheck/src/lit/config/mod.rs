@@ -1,17 +1,22 @@
 //! The settings of a suite or of one of its folders, from TOML or from Python.
 
+mod interpreter;
 mod python;
 mod toml;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::condition::Features;
+use super::execute::Context;
+use super::googletest::Programs;
 use super::options::Options;
 use super::shell::Environment;
 use super::substitute::Substitution;
-use super::tools::Toolbox;
+pub(super) use interpreter::Interpreter;
+pub(super) use python::Settings;
 
 /// The variables that tests inherit. All others are kept from them, so that a test means the same
 /// on every machine.
@@ -36,8 +41,10 @@ pub(super) enum Format {
     Executable,
     /// The configuration chose no format, so the folder has no tests.
     Absent,
-    /// A Python class of this name, which only lit itself can run.
-    Custom(String),
+    /// The files are GoogleTest programs.
+    GoogleTest(Programs),
+    /// A Python class finds and runs them.
+    Custom,
 }
 
 #[derive(Clone, Debug)]
@@ -67,32 +74,59 @@ pub(super) struct Config {
     pub(super) parallelism: Option<(String, usize)>,
     /// Whether warnings fail a test.
     pub(super) is_strict: bool,
+    /// Whether each command gets an `LLVM_PROFILE_FILE` of its own.
+    pub(super) per_test_coverage: bool,
+    /// Whether `lit_config.test_updaters` holds any.
+    pub(super) has_updaters: bool,
+    /// The files that these settings come from.
+    pub(super) files: Vec<PathBuf>,
+    /// The object that the nearest Python file has set up.
+    pub(super) python: Option<python::Object>,
     /// The values of `${name}` in TOML files.
     parameters: BTreeMap<String, String>,
-    /// Which of the interpreter's objects this was read from.
-    python_object: Option<usize>,
+    /// Whether a TOML file has had its say, which Python would not know of.
+    is_from_toml: bool,
 }
 
 /// Finds and reads configuration files.
 pub(super) struct Loader<'a> {
-    options: &'a Options,
-    toolbox: &'a Toolbox,
-    scratch: &'a Path,
+    pub(super) context: &'a Context,
     /// Started for the first Python file.
-    interpreter: Option<python::Interpreter>,
+    interpreter: Option<Arc<Interpreter>>,
     /// How many errors the Python files reported without stopping.
     pub(super) errors: usize,
+    /// Every file that was read, with success or not.
+    pub(super) files: BTreeSet<PathBuf>,
+}
+
+/// The interpreter lives until the tests are over, because a configuration may hold on to
+/// temporary folders or register exit handlers.
+impl Drop for Loader<'_> {
+    fn drop(&mut self) {
+        self.interpreter.iter().for_each(|it| it.stop());
+    }
 }
 
 impl<'a> Loader<'a> {
-    pub(super) fn new(options: &'a Options, toolbox: &'a Toolbox, scratch: &'a Path) -> Self {
+    pub(super) fn new(context: &'a Context) -> Self {
         Loader {
-            options,
-            toolbox,
-            scratch,
+            context,
             interpreter: None,
             errors: 0,
+            files: BTreeSet::new(),
         }
+    }
+
+    /// Catches up with what Python has done, and gives the files that it has read meanwhile.
+    pub(super) fn ask_for_status(&mut self) -> Vec<PathBuf> {
+        let request = serde_json::json!({ "do": "status" });
+        let interpreter = self.interpreter.as_ref();
+        // A failure shows in the request that caused it.
+        let status = interpreter.and_then(|it| it.ask(&request, self.context).ok());
+        let (errors, files): (usize, Vec<PathBuf>) = status.unwrap_or((self.errors, Vec::new()));
+        self.errors = errors;
+        self.files.extend(files.iter().cloned());
+        files
     }
 
     /// The file that makes `folder` the root of a suite, if there is one.
@@ -110,15 +144,18 @@ impl<'a> Loader<'a> {
 
     /// Reads `file`: that of a suite, or a local one that amends `parent`.
     pub(super) fn load(&mut self, file: &Path, parent: Option<&Config>) -> Result<Config, String> {
-        if self.options.debug {
+        let options = &self.context.options;
+        if options.debug {
             super::report::complain("note", &format!("loading {}", file.display()));
         }
-        let base = parent.cloned().unwrap_or_else(|| self.defaults());
+        let mut base = parent.cloned().unwrap_or_else(|| Config::new(options));
+        base.files.push(file.to_owned());
+        self.files.insert(file.to_owned());
         let loaded = if file
             .extension()
             .is_some_and(|extension| extension == "toml")
         {
-            toml::load(file, base, parent.is_none(), self.options)
+            toml::load(file, base, parent.is_none(), options)
         } else {
             python::load(self, file, base, parent.is_none())
         };
@@ -126,24 +163,27 @@ impl<'a> Loader<'a> {
     }
 
     fn first_file(&self, folder: &Path, endings: &[&str]) -> Option<PathBuf> {
-        let prefix = &self.options.config_prefix;
+        let prefix = &self.context.options.config_prefix;
         endings
             .iter()
             .map(|ending| folder.join(format!("{prefix}.{ending}")))
             .find(|it| it.is_file())
     }
+}
 
-    fn defaults(&self) -> Config {
+impl Config {
+    /// The settings before any file is read.
+    pub(super) fn new(options: &Options) -> Config {
         let mut environment = own_environment();
-        let mut search_path = self.options.path.clone();
+        let mut search_path = options.path.clone();
         search_path.extend(environment.remove("PATH"));
         environment
             .retain(|name, value| !value.is_empty() && INHERITED.split(' ').any(|it| it == name));
         environment.insert("PATH".to_owned(), search_path.join(":"));
         environment.insert("LLVM_DISABLE_CRASH_REPORT".to_owned(), "1".to_owned());
         let valgrind = [
-            ("valgrind", self.options.vg),
-            ("vg_leak", self.options.vg && self.options.vg_leak),
+            ("valgrind", options.vg),
+            ("vg_leak", options.vg && options.vg_leak),
         ];
         Config {
             name: String::new(),
@@ -170,7 +210,11 @@ impl<'a> Loader<'a> {
             parallelism: None,
             is_strict: false,
             parameters: BTreeMap::new(),
-            python_object: None,
+            per_test_coverage: options.per_test_coverage,
+            has_updaters: false,
+            files: Vec::new(),
+            python: None,
+            is_from_toml: false,
         }
     }
 }

@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::{Config, Format, own_environment};
 use crate::lit::condition;
+use crate::lit::googletest::Programs;
 use crate::lit::options::Options;
 use crate::lit::substitute::{Substitution, protect};
 use crate::process::{self, Ending, Limits, time_limit};
@@ -32,6 +33,7 @@ struct File {
     path: Vec<String>,
     pass_environment: Vec<String>,
     shell: Option<Shell>,
+    googletest: Option<Vec<String>>,
     pipefail: Option<bool>,
     preamble: Vec<String>,
     recursion_limit: Option<u32>,
@@ -69,7 +71,10 @@ pub(super) fn load(
         ));
     }
     let folder = path.parent().unwrap_or(path);
-    config.python_object = None;
+    if config.format == Format::Custom && file.shell.is_none() && file.googletest.is_none() {
+        return Err("a TOML file cannot amend a custom format; use lit.local.cfg, or set `shell`".into());
+    }
+    config.is_from_toml = true;
     config
         .parameters
         .extend(file.params.clone().into_iter().chain(options.parameters()));
@@ -190,6 +195,9 @@ impl File {
             Some(Shell::Internal) => config.format = Format::Internal,
             Some(Shell::External) => config.format = Format::External,
             None => {}
+        }
+        if let Some(suffixes) = self.googletest {
+            config.format = Format::GoogleTest(Programs::ending_in(suffixes));
         }
         config.pipefail = self.pipefail.unwrap_or(config.pipefail);
         config.is_strict = self.strict.unwrap_or(config.is_strict);

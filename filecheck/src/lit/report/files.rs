@@ -54,11 +54,15 @@ impl Results<'_> {
     }
 
     fn json(&self) -> Value {
-        let tests = self.executed(|test, outcome| {
-            let (code, elapsed) = (outcome.code.name(), outcome.elapsed.as_secs_f64());
-            json!({ "name": test.name, "code": code, "output": outcome.output, "elapsed": elapsed })
-        });
-        let (elapsed, discovered) = (self.elapsed.as_secs_f64(), self.all.len());
+        let mut tests = Vec::new();
+        for (test, outcome) in self.reported().filter(|(_, it)| it.code.is_executed()) {
+            for (name, micro) in &outcome.micro_results {
+                tests.push(json_result(&format!("{}:{name}", test.name), micro));
+            }
+            tests.push(json_result(&test.name, outcome));
+        }
+        let elapsed = self.elapsed.as_secs_f64();
+        let discovered = self.all.len();
         json!({ "__version__": FORMAT_VERSION, "elapsed": elapsed, "discovered": discovered, "tests": tests })
     }
 
@@ -68,6 +72,7 @@ impl Results<'_> {
                 Code::Fail | Code::ExpectedFailure => "FAIL",
                 Code::Unresolved | Code::Timeout => "ABORT",
                 Code::Unsupported => "SKIP",
+                Code::CustomFailure(_) => "FAIL",
                 _ => "PASS",
             };
             let contents = base64::engine::general_purpose::STANDARD.encode(&outcome.output);
@@ -160,6 +165,15 @@ impl Results<'_> {
         }
         xml + "</testsuites>\n"
     }
+}
+
+fn json_result(name: &str, outcome: &Outcome) -> Value {
+    let elapsed = outcome.elapsed.as_secs_f64();
+    let mut result = json!({ "name": name, "code": outcome.code.name(), "output": outcome.output, "elapsed": elapsed });
+    for (name, metric) in &outcome.metrics {
+        result["metrics"][name] = metric.data.clone();
+    }
+    result
 }
 
 fn test_case(suite: &str, test: &Test, outcome: &Outcome) -> String {

@@ -6,10 +6,10 @@ use anstream::ColorChoice;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use super::{display_name, print, shortened};
-use crate::lit::discovery::Test;
+use crate::lit::discovery::{Kind, Test};
 use crate::lit::options::{Level, Options};
 use crate::lit::outcome::{Code, Outcome};
-use crate::lit::shell::quote;
+use crate::lit::shell::quote_all;
 
 const RULE: &str = "********************";
 /// How many times a second the bar is redrawn, at most.
@@ -113,6 +113,13 @@ impl<'a> Progress<'a> {
             }
             text += &format!("{}\n{RULE}\n", outcome.output);
         }
+        if !outcome.metrics.is_empty() {
+            text += &format!("********** TEST '{name}' RESULTS **********\n");
+        }
+        text += &metrics(outcome, "");
+        for (name, micro) in &outcome.micro_results {
+            text += &format!("*** MICRO-TEST: {name}\n{}", metrics(micro, "    "));
+        }
         if code.is_failure() {
             text += &format!("  rerun: {}\n", self.rerun(test));
         }
@@ -146,19 +153,18 @@ impl<'a> Progress<'a> {
             ),
             (options.builtin_tools, "--builtin-tools".to_owned()),
             (options.strict, "--strict".to_owned()),
+            (options.no_gtest_sharding, "--no-gtest-sharding".to_owned()),
             (options.vg, "--vg".to_owned()),
         ];
         words.extend(others.into_iter().filter(|it| it.0).map(|it| it.1));
-        words.push(
-            shortened(&test.suite.home.join(&test.path))
-                .display()
-                .to_string(),
-        );
-        words
-            .iter()
-            .map(|word| quote(word))
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut path = test.suite.home.clone();
+        match test.kind {
+            Kind::File => path.push(&test.path),
+            _ => words.push(format!("--filter=^{}$", regex::escape(&test.name))),
+        }
+        let path = shortened(&path).display().to_string();
+        words.push(if path.is_empty() { ".".to_owned() } else { path });
+        quote_all(&words)
     }
 
     fn paint(&self, text: &str, code: Code) -> String {
@@ -170,4 +176,9 @@ impl<'a> Progress<'a> {
         };
         format!("\x1b[{color}m{text}\x1b[0m")
     }
+}
+
+fn metrics(outcome: &Outcome, indent: &str) -> String {
+    let metrics = outcome.metrics.iter();
+    metrics.map(|(name, it)| format!("{indent}{name}: {}\n", it.text)).collect()
 }

@@ -64,6 +64,10 @@ impl<'a> Command<'a> {
         !self.negations.is_empty()
     }
 
+    pub(super) fn expects_crash(&self) -> bool {
+        self.negations.contains(&true)
+    }
+
     /// The result of the whole command, given that of its program.
     pub(super) fn verdict(&self, ending: Ending) -> Ending {
         self.negations
@@ -202,8 +206,6 @@ fn not_found(name: &str, arguments: &[String]) -> String {
         }
     } else if name.starts_with('%') {
         "no substitution of this name is defined".to_owned()
-    } else if name.starts_with(['$', '(', '{', '`']) || ["for", "if", "while"].contains(&name) {
-        "the internal shell has no variables, groups or loops; use `sh -c '...'`".to_owned()
     } else {
         return format!("'{name}': command not found");
     };

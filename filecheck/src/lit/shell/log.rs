@@ -18,6 +18,11 @@ pub(crate) fn quote(word: &str) -> Cow<'_, str> {
     }
 }
 
+/// `words` as one command of a POSIX shell.
+pub(crate) fn quote_all(words: &[String]) -> String {
+    Vec::from_iter(words.iter().map(|word| quote(word))).join(" ")
+}
+
 pub(super) fn origin(run: &RunLine) -> String {
     if run.line == 0 {
         "preamble command".to_owned()
@@ -34,8 +39,7 @@ pub(super) fn command(
     ending: Ending,
     verdict: Ending,
 ) -> String {
-    let words: Vec<_> = words.iter().map(|word| quote(word)).collect();
-    let mut log = format!("# executed command: {}\n", words.join(" "));
+    let mut log = format!("# executed command: {}\n", quote_all(words));
     for (title, captured) in output
         .map(|output| ("stdout", output))
         .into_iter()
@@ -93,7 +97,7 @@ fn frame(title: &str, text: &str) -> String {
 }
 
 /// As Python gives it: a signal is negative.
-fn status(ending: Ending) -> i32 {
+pub(super) fn status(ending: Ending) -> i32 {
     match ending {
         Ending::Exit(code) => code,
         Ending::Signal(signal) => -signal,

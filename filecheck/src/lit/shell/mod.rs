@@ -1,5 +1,6 @@
 //! lit's internal shell, which behaves alike on every machine, and the external one.
 
+mod bash;
 mod builtins;
 mod command;
 mod external;
@@ -11,12 +12,13 @@ mod streams;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::outcome::Warning;
 use super::script::Mistake;
 use super::substitute::RunLine;
 use super::tools::Toolbox;
 use crate::process::{Ending, Groups, Restrictions};
 pub(super) use command::unwrapped;
-pub(super) use log::quote;
+pub(super) use log::{quote, quote_all};
 use parse::{Pipeline, When};
 
 pub(super) type Environment = BTreeMap<String, String>;
@@ -34,7 +36,21 @@ pub(super) struct Shell<'a> {
     toolbox: &'a Toolbox,
     groups: &'a Groups,
     log: String,
+    /// The line of the test that is running.
+    line: usize,
     failed_command: Option<FailedCommand>,
+    failure: Option<Failure>,
+    has_crashed: bool,
+    warnings: Vec<Warning>,
+}
+
+/// What the first failing command of the last pipeline did.
+#[derive(serde::Serialize)]
+pub(super) struct Failure {
+    pub(super) arguments: Vec<String>,
+    status: i32,
+    stdout: String,
+    stderr: String,
 }
 
 /// A command that failed, with all that is needed to run it again.
@@ -52,6 +68,10 @@ pub(super) struct Transcript {
     pub(super) line: Option<usize>,
     pub(super) output: String,
     pub(super) failed_command: Option<FailedCommand>,
+    pub(super) failure: Option<Failure>,
+    /// Whether a command died of a signal that the test did not expect.
+    pub(super) has_crashed: bool,
+    pub(super) warnings: Vec<Warning>,
 }
 
 /// Why a script stops at once, whatever `not` or `||` surround the command.
@@ -85,22 +105,29 @@ impl<'a> Shell<'a> {
             toolbox,
             groups,
             log: String::new(),
+            line: 0,
             failed_command: None,
+            failure: None,
+            has_crashed: false,
+            warnings: Vec::new(),
         }
     }
 
     /// Runs `lines` in the internal shell until one fails.
     pub(super) fn run(mut self, lines: &[RunLine]) -> Result<Transcript, Mistake> {
         let parse = |run: &RunLine| {
-            let explain = |problem| format!("shell parser error: {problem}\n{}", run.command);
+            let explain = |problem| {
+                let help: String = bash::constructs(&run.command).map(|it| format!("\nhelp: {it}")).collect();
+                format!("shell parser error: {problem}\n{}{help}", run.command)
+            };
             parse::parse(&run.command)
                 .map_err(explain)
                 .map_err(Mistake::at(run.line))
         };
         let parsed = lines.iter().map(parse).collect::<Result<Vec<_>, _>>()?;
-        let (mut ending, mut line) = (Ending::SUCCESS, None);
-        for (run, pipelines) in lines.iter().zip(&parsed) {
-            line = Some(run.line);
+        let mut ending = Ending::SUCCESS;
+        for (index, (run, pipelines)) in lines.iter().zip(&parsed).enumerate() {
+            self.line = run.line;
             self.log += &format!("# {}\n{}\n", log::origin(run), run.command);
             let folder = self.folder.clone();
             ending = match self.sequence(pipelines) {
@@ -109,21 +136,35 @@ impl<'a> Shell<'a> {
                 Err(Abort::Refused(problem)) => {
                     self.log += &log::refusal(&problem);
                     self.failed_command = None;
+                    self.failure = None;
                     Ending::Exit(127)
                 }
             };
             if ending != Ending::SUCCESS {
+                // An earlier line may have passed on what bash would have expanded.
+                for run in &lines[..=index] {
+                    let help = |it| format!("# help: {}: {it}\n", log::origin(run));
+                    self.log.extend(bash::constructs(&run.command).map(help));
+                }
                 self.log += &log::reproduction(&folder, &run.command);
                 break;
             }
         }
         let output = log::transcript(ending, &self.log, "");
-        Ok(Transcript {
+        let line = Some(self.line);
+        Ok(self.into_transcript(ending, line, output))
+    }
+
+    fn into_transcript(self, ending: Ending, line: Option<usize>, output: String) -> Transcript {
+        Transcript {
             ending,
             line,
             output,
             failed_command: self.failed_command,
-        })
+            failure: self.failure,
+            has_crashed: self.has_crashed,
+            warnings: self.warnings,
+        }
     }
 
     fn sequence(&mut self, pipelines: &[Pipeline]) -> Result<Ending, Abort> {

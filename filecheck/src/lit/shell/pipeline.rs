@@ -5,10 +5,13 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::thread::{self, Scope, ScopedJoinHandle};
 
+use signal_hook::consts::SIGPIPE;
+
 use super::command::{Command, Program};
 use super::parse::Stage;
 use super::streams::{Stream, Streams};
-use super::{Abort, FailedCommand, OUTPUT_LIMIT, Shell, builtins, log};
+use super::{Abort, FailedCommand, Failure, OUTPUT_LIMIT, Shell, builtins, log};
+use crate::lit::outcome::Warning;
 use crate::lit::tools::{self, Tool};
 use crate::process::{self, Captured, Ending};
 
@@ -45,7 +48,17 @@ impl Shell<'_> {
             }
             None => self.run_commands(stages, &commands)?,
         };
-        Ok(self.record(&commands, &endings, &captured))
+        let ending = self.record(&commands, &endings, &captured);
+        // lit ends a pipeline at a bare `env`, with success, so suites hold checks that never ran.
+        if ending != Ending::SUCCESS && commands.iter().any(|it| it.arguments().is_empty()) {
+            self.warnings.push(Warning {
+                line: self.line.max(1),
+                column: 1,
+                message: "this pipeline fails, but lit passes any that has a bare `env`; use `printenv`".to_owned(),
+            });
+            return Ok(Ending::SUCCESS);
+        }
+        Ok(ending)
     }
 
     /// Gives each command's ending; then each one's error output, and the last one's output.
@@ -226,12 +239,22 @@ impl Shell<'_> {
     ) -> Ending {
         let mut result = Ending::SUCCESS;
         self.failed_command = None;
+        self.failure = None;
         for (index, (command, &ending)) in commands.iter().zip(endings).enumerate() {
             let verdict = command.verdict(ending);
             let output = captured.last().filter(|_| index + 1 == commands.len());
             self.log += &log::command(&command.written, output, &captured[index], ending, verdict);
             if verdict != Ending::SUCCESS || !self.pipefail {
                 result = verdict;
+            }
+            self.has_crashed |= matches!(ending, Ending::Signal(signal) if signal != SIGPIPE) && !command.expects_crash();
+            if verdict != Ending::SUCCESS {
+                self.failure.get_or_insert_with(|| Failure {
+                    arguments: command.written.clone(),
+                    status: log::status(verdict),
+                    stdout: output.map(|it| it.text().into_owned()).unwrap_or_default(),
+                    stderr: captured[index].text().into_owned(),
+                });
             }
             // A crash says nothing about what the right output is.
             if matches!(ending, Ending::Exit(1))

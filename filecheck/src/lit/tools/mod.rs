@@ -1,7 +1,7 @@
 //! Programs that RUN lines can call without starting a process.
 
 mod diff;
-mod split_file;
+pub(super) mod split_file;
 mod text;
 mod toolbox;
 

@@ -1,99 +1,21 @@
-"""Evaluates configuration files for sylvite-lit, which sends one JSON request a line."""
+"""Runs a suite's Python for sylvite-lit: configuration files, test formats and test updaters."""
 
 from __future__ import annotations
 
 import copy
-import json
 import os
+import signal
 import sys
-from io import TextIOBase
+from types import SimpleNamespace
 
-import lit.formats
-import lit.util
+from lit import _runner, util
 from lit.LitConfig import Fatal, LitConfig
-from lit.TestingConfig import SubstituteCaptures, TestingConfig
+from lit.Test import Result, Test, TestSuite
+from lit.TestingConfig import TestingConfig
 
-
-def format_of(test_format: object) -> object:
-    """Names a format. A subclass that adds no behaviour counts as its base."""
-    if test_format is None:
-        return "absent"
-    for base in type(test_format).__mro__:
-        if base is lit.formats.ExecutableTest:
-            return "executable"
-        if base is lit.formats.ShTest:
-            return (
-                "external" if vars(test_format).get("execute_external") else "internal"
-            )
-        if base.__module__ == "lit.formats" or any(
-            callable(value) and name != "__init__" for name, value in vars(base).items()
-        ):
-            break
-    return {"custom": type(test_format).__name__}
-
-
-def parallelism_of(
-    config: TestingConfig, lit_config: LitConfig
-) -> tuple[str, int] | None:
-    limits = {
-        str(name): int(most)
-        for name, most in lit_config.parallelism_groups.items()
-        if most
-    }
-    if callable(config.parallelism_group) and limits:
-        # The function would need lit's own test objects; the tightest limit is safe for all.
-        return min(limits.items(), key=lambda group: group[1])
-    name = str(config.parallelism_group)
-    return (name, limits[name]) if name in limits else None
-
-
-def strings(config: TestingConfig, name: str) -> list[str]:
-    values = getattr(config, name) or []
-    return sorted(map(str, [values] if isinstance(values, str) else values))
-
-
-def template(replacement: object) -> str:
-    """Backslashes are plain text, except in `SubstituteCaptures`."""
-    text = str(replacement)
-    return (
-        text
-        if isinstance(replacement, SubstituteCaptures)
-        else text.replace("\\", "\\\\")
-    )
-
-
-def settings_of(config: TestingConfig, lit_config: LitConfig) -> dict[str, object]:
-    extra = getattr(config.test_format, "extra_substitutions", [])
-    substitutions = [*extra, *config.substitutions]
-    return {
-        "errors": lit_config.numErrors,
-        "name": str(config.name),
-        "format": format_of(config.test_format),
-        "suffixes": strings(config, "suffixes"),
-        "excludes": strings(config, "excludes"),
-        "standalone": bool(config.standalone_tests),
-        "source_root": str(config.test_source_root)
-        if config.test_source_root
-        else None,
-        "exec_root": str(config.test_exec_root) if config.test_exec_root else None,
-        "features": strings(config, "available_features"),
-        "limit_to_features": strings(config, "limit_to_features"),
-        "unsupported": bool(config.unsupported),
-        "environment": {
-            str(name): str(value) for name, value in config.environment.items()
-        },
-        "substitutions": [
-            (getattr(key, "pattern", key), template(it)) for key, it in substitutions
-        ],
-        "recursion_limit": config.recursiveExpansionLimit,
-        "preamble": list(getattr(config.test_format, "preamble_commands", [])),
-        "pipefail": bool(config.pipefail),
-        "retries": getattr(config, "test_retry_attempts", None),
-        "timeout": config.maxIndividualTestTime
-        or lit_config.maxIndividualTestTime
-        or 0,
-        "parallelism": parallelism_of(config, lit_config),
-    }
+TYPE_CHECKING = False  # Spares importing `typing` on every run.
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def traceback_of_files() -> str:
@@ -113,45 +35,152 @@ def flush_prints() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def serve(requests: TextIOBase, answers: TextIOBase) -> None:
-    setup = json.loads(requests.readline())
-    lit.util.builtin_tools_folder = setup.pop("tools")
-    lit_config = LitConfig(**setup)
-    configs: list[TestingConfig] = []
-    for request in map(json.loads, requests):
+def describe(result: Result) -> dict[str, object]:
+    return {
+        "name": result.code.name,
+        "label": result.code.label,
+        "is_failure": bool(result.code.isFailure),
+        "output": str(result.output or ""),
+        "metrics": {
+            str(name): {"text": metric.format(), "data": metric.todata()}
+            for name, metric in result.metrics.items()
+        },
+        "micro_results": {
+            str(name): describe(it) for name, it in result.microResults.items()
+        },
+    }
+
+
+class Server:
+    """Each public method is a request. Configurations and tests go by their numbers."""
+
+    def __init__(self, lit_config: LitConfig) -> None:
+        self.lit_config = lit_config
+        self.configs: list[TestingConfig] = []
+        self.suites: dict[int, TestSuite] = {}
+        self.tests: list[Test] = []
+        self.children: list[int] = []
+
+    def _serve(self) -> None:
+        while request := _runner.channel.receive():
+            try:
+                answer = {"done": getattr(self, request.pop("do"))(**request)}
+                flush_prints()
+                _runner.channel.send(answer)
+            except Fatal as fatal:
+                _runner.channel.send({"fatal": str(fatal)})
+            except (Exception, SystemExit):  # noqa: BLE001 (the runner shows it)
+                _runner.channel.send({"fatal": traceback_of_files()})
+
+    def _suite(self, config: int, source_root: str, exec_root: str) -> TestSuite:
+        root = self.configs[config]
+        return self.suites.setdefault(
+            config, TestSuite(root.name, source_root, exec_root, root)
+        )
+
+    def load(
+        self,
+        path: str,
+        parent: int | None,
+        environment: dict[str, str],
+        features: list[str],
+    ) -> object:
+        if parent is None:
+            config = TestingConfig(environment, features)
+        else:
+            config = copy.deepcopy(self.configs[parent])
+        self.lit_config.load_config(config, path)
+        if parent is None:
+            config.finish(self.lit_config)
+        self.configs.append(config)
+        return len(self.configs) - 1, _runner.settings_of(config, self.lit_config)
+
+    def status(self) -> object:
+        """The number of errors so far, and the files read since the last request of this kind."""
+        files = list(_runner.files_read)
+        _runner.files_read.clear()
+        return self.lit_config.numErrors, files
+
+    def discover(self, suite: dict[str, Any], config: int, path: list[str]) -> object:
+        local = self.configs[config]
+        owner = self._suite(**suite)
+        arguments = (owner, tuple(path), self.lit_config, local)
+        if os.path.isdir(owner.getSourcePath(path)):
+            tests = local.test_format.getTestsInDirectory(*arguments)
+        elif local.standalone_tests:
+            tests = [Test(owner, tuple(path), local)]
+        else:
+            tests = local.test_format.getTestsForPath(*arguments)
+        first = len(self.tests)
+        self.tests.extend(tests)
+        return [
+            (number, "/".join(test.path_in_suite), os.fspath(test.getFilePath()))
+            for number, test in enumerate(self.tests[first:], first)
+        ]
+
+    def fork(self) -> int:
+        """Starts a copy of this process, which serves the socket that the runner sends next."""
+        self.children = [it for it in self.children if not os.waitpid(it, os.WNOHANG)[0]]
+        descriptor = _runner.channel.receive_descriptor()
+        if child := os.fork():
+            os.close(descriptor)
+            os.setpgid(child, child)
+            self.children.append(child)
+            return child
         try:
-            if request["parent"] is None:
-                config = TestingConfig(request["environment"], request["features"])
-            else:
-                config = copy.deepcopy(configs[request["parent"]])
-            lit_config.load_config(config, request["path"])
-            if request["parent"] is None:
-                config.finish(lit_config)
-            answer = json.dumps(
-                {
-                    "settings": {
-                        "object": len(configs),
-                        **settings_of(config, lit_config),
-                    }
-                }
-            )
-            configs.append(config)
-        except Fatal as fatal:
-            answer = json.dumps({"fatal": str(fatal)})
-        except (Exception, SystemExit):  # noqa: BLE001 (the runner shows it)
-            answer = json.dumps({"fatal": traceback_of_files()})
-        flush_prints()
-        print(answer, file=answers, flush=True)
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+            _runner.channel.close()
+            _runner.channel = _runner.Channel(descriptor)
+            self._serve()
+        finally:
+            # The exit handlers belong to the parent.
+            os._exit(0)
+
+    def execute(self, number: int, environment: dict[str, str]) -> object:
+        test = self.tests[number]
+        test.config.environment.update(environment)
+        result = test.config.test_format.execute(test, self.lit_config)
+        return {
+            "result": describe(Result(*result) if isinstance(result, tuple) else result),
+            "should_fail": test.isExpectedToFail(),
+            "googletest_report": test.gtest_json_file,
+        }
+
+    def update(
+        self,
+        suite: dict[str, Any],
+        config: int,
+        path: list[str],
+        failure: dict[str, Any],
+        commands: list[str],
+    ) -> str:
+        """Offers a failed command to each updater, until one says what it has done."""
+        test = Test(self._suite(**suite), tuple(path), self.configs[config])
+        result = SimpleNamespace(
+            command=SimpleNamespace(args=failure["arguments"], redirects=[]),
+            stdout=failure["stdout"],
+            stderr=failure["stderr"],
+            exitCode=failure["status"],
+            timeoutReached=False,
+            outputFiles=[],
+        )
+        answers = (it(result, test, commands) for it in self.lit_config.test_updaters)
+        return str(next(filter(None, answers), ""))
+
+
+def main() -> None:
+    # Standard input is a socket to the runner, which the files must not read from.
+    _runner.channel = _runner.Channel(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    # An interrupted run still calls the files' exit handlers.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    setup = _runner.channel.receive()
+    util.builtin_tools_folder = setup.pop("tools")
+    Server(LitConfig(**setup))._serve()
 
 
 if __name__ == "__main__":
     try:
-        # Standard input is a socket to the runner, which the files must not read from.
-        with (
-            open(os.dup(0), encoding="utf-8") as requests,
-            open(os.dup(0), "w", encoding="utf-8") as answers,
-        ):
-            os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-            serve(requests, answers)
-    except (KeyboardInterrupt, BrokenPipeError):
+        main()
+    except (KeyboardInterrupt, ConnectionError):
         sys.exit(1)

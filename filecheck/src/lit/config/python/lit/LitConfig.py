@@ -5,7 +5,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lit import util
 from lit.TestingConfig import TestingConfig
@@ -24,36 +24,37 @@ class Fatal(BaseException):
 class LitConfig:
     def __init__(
         self,
-        params: dict[str, str],
-        path: list[str],
-        prefix: str,
-        level: str,
-        debug: bool,
-        timeout: float,
-        valgrind: list[str],
-        no_execute: bool,
+        progname: str = "lit",
+        path: Sequence[str] = (),
+        *,
+        params: dict[str, str] | None = None,
+        **options: object,
     ) -> None:
-        self.progname = "lit"
-        self.params = params
-        self.path = path
-        self.config_prefix = prefix
-        self.diagnostic_level = level
-        self.quiet = level == "error"
-        self.debug = debug
-        self.noExecute = no_execute
-        self.useValgrind = bool(valgrind)
-        self.valgrindLeakCheck = "--leak-check=full" in valgrind
-        self.valgrindArgs = valgrind
+        """Each of `options` sets the attribute of its name."""
+        self.progname = progname
+        self.path = list(path)
+        self.params = dict(params or {})
+        self.config_prefix = "lit"
+        self.diagnostic_level = "note"
+        self.debug = False
+        self.noExecute = False
+        self.useValgrind = False
+        self.valgrindLeakCheck = False
+        self.valgrindArgs: list[str] = []
         self.isWindows = False
+        self.order = "smart"
+        self.gtest_sharding = True
         self.per_test_coverage = False
         self.update_tests = False
-        self.test_updaters: list[object] = []
+        self.test_updaters: list[Callable[..., object]] = []
         self.maxRetriesPerTest: int | None = None
-        self.maxIndividualTestTime = timeout
+        self.maxIndividualTestTime = 0.0
         self.maxIndividualTestTimeIsSupported = (True, "")
         self.parallelism_groups: dict[str, int | None] = {}
         self.numErrors = 0
         self.numWarnings = 0
+        vars(self).update(options)
+        self.quiet = self.diagnostic_level == "error"
 
     def __deepcopy__(self, memo: object) -> LitConfig:
         return self

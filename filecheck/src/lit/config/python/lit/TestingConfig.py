@@ -3,10 +3,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
+
+from lit import _runner
 
 TYPE_CHECKING = False  # Spares importing `typing` on every run.
 if TYPE_CHECKING:
+    from typing import Any
+
     from lit.LitConfig import LitConfig
 
 
@@ -18,7 +23,7 @@ class TestingConfig:
         self.name = "<unnamed>"
         self.suffixes: set[str] = set()
         self.excludes: set[str] = set()
-        self.test_format: object = None
+        self.test_format: Any = None
         self.test_source_root: str | None = None
         self.test_exec_root: str | None = None
         self.environment = environment
@@ -38,6 +43,7 @@ class TestingConfig:
         return self
 
     def load_from_path(self, path: str, lit_config: LitConfig) -> None:
+        _runner.files_read.append(os.path.abspath(path))
         with open(path, "rb") as file:
             code = compile(file.read(), path, "exec")
         # lit's own module has these imported, and files have come to rely on that.
@@ -65,4 +71,8 @@ class SubstituteCaptures:
         self.substitution = substitution
 
     def __str__(self) -> str:
+        return self.substitution
+
+    def replace(self, old: str, new: str) -> str:
+        """An installed lit doubles the backslashes of other replacements through this."""
         return self.substitution

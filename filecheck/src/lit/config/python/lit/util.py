@@ -6,6 +6,8 @@ import functools
 import os
 from collections.abc import Collection, Iterator, Sequence
 
+from lit import _installed
+
 TYPE_CHECKING = False  # Spares importing `typing` on every run.
 if TYPE_CHECKING:
     from typing import Any
@@ -164,3 +166,7 @@ def findPlatformSdkVersionOnMacOS(
     config: TestingConfig, lit_config: LitConfig
 ) -> str | None:
     return _ask_xcrun(config, "--show-sdk-version")
+
+
+def __getattr__(name: str) -> Any:
+    return _installed.attribute(__name__, name)

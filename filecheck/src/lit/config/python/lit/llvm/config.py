@@ -270,7 +270,10 @@ class LLVMConfig:
             )
             for name in LLD_FLAVOURS
         }
-        self.add_tool_substitutions(
-            ToolSubst(re.escape(name), path) for name, path in found.items() if path
-        )
+        for name, path in found.items():
+            if path:
+                # After `-flavor` or `=`, the name is the value of an option.
+                pattern = r"(?<!-flavor\s)(?<!=)" + ToolSubst(re.escape(name)).regex
+                self.add_tool_substitutions(ToolSubst(pattern, path, verbatim=True))
+                self.config.available_features.add(name)
         return all(found.values())
