@@ -1,5 +1,7 @@
 //! The areas that `conformance` and `bench` are divided into.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Result, bail, ensure};
 
 /// One part of the product that can be compared or measured alone.
@@ -22,12 +24,23 @@ pub struct Options {
     /// The seed for generated cases.
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
+    /// An LLVM source tree, for the areas that run LLVM's own tests.
+    #[arg(long, value_name = "FOLDER")]
+    pub llvm: Option<PathBuf>,
     /// In `bench auto`, tunes each app for this long, and runs Halide's autoschedulers.
     #[arg(long, value_name = "SECONDS")]
     pub tune: Option<u32>,
 }
 
 impl Options {
+    /// The tree that `--llvm` names. Without one, it says that the area is skipped.
+    pub fn llvm_tree(&self) -> Option<&Path> {
+        if self.llvm.is_none() {
+            println!("skipped: this area needs `--llvm FOLDER`");
+        }
+        self.llvm.as_deref()
+    }
+
     /// Whether `--filter` lets the case called `name` run.
     pub fn selects(&self, name: &str) -> bool {
         self.filter

@@ -85,7 +85,10 @@ fn watch(options: &Options) -> Result<()> {
     loop {
         let latest = modification_times()?;
         let paths = latest.keys().chain(tested.keys());
-        let changed: BTreeSet<_> = paths.filter(|it| latest.get(*it) != tested.get(*it)).cloned().collect();
+        let changed: BTreeSet<_> = paths
+            .filter(|it| latest.get(*it) != tested.get(*it))
+            .cloned()
+            .collect();
         tested = latest;
         if changed.is_empty() {
             std::thread::sleep(POLL);
@@ -94,7 +97,9 @@ fn watch(options: &Options) -> Result<()> {
         let result = if changed.is_subset(&tests) {
             let mut tally = Tally::default();
             let mut files = changed.iter();
-            files.try_for_each(|file| run_files(Some(file), options, &mut tally)).map(|()| tally)
+            files
+                .try_for_each(|file| run_files(Some(file), options, &mut tally))
+                .map(|()| tally)
         } else {
             // If the build fails, no change may skip the rest of the tests.
             tests.clear();
@@ -114,13 +119,22 @@ fn watch(options: &Options) -> Result<()> {
 /// Of each file in the workspace that git does not ignore.
 fn modification_times() -> Result<BTreeMap<String, SystemTime>> {
     let mut git = Command::new("git");
-    git.args(["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+    git.args([
+        "ls-files",
+        "-z",
+        "--cached",
+        "--others",
+        "--exclude-standard",
+    ]);
     let listing = tools::succeed(git.current_dir(tools::root()))?.stdout;
     let time = |path: &str| {
         let metadata = tools::root().join(path).metadata().ok()?;
         Some((path.to_owned(), metadata.modified().ok()?))
     };
-    Ok(String::from_utf8_lossy(&listing).split_terminator('\0').filter_map(time).collect())
+    Ok(String::from_utf8_lossy(&listing)
+        .split_terminator('\0')
+        .filter_map(time)
+        .collect())
 }
 
 fn run_rust_tests(filter: Option<&str>, tally: &mut Tally) -> Result<()> {

@@ -57,10 +57,14 @@ pub(super) fn discover(
     context: &Context,
 ) -> Result<Vec<Test>, String> {
     let (interpreter, request) = request("discover", suite, path, config)?;
-    let found: Vec<(usize, PathBuf, PathBuf)> = interpreter.ask(&request, context).map_err(|problem| {
-        let place = suite.source_root.join(path);
-        format!("the test format cannot find the tests at `{}`: {problem}", place.display())
-    })?;
+    let found: Vec<(usize, PathBuf, PathBuf)> =
+        interpreter.ask(&request, context).map_err(|problem| {
+            let place = suite.source_root.join(path);
+            format!(
+                "the test format cannot find the tests at `{}`: {problem}",
+                place.display()
+            )
+        })?;
     let test = |(number, path, file)| Test {
         file,
         ..Test::new(suite, path, config, Kind::Custom(number))
@@ -105,7 +109,11 @@ pub(super) fn execute(number: usize, execution: &Execution<'_>) -> Result<Outcom
 }
 
 /// Offers `failure` to the suite's `test_updaters`. Gives what one of them says it has done.
-pub(super) fn update(failure: &Failure, lines: &[RunLine], execution: &Execution<'_>) -> Result<String, String> {
+pub(super) fn update(
+    failure: &Failure,
+    lines: &[RunLine],
+    execution: &Execution<'_>,
+) -> Result<String, String> {
     let test = execution.test;
     let (interpreter, mut request) = request("update", &test.suite, &test.path, &test.config)?;
     request["failure"] = json!(failure);
@@ -121,7 +129,12 @@ fn interpreter(config: &Config) -> Result<&Interpreter, String> {
 }
 
 /// A request about the place `path` in a suite.
-fn request<'a>(action: &str, suite: &Suite, path: &Path, config: &'a Config) -> Result<(&'a Interpreter, Value), String> {
+fn request<'a>(
+    action: &str,
+    suite: &Suite,
+    path: &Path,
+    config: &'a Config,
+) -> Result<(&'a Interpreter, Value), String> {
     let number = |config: &Config| config.python.as_ref().map(|object| object.number);
     let request = json!({
         "do": action,
@@ -172,7 +185,10 @@ impl ScriptCall {
             Code::UnexpectedPass => Code::Pass,
             other => other,
         };
-        (json!([code.name(), outcome.output, code != outcome.code]), outcome)
+        (
+            json!([code.name(), outcome.output, code != outcome.code]),
+            outcome,
+        )
     }
 }
 

@@ -140,7 +140,9 @@ impl<'a, 'b> Discovery<'a, 'b> {
         let config = self.config(&suite, folder)?;
         if source.is_dir() {
             self.walk(&suite, relative)?;
-        } else if !self.ask_format(&suite, relative, &config)? && (config.is_standalone || is_test(&config, relative)) {
+        } else if !self.ask_format(&suite, relative, &config)?
+            && (config.is_standalone || is_test(&config, relative))
+        {
             self.found(&suite, relative, &config);
         }
         let reason = || match config.format {
@@ -258,10 +260,17 @@ impl<'a, 'b> Discovery<'a, 'b> {
     }
 
     /// Adds the tests at `path` if the format has its own way to find them, and says whether it has.
-    fn ask_format(&mut self, suite: &Arc<Suite>, path: &Path, config: &Arc<Config>) -> Result<bool, String> {
+    fn ask_format(
+        &mut self,
+        suite: &Arc<Suite>,
+        path: &Path,
+        config: &Arc<Config>,
+    ) -> Result<bool, String> {
         let context = self.loader.context;
         let tests = match &config.format {
-            Format::GoogleTest(programs) => programs.discover(suite, path, config, &context.options),
+            Format::GoogleTest(programs) => {
+                programs.discover(suite, path, config, &context.options)
+            }
             Format::Custom => custom::discover(suite, path, config, context)?,
             _ => return Ok(false),
         };
@@ -270,7 +279,10 @@ impl<'a, 'b> Discovery<'a, 'b> {
     }
 
     fn found(&mut self, suite: &Arc<Suite>, path: &Path, config: &Arc<Config>) {
-        if matches!(config.format, Format::Internal | Format::External | Format::Executable) {
+        if matches!(
+            config.format,
+            Format::Internal | Format::External | Format::Executable
+        ) {
             self.insert(Test::new(suite, path.to_owned(), config, Kind::File));
         }
     }

@@ -46,21 +46,23 @@ impl Execution<'_> {
 
     /// `conditions` holds requirements beside those of the test's file.
     pub(super) fn run_with(&self, conditions: Script) -> Outcome {
-        self.try_run(conditions).unwrap_or_else(|Mistake { line, problem }| {
-            let line = Some(line).filter(|&line| line > 0);
-            let place = |line| format!("{}:{line}: error: ", self.test.source().display());
-            let output = line.map(place).unwrap_or_default() + &problem;
-            Outcome {
-                line,
-                ..Outcome::new(Code::Unresolved, output)
-            }
-        })
+        self.try_run(conditions)
+            .unwrap_or_else(|Mistake { line, problem }| {
+                let line = Some(line).filter(|&line| line > 0);
+                let place = |line| format!("{}:{line}: error: ", self.test.source().display());
+                let output = line.map(place).unwrap_or_default() + &problem;
+                Outcome {
+                    line,
+                    ..Outcome::new(Code::Unresolved, output)
+                }
+            })
     }
 
     fn try_run(&self, conditions: Script) -> Result<Outcome, Mistake> {
         let config = &self.test.config;
         let options = &self.context.options;
-        let is_named = self.is_named_in(&options.unsupported) && !self.is_named_in(&options.unsupported_not);
+        let is_named =
+            self.is_named_in(&options.unsupported) && !self.is_named_in(&options.unsupported_not);
         match (&self.test.kind, &config.unsupported) {
             (Kind::File, None) if config.format == Format::Executable => self.run_executable(),
             (Kind::File, None) => return self.run_file(conditions),
@@ -177,7 +179,9 @@ impl Execution<'_> {
     }
 
     fn expand_here(&self, script: &Script) -> Result<Vec<RunLine>, Mistake> {
-        self.expand(script, &|condition| condition::holds(condition, &self.test.config.features))
+        self.expand(script, &|condition| {
+            condition::holds(condition, &self.test.config.features)
+        })
     }
 
     fn expand(
@@ -243,7 +247,11 @@ impl Execution<'_> {
         created
             .map_err(cannot("create", output_folder))
             .map_err(Mistake::at(0))?;
-        let covered = self.test.config.per_test_coverage.then(|| self.with_profiles(lines));
+        let covered = self
+            .test
+            .config
+            .per_test_coverage
+            .then(|| self.with_profiles(lines));
         let lines = covered.as_deref().unwrap_or(lines);
         let shell = self.shell(&self.test.exec_folder(), self.environment());
         if self.test.config.format == Format::External {
@@ -270,7 +278,10 @@ impl Execution<'_> {
                 command: format!("export {}; {}", quote(&assignment), run.command),
             }
         };
-        numbered.filter(|(_, run)| !run.command.is_empty()).map(cover).collect()
+        numbered
+            .filter(|(_, run)| !run.command.is_empty())
+            .map(cover)
+            .collect()
     }
 
     fn run_executable(&self) -> Result<Outcome, String> {
@@ -314,7 +325,9 @@ impl Execution<'_> {
             lines.extend(self.expand(script, &|_| Ok(false)).unwrap_or_default());
         }
         let has_failed = outcome.code.is_failure();
-        outcome.warnings.extend(lint::warnings(self.test, source, &lines, has_failed));
+        outcome
+            .warnings
+            .extend(lint::warnings(self.test, source, &lines, has_failed));
         if let Some(first) = outcome.warnings.first()
             && (self.context.options.strict || self.test.config.is_strict)
             && !outcome.code.is_failure()

@@ -87,10 +87,22 @@ impl Programs {
     }
 
     /// The shards of the program at `path`, or of all that belong to the folder at `path`.
-    pub(super) fn discover(&self, suite: &Arc<Suite>, path: &Path, config: &Arc<Config>, options: &Options) -> Vec<Test> {
+    pub(super) fn discover(
+        &self,
+        suite: &Arc<Suite>,
+        path: &Path,
+        config: &Arc<Config>,
+        options: &Options,
+    ) -> Vec<Test> {
         let mut candidates = vec![path.to_owned()];
         for folder in self.folders.iter().map(|folder| path.join(folder)) {
-            let entries = suite.source_root.join(&folder).read_dir().into_iter().flatten().flatten();
+            let entries = suite
+                .source_root
+                .join(&folder)
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten();
             candidates.extend(entries.map(|entry| folder.join(entry.file_name())));
         }
         let mut tests = Vec::new();
@@ -102,16 +114,30 @@ impl Programs {
             let command = self.command(&file);
             let mut add = |path, kind| {
                 let file = file.clone();
-                tests.push(Test { file, ..Test::new(suite, path, config, kind) });
+                tests.push(Test {
+                    file,
+                    ..Test::new(suite, path, config, kind)
+                });
             };
-            let shard = |share| Kind::Shard(Shard { command: command.clone(), share });
+            let shard = |share| {
+                Kind::Shard(Shard {
+                    command: command.clone(),
+                    share,
+                })
+            };
             match count_cases(&command, &config.environment) {
-                Err(problem) => add(program.join("failed_to_discover_tests_from_gtest"), Kind::Broken(problem)),
+                Err(problem) => add(
+                    program.join("failed_to_discover_tests_from_gtest"),
+                    Kind::Broken(problem),
+                ),
                 Ok(_) if options.no_gtest_sharding => add(program, shard(None)),
                 Ok(cases) => {
                     let count = count_shards(cases, options);
                     for index in 0..count {
-                        add(program.join(format!("{index}/{count}")), shard(Some((index, count))));
+                        add(
+                            program.join(format!("{index}/{count}")),
+                            shard(Some((index, count))),
+                        );
                     }
                 }
             }
@@ -131,7 +157,12 @@ impl Programs {
     fn command(&self, file: &Path) -> Vec<String> {
         let file = file.to_string_lossy().into_owned();
         let python = file.ends_with(".py").then(|| self.python.clone());
-        self.launcher.iter().cloned().chain(python).chain([file]).collect()
+        self.launcher
+            .iter()
+            .cloned()
+            .chain(python)
+            .chain([file])
+            .collect()
     }
 }
 
@@ -142,13 +173,17 @@ fn count_cases(words: &[String], environment: &Environment) -> Result<usize, Str
         .args(["--gtest_list_tests", "--gtest_filter=-*DISABLED_*"])
         .env_clear()
         .envs(environment);
-    let finished = process::run(command, Stdio::null(), &LISTING).map_err(cannot("start", Path::new(&words[0])))?;
+    let finished = process::run(command, Stdio::null(), &LISTING)
+        .map_err(cannot("start", Path::new(&words[0])))?;
     let listing = finished.stdout.text();
     if finished.ending != Ending::SUCCESS {
         let output = listing + finished.stderr.text();
         return Err(script(words, "--gtest_list_tests") + &whole_output(&output, finished.ending));
     }
-    Ok(listing.lines().filter(|line| line.starts_with("  ")).count())
+    Ok(listing
+        .lines()
+        .filter(|line| line.starts_with("  "))
+        .count())
 }
 
 /// As lit counts them, so that the names agree: halves their size until each core has one.
@@ -157,7 +192,8 @@ fn count_shards(cases: usize, options: &Options) -> usize {
         Some(_) => USUAL_CORES,
         None => std::thread::available_parallelism().map_or(1, NonZeroUsize::get),
     };
-    let mut counts = (0..=SHARD_SIZE.ilog2()).map(|halvings| cases.div_ceil(SHARD_SIZE >> halvings));
+    let mut counts =
+        (0..=SHARD_SIZE.ilog2()).map(|halvings| cases.div_ceil(SHARD_SIZE >> halvings));
     counts.find(|&count| count >= cores).unwrap_or(cases)
 }
 
@@ -173,23 +209,45 @@ impl Shard {
         let mut variables = self.variables(options);
         let mut environment = execution.environment();
         environment.extend(variables.clone());
-        environment.insert("GTEST_OUTPUT".to_owned(), format!("json:{}", report_file.display()));
+        environment.insert(
+            "GTEST_OUTPUT".to_owned(),
+            format!("json:{}", report_file.display()),
+        );
         let command = [options.valgrind(), self.command.clone()].concat();
-        let (ending, output) = execution.shell(Path::new("."), environment).run_merged(&command)?;
+        let (ending, output) = execution
+            .shell(Path::new("."), environment)
+            .run_merged(&command)?;
 
         let report = Report::read(&report_file);
-        if let Ok(Report { random_seed: Some(seed), .. }) = &report {
+        if let Ok(Report {
+            random_seed: Some(seed),
+            ..
+        }) = &report
+        {
             variables.insert("GTEST_RANDOM_SEED".to_owned(), seed.to_string());
         }
-        let assignments: String = variables.iter().map(|(name, value)| format!("{name}={value} ")).collect();
-        let mut log = format!("Script(shard):\n--\n{assignments}{}\n--\n", quote_all(&command));
+        let assignments: String = variables
+            .iter()
+            .map(|(name, value)| format!("{name}={value} "))
+            .collect();
+        let mut log = format!(
+            "Script(shard):\n--\n{assignments}{}\n--\n",
+            quote_all(&command)
+        );
         let cases = report.map(|report| report.cases(&command, &output, execution));
-        let failed = cases.iter().flatten().filter(|(_, it)| !matches!(it.code, Code::Pass | Code::Skipped));
+        let failed = cases
+            .iter()
+            .flatten()
+            .filter(|(_, it)| !matches!(it.code, Code::Pass | Code::Skipped));
         let details: String = failed.map(|(_, outcome)| outcome.output.as_str()).collect();
         let has_passed = ending == Ending::SUCCESS && cases.is_ok() && details.is_empty();
         if !has_passed {
             // A sanitizer may fail a program whose cases all pass.
-            log += &if details.is_empty() { whole_output(&output, ending) } else { details };
+            log += &if details.is_empty() {
+                whole_output(&output, ending)
+            } else {
+                details
+            };
         }
         if let Err(problem) = &cases {
             log += &unfinished_case(&output).map_or(format!("{problem}\n"), |name| {
@@ -201,13 +259,21 @@ impl Shard {
         let should_fail = execution.is_expected_to_fail(false);
         Ok(Outcome {
             cases: cases.ok(),
-            ..Outcome::new(if should_fail { code.expecting_failure() } else { code }, log)
+            ..Outcome::new(
+                if should_fail {
+                    code.expecting_failure()
+                } else {
+                    code
+                },
+                log,
+            )
         })
     }
 
     fn variables(&self, options: &Options) -> Environment {
         let is_shuffled = u8::from(options.order() == Order::Random);
-        let mut variables = Environment::from([("GTEST_SHUFFLE".to_owned(), is_shuffled.to_string())]);
+        let mut variables =
+            Environment::from([("GTEST_SHUFFLE".to_owned(), is_shuffled.to_string())]);
         if let Some((index, count)) = self.share {
             for (name, ours) in [("GTEST_SHARD_INDEX", index), ("GTEST_TOTAL_SHARDS", count)] {
                 // A user repeats one shard of an earlier run by setting these.
@@ -220,7 +286,10 @@ impl Shard {
 }
 
 /// The cases in the `report` that a Python subclass of `GoogleTest` has left behind.
-pub(super) fn cases_of_subclass(report: &Path, execution: &Execution<'_>) -> Option<Vec<(Arc<Test>, Outcome)>> {
+pub(super) fn cases_of_subclass(
+    report: &Path,
+    execution: &Execution<'_>,
+) -> Option<Vec<(Arc<Test>, Outcome)>> {
     let read = Report::read(report).ok()?;
     // It lies beside the program, and has been read.
     let _ = std::fs::remove_file(report);
@@ -234,7 +303,9 @@ pub(super) fn with_cases(results: Vec<(Arc<Test>, Outcome)>) -> Vec<(Arc<Test>, 
     for (test, mut outcome) in results {
         let is_replaced = match outcome.cases.take() {
             Some(mut cases) => {
-                let is_explained = cases.iter().any(|(_, it)| !matches!(it.code, Code::Pass | Code::Skipped));
+                let is_explained = cases
+                    .iter()
+                    .any(|(_, it)| !matches!(it.code, Code::Pass | Code::Skipped));
                 let mut start = outcome.start;
                 for (_, case) in &mut cases {
                     case.worker = outcome.worker;
@@ -261,15 +332,25 @@ impl Report {
             .map_err(|error| format!("the shard's JSON output cannot be read: {error}"))
     }
 
-    fn cases(&self, command: &[String], output: &str, execution: &Execution<'_>) -> Vec<(Arc<Test>, Outcome)> {
+    fn cases(
+        &self,
+        command: &[String],
+        output: &str,
+        execution: &Execution<'_>,
+    ) -> Vec<(Arc<Test>, Outcome)> {
         let shard = execution.test;
         // lit drops the last two names of the path, which are the shard's numbers.
         let path = shard.path.to_string_lossy();
         let program = Path::new(path.rsplitn(3, '/').nth(2).unwrap_or_default());
         let mut cases = Vec::new();
         for group in &self.testsuites {
-            for case in group.testsuite.iter().filter(|it| it.result != "SUPPRESSED") {
-                let mut outcome = case.outcome(&format!("{}.{}", group.name, case.name), command, output);
+            for case in group
+                .testsuite
+                .iter()
+                .filter(|it| it.result != "SUPPRESSED")
+            {
+                let mut outcome =
+                    case.outcome(&format!("{}.{}", group.name, case.name), command, output);
                 let path = program.join(&group.name).join(&case.name);
                 let mut test = Test::new(&shard.suite, path, &shard.config, shard.kind.clone());
                 test.file = shard.file.clone();
@@ -277,8 +358,13 @@ impl Report {
                     test.file = file.into();
                     outcome.line = Some(line);
                 }
-                let is_named = Execution { test: &test, ..*execution }.is_expected_to_fail(false);
-                if is_named || (outcome.code == Code::Fail && execution.is_expected_to_fail(false)) {
+                let is_named = Execution {
+                    test: &test,
+                    ..*execution
+                }
+                .is_expected_to_fail(false);
+                if is_named || (outcome.code == Code::Fail && execution.is_expected_to_fail(false))
+                {
                     outcome.code = outcome.code.expecting_failure();
                 }
                 cases.push((Arc::new(test), outcome));
@@ -316,7 +402,13 @@ impl Case {
 
     /// A failure starts with the file and line of its assertion.
     fn failing_place(&self) -> Option<(&str, usize)> {
-        let (file, line) = self.failures.first()?.failure.lines().next()?.rsplit_once(':')?;
+        let (file, line) = self
+            .failures
+            .first()?
+            .failure
+            .lines()
+            .next()?
+            .rsplit_once(':')?;
         Some((file, line.parse().ok()?))
     }
 }
@@ -336,7 +428,10 @@ fn unfinished_case(output: &str) -> Option<&str> {
 }
 
 fn script(command: &[String], flag: &str) -> String {
-    format!("Script:\n--\n{}\n--\n", quote_all(&[command, &[flag.to_owned()]].concat()))
+    format!(
+        "Script:\n--\n{}\n--\n",
+        quote_all(&[command, &[flag.to_owned()]].concat())
+    )
 }
 
 fn whole_output(output: &str, ending: Ending) -> String {

@@ -29,8 +29,17 @@ type Wording = (String, String);
 
 impl Code {
     const STANDARD: [Code; 11] = [
-        Code::Excluded, Code::Skipped, Code::Unsupported, Code::Pass, Code::FlakyPass, Code::Fixed,
-        Code::ExpectedFailure, Code::Unresolved, Code::Timeout, Code::Fail, Code::UnexpectedPass,
+        Code::Excluded,
+        Code::Skipped,
+        Code::Unsupported,
+        Code::Pass,
+        Code::FlakyPass,
+        Code::Fixed,
+        Code::ExpectedFailure,
+        Code::Unresolved,
+        Code::Timeout,
+        Code::Fail,
+        Code::UnexpectedPass,
     ];
 
     /// The standard code called `name`, or else a custom one.
@@ -39,8 +48,14 @@ impl Code {
         let standard = Code::STANDARD.into_iter().find(|code| code.name() == name);
         standard.unwrap_or_else(|| {
             let mut custom = CUSTOM.lock().unwrap_or_else(PoisonError::into_inner);
-            let wording = custom.entry(name.clone()).or_insert_with(|| Box::leak(Box::new((name, label))));
-            if is_failure { Code::CustomFailure(wording) } else { Code::CustomSuccess(wording) }
+            let wording = custom
+                .entry(name.clone())
+                .or_insert_with(|| Box::leak(Box::new((name, label))));
+            if is_failure {
+                Code::CustomFailure(wording)
+            } else {
+                Code::CustomSuccess(wording)
+            }
         })
     }
 
@@ -84,7 +99,9 @@ impl Code {
             Code::Timeout => ("TIMEOUT", "Timed Out"),
             Code::Fail => ("FAIL", "Failed"),
             Code::UnexpectedPass => ("XPASS", "Unexpectedly Passed"),
-            Code::CustomSuccess((name, label)) | Code::CustomFailure((name, label)) => (name, label),
+            Code::CustomSuccess((name, label)) | Code::CustomFailure((name, label)) => {
+                (name, label)
+            }
         }
     }
 }

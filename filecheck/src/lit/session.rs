@@ -14,9 +14,9 @@ use super::execute::Context;
 use super::options::{Level, Options};
 use super::outcome::{Code, Outcome};
 use super::report::{self, Progress, Results};
-use super::{googletest, schedule, watch};
 use super::select::{self, History};
 use super::tools::{Tool, Toolbox};
+use super::{googletest, schedule, watch};
 use crate::{files, process};
 
 /// Gives the exit status. An error is one that keeps the tests from running.
@@ -79,12 +79,17 @@ fn prepare(options: Options, tools: Vec<Tool>) -> std::io::Result<(tempfile::Tem
 }
 
 /// Gives the tests, and the folders that were searched for them.
-pub(super) fn discover(loader: &mut Loader<'_>) -> Result<(Vec<Arc<Test>>, BTreeSet<PathBuf>), String> {
+pub(super) fn discover(
+    loader: &mut Loader<'_>,
+) -> Result<(Vec<Arc<Test>>, BTreeSet<PathBuf>), String> {
     let options = &loader.context.options;
     let mut discovery = Discovery::new(loader);
     for input in &options.inputs {
         if let Some(reason) = discovery.add(input)? {
-            warn(options, &format!("input '{input}' contained no tests: {reason}"));
+            warn(
+                options,
+                &format!("input '{input}' contained no tests: {reason}"),
+            );
         }
     }
     let tests = discovery.tests();
@@ -121,7 +126,9 @@ pub(super) fn run_tests(tests: &[Arc<Test>], context: &Arc<Context>) -> Result<i
     let elapsed = start.elapsed();
     let all: Vec<_> = tests.iter().cloned().zip(outcomes).collect();
     if !options.skip_test_time_recording && !options.no_execute {
-        history.write(&all).unwrap_or_else(|problem| warn(options, &problem));
+        history
+            .write(&all)
+            .unwrap_or_else(|problem| warn(options, &problem));
     }
     let results = Results {
         all: googletest::with_cases(all),

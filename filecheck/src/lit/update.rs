@@ -36,8 +36,13 @@ impl<'a> Updater<'a> {
 
     /// Changes what the failed command found wrong, and says what changed. Empty if nothing did.
     pub(super) fn apply(&mut self, transcript: &Transcript) -> Result<String, String> {
-        let command = transcript.failed_command.as_ref().filter(|_| transcript.ending == Ending::Exit(1));
-        if let Some(diff) = command.filter(|it| it.arguments.first().is_some_and(|name| name == "diff")) {
+        let command = transcript
+            .failed_command
+            .as_ref()
+            .filter(|_| transcript.ending == Ending::Exit(1));
+        if let Some(diff) =
+            command.filter(|it| it.arguments.first().is_some_and(|name| name == "diff"))
+        {
             let change = self.replace_expected_file(diff)?;
             if !change.is_empty() {
                 return Ok(change);
@@ -73,14 +78,18 @@ impl<'a> Updater<'a> {
             line: 0,
             command: quote_all(&[&command.arguments[..1], &arguments].concat()),
         };
-        let shell = self.execution.shell(&command.folder, command.environment.clone());
+        let shell = self
+            .execution
+            .shell(&command.folder, command.environment.clone());
         let run = || shell.run(&[line]).map_err(|mistake| mistake.problem);
         Ok(change(&self.execution.test.file, run)?.1)
     }
 
     /// If `diff` compared a file of the suite with one that the test wrote, makes them equal.
     fn replace_expected_file(&self, diff: &FailedCommand) -> Result<String, String> {
-        let paths = diff.arguments[1..].iter().map(|it| real_path(&diff.folder.join(it)));
+        let paths = diff.arguments[1..]
+            .iter()
+            .map(|it| real_path(&diff.folder.join(it)));
         let compared: Vec<_> = paths.filter(|path| path.is_file()).collect();
         let [left, right] = &compared[..] else {
             return Ok(String::new());
@@ -89,8 +98,12 @@ impl<'a> Updater<'a> {
             (Some(origin), None) => (origin, right),
             (None, Some(origin)) => (origin, left),
             // A tool may write beside the test.
-            (Some(origin), Some(_)) if is_called_expected(left) && !is_called_expected(right) => (origin, right),
-            (Some(_), Some(origin)) if is_called_expected(right) && !is_called_expected(left) => (origin, left),
+            (Some(origin), Some(_)) if is_called_expected(left) && !is_called_expected(right) => {
+                (origin, right)
+            }
+            (Some(_), Some(origin)) if is_called_expected(right) && !is_called_expected(left) => {
+                (origin, left)
+            }
             _ => return Ok(String::new()),
         };
         if *actual == real_path(&self.execution.test.file) {
@@ -103,17 +116,26 @@ impl<'a> Updater<'a> {
     pub(super) fn origin(&self, path: &Path) -> Option<Origin> {
         let test = self.execution.test;
         let output_folder = real_path(test.temporary_base().parent()?);
-        let is_kept = |path: &Path| path.starts_with(&test.suite.source_root) && !path.starts_with(&output_folder);
-        let pipelines = self.lines.iter().filter_map(|line| parse::parse(&line.command).ok());
-        let part = pipelines.flatten().flat_map(|it| it.stages).find_map(|stage| {
-            let words = unwrapped(stage.words.into_iter().map(|word| word.text).collect());
-            let (program, arguments) = words.split_first()?;
-            let mut split = Split::parse(arguments).filter(|_| Path::new(program).ends_with("split-file"))?;
-            split.input = real_path(&test.exec_folder().join(&split.input));
-            split.output = real_path(&test.exec_folder().join(&split.output));
-            let name = split.part_at(path).filter(|_| is_kept(&split.input))?;
-            Some(Origin::Part(split, name))
-        });
+        let is_kept = |path: &Path| {
+            path.starts_with(&test.suite.source_root) && !path.starts_with(&output_folder)
+        };
+        let pipelines = self
+            .lines
+            .iter()
+            .filter_map(|line| parse::parse(&line.command).ok());
+        let part = pipelines
+            .flatten()
+            .flat_map(|it| it.stages)
+            .find_map(|stage| {
+                let words = unwrapped(stage.words.into_iter().map(|word| word.text).collect());
+                let (program, arguments) = words.split_first()?;
+                let mut split = Split::parse(arguments)
+                    .filter(|_| Path::new(program).ends_with("split-file"))?;
+                split.input = real_path(&test.exec_folder().join(&split.input));
+                split.output = real_path(&test.exec_folder().join(&split.output));
+                let name = split.part_at(path).filter(|_| is_kept(&split.input))?;
+                Some(Origin::Part(split, name))
+            });
         let is_fixture = is_kept(path) && path != real_path(&test.file);
         part.or_else(|| is_fixture.then(|| Origin::File(path.to_owned())))
     }
@@ -135,11 +157,15 @@ impl Origin {
 }
 
 fn is_called_expected(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "expected")
+    path.extension()
+        .is_some_and(|extension| extension == "expected")
 }
 
 /// Gives the result of `action`, and what it did to the file at `path` as a diff.
-fn change<T>(path: &Path, action: impl FnOnce() -> Result<T, String>) -> Result<(T, String), String> {
+fn change<T>(
+    path: &Path,
+    action: impl FnOnce() -> Result<T, String>,
+) -> Result<(T, String), String> {
     let read = || fs::read(path).map_err(cannot("read", path));
     let before = read()?;
     let result = action()?;

@@ -79,8 +79,14 @@ impl Watcher {
             let own = test.config.files.iter().chain([&test.file]);
             let used: Vec<_> = own.chain(&named).cloned().collect();
             self.watch(used.iter().cloned());
-            let is_new = self.known.insert((test.name.clone(), test.suite.home.clone()));
-            if is_new || used.iter().any(|it| self.tested.get(it) != self.current.get(it)) {
+            let is_new = self
+                .known
+                .insert((test.name.clone(), test.suite.home.clone()));
+            if is_new
+                || used
+                    .iter()
+                    .any(|it| self.tested.get(it) != self.current.get(it))
+            {
                 due.push(test.clone());
                 let folder = test.exec_folder();
                 by_products.extend(named.into_iter().filter(|it| it.starts_with(&folder)));
@@ -98,7 +104,9 @@ impl Watcher {
 
     fn watch(&mut self, paths: impl IntoIterator<Item = PathBuf>) {
         for path in paths {
-            self.current.entry(path).or_insert_with_key(|path| stamp(path));
+            self.current
+                .entry(path)
+                .or_insert_with_key(|path| stamp(path));
         }
     }
 
@@ -138,11 +146,22 @@ fn stamp(path: &Path) -> Option<u64> {
     let metadata = fs::metadata(path).ok()?;
     let mut hasher = DefaultHasher::new();
     if metadata.is_dir() {
-        let names = path.read_dir().ok()?.flatten().map(|entry| entry.file_name());
-        let kept = names.filter(|name| name != "Output" && !name.as_encoded_bytes().starts_with(b"."));
+        let names = path
+            .read_dir()
+            .ok()?
+            .flatten()
+            .map(|entry| entry.file_name());
+        let kept =
+            names.filter(|name| name != "Output" && !name.as_encoded_bytes().starts_with(b"."));
         BTreeSet::from_iter(kept).hash(&mut hasher);
     } else if metadata.is_file() {
-        (metadata.ino(), metadata.len(), metadata.mode(), metadata.modified().ok()).hash(&mut hasher);
+        (
+            metadata.ino(),
+            metadata.len(),
+            metadata.mode(),
+            metadata.modified().ok(),
+        )
+            .hash(&mut hasher);
     }
     Some(hasher.finish())
 }
@@ -159,16 +178,27 @@ fn named_files(test: &Test, context: &Context) -> BTreeSet<PathBuf> {
         restart_clock: &|| (),
     };
     let folder = test.exec_folder();
-    let search_path = test.config.environment.get("PATH").map_or("", String::as_str);
+    let search_path = test
+        .config
+        .environment
+        .get("PATH")
+        .map_or("", String::as_str);
     // Every place where a word would be looked for, in order.
     let places = |word: &str| -> Vec<PathBuf> {
         let entries = search_path.split(':').filter(|_| !word.contains('/'));
-        entries.chain([""]).map(|entry| folder.join(entry).join(word)).collect()
+        entries
+            .chain([""])
+            .map(|entry| folder.join(entry).join(word))
+            .collect()
     };
     let mut files = BTreeSet::new();
     for line in execution.commands().unwrap_or_default() {
         let mut words = Vec::new();
-        for stage in parse::parse(&line.command).into_iter().flatten().flat_map(|it| it.stages) {
+        for stage in parse::parse(&line.command)
+            .into_iter()
+            .flatten()
+            .flat_map(|it| it.stages)
+        {
             let command = unwrapped(stage.words.into_iter().map(|word| word.text).collect());
             // The program may be yet to be built.
             if let Some(program) = command.first() {
@@ -179,7 +209,9 @@ fn named_files(test: &Test, context: &Context) -> BTreeSet<PathBuf> {
             words.extend(inputs.map(|it| it.target.text));
         }
         // These are the words of `sh -c` and of the external shell, and the values of options.
-        let pieces = line.command.split(|c: char| c.is_whitespace() || "='\"|;()<>`".contains(c));
+        let pieces = line
+            .command
+            .split(|c: char| c.is_whitespace() || "='\"|;()<>`".contains(c));
         let words = words.iter().map(String::as_str).chain(pieces);
         let names = words.filter(|word| !word.is_empty() && !word.starts_with('-'));
         files.extend(names.flat_map(places).filter(|path| path.is_file()));

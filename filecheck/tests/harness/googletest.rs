@@ -47,26 +47,49 @@ fn each_case_has_its_own_result() {
         "Skipped: 1",
         "Passed : 3",
     ];
-    project.lit("-v --xunit-xml-output r.xml .").gives(1, &phrases);
-    assert!(project.read("r.xml").contains(r#"name="Bad" time="0.10" file="a.cc" line="7""#));
-    project.lit("--no-gtest-sharding unit/ATests").gives(1, &["FAIL: s :: unit/ATests (1 of 1)"]);
+    project
+        .lit("-v --xunit-xml-output r.xml .")
+        .gives(1, &phrases);
+    assert!(
+        project
+            .read("r.xml")
+            .contains(r#"name="Bad" time="0.10" file="a.cc" line="7""#)
+    );
+    project
+        .lit("--no-gtest-sharding unit/ATests")
+        .gives(1, &["FAIL: s :: unit/ATests (1 of 1)"]);
 }
 
 #[test]
 fn the_shards_of_a_ci_matrix_cover_each_case_once() {
     let project = project("A\nB\nC\n");
     for (shard, case) in [(1, "A"), (2, "B"), (3, "C")] {
-        let run = project.lit(&format!("--show-pass --num-shards 3 --run-shard {shard} unit"));
-        run.gives(0, &[&format!("Passed Tests (1):\n  s :: unit/ATests/G/{case}\n")]);
+        let run = project.lit(&format!(
+            "--show-pass --num-shards 3 --run-shard {shard} unit"
+        ));
+        run.gives(
+            0,
+            &[&format!("Passed Tests (1):\n  s :: unit/ATests/G/{case}\n")],
+        );
     }
 }
 
 #[test]
 fn a_program_that_fails_outside_its_cases_fails() {
-    let crash = ["exit: SIGSEGV", "ended within G.Crash", "--gtest_filter=G.Crash", "Failed: 1"];
+    let crash = [
+        "exit: SIGSEGV",
+        "ended within G.Crash",
+        "--gtest_filter=G.Crash",
+        "Failed: 1",
+    ];
     project("Crash\n").lit("-v unit").gives(1, &crash);
-    project("Leak\n").lit("-v unit").gives(1, &["leaked 8 bytes", "Passed: 1", "Failed: 1"]);
+    project("Leak\n")
+        .lit("-v unit")
+        .gives(1, &["leaked 8 bytes", "Passed: 1", "Failed: 1"]);
     let broken = project("Good\n");
     std::fs::write(broken.path("unit/BTests"), "not a program").unwrap();
-    broken.lit("-v unit").gives(1, &["BTests/failed_to_discover_tests_from_gtest", "cannot start"]);
+    broken.lit("-v unit").gives(
+        1,
+        &["BTests/failed_to_discover_tests_from_gtest", "cannot start"],
+    );
 }

@@ -260,26 +260,52 @@ fn bash_syntax_is_named_where_a_test_fails() {
         ("b.t", "RUN: echo hi |& cat"),
         ("c.t", "RUN: echo $(text) | grep text"),
     ];
-    let phrases = ["line 1: the internal shell lacks bash's command substitution", "`2>&1 |`", "PASS: s :: c.t"];
+    let phrases = [
+        "line 1: the internal shell lacks bash's command substitution",
+        "`2>&1 |`",
+        "PASS: s :: c.t",
+    ];
     Project::suite("", &files).lit("-v .").gives(1, &phrases);
 }
 
 #[test]
 fn a_bare_env_passes_as_in_lit_but_not_in_silence() {
-    let project = Project::suite("", &[("a.t", "RUN: env | grep ABSENT"), ("b.t", "RUN: env | grep PATH=")]);
-    project.lit(".").gives(0, &["a.t:1:1: warning", "printenv"]).lacks("b.t:1");
-    project.lit("--strict .").gives(1, &["FAIL: s :: a.t", "PASS: s :: b.t"]);
+    let project = Project::suite(
+        "",
+        &[
+            ("a.t", "RUN: env | grep ABSENT"),
+            ("b.t", "RUN: env | grep PATH="),
+        ],
+    );
+    project
+        .lit(".")
+        .gives(0, &["a.t:1:1: warning", "printenv"])
+        .lacks("b.t:1");
+    project
+        .lit("--strict .")
+        .gives(1, &["FAIL: s :: a.t", "PASS: s :: b.t"]);
 }
 
 #[test]
 fn the_external_shell_fails_on_a_file_that_it_cannot_read() {
-    let files = [("a.t", "RUN: echo %{readfile:%t.absent}"), ("b.t", "RUN: echo x > %t; test %{readfile:%t} = x")];
-    Project::suite("shell = 'external'", &files).lit(".").gives(1, &["FAIL: s :: a.t", "PASS: s :: b.t"]);
+    let files = [
+        ("a.t", "RUN: echo %{readfile:%t.absent}"),
+        ("b.t", "RUN: echo x > %t; test %{readfile:%t} = x"),
+    ];
+    Project::suite("shell = 'external'", &files)
+        .lit(".")
+        .gives(1, &["FAIL: s :: a.t", "PASS: s :: b.t"]);
 }
 
 #[test]
 fn split_file_pads_with_the_line_ends_of_its_input() {
-    let project = Project::suite("", &[("a.t", "RUN: split-file --leading-lines %s %t\r\n#--- a\r\nx\r\n")]);
+    let project = Project::suite(
+        "",
+        &[(
+            "a.t",
+            "RUN: split-file --leading-lines %s %t\r\n#--- a\r\nx\r\n",
+        )],
+    );
     project.lit(".").gives(0, &[]);
     assert_eq!(project.read("Output/a.t.tmp/a"), "\r\n\r\nx\r\n");
 }
@@ -287,10 +313,20 @@ fn split_file_pads_with_the_line_ends_of_its_input() {
 #[test]
 fn an_update_goes_into_the_part_that_split_file_unpacked() {
     let test = |command: &str, part: &str| {
-        format!("RUN: split-file %s %t\nRUN: {command} > %t/out\nRUN: diff %t/out %t/want\n#--- want\n{part}#--- other\nold\n")
+        format!(
+            "RUN: split-file %s %t\nRUN: {command} > %t/out\nRUN: diff %t/out %t/want\n#--- want\n{part}#--- other\nold\n"
+        )
     };
-    let project = Project::suite("", &[("a.t", &test("echo new", "old\nolder\n")), ("b.t", &test("echo -n new", "old\n"))]);
-    project.lit("--update-tests .").gives(1, &["FIXED: s :: a.t", "-older\n+new", "FAIL: s :: b.t"]);
+    let project = Project::suite(
+        "",
+        &[
+            ("a.t", &test("echo new", "old\nolder\n")),
+            ("b.t", &test("echo -n new", "old\n")),
+        ],
+    );
+    project
+        .lit("--update-tests .")
+        .gives(1, &["FIXED: s :: a.t", "-older\n+new", "FAIL: s :: b.t"]);
     assert_eq!(project.read("a.t"), test("echo new", "new\n"));
     // A part cannot end without a newline.
     assert_eq!(project.read("b.t"), test("echo -n new", "old\n"));

@@ -31,12 +31,17 @@ fn only_the_tests_that_a_change_concerns_run_again() {
     Run::of(&mut project.command("chmod", "+x bin/tool")).gives(0, &[]);
     // The limit ends a runner that has missed a change, and so fails the test.
     let mut command = project.command("timeout", "60");
-    command.arg(env!("CARGO_BIN_EXE_sylvite-lit")).args(["--watch", "."]);
+    command
+        .arg(env!("CARGO_BIN_EXE_sylvite-lit"))
+        .args(["--watch", "."]);
     let mut lit = Running(command.stdout(Stdio::piped()).spawn().unwrap());
-    let mut lines = BufReader::new(lit.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut lines = BufReader::new(lit.0.stdout.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
     let mut round = || {
         let lines = lines.by_ref().take_while(|line| !line.contains("Watching"));
-        let results = lines.filter_map(|line| Some(line.split_once(".t (")?.0.replace(" s ::", "")));
+        let results =
+            lines.filter_map(|line| Some(line.split_once(".t (")?.0.replace(" s ::", "")));
         let mut results: Vec<_> = results.collect();
         results.sort();
         results.join(", ")
@@ -48,7 +53,11 @@ fn only_the_tests_that_a_change_concerns_run_again() {
         ("Inputs/data", "other", "FAIL: c"),
         ("d.t", "RUN: :", "PASS: d"),
         ("lit.toml", "suffixes = [", ""),
-        ("lit.toml", "name = 's'\nsuffixes = ['a.t', 'd.t']", "FAIL: a, PASS: d"),
+        (
+            "lit.toml",
+            "name = 's'\nsuffixes = ['a.t', 'd.t']",
+            "FAIL: a, PASS: d",
+        ),
     ] {
         fs::write(project.path(file), text).unwrap();
         assert_eq!(round(), results, "after a change to {file}");

@@ -3,6 +3,7 @@
 mod apps;
 mod filecheck;
 mod lit;
+mod lit_inputs;
 mod mlir;
 mod omp;
 mod vector;
@@ -14,6 +15,7 @@ pub const AREAS: &[Area] = &[
     apps::AREA,
     filecheck::AREA,
     lit::AREA,
+    lit_inputs::AREA,
     mlir::AREA,
     omp::AREA,
     omp::REPEATS,

@@ -109,8 +109,13 @@ impl Interpreter {
         self.channel.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn ask<T: DeserializeOwned>(&self, request: &Value, context: &Context) -> Result<T, String> {
-        self.channel().ask(request, |call| call.run(context, &Groups::new()).0)
+    pub(crate) fn ask<T: DeserializeOwned>(
+        &self,
+        request: &Value,
+        context: &Context,
+    ) -> Result<T, String> {
+        self.channel()
+            .ask(request, |call| call.run(context, &Groups::new()).0)
     }
 
     /// Starts a copy of the interpreter as one of `groups`.
@@ -119,14 +124,20 @@ impl Interpreter {
         let (ours, theirs) = UnixStream::pair().map_err(lost)?;
         channel.ask::<()>(&json!({ "do": "fork" }), |_| Value::Null)?;
         channel.send_descriptor(&theirs).map_err(lost)?;
-        groups.adopt(channel.answer(|_| Value::Null)?).map_err(lost)?;
+        groups
+            .adopt(channel.answer(|_| Value::Null)?)
+            .map_err(lost)?;
         Ok(Channel(BufReader::new(ours)))
     }
 
     /// Waits for the exit handlers that configurations have registered.
     pub(super) fn stop(&self) {
         // If it has gone already, there is nothing left to do.
-        let _ = self.channel().0.get_ref().shutdown(std::net::Shutdown::Both);
+        let _ = self
+            .channel()
+            .0
+            .get_ref()
+            .shutdown(std::net::Shutdown::Both);
         let _ = process::wait_until(self.process, None);
         self.groups.kill();
     }
@@ -149,12 +160,17 @@ impl Channel {
         self.answer(run)
     }
 
-    fn answer<T: DeserializeOwned>(&mut self, mut run: impl FnMut(ScriptCall) -> Value) -> Result<T, String> {
+    fn answer<T: DeserializeOwned>(
+        &mut self,
+        mut run: impl FnMut(ScriptCall) -> Value,
+    ) -> Result<T, String> {
         loop {
             let reply = match self.receive().map_err(lost)? {
                 Message::Done(answer) => return Ok(answer),
                 Message::Fatal(problem) => return Err(problem),
-                Message::Holds(expression, features) => json!(condition::holds(&expression, &features)),
+                Message::Holds(expression, features) => {
+                    json!(condition::holds(&expression, &features))
+                }
                 Message::Run(call) => json!({ "Ok": run(*call) }),
             };
             self.send(&reply).map_err(lost)?;
@@ -162,7 +178,9 @@ impl Channel {
     }
 
     fn send(&mut self, message: &Value) -> io::Result<()> {
-        self.0.get_mut().write_all(format!("{message}\n").as_bytes())
+        self.0
+            .get_mut()
+            .write_all(format!("{message}\n").as_bytes())
     }
 
     fn send_descriptor(&self, socket: &UnixStream) -> io::Result<()> {
@@ -170,7 +188,12 @@ impl Channel {
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         control.push(SendAncillaryMessage::ScmRights(&descriptors));
-        sendmsg(self.0.get_ref(), &[IoSlice::new(b"\n")], &mut control, SendFlags::empty())?;
+        sendmsg(
+            self.0.get_ref(),
+            &[IoSlice::new(b"\n")],
+            &mut control,
+            SendFlags::empty(),
+        )?;
         Ok(())
     }
 

@@ -65,7 +65,10 @@ pub(super) fn load(
         Some(interpreter) => interpreter.clone(),
         None => {
             let started = Interpreter::start(context).map_err(|error| {
-                format!("cannot start `{}` to read it: {error}", context.options.python)
+                format!(
+                    "cannot start `{}` to read it: {error}",
+                    context.options.python
+                )
             })?;
             loader.interpreter.insert(Arc::new(started)).clone()
         }
@@ -74,14 +77,18 @@ pub(super) fn load(
     let files = loader.ask_for_status();
     let (number, settings) = loaded.map_err(|problem| {
         if is_suite && lacks_site_settings(file, &problem) {
-            problem + "\nhelp: if the build writes a lit.site.cfg.py, name the tests under its folder"
+            problem
+                + "\nhelp: if the build writes a lit.site.cfg.py, name the tests under its folder"
         } else {
             problem
         }
     })?;
     let mut config = settings.into_config(base);
     config.files.extend(files);
-    config.python = Some(Object { interpreter, number });
+    config.python = Some(Object {
+        interpreter,
+        number,
+    });
     Ok(config)
 }
 

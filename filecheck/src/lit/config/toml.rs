@@ -72,7 +72,9 @@ pub(super) fn load(
     }
     let folder = path.parent().unwrap_or(path);
     if config.format == Format::Custom && file.shell.is_none() && file.googletest.is_none() {
-        return Err("a TOML file cannot amend a custom format; use lit.local.cfg, or set `shell`".into());
+        return Err(
+            "a TOML file cannot amend a custom format; use lit.local.cfg, or set `shell`".into(),
+        );
     }
     config.is_from_toml = true;
     config

@@ -163,7 +163,11 @@ impl<'a> Progress<'a> {
             _ => words.push(format!("--filter=^{}$", regex::escape(&test.name))),
         }
         let path = shortened(&path).display().to_string();
-        words.push(if path.is_empty() { ".".to_owned() } else { path });
+        words.push(if path.is_empty() {
+            ".".to_owned()
+        } else {
+            path
+        });
         quote_all(&words)
     }
 
@@ -180,5 +184,7 @@ impl<'a> Progress<'a> {
 
 fn metrics(outcome: &Outcome, indent: &str) -> String {
     let metrics = outcome.metrics.iter();
-    metrics.map(|(name, it)| format!("{indent}{name}: {}\n", it.text)).collect()
+    metrics
+        .map(|(name, it)| format!("{indent}{name}: {}\n", it.text))
+        .collect()
 }

@@ -41,13 +41,16 @@ pub(super) fn constructs(command: &str) -> impl Iterator<Item = String> {
     static PATTERNS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         let compile = |pattern: &str| Regex::new(&pattern.replace("START", START));
         let compiled = CONSTRUCTS.iter().map(|it| compile(it.0));
-        compiled.collect::<Result<_, _>>().expect("the patterns are fixed, and tested")
+        compiled
+            .collect::<Result<_, _>>()
+            .expect("the patterns are fixed, and tested")
     });
     let syntax = without_quoted_text(command);
     let all = PATTERNS.iter().zip(CONSTRUCTS);
-    all.filter(move |(pattern, _)| pattern.is_match(&syntax)).map(|(_, (_, name, example, way))| {
-        format!("the internal shell lacks bash's {name}, such as {example}; {way}")
-    })
+    all.filter(move |(pattern, _)| pattern.is_match(&syntax))
+        .map(|(_, (_, name, example, way))| {
+            format!("the internal shell lacks bash's {name}, such as {example}; {way}")
+        })
 }
 
 /// `command` with a `%` for each character that quoting would keep bash from acting on.
@@ -58,7 +61,9 @@ fn without_quoted_text(command: &str) -> String {
     let mut open_quote = None;
     let mut characters = command.chars();
     while let Some(character) = characters.next() {
-        let is_expansion = matches!(character, '$' | '`') || (syntax.ends_with('$') && character != '\'') || (syntax.ends_with("$(") && character == '(');
+        let is_expansion = matches!(character, '$' | '`')
+            || (syntax.ends_with('$') && character != '\'')
+            || (syntax.ends_with("$(") && character == '(');
         syntax.push(match (character, open_quote) {
             ('\\', None | Some('"')) => characters.next().map_or('\\', |_| '%'),
             ('\'' | '"', None) => *open_quote.insert(character),
@@ -100,7 +105,10 @@ mod tests {
             ("ls ~/a", "tilde expansion"),
         ] {
             let found: Vec<_> = constructs(command).collect();
-            assert!(matches!(&found[..], [only] if only.contains(name)), "{command}: {found:?}");
+            assert!(
+                matches!(&found[..], [only] if only.contains(name)),
+                "{command}: {found:?}"
+            );
         }
     }
 

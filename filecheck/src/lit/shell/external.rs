@@ -47,7 +47,11 @@ impl Shell<'_> {
         Ok((ending, captured[0].text().into_owned()))
     }
 
-    fn capture(&self, words: &[String], is_merged: bool) -> Result<(Ending, Vec<Captured>), String> {
+    fn capture(
+        &self,
+        words: &[String],
+        is_merged: bool,
+    ) -> Result<(Ending, Vec<Captured>), String> {
         let run = || {
             let (stdout, stdout_writer) = io::pipe()?;
             let (stderr, mut stderr_writer) = io::pipe()?;
@@ -80,7 +84,10 @@ impl Shell<'_> {
         for run in lines.iter().filter(|run| !run.command.is_empty()) {
             let command = read_file.replace(&run.command, r"$(cat \1)")?;
             let heading = format!("# {}\n{command}", log::origin(run));
-            script += &format!("printf '%s\\n' {} >&2\n{{ {command}\n}} || exit\n", quote(&heading));
+            script += &format!(
+                "printf '%s\\n' {} >&2\n{{ {command}\n}} || exit\n",
+                quote(&heading)
+            );
             // The failure of `$(cat ...)` is lost. The line itself may write the file.
             for opened in run.command.split("%{readfile:").skip(1) {
                 let file = opened.split('}').next().unwrap_or_default();

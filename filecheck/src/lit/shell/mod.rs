@@ -117,7 +117,9 @@ impl<'a> Shell<'a> {
     pub(super) fn run(mut self, lines: &[RunLine]) -> Result<Transcript, Mistake> {
         let parse = |run: &RunLine| {
             let explain = |problem| {
-                let help: String = bash::constructs(&run.command).map(|it| format!("\nhelp: {it}")).collect();
+                let help: String = bash::constructs(&run.command)
+                    .map(|it| format!("\nhelp: {it}"))
+                    .collect();
                 format!("shell parser error: {problem}\n{}{help}", run.command)
             };
             parse::parse(&run.command)

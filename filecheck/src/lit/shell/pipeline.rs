@@ -54,7 +54,9 @@ impl Shell<'_> {
             self.warnings.push(Warning {
                 line: self.line.max(1),
                 column: 1,
-                message: "this pipeline fails, but lit passes any that has a bare `env`; use `printenv`".to_owned(),
+                message:
+                    "this pipeline fails, but lit passes any that has a bare `env`; use `printenv`"
+                        .to_owned(),
             });
             return Ok(Ending::SUCCESS);
         }
@@ -247,7 +249,8 @@ impl Shell<'_> {
             if verdict != Ending::SUCCESS || !self.pipefail {
                 result = verdict;
             }
-            self.has_crashed |= matches!(ending, Ending::Signal(signal) if signal != SIGPIPE) && !command.expects_crash();
+            self.has_crashed |= matches!(ending, Ending::Signal(signal) if signal != SIGPIPE)
+                && !command.expects_crash();
             if verdict != Ending::SUCCESS {
                 self.failure.get_or_insert_with(|| Failure {
                     arguments: command.written.clone(),

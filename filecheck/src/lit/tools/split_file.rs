@@ -29,7 +29,9 @@ pub(super) fn run(call: Call<'_>) -> i32 {
         let split = Split::parse(call.arguments).ok_or(USAGE)?;
         let input = split.input.to_string_lossy();
         let source = read_input(&input, call.folder, call.stdin)?;
-        let parts = split.parts(&source).map_err(|problem| format!("{input}:{problem}"))?;
+        let parts = split
+            .parts(&source)
+            .map_err(|problem| format!("{input}:{problem}"))?;
         write_parts(&parts, &source, &call.folder.join(&split.output)).map(|()| 0)
     };
     conclude(run(), "split-file", 1, call.stderr)
@@ -52,7 +54,9 @@ pub(super) fn read_input(
 
 impl Split {
     pub(crate) fn parse(arguments: &[String]) -> Option<Self> {
-        let (flags, paths): (Vec<_>, Vec<_>) = arguments.iter().partition(|it| it.len() > 1 && it.starts_with('-'));
+        let (flags, paths): (Vec<_>, Vec<_>) = arguments
+            .iter()
+            .partition(|it| it.len() > 1 && it.starts_with('-'));
         let [input, output] = paths[..] else {
             return None;
         };
@@ -87,12 +91,14 @@ impl Split {
         let body = contents.strip_prefix(&padding[..])?;
         let changed = [&source[..bytes.start], body, &source[bytes.end..]].concat();
         let after = self.parts(&changed).ok()?;
-        let is_faithful = after.keys().eq(before.keys()) && after[name].contents(&changed) == contents;
+        let is_faithful =
+            after.keys().eq(before.keys()) && after[name].contents(&changed) == contents;
         is_faithful.then_some(changed)
     }
 
     fn parts(&self, source: &[u8]) -> Result<BTreeMap<String, Part>, String> {
-        let is_crlf = memchr::memchr(b'\r', source).is_some_and(|at| source[at..].starts_with(b"\r\n"));
+        let is_crlf =
+            memchr::memchr(b'\r', source).is_some_and(|at| source[at..].starts_with(b"\r\n"));
         let line_end: &[u8] = if is_crlf { b"\r\n" } else { b"\n" };
         let mut parts = BTreeMap::new();
         let mut current: Option<&mut Part> = None;
@@ -100,16 +106,23 @@ impl Split {
         let mut end = source.len() - text.len();
         for (number, line) in (1..).zip(text.split_inclusive(|&byte| byte == b'\n')) {
             end += line.len();
-            let after_comment = line.strip_prefix(b"//").or(line.get(1..)).unwrap_or_default();
+            let after_comment = line
+                .strip_prefix(b"//")
+                .or(line.get(1..))
+                .unwrap_or_default();
             let Some(name) = after_comment.strip_prefix(b"--- ") else {
                 if let Some(part) = &mut current {
                     part.bytes.end = end;
                 }
                 continue;
             };
-            let name = String::from_utf8_lossy(name).trim_end_matches(['\r', '\n']).to_owned();
+            let name = String::from_utf8_lossy(name)
+                .trim_end_matches(['\r', '\n'])
+                .to_owned();
             if name.is_empty() || name.trim() != name {
-                return Err(format!("{number}: a part needs a name, with no spaces around it"));
+                return Err(format!(
+                    "{number}: a part needs a name, with no spaces around it"
+                ));
             }
             if parts.contains_key(&name) {
                 return Err(format!("{number}: the part `{name}` occurs more than once"));
