@@ -27,7 +27,7 @@ fn run(options: &Options) -> Result<()> {
     };
     let source = std::path::absolute(tree)?.join("llvm/utils/lit");
     let inputs = source.join("tests/Inputs");
-    let ours = tools::dev_binary("sylvite-filecheck", "sylvite-lit")?;
+    let ours = tools::dev_binary("sylvite-lit")?;
     let lit = tools::peer("lit")?;
     let entries =
         fs::read_dir(&inputs).with_context(|| format!("cannot list {}", inputs.display()))?;
