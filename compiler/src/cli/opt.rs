@@ -1,5 +1,6 @@
 //! `sylvite opt`
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use sylvite_verifier::ir::{self, ParseOptions, Style};
@@ -25,6 +26,9 @@ pub(super) struct Opt {
     /// Print every op in the generic form
     #[arg(long)]
     mlir_print_op_generic: bool,
+    /// Print the `loc(...)` of every op and argument
+    #[arg(long)]
+    mlir_print_debuginfo: bool,
     #[command(flatten)]
     dialects: Dialects,
     #[command(flatten)]
@@ -59,7 +63,8 @@ impl Opt {
         } else {
             Style::Custom
         };
-        let (mut pieces, mut times) = (Vec::new(), String::new());
+        let mut modules = Vec::new();
+ let mut times = String::new();
         let outcome = self.chunks.for_each(console, whole, |sources, span, sink| {
             let module = ir::read(sources, span, &options, sink).and_then(|module| {
                 if self.passes.is_empty() {
@@ -69,20 +74,34 @@ impl Opt {
                 times += &self.passes.run(&mut module);
                 ir::verify(module, sink)
             });
-            pieces.push(module.map_or_else(String::new, |module| ir::print(&module, style) + "\n"));
+            modules.push(module);
         });
         console.print_error(times);
-        let text = match (&self.chunks.split_input_file, pieces.len()) {
-            (Some(marker), 2..) => pieces.join(&format!("{marker}\n")),
-            _ => pieces.pop().unwrap_or_default(),
+        let sources = self.mlir_print_debuginfo.then(|| console.sources.clone());
+        let marker = self.chunks.split_input_file.as_deref().unwrap_or_default();
+        let write = |out: &mut dyn Write| {
+            for (at, module) in modules.iter().enumerate() {
+                if at > 0 {
+                    writeln!(out, "{marker}")?;
+                }
+                if let Some(module) = module {
+                    ir::write(module, style, sources.as_ref(), out)?;
+                    writeln!(out)?;
+                }
+            }
+            Ok(())
         };
-        match self
+match self
             .output
             .as_deref()
             .filter(|path| path.as_os_str() != "-")
         {
-            None if !self.chunks.bless => console.print(text),
-            Some(path) if outcome.is_ok() => console.write_output(Some(path), text.as_bytes())?,
+            None if !self.chunks.bless => console.print_with(write),
+            Some(path) if outcome.is_ok() => {
+                let mut text = Vec::new();
+                write(&mut text).expect("writing to memory succeeds");
+                console.write_output(Some(path), &text)?;
+            }
             _ => {}
         }
         outcome

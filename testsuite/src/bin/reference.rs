@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use sylvite_verifier::diag::Entry;
 use sylvite_verifier::dialects::{self, DIALECTS};
 use sylvite_verifier::ir::{Arity, Blocks, Field, OpDef, Trait};
+use sylvite_verifier::version::ALWAYS;
 
 const GENERATED: &str = "`cargo xtask docs` writes this page from the declarations in the code.";
 
@@ -84,7 +85,10 @@ fn print_entry(entry: &Entry, language: &str) {
     if let Some(wording) = entry.alternative {
         println!("\nAnnotations may also match: `` {wording} ``");
     }
-    println!("\n{}", entry.explanation());
+    for (versions, wording) in entry.wordings {
+ println!("\nIn MLIR {versions}: `` {wording} ``");
+ }
+ println!("\n{}", entry.explanation());
     for (title, example) in [("Wrong", entry.wrong), ("Right", entry.right)] {
         println!(
             "\n{title}:\n\n```{language}\n{}\n```",
@@ -111,29 +115,31 @@ fn print_ops() {
 fn print_op(def: &OpDef) {
     let documentation: Vec<_> = def.documentation.lines().map(str::trim).collect();
     println!("\n### {}\n\n{}", def.name, documentation.join("\n"));
-    if !def.format.is_empty() {
-        let clauses: Vec<_> = def
-            .clauses
-            .iter()
-            .map(|clause| clause.format)
-            .filter(|format| !format.is_empty())
+    if def.versions != ALWAYS {
+        println!("\nIn MLIR {}.", def.versions);
+    }
+    for (format, versions) in def.formats {
+        let clauses: Vec<_> = (def.clauses.iter())
+            .filter_map(|(clause, _)| Some(clause.formats.last()?.0))
             .collect();
         let clauses = format!("oilist(\n    {}\n)", clauses.join("\n  | "));
-        let words: Vec<_> = def
-            .format
+        let words: Vec<_> = format
             .split_whitespace()
             .map(|word| if word == "clauses" { &clauses } else { word })
             .collect();
+        if *versions != ALWAYS {
+            println!("\nIn MLIR {versions}:");
+        }
         println!("\n```text\n{} {}\n```", def.name, words.join(" "));
     }
-    let rows = rows(def);
+let rows = rows(def);
     if !rows.is_empty() {
         println!("\n| Part | Name | Constraint |\n|---|---|---|");
         rows.iter().for_each(|(part, name, constraint)| {
             println!("| {part} | `{name}` | {} |", constraint.replace('|', "\\|"))
         });
     }
-    let traits = def.traits.iter().filter(|it| !matches!(it, Trait::Rule(_)));
+    let traits = def.traits.iter().map(|it| it.0).filter(|it| !matches!(it, Trait::Rule(_)));
     let traits: Vec<_> = traits.map(|it| format!("`{it:?}`")).collect();
     if !traits.is_empty() {
         println!("\nTraits: {}.", traits.join(", "));

@@ -1,27 +1,35 @@
 //! The declaration of diagnostics: one yields a type to raise, and an entry of the catalogue.
 
 use super::{Severity, Span};
+use crate::version::{SINCE_20, Versions};
 
 /// What is known about a diagnostic without raising it.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
+    /// How bad it is.
     pub severity: Severity,
+    /// What `sylvite explain` takes.
     pub code: &'static str,
     /// The type that raises it.
     pub name: &'static str,
     /// With its `{placeholders}`.
     pub message: &'static str,
+    /// The message of MLIR 20 and later, where `message` is MLIR 15's.
     pub alternative: Option<&'static str>,
+    /// The messages of other versions.
+    pub wordings: &'static [(Versions, &'static str)],
     /// The declaration's doc comment.
     pub documentation: &'static str,
     /// Source that raises it, and the same source put right.
     pub wrong: &'static str,
+    /// See `wrong`.
     pub right: &'static str,
     /// Where it is declared.
     pub file: &'static str,
 }
 
 impl Entry {
+    /// The documentation as plain text.
     pub fn explanation(&self) -> String {
         self.documentation
             .lines()
@@ -39,9 +47,10 @@ impl Entry {
                 .map(|line| format!("    {line}\n"))
                 .collect::<String>()
         };
-        let alternative = self.alternative.map_or_else(String::new, |wording| {
-            format!("MLIR 20 words it: {wording}\n\n")
-        });
+        let alternative: String = (self.alternative.map(|it| (SINCE_20, it)).iter())
+            .chain(self.wordings)
+            .map(|(versions, wording)| format!("MLIR {versions}: {wording}\n\n"))
+            .collect();
         format!(
             "{}[{}]: {}\n\n{alternative}{}\n\nWrong:\n\n{}\nRight:\n\n{}",
             self.severity.name(),
@@ -56,6 +65,7 @@ impl Entry {
 
 /// A field that a label can point at: one span, one or none, or many.
 pub trait Places {
+    /// The places.
     fn spans(&self) -> &[Span];
 }
 
@@ -81,6 +91,7 @@ impl Places for Vec<Span> {
 ///
 /// Each text is a format string over the fields. The clauses come in this order; `label`, `note`
 /// and `help` may repeat, and `class`, `also`, `fix` and the text of `at` may be left out.
+/// After `also`, each `in SINCE_22 "..."` words the message for some [versions](crate::version).
 ///
 /// ```
 /// use sylvite_verifier::diag::{Class, Diagnostic, Span};
@@ -105,7 +116,6 @@ impl Places for Vec<Span> {
 /// assert_eq!(error.class, Some(Class::Spelling));
 /// assert_eq!(CATALOGUE[0].code, DeclaredTwice::CODE);
 /// ```
-#[doc(hidden)]
 #[macro_export]
 macro_rules! diagnostics {
     (@severity error) => { $crate::diag::Severity::Error };
@@ -120,6 +130,7 @@ macro_rules! diagnostics {
         $(class $class:ident)?
         message $message:literal
         $(also $alternative:literal)?
+        $(in $versions:ident $wording:literal)*
         at $primary:ident $($primary_text:literal)?
         $(label $label:ident $label_text:literal)*
         $(note $note:ident $note_text:literal)*
@@ -149,6 +160,7 @@ macro_rules! diagnostics {
                     $(.with_label(&$label, format!($label_text)))*
                     $(.with_note(&$note, format!($note_text)))*
                     $(.with_help(format!($help)))*
+                    $(.with_wording($crate::version::$versions, format!($wording)))*
                     $(.with_fix($fix, $replacement.clone().into()))?;
                     diagnostic.class = $crate::diagnostics!(@optional $($crate::diag::Class::$class)?);
                     diagnostic.alternative = $crate::diagnostics!(@optional $(format!($alternative))?);
@@ -163,6 +175,7 @@ macro_rules! diagnostics {
             name: stringify!($name),
             message: $message,
             alternative: $crate::diagnostics!(@optional $($alternative)?),
+            wordings: &[$(($crate::version::$versions, $wording)),*],
             documentation: concat!($($documentation, "\n"),+),
             wrong: $wrong,
             right: $right,

@@ -2,6 +2,7 @@
 
 mod catalogue;
 mod render;
+mod sarif;
 mod sources;
 mod suggest;
 
@@ -12,14 +13,20 @@ pub use render::{Format, render};
 pub use sources::{FileId, Location, Sources, Span};
 pub use suggest::{closest, did_you_mean};
 
+use crate::version::{Version, Versions};
+
+/// How bad a problem is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Severity {
+    /// The input is refused.
     Error,
+    /// The input is accepted.
     Warning,
 }
 
 impl Severity {
+    /// As it is printed.
     pub fn name(self) -> &'static str {
         match self {
             Self::Error => "error",
@@ -44,7 +51,9 @@ pub enum Class {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Label {
+    /// Where it points.
     pub span: Span,
+    /// What it says, which may be nothing.
     pub text: String,
 }
 
@@ -52,14 +61,19 @@ pub struct Label {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Diagnostic {
+    /// How bad it is.
     pub severity: Severity,
+    /// What `sylvite explain` takes.
     pub code: &'static str,
     /// `None` if it may depend on anything.
     pub class: Option<Class>,
+    /// One line, without the place.
     pub message: String,
     /// Where it is reported.
     pub primary: Label,
+    /// Other places that bear on it.
     pub labels: Vec<Label>,
+    /// What to do about it.
     pub help: Vec<String>,
     /// Notes in MLIR's sense: each needs its own `expected-note`.
     pub notes: Vec<Label>,
@@ -69,6 +83,7 @@ pub struct Diagnostic {
     pub fix: Option<Label>,
     /// Errors that come with this one. A sink makes them diagnostics of their own.
     followers: Vec<Diagnostic>,
+    wordings: Vec<(Versions, String)>,
     is_follower: bool,
 }
 
@@ -96,6 +111,7 @@ impl Diagnostic {
             alternative: None,
             fix: None,
             followers: Vec::new(),
+            wordings: Vec::new(),
             is_follower: false,
         }
     }
@@ -136,6 +152,25 @@ impl Diagnostic {
         self
     }
 
+    #[doc(hidden)]
+    pub fn with_wording(mut self, versions: Versions, message: String) -> Self {
+        self.wordings.push((versions, abridged(message)));
+        self
+    }
+
+    /// Chooses its message. Only the default version keeps a second one.
+    pub(crate) fn worded_for(mut self, version: Version) -> Self {
+        let later = self.alternative.take_if(|_| version != Version::Mixed);
+        let mut wordings = std::mem::take(&mut self.wordings).into_iter();
+        let own = wordings.find_map(|(versions, it)| versions.contains(version).then_some(it));
+        if let Some(message) = own.or(later.filter(|_| version != Version::Mlir15)) {
+            self.message = message;
+        }
+        let followers = std::mem::take(&mut self.followers).into_iter();
+        self.followers = followers.map(|it| it.worded_for(version)).collect();
+        self
+    }
+
     /// Adds an error that is reported straight after this one.
     #[doc(hidden)]
     pub fn then(mut self, next: impl Into<Self>) -> Self {
@@ -169,10 +204,12 @@ impl Diagnostic {
     fn insert_prefix(&mut self, opening: &str, prefix: &str) {
         let wordings = [&mut self.message].into_iter().chain(&mut self.alternative);
         wordings
+            .chain(self.wordings.iter_mut().map(|wording| &mut wording.1))
             .filter(|wording| wording.starts_with(opening))
             .for_each(|wording| wording.insert_str(0, prefix));
     }
 
+    /// Whether it refuses the input.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
     }
@@ -201,10 +238,12 @@ pub struct Sink {
 pub struct Reported;
 
 impl Sink {
+    /// An empty one.
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// Adds a diagnostic, and those that follow it.
     pub fn report(&mut self, diagnostic: impl Into<Diagnostic>) -> Reported {
         self.push(diagnostic.into());
         Reported
@@ -219,14 +258,17 @@ impl Sink {
             .for_each(|follower| self.push(follower));
     }
 
+    /// How many of the diagnostics are errors.
     pub fn error_count(&self) -> usize {
         self.errors
     }
 
+    /// Whether any diagnostic is an error.
     pub fn has_errors(&self) -> bool {
         self.errors > 0
     }
 
+    /// Everything reported so far.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
     }

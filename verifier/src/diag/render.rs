@@ -9,6 +9,7 @@ use super::{Diagnostic, Label, Location, Severity, Sources, Span};
 /// diagnostic does not grow with its file.
 const LINES_IN_ONE_SNIPPET: usize = 200;
 
+/// How diagnostics are printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -24,6 +25,7 @@ pub enum Format {
     Sarif,
 }
 
+/// The text of all the diagnostics.
 pub fn render(diagnostics: &[Diagnostic], sources: &Sources, format: Format) -> String {
     let each =
         |render_one: &dyn Fn(&Diagnostic) -> String| diagnostics.iter().map(render_one).collect();
@@ -32,7 +34,7 @@ pub fn render(diagnostics: &[Diagnostic], sources: &Sources, format: Format) -> 
         Format::HumanColored => each(&|diagnostic| human(diagnostic, sources, &Renderer::styled())),
         Format::Short => each(&|diagnostic| short(diagnostic, sources)),
         Format::Json => each(&|diagnostic| format!("{}\n", json_object(diagnostic, sources))),
-        Format::Sarif => format!("{:#}\n", sarif_log(diagnostics, sources)),
+        Format::Sarif => format!("{:#}\n", super::sarif::log(diagnostics, sources)),
     }
 }
 
@@ -171,54 +173,4 @@ fn json_object(diagnostic: &Diagnostic, sources: &Sources) -> Value {
         .map(|fix| json_label(fix, sources))
         .into();
     object
-}
-
-fn sarif_location(label: &Label, sources: &Sources) -> Option<Value> {
-    use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-    const NOT_IN_PATHS: &AsciiSet = &NON_ALPHANUMERIC
-        .remove(b'/')
-        .remove(b'.')
-        .remove(b'-')
-        .remove(b'_')
-        .remove(b'~');
-    let at = sources.locate(label.span)?;
-    let mut location = json!({ "physicalLocation": {
-        "artifactLocation": { "uri": utf8_percent_encode(sources.name(at.file), NOT_IN_PATHS).to_string() },
-        "region": { "startLine": at.line, "startColumn": at.column, "endLine": at.end_line, "endColumn": at.end_column },
-    }});
-    if !label.text.is_empty() {
-        location["message"] = json!({ "text": label.text });
-    }
-    Some(location)
-}
-
-fn sarif_log(diagnostics: &[Diagnostic], sources: &Sources) -> Value {
-    let results = diagnostics.iter().map(|diagnostic| {
-        let related = diagnostic.labels.iter().chain(&diagnostic.notes).filter_map(|label| sarif_location(label, sources));
-        json!({
-            "ruleId": diagnostic.code,
-            "level": diagnostic.severity.name(),
-            "message": { "text": diagnostic.message },
-            "locations": sarif_location(&diagnostic.primary, sources).into_iter().collect::<Value>(),
-            "relatedLocations": related.collect::<Value>(),
-            "properties": { "help": diagnostic.help },
-        })
-    });
-    let codes: std::collections::BTreeSet<_> = diagnostics
-        .iter()
-        .map(|diagnostic| diagnostic.code)
-        .collect();
-    let rules: Value = codes
-        .into_iter()
-        .map(|code| json!({ "id": code }))
-        .collect();
-    json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": { "name": "sylvite", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
-            "columnKind": "unicodeCodePoints",
-            "results": results.collect::<Value>(),
-        }],
-    })
 }

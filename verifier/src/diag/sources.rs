@@ -14,6 +14,7 @@ impl Span {
     /// No place at all.
     pub const UNKNOWN: Self = Self { start: 0, end: 0 };
 
+    /// Whether it is a place at all.
     #[inline]
     pub fn is_known(self) -> bool {
         self.start != 0
@@ -58,6 +59,7 @@ impl Span {
     }
 }
 
+/// One of the texts in [`Sources`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(u32);
 
@@ -65,10 +67,15 @@ pub struct FileId(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Location {
+    /// The text that it is in.
     pub file: FileId,
+    /// The line where it starts.
     pub line: usize,
+    /// The column where it starts.
     pub column: usize,
+    /// The line where it ends.
     pub end_line: usize,
+    /// The column where it ends.
     pub end_column: usize,
 }
 
@@ -114,6 +121,7 @@ impl Sources {
     /// The most that all texts together may hold. Whoever reads a file refuses more.
     pub const MOST_BYTES: usize = 1 << 31;
 
+    /// No texts.
     pub fn new() -> Self {
         Self::default()
     }
@@ -143,10 +151,12 @@ impl Sources {
         (0..self.files.len()).map(|index| FileId(index as _))
     }
 
+    /// What diagnostics call a text.
     pub fn name(&self, file: FileId) -> &str {
         &self.files[file.0 as usize].name
     }
 
+    /// The contents of a text.
     pub fn text(&self, file: FileId) -> &str {
         &self.files[file.0 as usize].text
     }
@@ -178,6 +188,7 @@ impl Sources {
             .map_or("", |(file, range)| &self.text(file)[range])
     }
 
+    /// The lines and columns of a span, if it is known.
     pub fn locate(&self, span: Span) -> Option<Location> {
         let (file, range) = self.resolve(span)?;
         let [(line, column), (end_line, end_column)] =

@@ -7,7 +7,8 @@ use crate::ir::{
     Printer, Type, Use, Value, require, rules,
 };
 
-pub(crate) static DIALECT: Dialect = Dialect {
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     directives: &[Directive {
         name: "SwitchOpCases",
@@ -30,7 +31,7 @@ const I32_ARRAY: AttrConstraint = attributes(
 );
 
 crate::ops! {
-    after crate::dialects::func::CODES;
+    in DIALECT, after crate::dialects::func::CODES;
 
     /// Stops the program if the condition is false.
     Assert = "cf.assert" {

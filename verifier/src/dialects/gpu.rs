@@ -4,18 +4,15 @@ use crate::enumeration;
 use crate::ir::constraints::*;
 use crate::ir::{AttrConstraint, AttrKind, AttrSyntax, EnumDef, EnumSyntax};
 
-pub static DIMENSION: EnumDef = EnumDef {
-    name: "gpu.dim",
-    cases: &[("x", 0), ("y", 1), ("z", 2)],
-    separator: None,
-    syntax: EnumSyntax::Bare,
-};
-pub static ADDRESS_SPACE: EnumDef = EnumDef {
-    name: "gpu.address_space",
-    cases: &[("global", 1), ("workgroup", 2), ("private", 3)],
-    separator: None,
-    syntax: EnumSyntax::Bracketed,
-};
+/// An axis of a grid or of a block.
+pub static DIMENSION: EnumDef =
+    EnumDef::new("gpu.dim", EnumSyntax::Bare, &[("x", 0), ("y", 1), ("z", 2)]);
+/// Where a memref is kept.
+pub static ADDRESS_SPACE: EnumDef = EnumDef::new(
+    "gpu.address_space",
+    EnumSyntax::Bracketed,
+    &[("global", 1), ("workgroup", 2), ("private", 3)],
+);
 
 const AXIS: AttrConstraint = enumeration!(DIMENSION, "a dimension, either 'x', 'y', or 'z'");
 const KERNEL_NAME: AttrConstraint = attributes(
@@ -29,15 +26,16 @@ const BLOCK_SIZE: AttrConstraint = attributes(
     AttrSyntax::Plain,
 );
 
-pub(crate) static DIALECT: crate::ir::Dialect = crate::ir::Dialect {
+/// The dialect.
+pub static DIALECT: crate::ir::Dialect = crate::ir::Dialect {
     ops: &[OPS],
     enums: &[&DIMENSION, &ADDRESS_SPACE],
-    allows_unknown_ops: true,
+    unknown_ops: crate::ir::UnknownOps::Always,
     ..crate::ir::Dialect::named("gpu")
 };
 
 crate::ops! {
-    after crate::dialects::llvm::LAST_CODES;
+    in DIALECT, after crate::dialects::llvm::LAST_CODES;
 
     /// Holds kernels.
     GpuModule = "gpu.module" {

@@ -4,13 +4,14 @@ use super::arith::{FAST_MATH_FLAGS, FLOAT_BINARY, FLOAT_UNARY};
 use crate::ir::Dialect;
 use crate::ir::constraints::*;
 
-pub(crate) static DIALECT: Dialect = Dialect {
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     ..Dialect::named("math")
 };
 
 crate::op_families! {
-    after crate::dialects::arith::CODES;
+    in DIALECT, after crate::dialects::arith::CODES;
 
     /// Clears the sign.
     AbsF = "math.absf",

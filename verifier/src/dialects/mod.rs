@@ -1,10 +1,9 @@
-//! The ops, each declared beside its rules.
+//! MLIR's dialects, with each op declared beside its rules.
 
 use crate::diag::Entry;
-use crate::ir::Dialect;
+use crate::ir::{self, Dialect, OpCodes, OpDef, ParseOptions, Registry};
 
 pub mod arith;
-pub mod builtin;
 pub mod cf;
 pub mod func;
 pub mod gpu;
@@ -13,12 +12,15 @@ pub mod math;
 pub mod memref;
 pub mod omp;
 pub mod scf;
-pub mod shared;
+mod shared;
 pub mod vector;
 
-/// The codes of the last block of ops here, which the ops of another crate follow.
-pub const CODES: crate::ir::OpCodes = gpu::CODES;
+pub use crate::ir::builtin;
 
+/// The codes of the last block of ops here, which the ops of another crate follow.
+pub const CODES: OpCodes = gpu::CODES;
+
+/// Every dialect here.
 pub static DIALECTS: &[&Dialect] = &[
     &arith::DIALECT,
     &builtin::DIALECT,
@@ -33,12 +35,27 @@ pub static DIALECTS: &[&Dialect] = &[
     &vector::DIALECT,
 ];
 
+/// Reads every dialect here.
+impl Default for ParseOptions {
+    fn default() -> Self {
+        Self::new(Registry::of(DIALECTS))
+    }
+}
+
+impl OpDef {
+    /// The op with this full name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        static ALL: std::sync::LazyLock<Registry> =
+            std::sync::LazyLock::new(|| Registry::of(DIALECTS));
+        ALL.op(name)
+    }
+}
+
 /// Every diagnostic of the parser, the verifier and the dialects.
 pub fn catalogue() -> impl Iterator<Item = &'static Entry> {
     let of_dialects = DIALECTS.iter().flat_map(|dialect| dialect.catalogue);
-    crate::ir::CATALOGUE
-        .iter()
-        .chain(of_dialects)
+    (ir::CATALOGUES.iter().chain(of_dialects))
+        .chain([&shared::CATALOGUE])
         .copied()
         .flatten()
 }

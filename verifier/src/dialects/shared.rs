@@ -1,16 +1,16 @@
 //! Syntax that several dialects share.
 
-use super::builtin::{BadIndexList, IndexListLength, IndexListValues};
+use crate::diag::Span;
 use crate::ir::{
     Argument, Attr, Check, DYNAMIC, Directive, Op, Parsed, Parser, Printer, Type, Use, Value,
     require,
 };
 
-pub(crate) static DIRECTIVES: &[Directive] = &[Directive {
+pub(crate) const INDEX_LIST: Directive = Directive {
     name: "DynamicIndexList",
     parse: |parser, fields| parse_index_list(parser, ["[", "]"], fields[0], fields[1]).map(drop),
     print: |printer, op, fields| print_index_list(printer, op, ["[", "]"], fields[0], fields[1]),
-}];
+};
 
 /// `[%i, 4]`: the values go to one field, and the numbers, with `?` for each value, to a property.
 /// Gives the length.
@@ -130,7 +130,7 @@ pub(crate) fn give_types(arguments: &mut [Argument], types: impl IntoIterator<It
 }
 
 /// Operands between brackets, which go to `field`. Gives how many there are.
-pub fn parse_operand_list(
+pub(super) fn parse_operand_list(
     parser: &mut Parser,
     [open, close]: [&str; 2],
     field: &str,
@@ -140,7 +140,11 @@ pub fn parse_operand_list(
     Ok(operands.len())
 }
 
-pub fn print_operand_list(printer: &mut Printer, [open, close]: [&str; 2], values: &[Value]) {
+pub(super) fn print_operand_list(
+    printer: &mut Printer,
+    [open, close]: [&str; 2],
+    values: &[Value],
+) {
     printer.text(open);
     printer.values(values);
     printer.text(close);
@@ -151,4 +155,29 @@ pub(crate) fn parse_operand(parser: &mut Parser, field: &str) -> Check {
     let operand = parser.operand()?;
     parser.set_operands(field, &[operand]);
     Ok(())
+}
+
+crate::diagnostics! {
+    /// Each item of the list is a value or an integer. This follows the error at the item itself.
+    error I0503 BadIndexList { at: Span }
+        message "expected SSA value or integer"
+        at at
+        wrong "func.func @f(%m: memref<4xf32>) {\n  %v = memref.subview %m[?] [4] [1] : memref<4xf32> to memref<4xf32>\n  return\n}"
+        right "func.func @f(%m: memref<4xf32>) {\n  %v = memref.subview %m[0] [4] [1] : memref<4xf32> to memref<4xf32>\n  return\n}"
+
+    /// A list of offsets, sizes, strides or bounds has one item for each dimension.
+    error I0504 IndexListLength { noun: &'static str, length: usize, found: usize, at: Span, written: Span }
+        message "expected {length} {noun} values, got {found}"
+        at at
+        label written "this has {found}"
+        wrong "func.func @f(%m: memref<4xf32>) {\n  %v = memref.subview %m[0, 0] [4, 1] [1, 1] : memref<4xf32> to memref<4xf32>\n  return\n}"
+        right "func.func @f(%m: memref<4xf32>) {\n  %v = memref.subview %m[0] [4] [1] : memref<4xf32> to memref<4xf32>\n  return\n}"
+
+    /// In a list of offsets, sizes, strides or bounds, the most negative 64-bit number stands for the
+    /// next operand of that list.
+    error I0505 IndexListValues { noun: &'static str, wanted: usize, found: usize, at: Span }
+        message "expected {wanted} dynamic {noun} values"
+        at at "it has {found}"
+        wrong "scf.forall (%i) in (-9223372036854775808) {\n}"
+        right "scf.forall (%i) in (8) {\n}"
 }

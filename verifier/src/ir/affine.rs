@@ -2,27 +2,42 @@
 
 use super::DYNAMIC;
 
+/// A quasi-linear function of dimensions and symbols.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum AffineExpr {
+    /// A number.
     Constant(i64),
+    /// `d0`, `d1` and so on.
     Dimension(usize),
+    /// `s0`, `s1` and so on.
     Symbol(usize),
+    /// Made by [`binary`](Self::binary).
     Binary(AffineOp, Box<AffineExpr>, Box<AffineExpr>),
 }
 
+/// An operator of affine expressions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AffineOp {
+    /// `+`.
     Add,
+    /// `*`.
     Multiply,
+    /// `mod`, which is never negative.
     Modulo,
+    /// `floordiv`.
     FloorDivide,
+    /// `ceildiv`.
     CeilDivide,
 }
 
+/// `(dimensions)[symbols] -> (results)`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct AffineMap {
+    /// How many dimensions it takes.
     pub dimensions: usize,
+    /// How many symbols it takes.
     pub symbols: usize,
+    /// What it gives.
     pub results: Vec<AffineExpr>,
 }
 
@@ -99,6 +114,7 @@ impl AffineExpr {
         Self::Binary(op, Box::new(left), Box::new(right))
     }
 
+    /// The number that it is, if any.
     pub fn as_constant(&self) -> Option<i64> {
         match *self {
             Self::Constant(value) => Some(value),
@@ -123,6 +139,7 @@ impl AffineExpr {
         }
     }
 
+    /// The dimension that it is, if any.
     pub fn as_dimension(&self) -> Option<usize> {
         match *self {
             Self::Dimension(position) => Some(position),
@@ -130,6 +147,7 @@ impl AffineExpr {
         }
     }
 
+    /// Whether it depends on any dimension.
     pub fn uses_dimensions(&self) -> bool {
         match self {
             Self::Binary(_, left, right) => left.uses_dimensions() || right.uses_dimensions(),
@@ -190,6 +208,7 @@ impl AffineMap {
         }
     }
 
+    /// Whether it gives its dimensions as they are.
     pub fn is_identity(&self) -> bool {
         self.results == Self::minor_identity(self.dimensions, self.dimensions).results
     }

@@ -1,21 +1,43 @@
-//! Attributes. Equal ones share one allocation, which is freed with the last of them.
+//! Attributes: immutable values that share their storage when they are cloned.
 
-use internment::ArcIntern;
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
 
-use super::{AffineExpr, AffineMap, FloatKind, Signedness, Type, TypeKind};
+use rustc_hash::FxBuildHasher;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Attr(ArcIntern<AttrKind>);
+use super::{AffineExpr, AffineMap, EnumDef, FloatKind, Parametric, Signedness, Type, TypeKind};
 
+/// A constant, or a fact about an op. Two are equal if their contents are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attr(Arc<Hashed>);
+
+/// The hash comes first, which settles most comparisons.
+#[derive(Debug, PartialEq, Eq)]
+struct Hashed {
+    hash: u64,
+    kind: AttrKind,
+}
+
+impl Hash for Attr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(self.0.hash);
+    }
+}
+
+/// The contents of an [`Attr`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum AttrKind {
+    /// Says only that it is there.
     Unit,
     /// Signless values are sign-extended from their width, so `true` is -1.
     Integer(i128, Type),
     /// The bits in the type's own format.
     Float(u128, Type),
+    /// See [`string_bytes`](super::string_bytes) for bytes that are not UTF-8.
     String(String),
+    /// A type.
     Type(Type),
+    /// `[a, b]`.
     Array(Vec<Attr>),
     /// Sorted by name.
     Dictionary(Vec<(String, Attr)>),
@@ -25,97 +47,30 @@ pub enum AttrKind {
     DenseArray(Type, Vec<i64>),
     /// `dense<...> : T`, with elements as in `DenseArray`. A splat has just one.
     DenseElements(Type, Vec<i64>),
+    /// `affine_map<..>`.
     AffineMap(AffineMap),
     /// Each constraint is `== 0` (true) or `>= 0` (false).
     IntegerSet {
+        /// How many dimensions it takes.
         dimensions: usize,
+        /// How many symbols it takes.
         symbols: usize,
+        /// All of them hold in the set.
         constraints: Vec<(AffineExpr, bool)>,
     },
+    /// A memref's layout, in elements. Any number may be [`DYNAMIC`](super::DYNAMIC).
     Strided {
+        /// One for each dimension.
         strides: Vec<i64>,
+        /// Where the first element is.
         offset: i64,
     },
+    /// A case of an enumeration, or a set of flags.
     Enum(&'static EnumDef, u64),
-    /// Such as `#omp.version<..>`, named without the `#`. Its dialect reads the parameters.
-    Dialect {
-        name: &'static str,
-        parameters: Vec<Attr>,
-    },
+    /// Such as `#omp.version<..>`. Its dialect gives the parameters their meaning.
+    Dialect(&'static Parametric, Vec<Attr>),
     /// What is kept only to be printed again, such as an unknown dialect's attribute.
     Opaque(String, Option<Type>),
-}
-
-/// An enumeration, or a set of flags.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct EnumDef {
-    /// The attribute's name without the `#`, such as `vector.kind`.
-    pub name: &'static str,
-    pub cases: &'static [(&'static str, u64)],
-    /// What joins flags; an enumeration has none.
-    pub separator: Option<&'static str>,
-    pub syntax: EnumSyntax,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum EnumSyntax {
-    /// `<add>` in a format, and `#vector.kind<add>` elsewhere.
-    Bracketed,
-    /// `static` in a format, and `#omp<schedulekind static>` elsewhere.
-    Bare,
-    /// `(to)` in a format, and `#omp<capture_clause (to)>` elsewhere.
-    Parenthesized,
-    /// `{type = private}` in a format, and `#omp<data_sharing_type{type = private}>` elsewhere.
-    Braced,
-    /// A keyword in a format, and a plain `i64` attribute elsewhere.
-    Integer,
-}
-
-impl EnumDef {
-    pub fn value_of(&self, case: &str) -> Option<u64> {
-        self.cases
-            .iter()
-            .find(|known| known.0 == case)
-            .map(|known| known.1)
-    }
-
-    pub fn case_of(&self, value: u64) -> Option<&'static str> {
-        self.cases
-            .iter()
-            .find(|known| known.1 == value)
-            .map(|known| known.0)
-    }
-
-    pub fn attribute(&'static self, value: u64) -> Attr {
-        match self.syntax {
-            EnumSyntax::Integer => Attr::integer(Type::I64, value as i64),
-            _ => Attr::new(AttrKind::Enum(self, value)),
-        }
-    }
-
-    /// The attribute for a case that the calling code names.
-    pub fn case(&'static self, case: &str) -> Attr {
-        self.attribute(self.value_of(case).expect("the enumeration has this case"))
-    }
-
-    /// The value of an attribute, if it belongs to this enumeration.
-    pub fn value_in(&self, attr: &Attr) -> Option<u64> {
-        match *attr.kind() {
-            AttrKind::Enum(def, value) if def.name == self.name => Some(value),
-            AttrKind::Integer(value, ty)
-                if self.syntax == EnumSyntax::Integer && ty == Type::I64 =>
-            {
-                u64::try_from(value)
-                    .ok()
-                    .filter(|&value| self.case_of(value).is_some())
-            }
-            _ => None,
-        }
-    }
-
-    pub fn case_in(&self, attr: &Attr) -> Option<&'static str> {
-        self.case_of(self.value_in(attr)?)
-    }
 }
 
 /// Wraps into an integer type of fewer than 64 bits. A signless value is sign-extended.
@@ -128,23 +83,29 @@ fn normalised(ty: Type, value: i64) -> i64 {
 }
 
 impl Attr {
+    /// An attribute with these contents.
     pub fn new(kind: AttrKind) -> Self {
-        Self(ArcIntern::new(kind))
+        let hash = FxBuildHasher.hash_one(&kind);
+        Self(Arc::new(Hashed { hash, kind }))
     }
 
+    /// Its contents.
     #[inline]
     pub fn kind(&self) -> &AttrKind {
-        &self.0
+        &self.0.kind
     }
 
+    /// `unit`.
     pub fn unit() -> Self {
         Self::new(AttrKind::Unit)
     }
 
+    /// An integer or an `index`, wrapped into its type.
     pub fn integer(ty: Type, value: i64) -> Self {
         Self::new(AttrKind::Integer(normalised(ty, value).into(), ty))
     }
 
+    /// `true` or `false`.
     pub fn boolean(value: bool) -> Self {
         Self::integer(Type::I1, value.into())
     }
@@ -170,31 +131,38 @@ impl Attr {
         Self::new(AttrKind::DenseElements(ty, elements))
     }
 
+    /// `array<element: values>`.
     pub fn dense_array(element: Type, values: &[i64]) -> Self {
         Self::new(AttrKind::DenseArray(element, values.to_vec()))
     }
 
+    /// `"text"`.
     pub fn string(text: &str) -> Self {
         Self::new(AttrKind::String(text.to_owned()))
     }
 
+    /// `@name`.
     pub fn symbol(name: &str) -> Self {
         Self::new(AttrKind::Symbol(vec![name.to_owned()]))
     }
 
+    /// A type as an attribute.
     pub fn of_type(ty: Type) -> Self {
         Self::new(AttrKind::Type(ty))
     }
 
+    /// `[elements]`.
     pub fn array(elements: Vec<Self>) -> Self {
         Self::new(AttrKind::Array(elements))
     }
 
+    /// `{name = value}`. The names must differ.
     pub fn dictionary(mut entries: Vec<(String, Self)>) -> Self {
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         Self::new(AttrKind::Dictionary(entries))
     }
 
+    /// The entries of a dictionary.
     pub fn as_dictionary(&self) -> Option<&[(String, Self)]> {
         match self.kind() {
             AttrKind::Dictionary(entries) => Some(entries),
@@ -213,6 +181,7 @@ impl Attr {
         }
     }
 
+    /// The low 64 bits of an integer.
     pub fn as_integer(&self) -> Option<i64> {
         match *self.kind() {
             AttrKind::Integer(value, _) => Some(value as i64),
@@ -255,6 +224,7 @@ impl Attr {
         }
     }
 
+    /// The type that it holds.
     pub fn as_type(&self) -> Option<Type> {
         match *self.kind() {
             AttrKind::Type(ty) => Some(ty),
@@ -262,6 +232,7 @@ impl Attr {
         }
     }
 
+    /// The elements of `[a, b]`.
     pub fn as_array(&self) -> Option<&[Self]> {
         match self.kind() {
             AttrKind::Array(elements) => Some(elements),
@@ -269,6 +240,7 @@ impl Attr {
         }
     }
 
+    /// The elements of `array<..>`.
     pub fn as_dense_array(&self) -> Option<&[i64]> {
         match self.kind() {
             AttrKind::DenseArray(_, values) => Some(values),
@@ -276,6 +248,7 @@ impl Attr {
         }
     }
 
+    /// The map that it holds.
     pub fn as_affine_map(&self) -> Option<&AffineMap> {
         match self.kind() {
             AttrKind::AffineMap(map) => Some(map),

@@ -4,14 +4,15 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
-use super::store::{Definer, NOT_WRITTEN, OpData, RareOpData, ValueData};
-use super::{Attr, Block, Module, OPERAND_SEGMENTS, OpDef, OpId, Region, Trait, Type, Value};
+use super::store::OpData;
+use super::{Attr, Block, Module, OpDef, OpId, Region, Trait, Type, Value};
 use crate::diag::Span;
-use crate::dialects::arith;
 
 /// Appends ops to the end of a block.
 pub struct Builder<'m> {
+    /// The module that gets the ops.
     pub module: &'m mut Module,
+    /// The block that gets the ops.
     pub block: Block,
     /// Given to each new op.
     pub span: Span,
@@ -27,6 +28,7 @@ pub struct OpBuilder<'m> {
 }
 
 impl Module {
+    /// A builder that appends to `block`.
     pub fn builder(&mut self, block: Block, span: Span) -> Builder<'_> {
         Builder {
             module: self,
@@ -37,39 +39,17 @@ impl Module {
 
     /// Starts an op that is in no block.
     pub fn new_op(&mut self, def: &'static OpDef, span: Span) -> OpBuilder<'_> {
-        let (operands, results, attributes) = Default::default();
-        self.ops.push(OpData {
-            def,
-            span,
-            parent: None,
-            first_operand_span: NOT_WRITTEN,
-            first_attribute_span: 0,
-            operands,
-            results,
-            attributes,
-            rare: None,
-        });
         OpBuilder {
-            id: OpId(self.ops.len() as u32 - 1),
+            id: self.push_op(OpData::new(def, span)),
             module: self,
             block: None,
             segments: SmallVec::new(),
         }
     }
-
-    pub(super) fn new_value(&mut self, ty: Type, definer: Definer) -> Value {
-        self.values.push(ValueData { ty, definer });
-        Value(self.values.len() as u32 - 1)
-    }
-
-    /// A value that is used before it is defined; [`OpBuilder::adopt_result`] or
-    /// [`Module::adopt_argument`] defines it.
-    pub fn pending_value(&mut self, ty: Type) -> Value {
-        self.new_value(ty, Definer::Pending)
-    }
 }
 
 impl Builder<'_> {
+    /// Starts an op at the end of the block.
     pub fn op(&mut self, def: &'static OpDef) -> OpBuilder<'_> {
         OpBuilder {
             block: Some(self.block),
@@ -82,17 +62,7 @@ impl Builder<'_> {
         self.op(def).operands(operands).value(ty)
     }
 
-    /// An `arith.constant`.
-    pub fn constant(&mut self, value: Attr) -> Value {
-        let ty = value.ty().expect("a constant has a type");
-        self.op(arith::Constant::DEF).set("value", value).value(ty)
-    }
-
-    /// An integer or `index` constant, or a splat of one.
-    pub fn integer(&mut self, ty: Type, value: i64) -> Value {
-        self.constant(Attr::from_bits(ty, value as u64))
-    }
-
+    /// The type of a value.
     pub fn ty(&self, value: Value) -> Type {
         self.module.ty(value)
     }
@@ -116,41 +86,33 @@ impl Builder<'_> {
 }
 
 impl OpBuilder<'_> {
-    fn data(&mut self) -> &mut OpData {
-        &mut self.module.ops[self.id.index()]
-    }
-
-    fn rare(&mut self) -> &mut RareOpData {
-        self.data().rare.get_or_insert_default()
-    }
-
     /// Appends operands. For an op with `operandSegmentSizes`, each call fills one field, and
     /// those left at the end are empty.
     pub fn operands(mut self, values: &[Value]) -> Self {
-        self.data().operands.extend_from_slice(values);
+        self.module.extend_operands(self.id, values);
         self.segments.push(values.len() as i64);
         self
     }
 
     /// Appends operands, and leaves `operandSegmentSizes` to the caller.
     pub fn flat_operands(mut self, values: &[Value]) -> Self {
-        self.data().operands.extend_from_slice(values);
+        self.module.extend_operands(self.id, values);
         self.segments.push(-1);
         self
     }
 
-    pub fn results(mut self, types: &[Type]) -> Self {
+    /// Appends results.
+    pub fn results(self, types: &[Type]) -> Self {
         for &ty in types {
-            let result = self.module.new_value(ty, Definer::Op(self.id));
-            self.data().results.push(result);
+            let result = self.module.pending_value(ty);
+            self.module.adopt_result(self.id, result);
         }
         self
     }
 
     /// Makes an existing value the next result, so that its uses need no rewriting.
-    pub fn adopt_result(mut self, value: Value) -> Self {
-        self.module.values[value.index()].definer = Definer::Op(self.id);
-        self.data().results.push(value);
+    pub fn adopt_result(self, value: Value) -> Self {
+        self.module.adopt_result(self.id, value);
         self
     }
 
@@ -160,14 +122,15 @@ impl OpBuilder<'_> {
         self
     }
 
-    pub fn region(mut self, region: Region) -> Self {
-        self.module.regions[region.index()].parent = Some(self.id);
-        self.rare().regions.push(region);
+    /// Appends a region.
+    pub fn region(self, region: Region) -> Self {
+        self.module.append_region(self.id, region);
         self
     }
 
-    pub fn successor(mut self, block: Block) -> Self {
-        self.rare().successors.push(block);
+    /// Appends a successor.
+    pub fn successor(self, block: Block) -> Self {
+        self.module.rare_mut(self.id).successors.push(block);
         self
     }
 
@@ -177,11 +140,7 @@ impl OpBuilder<'_> {
         self
     }
 
-    pub fn unregistered_name(mut self, name: &str) -> Self {
-        self.rare().unregistered_name = Some(name.into());
-        self
-    }
-
+    /// Completes the op.
     pub fn finish(mut self) -> OpId {
         self.complete()
     }
@@ -189,19 +148,18 @@ impl OpBuilder<'_> {
     /// Finishes an op that has one result, and gives that.
     pub fn value(self, ty: Type) -> Value {
         let mut builder = self.results(&[ty]);
-        builder.complete();
-        builder.data().results[0]
+        let id = builder.complete();
+        builder.module.op(id).result()
     }
 
     fn complete(&mut self) -> OpId {
-        let def = self.data().def;
+        let def = self.module.op(self.id).def();
         if def.has(Trait::AttrSizedOperands) && !self.segments.contains(&-1) {
             self.segments.resize(def.schema().operands.len(), 0);
-            self.module.set_attribute(
-                self.id,
-                OPERAND_SEGMENTS,
-                Attr::dense_array(Type::I32, &self.segments),
-            );
+            let sizes = Attr::dense_array(Type::I32, &self.segments);
+            *self
+                .module
+                .property_mut(self.id, def.schema().properties.len()) = Some(sizes);
         }
         if let Some(block) = self.block {
             self.module.append(block, self.id);

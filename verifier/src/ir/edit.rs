@@ -5,15 +5,69 @@
 
 use std::borrow::Cow;
 
+use cranelift_entity::EntityList;
 use rustc_hash::FxHashMap;
 
-use super::store::{BlockData, Definer, RegionData};
+use super::store::{ABSENT, BlockData, Definer, OpData, RareOpData, RegionData, ValueData};
 use super::{Attr, Block, Module, OpId, Region, Type, Value};
 use crate::diag::Span;
+use crate::version::Version;
 
+/// What replaces each value.
 pub type ValueMap = FxHashMap<Value, Value>;
 
 impl Module {
+    /// Makes `version` the one whose rules verify the module, and whose forms print it.
+    pub fn set_version(&mut self, version: Version) {
+        self.version = version;
+    }
+
+    /// A value that is used before it is defined;
+    /// [`OpBuilder::adopt_result`](super::OpBuilder::adopt_result) or
+    /// [`adopt_argument`](Self::adopt_argument) defines it.
+    #[inline]
+    pub fn pending_value(&mut self, ty: Type) -> Value {
+        let definer = Definer::Pending;
+        self.values.push(ValueData { ty, definer });
+        Value(self.values.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub(super) fn push_op(&mut self, data: OpData) -> OpId {
+        self.ops.push(data);
+        OpId(self.ops.len() as u32 - 1)
+    }
+
+    pub(super) fn rare_mut(&mut self, op: OpId) -> &mut RareOpData {
+        let rare = &mut self.ops[op.index()].rare;
+        if *rare == ABSENT {
+            *rare = self.rare.len() as u32;
+            self.rare.push(RareOpData::default());
+        }
+        &mut self.rare[*rare as usize]
+    }
+
+    #[inline]
+    pub(super) fn extend_operands(&mut self, op: OpId, values: &[Value]) {
+        let operands = &mut self.ops[op.index()].operands;
+        if operands.is_empty() {
+            *operands = EntityList::from_slice(values, &mut self.value_lists);
+        } else {
+            operands.extend(values.iter().copied(), &mut self.value_lists);
+        }
+    }
+
+    #[inline]
+    pub(super) fn adopt_result(&mut self, op: OpId, value: Value) {
+        self.values[value.index()].definer = Definer::Op(op);
+        (self.ops[op.index()].results).push(value, &mut self.value_lists);
+    }
+
+    pub(super) fn append_region(&mut self, op: OpId, region: Region) {
+        self.regions[region.index()].parent = op.into();
+        (self.ops[op.index()].regions).push(region, &mut self.region_lists);
+    }
+
     /// A block that is in no region yet.
     pub fn new_block(&mut self, arguments: &[Type]) -> Block {
         self.blocks.push(BlockData::default());
@@ -24,6 +78,7 @@ impl Module {
         block
     }
 
+    /// Gives a block one more argument.
     pub fn add_argument(&mut self, block: Block, ty: Type, span: Span) -> Value {
         let argument = self.pending_value(ty);
         self.adopt_argument(block, argument, span);
@@ -32,49 +87,58 @@ impl Module {
 
     /// Makes an existing value the next argument of `block`.
     pub fn adopt_argument(&mut self, block: Block, value: Value, span: Span) {
-        self.values[value.index()].definer = Definer::Argument(block, span);
-        self.blocks[block.index()].arguments.push(value);
+        self.values[value.index()].definer = Definer::Argument(self.arguments.len() as u32);
+        self.arguments.push((block, span));
+        (self.blocks[block.index()].arguments).push(value, &mut self.value_lists);
     }
 
     /// Says where a block's argument is declared.
     pub fn set_argument_span(&mut self, argument: Value, span: Span) {
-        if let Definer::Argument(_, declared) = &mut self.values[argument.index()].definer {
-            *declared = span;
+        if let Definer::Argument(at) = self.values[argument.index()].definer {
+            self.arguments[at as usize].1 = span;
         }
     }
 
+    /// Leaves a block without arguments.
     pub fn take_arguments(&mut self, block: Block) -> Vec<Value> {
-        std::mem::take(&mut self.blocks[block.index()].arguments)
+        let arguments = self.arguments(block).to_vec();
+        (self.blocks[block.index()].arguments).clear(&mut self.value_lists);
+        arguments
     }
 
+    /// A region that no op holds yet.
     pub fn new_region(&mut self, blocks: &[Block]) -> Region {
         self.regions.push(RegionData::default());
         let region = Region(self.regions.len() as u32 - 1);
-        blocks
-            .iter()
-            .for_each(|&block| self.append_block(region, block));
+        for &block in blocks {
+            self.append_block(region, block);
+        }
         region
     }
 
+    /// Appends a block that no region lists.
     pub fn append_block(&mut self, region: Region, block: Block) {
-        self.blocks[block.index()].parent = Some(region);
-        self.regions[region.index()].blocks.push(block);
+        self.blocks[block.index()].parent = region.into();
+        (self.regions[region.index()].blocks).push(block, &mut self.block_lists);
     }
 
+    /// Empties a region.
     pub fn take_blocks(&mut self, region: Region) -> Vec<Block> {
-        std::mem::take(&mut self.regions[region.index()].blocks).into_vec()
+        let blocks = self.blocks_in(region).to_vec();
+        (self.regions[region.index()].blocks).clear(&mut self.block_lists);
+        blocks
     }
 
     /// Appends an op that no block lists.
     #[inline]
     pub fn append(&mut self, block: Block, op: OpId) {
-        self.ops[op.index()].parent = Some(block);
+        self.ops[op.index()].parent = block.into();
         self.blocks[block.index()].ops.push(op);
     }
 
     /// Takes time in proportion to the ops after `position`.
     pub fn insert(&mut self, block: Block, position: usize, op: OpId) {
-        self.ops[op.index()].parent = Some(block);
+        self.ops[op.index()].parent = block.into();
         self.blocks[block.index()].ops.insert(position, op);
     }
 
@@ -86,44 +150,72 @@ impl Module {
 
     /// Makes a `builtin.module` op the root.
     pub fn set_root(&mut self, op: OpId) {
-        self.ops[op.index()].parent = None;
+        self.ops[op.index()].parent = None.into();
         self.root = op;
     }
 
+    /// An op gets its slots when the first of them is filled.
+    #[inline]
+    pub(super) fn property_mut(&mut self, op: OpId, slot: usize) -> &mut Option<Attr> {
+        let data = &mut self.ops[op.index()];
+        if data.first_property == ABSENT {
+            let first = self.properties.len();
+            data.first_property = first as u32;
+            let count = data.def.schema().property_names.len();
+            self.properties.resize(first + count, None);
+        }
+        &mut self.properties[data.first_property as usize + slot]
+    }
+
+    /// Sets a property or a discardable attribute.
     pub fn set_attribute(&mut self, op: OpId, name: impl Into<Cow<'static, str>>, value: Attr) {
-        let (attributes, name) = (&mut self.ops[op.index()].attributes, name.into());
-        match attributes.binary_search_by(|(known, _)| known.cmp(&name)) {
-            Ok(at) => attributes[at].1 = value,
-            Err(at) => {
-                // Most ops have one attribute, and the default growth would make room for four.
-                attributes.reserve_exact(usize::from(attributes.is_empty()));
-                attributes.insert(at, (name, value));
-            }
+        let name = name.into();
+        if let Some(slot) = self.op(op).def().schema().property_slot(&name) {
+            *self.property_mut(op, slot) = Some(value);
+            return;
+        }
+        let discardable = &mut self.rare_mut(op).discardable;
+        match discardable.binary_search_by(|(known, _)| known.cmp(&name)) {
+            Ok(at) => discardable[at].1 = value,
+            Err(at) => discardable.insert(at, (name, value)),
         }
     }
 
+    /// Removes a property or a discardable attribute, if the op has it.
     pub fn remove_attribute(&mut self, op: OpId, name: &str) {
-        self.ops[op.index()]
-            .attributes
-            .retain(|(known, _)| known != name);
+        if self.op(op).attribute(name).is_none() {
+            return;
+        }
+        match self.op(op).def().schema().property_slot(name) {
+            Some(slot) => *self.property_mut(op, slot) = None,
+            None => (self.rare_mut(op).discardable).retain(|(known, _)| known != name),
+        }
     }
 
+    /// Changes the type of a value, and nothing else.
     pub fn set_type(&mut self, value: Value, ty: Type) {
         self.values[value.index()].ty = ty;
     }
 
+    /// Sets what [`name_hint`](Self::name_hint) gives.
     pub fn set_name_hint(&mut self, value: Value, name: &str) {
         self.names.insert(value, name.into());
     }
 
+    /// The operands of an op, to replace in place.
     #[inline]
     pub fn operands_mut(&mut self, op: OpId) -> &mut [Value] {
-        &mut self.ops[op.index()].operands
+        (self.ops[op.index()].operands).as_mut_slice(&mut self.value_lists)
     }
 
     /// It leaves `operandSegmentSizes` to the caller.
     pub fn set_operands(&mut self, op: OpId, operands: &[Value]) {
-        self.ops[op.index()].operands = operands.into();
+        let data = &mut self.ops[op.index()];
+        if data.operands.len(&self.value_lists) != operands.len() {
+            data.first_operand_span = ABSENT;
+        }
+        data.operands.clear(&mut self.value_lists);
+        self.extend_operands(op, operands);
     }
 
     /// Replaces the operands of `op` alone.
@@ -138,72 +230,5 @@ impl Module {
         let mut ops = Vec::new();
         self.op(root).walk(&mut |op| ops.push(op.id));
         ops.into_iter().for_each(|op| self.remap_operands(op, map));
-    }
-
-    /// A deep copy that is in no block. `map` replaces operands, and gains each copied value.
-    pub fn clone_op(&mut self, op: OpId, map: &mut ValueMap) -> OpId {
-        let copy = self.copy_structure(op, map, &FxHashMap::default());
-        self.remap_within(copy, map);
-        copy
-    }
-
-    fn copy_structure(
-        &mut self,
-        op: OpId,
-        map: &mut ValueMap,
-        blocks: &FxHashMap<Block, Block>,
-    ) -> OpId {
-        let id = OpId(self.ops.len() as u32);
-        let mut data = self.ops[op.index()].clone();
-        self.ops.push(data.clone());
-        data.parent = None;
-        for result in &mut data.results {
-            *result = self.copy_value(*result, Definer::Op(id), map);
-        }
-        if let Some(rare) = &mut data.rare {
-            for successor in &mut rare.successors {
-                *successor = blocks.get(successor).copied().unwrap_or(*successor);
-            }
-            for region in &mut rare.regions {
-                *region = self.copy_region(*region, map);
-                self.regions[region.index()].parent = Some(id);
-            }
-        }
-        self.ops[id.index()] = data;
-        id
-    }
-
-    fn copy_region(&mut self, region: Region, map: &mut ValueMap) -> Region {
-        let originals = self.blocks_in(region).to_vec();
-        let copies: Vec<_> = originals.iter().map(|_| self.new_block(&[])).collect();
-        let blocks = originals
-            .iter()
-            .copied()
-            .zip(copies.iter().copied())
-            .collect();
-        for (&original, &copy) in originals.iter().zip(&copies) {
-            for argument in self.arguments(original).to_vec() {
-                let argument = self.copy_value(
-                    argument,
-                    Definer::Argument(copy, self.value_span(argument)),
-                    map,
-                );
-                self.blocks[copy.index()].arguments.push(argument);
-            }
-            for op in self.op_ids(original).to_vec() {
-                let op = self.copy_structure(op, map, &blocks);
-                self.append(copy, op);
-            }
-        }
-        self.new_region(&copies)
-    }
-
-    fn copy_value(&mut self, value: Value, definer: Definer, map: &mut ValueMap) -> Value {
-        let copy = self.new_value(self.ty(value), definer);
-        if let Some(name) = self.names.get(&value).cloned() {
-            self.names.insert(copy, name);
-        }
-        map.insert(value, copy);
-        copy
     }
 }

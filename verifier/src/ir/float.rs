@@ -79,11 +79,11 @@ fn scaled(value: f64, power: i32) -> f64 {
 }
 
 impl FloatFormat {
-    pub fn named(name: &str) -> Option<&'static Self> {
+    pub(super) fn named(name: &str) -> Option<&'static Self> {
         FORMATS.iter().find(|format| format.name == name)
     }
 
-    pub fn of(ty: Type) -> Option<&'static Self> {
+    pub(super) fn of(ty: Type) -> Option<&'static Self> {
         match *ty.kind() {
             TypeKind::Float(FloatKind::F32) => Some(&FORMATS[0]),
             TypeKind::Float(FloatKind::F64) => Some(&FORMATS[1]),
@@ -93,7 +93,7 @@ impl FloatFormat {
         }
     }
 
-    pub fn ty(&self) -> Type {
+    pub(super) fn ty(&self) -> Type {
         match self.name {
             "f16" => Type::F16,
             "f32" => Type::F32,
@@ -111,7 +111,7 @@ impl FloatFormat {
     }
 
     /// The nearest value's bits.
-    pub fn encode(&self, value: f64) -> u128 {
+    pub(super) fn encode(&self, value: f64) -> u128 {
         match self.name {
             "f64" => return value.to_bits().into(),
             "f32" => return (value as f32).to_bits().into(),
@@ -190,7 +190,7 @@ impl FloatFormat {
     }
 
     /// As MLIR writes it: six digits if those are enough, else all of them, else hexadecimal.
-    pub fn text(&self, bits: u128) -> String {
+    pub(super) fn text(&self, bits: u128) -> String {
         let decimal = self
             .decode(bits)
             .and_then(|value| self.decimal(value, bits));

@@ -2,13 +2,11 @@
 //!
 //! A malformed format is a mistake in a declaration, so it panics; a test compiles every one.
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::OnceLock;
 
-use super::{Arity, Blocks, Dialect, Directive, OpDef, Trait};
-use crate::dialects::{DIALECTS, shared};
-
-/// A group of values: an op's operand fields come first, then its result fields, then these two.
-pub(super) type Slot = usize;
+use super::schema::{Form, Slot};
+use super::{Directive, OpDef};
+use crate::version::{Version, Versions};
 
 #[derive(Clone)]
 pub(super) enum Element {
@@ -41,152 +39,53 @@ pub(super) enum Element {
     },
 }
 
-/// What is worked out once for each op that is read, printed or verified.
-pub(super) struct Compiled {
-    pub elements: Vec<Element>,
-    /// The properties that the format shows outside `attr-dict`.
-    pub shown: Vec<&'static str>,
-    /// The target and the source of each relation; a property has no slot.
-    pub relations: Vec<(Option<Slot>, Option<Slot>)>,
-    pub dialect: Option<&'static Dialect>,
-    pub default_dialect: &'static str,
-    pub has_segments: bool,
-    /// For regions, results, successors and operands: how many it needs, and whether it takes more.
-    pub counts: [(usize, bool); 4],
-    /// The parts of custom syntax that have been compiled.
-    fragments: RwLock<Vec<(&'static str, &'static [Element])>>,
+/// The last of the formats that `version` has, or an empty one.
+pub(super) fn chosen(formats: &[(&'static str, Versions)], version: Version) -> &'static str {
+    let format = formats.iter().rfind(|format| format.1.contains(version));
+    format.map_or("", |format| format.0)
 }
 
-fn bounds(are_single: impl Iterator<Item = bool>) -> (usize, bool) {
-    are_single.fold((0, false), |(least, is_open), is_single| {
-        (least + usize::from(is_single), is_open || !is_single)
-    })
+/// Also gives the properties that the format shows. An optional group or a clause is left out if it
+/// is for a field that `version` lacks.
+pub(super) fn compile(
+    def: &OpDef,
+    version: Version,
+    format: &'static str,
+) -> (Vec<Element>, Vec<&'static str>) {
+    let mut compiler = Compiler {
+        def,
+        version,
+        rest: format,
+        shown: Vec::new(),
+    };
+    (compiler.whole(), compiler.shown)
 }
 
-impl OpDef {
-    #[inline]
-    pub(super) fn compiled(&self) -> &Compiled {
-        self.schema()
-            .compiled
-            .get_or_init(|| self.compile_declaration())
-    }
+/// The parts of an op's custom syntax that its directives have run. The list only grows, so it is
+/// read without a lock.
+#[derive(Default)]
+pub(super) struct Fragments(OnceLock<Box<(&'static str, Vec<Element>, Fragments)>>);
 
-    fn compile_declaration(&self) -> Compiled {
-        let mut compiler = Compiler {
-            def: self,
-            rest: self.format,
-            shown: Vec::new(),
-        };
-        let slots = |target, source| (self.slot(target), self.slot(source));
-        Compiled {
-            elements: compiler.whole(),
-            shown: compiler.shown,
-            relations: self
-                .relations
-                .iter()
-                .map(|it| slots(it.target, it.source))
-                .collect(),
-            dialect: Dialect::of(self.name),
-            default_dialect: (self.traits.iter())
-                .find_map(|it| {
-                    if let Trait::DefaultDialect(name) = it {
-                        Some(*name)
-                    } else {
-                        None
-                    }
-                })
-                .unwrap_or(""),
-            has_segments: self.has(Trait::AttrSizedOperands),
-            counts: [
-                bounds(
-                    self.regions
-                        .iter()
-                        .map(|region| region.blocks != Blocks::VariadicOfOne),
-                ),
-                bounds(self.results.iter().map(|field| field.arity == Arity::One)),
-                bounds(
-                    self.successors
-                        .iter()
-                        .map(|successor| successor.1 == Arity::One),
-                ),
-                bounds(
-                    self.schema()
-                        .operands
-                        .iter()
-                        .map(|field| field.arity == Arity::One),
-                ),
-            ],
-            fragments: RwLock::default(),
-        }
-    }
-
+impl Form {
     /// A part of a custom syntax, which is compiled once.
-    pub(super) fn compile(&self, format: &'static str) -> &'static [Element] {
-        let fragments = &self.compiled().fragments;
-        if let Some(known) = fragments
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .find(|known| known.0 == format)
-        {
-            return known.1;
+    pub(super) fn fragment(&self, def: &OpDef, format: &'static str) -> &[Element] {
+        let mut list = &self.fragments;
+        loop {
+            let (known, elements, rest) = &**list.0.get_or_init(|| {
+                let elements = compile(def, self.version, format).0;
+                Box::new((format, elements, Fragments::default()))
+            });
+            if std::ptr::eq(*known, format) {
+                return elements;
+            }
+            list = rest;
         }
-        let elements = Compiler {
-            def: self,
-            rest: format,
-            shown: Vec::new(),
-        }
-        .whole()
-        .leak();
-        fragments
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push((format, elements));
-        elements
-    }
-
-    pub(super) fn slot(&self, name: &str) -> Option<Slot> {
-        let mut fields = self.schema().operands.iter().chain(self.results);
-        fields.position(|field| field.name == name)
-    }
-
-    pub(super) fn slot_field(&self, slot: Slot) -> Option<&super::Field> {
-        let operands = &self.schema().operands;
-        operands
-            .get(slot)
-            .or_else(|| self.results.get(slot - operands.len()))
-    }
-
-    pub(super) fn slot_arity(&self, slot: Slot) -> Arity {
-        self.slot_field(slot)
-            .map_or(Arity::Variadic, |field| field.arity)
-    }
-
-    pub(super) fn all_operands(&self) -> Slot {
-        self.schema().operands.len() + self.results.len()
-    }
-
-    pub(super) fn all_results(&self) -> Slot {
-        self.all_operands() + 1
-    }
-
-    pub(super) fn property_index(&self, name: &str) -> Option<usize> {
-        self.schema()
-            .properties
-            .iter()
-            .position(|property| property.name == name)
-    }
-
-    pub(super) fn implicit_terminator(&self) -> Option<&'static str> {
-        self.traits.iter().find_map(|it| match it {
-            Trait::ImplicitTerminator(name) => Some(*name),
-            _ => None,
-        })
     }
 }
 
 struct Compiler<'d> {
     def: &'d OpDef,
+    version: Version,
     rest: &'static str,
     shown: Vec<&'static str>,
 }
@@ -233,12 +132,36 @@ impl Compiler<'_> {
     fn sequence(&mut self) -> (Vec<Element>, Option<usize>) {
         let (mut elements, mut anchor) = (Vec::new(), None);
         while self.eat("") && !self.rest.is_empty() && !self.rest.starts_with([')', '|']) {
-            elements.push(self.element());
+            match self.element() {
+                Element::Optional {
+                    then,
+                    anchor,
+                    otherwise,
+                } if self.is_absent(&then[anchor]) => elements.extend(otherwise),
+                element => elements.push(element),
+            }
             if self.eat("^") {
                 anchor = Some(elements.len() - 1);
             }
         }
         (elements, anchor)
+    }
+
+    /// Whether it stands for a field that the version lacks.
+    fn is_absent(&self, element: &Element) -> bool {
+        let schema = self.def.schema();
+        let versions = match element {
+            &Element::Property { index, .. } => Some(schema.properties[index].versions),
+            &Element::Operands(slot) | &Element::Types(slot) => {
+                let mut fields = schema.operands.iter().chain(self.def.results);
+                fields.nth(slot).map(|field| field.versions)
+            }
+            Element::Custom { arguments, .. } => {
+                return arguments.first().is_some_and(|it| self.is_absent(it));
+            }
+            _ => None,
+        };
+        versions.is_some_and(|versions| !versions.contains(self.version))
     }
 
     fn element(&mut self) -> Element {
@@ -268,8 +191,8 @@ impl Compiler<'_> {
         match word {
             "attr-dict" => Element::AttrDict { keyword: false },
             "attr-dict-with-keyword" => Element::AttrDict { keyword: true },
-            "operands" => Element::Operands(self.def.all_operands()),
-            "results" => Element::Operands(self.def.all_results()),
+            "operands" => Element::Operands(self.def.schema().places.len()),
+            "results" => Element::Operands(self.def.schema().places.len() + 1),
             "regions" => Element::Region(0),
             "successors" => Element::Successor(0),
             "custom" => self.custom(),
@@ -292,8 +215,13 @@ impl Compiler<'_> {
 
     fn variable(&mut self, name: &'static str) -> Element {
         let def = self.def;
-        if let Some(index) = def.property_index(name) {
-            self.shown.push(name);
+        if let Some(index) = def.schema().property_slot(name) {
+            if def.schema().properties[index]
+                .versions
+                .contains(self.version)
+            {
+                self.shown.push(name);
+            }
             return Element::Property {
                 index,
                 qualified: false,
@@ -340,6 +268,7 @@ impl Compiler<'_> {
         let mut clauses = Vec::new();
         loop {
             match self.sequence().0 {
+                elements if elements.iter().any(|it| self.is_absent(it)) => {}
                 elements if matches!(elements[..], [Element::Literal(_), ..]) => {
                     clauses.push(elements)
                 }
@@ -355,15 +284,13 @@ impl Compiler<'_> {
     }
 
     fn shared_clauses(&mut self) -> Element {
-        let (rest, mut clauses) = (self.rest, Vec::new());
-        for clause in self
-            .def
-            .clauses
-            .iter()
-            .filter(|clause| !clause.format.is_empty())
-        {
-            self.rest = clause.format;
-            clauses.extend(self.alternatives());
+        let rest = self.rest;
+        let mut clauses = Vec::new();
+        for (clause, versions) in self.def.clauses {
+            self.rest = chosen(clause.formats, self.version);
+            if versions.contains(self.version) && !self.rest.is_empty() {
+                clauses.extend(self.alternatives());
+            }
         }
         self.rest = rest;
         Element::Clauses(clauses)
@@ -389,13 +316,7 @@ impl Compiler<'_> {
         self.expect("<");
         let name = self.word();
         self.expect(">");
-        let dialects = Dialect::of(self.def.name)
-            .into_iter()
-            .chain(DIALECTS.iter().copied());
-        let mut known = dialects
-            .flat_map(|dialect| dialect.directives)
-            .chain(shared::DIRECTIVES);
-        let directive = known
+        let directive = (self.def.dialect.directives.iter())
             .find(|it| it.name == name)
             .unwrap_or_else(|| self.malformed("an unknown custom directive"));
         let (names, arguments) = self.arguments();
@@ -403,30 +324,6 @@ impl Compiler<'_> {
             directive,
             names,
             arguments,
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_format_compiles_and_every_relation_names_fields() {
-        for def in DIALECTS.iter().flat_map(|dialect| dialect.all_ops()) {
-            assert_eq!(
-                def.compiled().elements.is_empty(),
-                def.format.is_empty(),
-                "{}",
-                def.name
-            );
-            for name in def.relations.iter().flat_map(|it| [it.target, it.source]) {
-                assert!(
-                    def.slot(name).or(def.property_index(name)).is_some(),
-                    "{} has no {name}",
-                    def.name
-                );
-            }
         }
     }
 }

@@ -7,10 +7,10 @@ use super::verify::errors::structure::{
 use super::{Check, DYNAMIC, Op, OpDef, Type, Value, fail, require};
 use crate::diag::Diagnostic;
 
-pub use super::verify::traits::{agree, elementwise, same_shape};
+pub(crate) use super::verify::traits::{agree, elementwise, same_shape};
 
 /// `'i32', 'f32'`, as MLIR's messages list types.
-pub fn quoted(types: &[Type]) -> String {
+pub(crate) fn quoted(types: &[Type]) -> String {
     types
         .iter()
         .map(|ty| format!("'{ty}'"))
@@ -19,7 +19,7 @@ pub fn quoted(types: &[Type]) -> String {
 }
 
 /// Whether both are scalars, or both could have the same shape at run time.
-pub fn have_compatible_shapes(a: Type, b: Type) -> bool {
+pub(crate) fn have_compatible_shapes(a: Type, b: Type) -> bool {
     let agree = |(&a, &b): (&i64, &i64)| a == b || a == DYNAMIC || b == DYNAMIC;
     a.is_shaped() == b.is_shaped()
         && (!a.is_ranked()
@@ -28,7 +28,7 @@ pub fn have_compatible_shapes(a: Type, b: Type) -> bool {
 }
 
 /// The results have these types.
-pub fn inferred(op: Op, types: &[Type]) -> Check {
+pub(crate) fn inferred(op: Op, types: &[Type]) -> Check {
     require(
         op.results()
             .iter()
@@ -46,7 +46,7 @@ pub fn inferred(op: Op, types: &[Type]) -> Check {
 }
 
 /// The op can convert its operand to its result. `requirement` is the help when it cannot.
-pub fn cast(
+pub(crate) fn cast(
     op: Op,
     requirement: &'static str,
     is_allowed: impl FnOnce(Type, Type) -> bool,
@@ -61,7 +61,7 @@ pub fn cast(
 }
 
 /// `passed` suits the arguments of the op's successor with this position.
-pub fn successor_operands(op: Op, successor: usize, passed: &[Value]) -> Check {
+pub(crate) fn successor_operands(op: Op, successor: usize, passed: &[Value]) -> Check {
     let (arguments, at) = (op.module.arguments(op.successors()[successor]), op.span());
     require(passed.len() == arguments.len(), || BranchOperandCount {
         found: passed.len(),
@@ -90,7 +90,7 @@ pub fn successor_operands(op: Op, successor: usize, passed: &[Value]) -> Check {
 }
 
 /// `passed`, operands of `source`, flow from one region of `op` to another. `None` is `op` itself.
-pub fn edge(
+pub(crate) fn edge(
     op: Op,
     from: Option<usize>,
     to: Option<usize>,
@@ -133,7 +133,7 @@ pub fn edge(
 }
 
 /// Each `exit` that ends a block of the region gives the op's results.
-pub fn yields_results(op: Op, region: usize, exit: &OpDef) -> Check {
+pub(crate) fn yields_results(op: Op, region: usize, exit: &OpDef) -> Check {
     let blocks = op.module.blocks_in(op.regions()[region]);
     let mut exits = blocks
         .iter()

@@ -5,65 +5,91 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 
 use rustc_hash::FxHashSet;
 
-use super::{Attr, AttrKind};
+use super::{Attr, AttrKind, Parametric};
 
 /// A size, stride or offset that is written `?`.
 pub const DYNAMIC: i64 = i64::MIN;
 
+/// A type. Two are equal if their addresses are.
 #[derive(Clone, Copy, Debug)]
 pub struct Type(&'static TypeKind);
 
+/// The contents of a [`Type`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum TypeKind {
+    /// `index`.
     Index,
+    /// `none`.
     None,
+    /// With its width.
     Integer(u32, Signedness),
+    /// A floating-point number.
     Float(FloatKind),
+    /// `complex<part>`.
     Complex(Type),
+    /// `tuple<parts>`.
     Tuple(Vec<Type>),
+    /// `(inputs) -> results`.
     Function {
+        /// What it takes.
         inputs: Vec<Type>,
+        /// What it gives.
         results: Vec<Type>,
     },
     /// `scalable` has one flag for each dimension.
     Vector {
+        /// Its sizes, outermost first.
         shape: Vec<i64>,
+        /// Whether each size is multiplied by `vscale`.
         scalable: Vec<bool>,
+        /// The type of a lane.
         element: Type,
     },
     /// Unranked without a shape.
     Tensor {
+        /// Its sizes, which may be [`DYNAMIC`].
         shape: Option<Vec<i64>>,
+        /// The type of an element.
         element: Type,
+        /// What follows the element type.
         encoding: Option<Attr>,
     },
     /// Unranked without a shape. The identity layout and the default space are `None`.
     MemRef {
+        /// Its sizes, which may be [`DYNAMIC`].
         shape: Option<Vec<i64>>,
+        /// The type of an element.
         element: Type,
+        /// Strides or an affine map.
         layout: Option<Attr>,
+        /// The memory that it is in.
         space: Option<Attr>,
     },
-    /// Such as `!llvm.ptr`, named without the `!`. Its dialect gives the parameters their meaning.
-    Dialect {
-        name: &'static str,
-        parameters: Vec<Attr>,
-    },
+    /// Such as `!llvm.ptr`. Its dialect gives the parameters their meaning.
+    Dialect(&'static Parametric, Vec<Attr>),
     /// A type of an unknown dialect, as written.
     Opaque(String),
 }
 
+/// What an integer type says of its sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Signedness {
+    /// `i8`: each op decides.
     Signless,
+    /// `si8`.
     Signed,
+    /// `ui8`.
     Unsigned,
 }
 
+/// A floating-point format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum FloatKind {
+    /// `f16`.
     F16,
+    /// `f32`.
     F32,
+    /// `f64`.
     F64,
     /// A format that is only parsed and verified, such as `bf16`: its keyword and width.
     Other(&'static str, u32),
@@ -72,7 +98,8 @@ pub enum FloatKind {
 macro_rules! common_types {
     ($($name:ident = $kind:expr),* $(,)?) => {
         impl Type {
-            $(pub const $name: Self = {
+            $(#[doc = concat!("The type whose keyword is `", stringify!($name), "` in lower case.")]
+            pub const $name: Self = {
                 static KIND: TypeKind = $kind;
                 Self(&KIND)
             };)*
@@ -112,6 +139,7 @@ impl Hash for Type {
 }
 
 impl Type {
+    /// The type with these contents.
     pub fn new(kind: TypeKind) -> Self {
         if let Some(known) = INTERNED
             .read()
@@ -160,6 +188,7 @@ impl Type {
         })
     }
 
+    /// `(inputs) -> results`.
     pub fn function(inputs: &[Self], results: &[Self]) -> Self {
         Self::new(TypeKind::Function {
             inputs: inputs.to_vec(),
@@ -167,31 +196,38 @@ impl Type {
         })
     }
 
+    /// Its contents.
     #[inline]
     pub fn kind(self) -> &'static TypeKind {
         self.0
     }
 
+    /// Whether it is `index`.
     pub fn is_index(self) -> bool {
         self == Self::INDEX
     }
 
+    /// Whether it is an integer of any signedness, which `index` is not.
     pub fn is_integer(self) -> bool {
         matches!(self.0, TypeKind::Integer(..))
     }
 
+    /// Whether it is an integer such as `i8`.
     pub fn is_signless_integer(self) -> bool {
         matches!(self.0, TypeKind::Integer(_, Signedness::Signless))
     }
 
+    /// Whether it is a float of any format.
     pub fn is_float(self) -> bool {
         matches!(self.0, TypeKind::Float(_))
     }
 
+    /// Whether it is a vector of any rank.
     pub fn is_vector(self) -> bool {
         matches!(self.0, TypeKind::Vector { .. })
     }
 
+    /// Whether it is a tensor, ranked or not.
     pub fn is_tensor(self) -> bool {
         matches!(self.0, TypeKind::Tensor { .. })
     }
@@ -201,6 +237,7 @@ impl Type {
         matches!(self.0, TypeKind::MemRef { .. })
     }
 
+    /// Whether it is a vector, a tensor or a memref.
     pub fn is_shaped(self) -> bool {
         self.is_vector() || self.is_tensor() || self.is_memref()
     }
@@ -256,6 +293,7 @@ impl Type {
         }
     }
 
+    /// Whether it has a shape.
     pub fn is_ranked(self) -> bool {
         self.is_shaped()
             && !matches!(
@@ -264,6 +302,7 @@ impl Type {
             )
     }
 
+    /// How many dimensions it has.
     #[inline]
     pub fn rank(self) -> usize {
         self.shape().len()
@@ -277,6 +316,7 @@ impl Type {
         }
     }
 
+    /// Whether any dimension is scalable.
     pub fn is_scalable(self) -> bool {
         self.scalable().contains(&true)
     }

@@ -7,33 +7,46 @@ use self::rules::*;
 use self::syntax::*;
 use crate::enumeration;
 use crate::ir::constraints::*;
-use crate::ir::{AttrConstraint, Dialect, EnumDef, EnumSyntax, TraitRule, TypeConstraint};
+use crate::ir::*;
 
+/// What a float op may assume or approximate.
 pub static FAST_MATH: EnumDef = EnumDef {
-    name: "arith.fastmath",
-    cases: &[
-        ("none", 0),
-        ("reassoc", 1),
-        ("nnan", 2),
-        ("ninf", 4),
-        ("nsz", 8),
-        ("arcp", 16),
-        ("contract", 32),
-        ("afn", 64),
-        ("fast", 127),
-    ],
     separator: Some(","),
-    syntax: EnumSyntax::Bracketed,
+    titles: Some(("::mlir::arith::FastMathFlags", "Arith_FastMathAttr")),
+    ..EnumDef::new(
+        "arith.fastmath",
+        EnumSyntax::Bracketed,
+        &[
+            ("none", 0),
+            ("reassoc", 1),
+            ("nnan", 2),
+            ("ninf", 4),
+            ("nsz", 8),
+            ("arcp", 16),
+            ("contract", 32),
+            ("afn", 64),
+            ("fast", 127),
+        ],
+    )
 };
+/// The kinds of wrapping that an integer op promises not to do.
 pub static OVERFLOW: EnumDef = EnumDef {
-    name: "arith.overflow",
-    cases: &[("none", 0), ("nsw", 1), ("nuw", 2)],
     separator: Some(", "),
-    syntax: EnumSyntax::Bracketed,
+    titles: Some((
+        "::mlir::arith::IntegerOverflowFlags",
+        "Arith_IntegerOverflowAttr",
+    )),
+    ..EnumDef::new(
+        "arith.overflow",
+        EnumSyntax::Bracketed,
+        &[("none", 0), ("nsw", 1), ("nuw", 2)],
+    )
 };
-pub static INTEGER_PREDICATE: EnumDef = EnumDef {
-    name: "arith.cmpi_predicate",
-    cases: &[
+/// What `arith.cmpi` tests.
+pub static INTEGER_PREDICATE: EnumDef = EnumDef::new(
+    "arith.cmpi_predicate",
+    EnumSyntax::Integer,
+    &[
         ("eq", 0),
         ("ne", 1),
         ("slt", 2),
@@ -45,12 +58,12 @@ pub static INTEGER_PREDICATE: EnumDef = EnumDef {
         ("ugt", 8),
         ("uge", 9),
     ],
-    separator: None,
-    syntax: EnumSyntax::Integer,
-};
-pub static FLOAT_PREDICATE: EnumDef = EnumDef {
-    name: "arith.cmpf_predicate",
-    cases: &[
+);
+/// What `arith.cmpf` tests.
+pub static FLOAT_PREDICATE: EnumDef = EnumDef::new(
+    "arith.cmpf_predicate",
+    EnumSyntax::Integer,
+    &[
         ("false", 0),
         ("oeq", 1),
         ("ogt", 2),
@@ -68,12 +81,12 @@ pub static FLOAT_PREDICATE: EnumDef = EnumDef {
         ("uno", 14),
         ("true", 15),
     ],
-    separator: None,
-    syntax: EnumSyntax::Integer,
-};
-pub static ATOMIC_KIND: EnumDef = EnumDef {
-    name: "arith.atomic_rmw_kind",
-    cases: &[
+);
+/// How `memref.atomic_rmw` combines.
+pub static ATOMIC_KIND: EnumDef = EnumDef::new(
+    "arith.atomic_rmw_kind",
+    EnumSyntax::Integer,
+    &[
         ("addf", 0),
         ("addi", 1),
         ("assign", 2),
@@ -90,13 +103,11 @@ pub static ATOMIC_KIND: EnumDef = EnumDef {
         ("maxnumf", 13),
         ("minnumf", 14),
     ],
-    separator: None,
-    syntax: EnumSyntax::Integer,
-};
+);
 
 const OPTIONAL_FAST_MATH: AttrConstraint =
     enumeration!(FAST_MATH, "Floating point fast math flags");
-pub const FAST_MATH_FLAGS: AttrConstraint =
+pub(crate) const FAST_MATH_FLAGS: AttrConstraint =
     defaulted(OPTIONAL_FAST_MATH, || FAST_MATH.attribute(0));
 const OVERFLOW_FLAGS: AttrConstraint = defaulted(
     enumeration!(OVERFLOW, "Integer overflow arith flags"),
@@ -120,29 +131,18 @@ pub(super) const FLOAT_UNARY: &str =
     "$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($result)";
 const CAST: &str = "$input attr-dict `:` type($input) `to` type($out)";
 
-pub(crate) static DIALECT: Dialect = Dialect {
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     directives: &[SELECT_TYPES, ROUNDING_MODE],
     enums: &[&FAST_MATH, &OVERFLOW],
-    enum_names: &[
-        (
-            "arith.fastmath",
-            "::mlir::arith::FastMathFlags",
-            "Arith_FastMathAttr",
-        ),
-        (
-            "arith.overflow",
-            "::mlir::arith::IntegerOverflowFlags",
-            "Arith_IntegerOverflowAttr",
-        ),
-    ],
     catalogue: &[CATALOGUE],
     result_name: Some(result_name),
     ..Dialect::named("arith")
 };
 
 crate::op_families! {
-    after crate::dialects::builtin::CODES;
+    in DIALECT, after crate::dialects::builtin::CODES;
 
     /// An integer, float or dense constant.
     Constant = "arith.constant" {
@@ -402,5 +402,18 @@ crate::op_families! {
             lhs = same(sum) "all of {lhs, rhs, sum} have same type",
             rhs = same(sum) "all of {lhs, rhs, sum} have same type",
         }
+    }
+}
+
+impl Builder<'_> {
+    /// An `arith.constant`.
+    pub fn constant(&mut self, value: Attr) -> Value {
+        let ty = value.ty().expect("a constant has a type");
+        self.op(Constant::DEF).set("value", value).value(ty)
+    }
+
+    /// An integer or `index` constant, or a splat of one.
+    pub fn integer(&mut self, ty: Type, value: i64) -> Value {
+        self.constant(Attr::from_bits(ty, value as u64))
     }
 }

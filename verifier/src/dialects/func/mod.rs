@@ -3,7 +3,7 @@
 mod signature;
 
 use self::signature::parse_body;
-pub use self::signature::{
+pub(crate) use self::signature::{
     DICTIONARIES, Signature, function_like, parse_signature, print_body, print_signature,
 };
 use crate::diag::{Span, did_you_mean};
@@ -13,7 +13,8 @@ use crate::ir::{
     rules,
 };
 
-pub(crate) static DIALECT: Dialect = Dialect {
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
     directives: &[
         Directive {
@@ -35,7 +36,7 @@ pub(crate) static DIALECT: Dialect = Dialect {
 const FUNCTION: TypeConstraint = types("function type", |ty| ty.signature().is_some());
 
 crate::ops! {
-    after crate::dialects::math::CODES;
+    in DIALECT, after crate::dialects::math::CODES;
 
     /// A function, or with no body the declaration of one.
     Func = "func.func" {
@@ -48,7 +49,7 @@ crate::ops! {
             no_inline: Optional(UNIT_ATTR),
         }
         regions { body: Any }
-        traits [AllocationScope, Symbol, IsolatedFromAbove, DefaultDialect("func")]
+        traits [AllocationScope, AffineScope, Symbol, DefinedByBody, IsolatedFromAbove, DefaultDialect("func")]
         format ("custom<Function>()")
         rules [suits_its_signature]
     }

@@ -8,7 +8,7 @@ use crate::ir::{
 };
 
 /// The constraint of `arg_attrs` and `res_attrs`.
-pub const DICTIONARIES: AttrConstraint = attributes(
+pub(crate) const DICTIONARIES: AttrConstraint = attributes(
     "Array of dictionary attributes",
     |attr| {
         attr.as_array()
@@ -19,7 +19,7 @@ pub const DICTIONARIES: AttrConstraint = attributes(
 .of_class(is_array);
 
 #[derive(Default)]
-pub struct Signature {
+pub(crate) struct Signature {
     /// Empty if the inputs have no names.
     pub arguments: Vec<Argument>,
     pub inputs: Vec<Type>,
@@ -29,7 +29,7 @@ pub struct Signature {
 }
 
 /// `(%a: T {attributes}, ...) -> results`. Sets `arg_attrs` and `res_attrs`.
-pub fn parse_signature(parser: &mut Parser, allows_variadic: bool) -> Parsed<Signature> {
+pub(crate) fn parse_signature(parser: &mut Parser, allows_variadic: bool) -> Parsed<Signature> {
     let mut signature = Signature::default();
     let given = parser.delimited("(", ")", |parser| {
         parse_input(parser, allows_variadic, &mut signature)
@@ -134,7 +134,7 @@ fn print_dictionary(printer: &mut Printer, dictionary: Option<&Attr>) {
     }
 }
 
-pub fn print_signature(
+pub(crate) fn print_signature(
     printer: &mut Printer,
     op: Op,
     inputs: &[Type],
@@ -152,6 +152,9 @@ pub fn print_signature(
             None => printer.ty(ty),
         }
         print_dictionary(printer, dictionary_at(op, "arg_attrs", index));
+        if let Some(&argument) = arguments.get(index) {
+            printer.argument_location(argument);
+        }
     });
     if is_variadic {
         printer.text(if inputs.is_empty() { "..." } else { ", ..." });
@@ -169,7 +172,7 @@ pub fn print_signature(
     }
 }
 
-pub fn print_body(printer: &mut Printer, op: Op) {
+pub(crate) fn print_body(printer: &mut Printer, op: Op) {
     if op.blocks().next().is_some() {
         printer.text(" ");
         printer.region(op.regions()[0], RegionStyle::BODY);
@@ -177,7 +180,7 @@ pub fn print_body(printer: &mut Printer, op: Op) {
 }
 
 /// The attributes of the arguments and results, and the entry block, suit the signature.
-pub fn function_like(op: Op, inputs: &[Type], results: &[Type]) -> Check {
+pub(crate) fn function_like(op: Op, inputs: &[Type], results: &[Type]) -> Check {
     let at = op.span();
     for (name, noun, wanted) in [
         ("arg_attrs", "argument", inputs.len()),

@@ -7,7 +7,7 @@ use crate::ir::constraints::*;
 use crate::ir::{Attr, Check, Op, Parsed, Parser, Printer, Type, Value, fail, require};
 
 crate::ops! {
-    after crate::dialects::omp::LAST_CODES;
+    in super::DIALECT, after crate::dialects::omp::LAST_CODES;
 
     /// The address of an element of the array at `base`, and then of members within it.
     GetElementPtr = "llvm.getelementptr" {
@@ -42,9 +42,12 @@ crate::ops! {
 /// Stands in `rawConstantIndices` for the next dynamic index.
 const DYNAMIC_INDEX: i64 = i32::MIN as i64;
 
+/// One step of an address.
 #[derive(Clone, Copy)]
 pub enum Index {
+    /// Written in the op.
     Constant(i64),
+    /// An operand.
     Dynamic(Value),
 }
 
@@ -55,6 +58,7 @@ impl GetElementPtr<'_> {
             .unwrap_or_default()
     }
 
+    /// Every step, in order.
     pub fn indices(self) -> Vec<Index> {
         let mut dynamic = self.dynamicIndices().iter().copied().map(Index::Dynamic);
         let index = |&raw: &i64| {

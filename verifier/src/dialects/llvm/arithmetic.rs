@@ -9,7 +9,7 @@ use crate::ir::{Check, EnumDef, Op, Parser, Printer, Type, require};
 
 /// Declares families of ops that differ in their names alone, and hands them all to `ops!`.
 macro_rules! families {
-    ([$($done:tt)*]) => { crate::ops! { after super::aggregates::CODES; $($done)* } };
+    ([$($done:tt)*]) => { crate::ops! { in super::DIALECT, after super::aggregates::CODES; $($done)* } };
     ([$($done:tt)*] $shape:tt for { $($documentation:literal $view:ident = $name:literal),+ $(,)? } $($rest:tt)*) => {
         families! { [$($done)* $(#[doc = $documentation] $view = $name $shape)+] $($rest)* }
     };

@@ -7,23 +7,10 @@ use crate::ir::{
     AttrConstraint, AttrKind, AttrSyntax, EnumDef, EnumSyntax, Op, Parser, Printer, Type,
 };
 
-const fn choice(
-    name: &'static str,
-    syntax: EnumSyntax,
-    cases: &'static [(&'static str, u64)],
-) -> EnumDef {
-    EnumDef {
-        name,
-        cases,
-        separator: None,
-        syntax,
-    }
-}
-
 const fn flags(name: &'static str, cases: &'static [(&'static str, u64)]) -> EnumDef {
     EnumDef {
         separator: Some(", "),
-        ..choice(name, EnumSyntax::Bracketed, cases)
+        ..EnumDef::new(name, EnumSyntax::Bracketed, cases)
     }
 }
 
@@ -37,14 +24,16 @@ const fn numbered<const N: usize>(words: [&'static str; N]) -> [(&'static str, u
     cases
 }
 
-pub static INTEGER_PREDICATE: EnumDef = choice(
+/// What `llvm.icmp` tests.
+pub static INTEGER_PREDICATE: EnumDef = EnumDef::new(
     "llvm.icmp",
     EnumSyntax::Integer,
     &numbered([
         "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge",
     ]),
 );
-pub static FLOAT_PREDICATE: EnumDef = choice(
+/// What `llvm.fcmp` tests.
+pub static FLOAT_PREDICATE: EnumDef = EnumDef::new(
     "llvm.fcmp",
     EnumSyntax::Integer,
     &numbered([
@@ -52,7 +41,8 @@ pub static FLOAT_PREDICATE: EnumDef = choice(
         "ule", "une", "uno", "_true",
     ]),
 );
-pub static ATOMIC_OPERATION: EnumDef = choice(
+/// How `llvm.atomicrmw` combines.
+pub static ATOMIC_OPERATION: EnumDef = EnumDef::new(
     "llvm.atomicrmw",
     EnumSyntax::Integer,
     &numbered([
@@ -77,7 +67,8 @@ pub static ATOMIC_OPERATION: EnumDef = choice(
         "usub_sat",
     ]),
 );
-pub static ORDERING: EnumDef = choice(
+/// The memory orders.
+pub static ORDERING: EnumDef = EnumDef::new(
     "llvm.ordering",
     EnumSyntax::Integer,
     &[
@@ -90,17 +81,17 @@ pub static ORDERING: EnumDef = choice(
         ("seq_cst", 7),
     ],
 );
-pub(super) static VISIBILITY: EnumDef = choice(
+pub(super) static VISIBILITY: EnumDef = EnumDef::new(
     "llvm.visibility",
     EnumSyntax::Integer,
     &numbered(["", "hidden", "protected"]),
 );
-pub(super) static UNNAMED_ADDRESS: EnumDef = choice(
+pub(super) static UNNAMED_ADDRESS: EnumDef = EnumDef::new(
     "llvm.unnamed_addr",
     EnumSyntax::Integer,
     &numbered(["", "local_unnamed_addr", "unnamed_addr"]),
 );
-pub(super) static LINKAGE: EnumDef = choice(
+pub(super) static LINKAGE: EnumDef = EnumDef::new(
     "llvm.linkage",
     EnumSyntax::Bracketed,
     &numbered([
@@ -117,7 +108,7 @@ pub(super) static LINKAGE: EnumDef = choice(
         "weak_odr",
     ]),
 );
-pub(super) static CONVENTION: EnumDef = choice(
+pub(super) static CONVENTION: EnumDef = EnumDef::new(
     "llvm.cconv",
     EnumSyntax::Bracketed,
     &numbered([
@@ -171,7 +162,7 @@ pub(super) static CONVENTION: EnumDef = choice(
         "m68k_intrcc",
     ]),
 );
-pub(super) static TAIL_CALL: EnumDef = choice(
+pub(super) static TAIL_CALL: EnumDef = EnumDef::new(
     "llvm.tailcallkind",
     EnumSyntax::Bracketed,
     &numbered(["none", "tail", "musttail", "notail"]),

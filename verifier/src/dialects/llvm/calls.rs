@@ -8,7 +8,7 @@ use crate::ir::constraints::*;
 use crate::ir::{Attr, Check, Op, Parser, Printer, Type, Value, fail, require};
 
 crate::ops! {
-    after super::arithmetic::CODES;
+    in super::DIALECT, after super::arithmetic::CODES;
 
     /// Calls the function `callee`, or else the one at the address in its first operand.
     Call = "llvm.call" {

@@ -9,7 +9,7 @@ use crate::ir::rules::successor_operands;
 use crate::ir::{Attr, Check, Op, Parser, Printer, Type, fail, require};
 
 crate::ops! {
-    after super::calls::CODES;
+    in super::DIALECT, after super::calls::CODES;
 
     /// A function, or with no body the declaration of one.
     Func = "llvm.func" {

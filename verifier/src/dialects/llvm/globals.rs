@@ -11,7 +11,7 @@ use crate::ir::{
 };
 
 crate::ops! {
-    after super::functions::CODES;
+    in super::DIALECT, after super::functions::CODES;
 
     /// A constant.
     Constant = "llvm.mlir.constant" {
@@ -61,7 +61,7 @@ crate::ops! {
             unnamed_addr: Optional(UNNAMED_ADDRESS_ATTR), value: Optional(ANY_ATTR), visibility_: One(VISIBILITY_ATTR),
         }
         regions { initializer: Any }
-        traits [IsolatedFromAbove, ImplicitTerminator("llvm.return"), Symbol]
+        traits [IsolatedFromAbove, ImplicitTerminator(super::Return::DEF), Symbol]
         format ("custom<Global>()")
         rules [can_be_stored]
         region_rules [initializer_gives_value]
@@ -180,6 +180,7 @@ fn names_a_global(op: AddressOf<'_>) -> Check {
 }
 
 impl Global<'_> {
+    /// Whether it is defined in another module.
     pub fn is_external(self) -> bool {
         matches!(
             LINKAGE.case_in(self.linkage()),
@@ -187,6 +188,7 @@ impl Global<'_> {
         )
     }
 
+    /// The type of what it holds.
     pub fn value_type(self) -> Type {
         self.global_type().as_type().unwrap_or(Type::NONE)
     }

@@ -19,7 +19,7 @@ const UPDATABLE: TypeConstraint = types(
 );
 
 crate::ops! {
-    after super::globals::CODES;
+    in super::DIALECT, after super::globals::CODES;
 
     /// Room on the stack for `arraySize` values of `elem_type`.
     Alloca = "llvm.alloca" {

@@ -30,7 +30,7 @@ pub use globals::{AddressOf, Constant, Global, Poison, Undef, Zero};
 pub use memory::{Alloca, AtomicRmw, Load, Store};
 pub use types::{Aggregate, Signature, is_pointer, pointer};
 
-use crate::ir::{Dialect, Directive};
+use crate::ir::{Dialect, Directive, UnknownOps};
 
 macro_rules! directives {
     ($($name:ident = $module:ident::{$parse:ident, $print:ident}),* $(,)?) => {
@@ -40,7 +40,8 @@ macro_rules! directives {
 
 pub(super) const LAST_CODES: crate::ir::OpCodes = memory::CODES;
 
-pub(crate) static DIALECT: Dialect = Dialect {
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
     ops: &[
         aggregates::OPS,
         arithmetic::OPS,
@@ -61,6 +62,7 @@ pub(crate) static DIALECT: Dialect = Dialect {
     },
     enums: attributes::ENUMERATIONS,
     types: types::TYPES,
+    unknown_ops: UnknownOps::OnRequest,
     catalogue: &[
         types::CATALOGUE,
         arithmetic::CATALOGUE,

@@ -7,41 +7,37 @@ use crate::ir::{
     require,
 };
 
-pub(super) const TYPES: &[Parametric] = &[
-    Parametric {
-        name: "llvm.array",
-        parse: parse_array,
-        print: print_array,
-    },
-    Parametric {
-        name: "llvm.func",
-        parse: parse_function,
-        print: print_function,
-    },
-    Parametric {
-        name: "llvm.ptr",
-        parse: parse_pointer,
-        print: print_pointer,
-    },
-    Parametric {
-        name: "llvm.struct",
-        parse: parse_struct,
-        print: print_struct,
-    },
-    Parametric {
-        name: "llvm.void",
-        parse: |_| Ok(Vec::new()),
-        print: |_, _| {},
-    },
-];
+static ARRAY: Parametric = Parametric {
+    name: "llvm.array",
+    parse: parse_array,
+    print: print_array,
+};
+static FUNC: Parametric = Parametric {
+    name: "llvm.func",
+    parse: parse_function,
+    print: print_function,
+};
+static PTR: Parametric = Parametric {
+    name: "llvm.ptr",
+    parse: parse_pointer,
+    print: print_pointer,
+};
+static STRUCT: Parametric = Parametric {
+    name: "llvm.struct",
+    parse: parse_struct,
+    print: print_struct,
+};
+static VOID: Parametric = Parametric::plain("llvm.void");
 
-fn make(name: &'static str, parameters: Vec<Attr>) -> Type {
-    Type::new(TypeKind::Dialect { name, parameters })
+pub(super) static TYPES: &[&Parametric] = &[&ARRAY, &FUNC, &PTR, &STRUCT, &VOID];
+
+fn make(def: &'static Parametric, parameters: Vec<Attr>) -> Type {
+    Type::new(TypeKind::Dialect(def, parameters))
 }
 
-fn parameters(ty: Type, wanted: &str) -> Option<&'static [Attr]> {
+fn parameters(ty: Type, wanted: &Parametric) -> Option<&'static [Attr]> {
     match ty.kind() {
-        TypeKind::Dialect { name, parameters } if *name == wanted => Some(parameters),
+        TypeKind::Dialect(def, parameters) if *def == wanted => Some(parameters),
         _ => None,
     }
 }
@@ -56,26 +52,27 @@ fn listed_types(list: &Attr) -> Option<Vec<Type>> {
 
 /// `!llvm.ptr`.
 pub fn pointer() -> Type {
-    make("llvm.ptr", Vec::new())
+    make(&PTR, Vec::new())
 }
 
+/// Whether it is an `!llvm.ptr`, in any address space.
 pub fn is_pointer(ty: Type) -> bool {
-    parameters(ty, "llvm.ptr").is_some()
+    parameters(ty, &PTR).is_some()
 }
 
 pub(super) fn address_space(pointer: Type) -> i64 {
-    parameters(pointer, "llvm.ptr")
+    parameters(pointer, &PTR)
         .and_then(|space| space.first()?.as_integer())
         .unwrap_or(0)
 }
 
 pub(super) fn is_void(ty: Type) -> bool {
-    parameters(ty, "llvm.void").is_some()
+    parameters(ty, &VOID).is_some()
 }
 
 pub(super) fn byte_array(length: usize) -> Type {
     make(
-        "llvm.array",
+        &ARRAY,
         vec![
             Attr::integer(Type::I64, length as i64),
             Attr::of_type(Type::I8),
@@ -85,19 +82,32 @@ pub(super) fn byte_array(length: usize) -> Type {
 
 /// What an `!llvm.array` or `!llvm.struct` holds. An opaque struct holds nothing.
 pub enum Aggregate {
-    Array { length: i64, element: Type },
-    Struct { members: Vec<Type>, is_packed: bool },
+    /// `!llvm.array<length x element>`.
+    Array {
+        /// How many elements it has.
+        length: i64,
+        /// Their type.
+        element: Type,
+    },
+    /// `!llvm.struct<(members)>`.
+    Struct {
+        /// Their types, in order.
+        members: Vec<Type>,
+        /// Whether there is no padding between them.
+        is_packed: bool,
+    },
 }
 
 impl Aggregate {
+    /// The aggregate that `ty` is, if any.
     pub fn of(ty: Type) -> Option<Self> {
-        if let Some([length, element]) = parameters(ty, "llvm.array") {
+        if let Some([length, element]) = parameters(ty, &ARRAY) {
             return Some(Self::Array {
                 length: length.as_integer()?,
                 element: element.as_type()?,
             });
         }
-        let [_, is_packed, members] = parameters(ty, "llvm.struct")? else {
+        let [_, is_packed, members] = parameters(ty, &STRUCT)? else {
             return None;
         };
         Some(Self::Struct {
@@ -106,6 +116,7 @@ impl Aggregate {
         })
     }
 
+    /// The type at a position, if that is inside.
     pub fn member(&self, position: i64) -> Option<Type> {
         match self {
             &Self::Array { length, element } => (0..length).contains(&position).then_some(element),
@@ -116,15 +127,18 @@ impl Aggregate {
 
 /// An `!llvm.func`.
 pub struct Signature {
+    /// The types of the fixed arguments.
     pub inputs: Vec<Type>,
     /// None for `void`.
     pub result: Option<Type>,
+    /// Whether more arguments may follow.
     pub is_variadic: bool,
 }
 
 impl Signature {
+    /// The signature of an `!llvm.func` type.
     pub fn of(ty: Type) -> Option<Self> {
-        Self::from_parameters(parameters(ty, "llvm.func")?)
+        Self::from_parameters(parameters(ty, &FUNC)?)
     }
 
     fn from_parameters(parameters: &[Attr]) -> Option<Self> {
@@ -147,7 +161,7 @@ impl Signature {
     }
 
     pub(super) fn ty(&self) -> Type {
-        make("llvm.func", self.parameters())
+        make(&FUNC, self.parameters())
     }
 }
 
@@ -176,7 +190,7 @@ fn lane(ty: Type) -> Type {
 
 /// Whether LLVM knows the type, without looking inside arrays, structs and functions.
 pub(super) fn is_compatible_outside(ty: Type) -> bool {
-    let is_own = matches!(ty.kind(), TypeKind::Dialect { name, .. } if name.starts_with("llvm."));
+    let is_own = matches!(ty.kind(), TypeKind::Dialect(def, _) if def.name.starts_with("llvm."));
     is_own || ty.is_signless_integer() || is_float(ty) || ty.is_vector() && ty.rank() == 1
 }
 
@@ -195,11 +209,11 @@ pub(super) fn is_compatible(ty: Type) -> bool {
 
 /// Whether a value can have the type, unlike `void` or a function.
 pub(super) fn is_first_class(ty: Type) -> bool {
-    !is_void(ty) && parameters(ty, "llvm.func").is_none()
+    !is_void(ty) && parameters(ty, &FUNC).is_none()
 }
 
 fn is_opaque(ty: Type) -> bool {
-    matches!(parameters(ty, "llvm.struct"), Some([_, _, members]) if members.as_array().is_none())
+    matches!(parameters(ty, &STRUCT), Some([_, _, members]) if members.as_array().is_none())
 }
 
 pub(super) const COMPATIBLE: TypeConstraint =
@@ -244,7 +258,7 @@ fn nested_type(parser: &mut Parser) -> Parsed<Type> {
     {
         Some(known) => parser.nested(|parser| {
             parser.advance();
-            Ok(make(known.name, (known.parse)(parser)?))
+            Ok(make(known, (known.parse)(parser)?))
         }),
         None => parser.ty(),
     }
@@ -253,7 +267,7 @@ fn nested_type(parser: &mut Parser) -> Parsed<Type> {
 fn print_nested(printer: &mut Printer, ty: Type) {
     let own = TYPES
         .iter()
-        .find_map(|known| Some((known, parameters(ty, known.name)?)));
+        .find_map(|known| Some((known, parameters(ty, known)?)));
     let Some((known, parameters)) = own else {
         return printer.ty(ty);
     };
@@ -391,10 +405,7 @@ fn print_function(printer: &mut Printer, parameters: &[Attr]) {
         return;
     };
     printer.text("<");
-    print_nested(
-        printer,
-        result.unwrap_or_else(|| make("llvm.void", Vec::new())),
-    );
+    print_nested(printer, result.unwrap_or_else(|| make(&VOID, Vec::new())));
     printer.text(" (");
     printer.separated(
         inputs

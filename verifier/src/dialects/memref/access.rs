@@ -31,7 +31,7 @@ const LOCALITY: AttrConstraint = attributes(
 );
 
 crate::ops! {
-    after super::allocate::CODES;
+    in super::DIALECT, after super::allocate::CODES;
 
     /// Reads one element.
     Load = "memref.load" {
@@ -78,7 +78,7 @@ crate::ops! {
         operands { memref: One(NUMBERS), indices: Variadic(INDEX) }
         results { result: One(NUMBER) }
         regions { atomic_body: Any }
-        traits [SingleBlock, ImplicitTerminator("memref.atomic_yield")]
+        traits [SingleBlock, ImplicitTerminator(AtomicYield::DEF)]
         format ("custom<AtomicBody>()")
         relations { result = element_of(memref) "result type matches element type of memref" }
         rules [takes_the_old_element, has_no_side_effects]

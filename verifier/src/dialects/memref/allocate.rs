@@ -21,7 +21,7 @@ const POSITIVE: AttrConstraint = attributes(
 );
 
 crate::op_families! {
-    after crate::dialects::scf::LAST_CODES;
+    in super::DIALECT, after crate::dialects::scf::LAST_CODES;
 
     /// Allocates on the heap.
     Alloc = "memref.alloc",
@@ -54,7 +54,7 @@ crate::op_families! {
     AllocaScope = "memref.alloca_scope" {
         results { outputs: Variadic(ANY) }
         regions { bodyRegion: ExactlyOne }
-        traits [SingleBlock, ImplicitTerminator("memref.alloca_scope.return"), NoRegionArguments, AllocationScope]
+        traits [SingleBlock, ImplicitTerminator(AllocaScopeReturn::DEF), NoRegionArguments, AllocationScope]
         format ("custom<AllocaScope>()")
         region_rules [returns_its_results]
     }

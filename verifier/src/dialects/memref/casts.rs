@@ -12,7 +12,7 @@ const SCALAR_BUFFER: TypeConstraint =
     });
 
 crate::ops! {
-    after super::access::CODES;
+    in super::DIALECT, after super::access::CODES;
 
     /// The same buffer, with more or less known about its shape.
     Cast = "memref.cast" {

@@ -21,7 +21,7 @@ const MEMREF_TYPE: AttrConstraint = attributes(
 .of_class(TYPE_ATTR.accepts);
 
 crate::ops! {
-    after super::reshape::CODES;
+    in super::DIALECT, after super::reshape::CODES;
 
     /// A named buffer: initialised, uninitialised, or defined elsewhere.
     Global = "memref.global" {
@@ -49,6 +49,7 @@ crate::ops! {
 }
 
 impl Global<'_> {
+    /// The type of what it holds.
     pub fn memref_type(self) -> Type {
         self.r#type().as_type().unwrap_or(Type::NONE)
     }

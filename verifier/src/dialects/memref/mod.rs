@@ -39,7 +39,8 @@ use crate::ir::{Attr, AttrKind, DYNAMIC, Dialect, Op, Type, TypeConstraint, Type
 
 pub(super) const LAST_CODES: crate::ir::OpCodes = transfer::CODES;
 
-pub(crate) static DIALECT: Dialect = Dialect {
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
     ops: &[
         allocate::OPS,
         access::OPS,
@@ -50,6 +51,7 @@ pub(crate) static DIALECT: Dialect = Dialect {
         transfer::OPS,
     ],
     directives: &[
+        super::shared::INDEX_LIST,
         allocate::SCOPE,
         access::ATOMIC_BODY,
         access::PREFETCH,

@@ -29,7 +29,7 @@ const GROUPS: AttrConstraint = attributes(
 .of_class(is_array);
 
 crate::ops! {
-    after super::views::CODES;
+    in super::DIALECT, after super::views::CODES;
 
     /// The same dense elements, in the shape that another buffer holds.
     Reshape = "memref.reshape" {

@@ -8,7 +8,7 @@ use crate::ir::{
 };
 
 crate::ops! {
-    after super::globals::CODES;
+    in super::DIALECT, after super::globals::CODES;
 
     /// Copies each element to a buffer of the same shape.
     CopyOp = "memref.copy" {

@@ -19,7 +19,7 @@ const MAP: AttrConstraint = attributes(
 );
 
 crate::ops! {
-    after super::casts::CODES;
+    in super::DIALECT, after super::casts::CODES;
 
     /// A box of the elements, with a step in each dimension. Dimensions of size 1 may be dropped.
     SubView = "memref.subview" {

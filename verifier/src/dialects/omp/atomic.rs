@@ -9,7 +9,7 @@ use crate::ir::constraints::*;
 use crate::ir::{Check, Op, Type, Value, fail, require};
 
 crate::ops! {
-    after crate::dialects::vector::LAST_CODES;
+    in super::DIALECT, after crate::dialects::vector::LAST_CODES;
 
     /// Reads `x` atomically, and stores the value in `v`.
     AtomicRead = "omp.atomic.read" {
@@ -33,7 +33,7 @@ crate::ops! {
         operands { x: One(POINTER_LIKE) }
         clauses [HINT, MEMORY_ORDER]
         regions { region: ExactlyOne }
-        traits [ImplicitTerminator("omp.yield")]
+        traits [ImplicitTerminator(super::Yield::DEF)]
         format ("clauses $x `:` type($x) $region attr-dict")
         rules [takes_old_value, order_suits_access, hints_agree]
         region_rules [yields_new_value]
@@ -43,7 +43,7 @@ crate::ops! {
     AtomicCapture = "omp.atomic.capture" {
         clauses [HINT, MEMORY_ORDER]
         regions { region: ExactlyOne }
-        traits [ImplicitTerminator("omp.terminator")]
+        traits [ImplicitTerminator(super::Terminator::DEF)]
         format ("clauses $region attr-dict")
         rules [hints_agree]
         region_rules [captures_one_variable, parts_have_no_clauses]

@@ -3,17 +3,19 @@
 use crate::dialects::llvm;
 use crate::ir::constraints::{BOOL_ATTR, I64_ATTR, attributes, defaulted, is_array, types};
 use crate::ir::{
-    Attr, AttrConstraint, AttrKind, AttrSyntax, EnumDef, EnumSyntax, Signedness, Type,
+    Attr, AttrConstraint, AttrKind, AttrSyntax, EnumDef, EnumSyntax, Parametric, Signedness, Type,
     TypeConstraint, TypeKind,
 };
 
 macro_rules! enumerations {
-    ($($def:ident = $name:literal $syntax:ident $(joined by $separator:literal)? [$($case:literal = $value:literal),+];)*) => {
-        $(pub static $def: EnumDef = EnumDef {
-            name: $name,
-            cases: &[$(($case, $value)),+],
+    ($($def:ident = $name:literal $syntax:ident $(joined by $separator:literal)? $(titled $title:literal)? [$($case:literal = $value:literal $(in $versions:ident)?),+];)*) => {
+        $(#[doc = concat!("The cases of `#", $name, "`.")]
+        #[allow(unreachable_pub)]
+        pub static $def: EnumDef = EnumDef {
+            limited: &[$($(($case, crate::version::$versions),)?)+],
             separator: $crate::diagnostics!(@optional $($separator)?),
-            syntax: EnumSyntax::$syntax,
+            titles: $crate::diagnostics!(@optional $((concat!("::mlir::omp::", $title), concat!($title, "Attr")))?),
+            ..EnumDef::new($name, EnumSyntax::$syntax, &[$(($case, $value)),+])
         };)*
 
         pub(super) static ENUMERATIONS: &[&EnumDef] = &[$(&$def),*];
@@ -23,11 +25,11 @@ macro_rules! enumerations {
 enumerations! {
     BIND_KIND = "omp.bindkind" Bare ["parallel" = 0, "teams" = 1, "thread" = 2];
     CANCELLED_CONSTRUCT = "omp.cancellationconstructtype" Bare ["parallel" = 0, "loop" = 1, "sections" = 2, "taskgroup" = 3];
-    CAPTURE_CLAUSE = "omp.capture_clause" Parenthesized ["to" = 0, "link" = 1, "enter" = 2];
+    CAPTURE_CLAUSE = "omp.capture_clause" Parenthesized titled "DeclareTargetCaptureClause" ["to" = 0, "link" = 1, "enter" = 2];
     CAPTURE_KIND = "omp.variable_capture_kind" Parenthesized ["This" = 0, "ByRef" = 1, "ByCopy" = 2, "VLAType" = 3];
-    DATA_SHARING = "omp.data_sharing_type" Braced ["private" = 0, "firstprivate" = 1];
-    DEVICE_TYPE = "omp.device_type" Parenthesized ["any" = 0, "host" = 1, "nohost" = 2];
-    DOACROSS_KIND = "omp.clause_depend" Parenthesized ["dependsource" = 0, "dependsink" = 1];
+    DATA_SHARING = "omp.data_sharing_type" Braced titled "DataSharingClauseType" ["private" = 0, "firstprivate" = 1];
+    DEVICE_TYPE = "omp.device_type" Parenthesized titled "DeclareTargetDeviceType" ["any" = 0, "host" = 1, "nohost" = 2];
+    DOACROSS_KIND = "omp.clause_depend" Parenthesized titled "ClauseDepend" ["dependsource" = 0, "dependsink" = 1];
     GRAINSIZE_TYPE = "omp.grainsizetype" Bare ["strict" = 0];
     MEMORY_ORDER_KIND = "omp.memoryorderkind" Bare ["seq_cst" = 0, "acq_rel" = 1, "acquire" = 2, "release" = 3, "relaxed" = 4];
     NUM_TASKS_TYPE = "omp.numtaskstype" Bare ["strict" = 0];
@@ -41,11 +43,10 @@ enumerations! {
     TASK_DEPEND_KIND = "omp.clause_task_depend" Parenthesized ["taskdependin" = 0, "taskdependout" = 1, "taskdependinout" = 2, "taskdependmutexinoutset" = 3, "taskdependinoutset" = 4];
 }
 
+pub(super) static MAP_BOUNDS_TYPE: Parametric = Parametric::plain("omp.map_bounds_ty");
+
 pub(super) fn map_bounds_type() -> Type {
-    Type::new(TypeKind::Dialect {
-        name: "omp.map_bounds_ty",
-        parameters: Vec::new(),
-    })
+    Type::new(TypeKind::Dialect(&MAP_BOUNDS_TYPE, Vec::new()))
 }
 
 pub(super) fn is_pointer_like(ty: Type) -> bool {

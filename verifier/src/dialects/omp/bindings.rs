@@ -7,10 +7,13 @@ use crate::ir::{Attr, Check, Op, Value, require};
 /// Where one such clause keeps its parts.
 #[derive(PartialEq, Eq)]
 pub struct Binding {
+    /// The word that starts the clause.
     pub keyword: &'static str,
+    /// The operand field of its variables.
     pub variables: &'static str,
     /// The privatizer or the reduction of each variable.
     pub symbols: Option<&'static str>,
+    /// The property that says which are passed by reference.
     pub by_reference: Option<&'static str>,
 }
 
@@ -34,16 +37,24 @@ macro_rules! reducing {
 }
 
 impl Binding {
+    /// Values that the host computes for a target region.
     pub const HOST_EVAL: Self = plain("host_eval", "host_eval_vars");
+    /// A task's share in a reduction around it.
     pub const IN_REDUCTION: Self = reducing!("in_reduction");
+    /// Variables that a target region maps.
     pub const MAP: Self = plain("map_entries", "map_vars");
+    /// Variables of which each thread or task has a copy.
     pub const PRIVATE: Self = Self {
         symbols: Some("private_syms"),
         ..plain("private", "private_vars")
     };
+    /// Variables that are reduced over the construct.
     pub const REDUCTION: Self = reducing!("reduction");
+    /// Variables that the tasks of a group reduce.
     pub const TASK_REDUCTION: Self = reducing!("task_reduction");
+    /// Variables that stand for their device addresses.
     pub const USE_DEVICE_ADDR: Self = plain("use_device_addr", "use_device_addr_vars");
+    /// Pointers that stand for their device pointers.
     pub const USE_DEVICE_PTR: Self = plain("use_device_ptr", "use_device_ptr_vars");
 
     /// In the order in which they are written, which is that of their arguments.
@@ -60,8 +71,8 @@ impl Binding {
 
     /// `map_entries` binds arguments only where it is not among the any-order clauses.
     pub(super) fn is_taken_by(&self, def: &crate::ir::OpDef) -> bool {
-        def.clauses.iter().any(|clause| {
-            clause.format.is_empty()
+        def.clauses.iter().any(|(clause, _)| {
+            clause.formats.is_empty()
                 && clause
                     .operands
                     .iter()
@@ -78,14 +89,17 @@ impl Binding {
         }
     }
 
+    /// The recipe of each variable.
     pub fn symbols_of<'m>(&self, op: Op<'m>) -> Option<&'m [Attr]> {
         op.attribute(self.symbols?)?.as_array()
     }
 
+    /// One flag for each variable, if the op has any.
     pub fn by_reference_flags<'m>(&self, op: Op<'m>) -> Option<&'m [i64]> {
         op.attribute(self.by_reference?)?.as_dense_array()
     }
 
+    /// Whether the variable at `position` is passed by reference.
     pub fn is_by_reference(&self, op: Op<'_>, position: usize) -> bool {
         self.by_reference_flags(op)
             .and_then(|flags| flags.get(position))

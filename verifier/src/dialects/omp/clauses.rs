@@ -3,24 +3,20 @@
 use super::attributes::*;
 use crate::enumeration;
 use crate::ir::constraints::*;
-use crate::ir::{Arity, Attr, Clause, Op, Property};
+use crate::ir::{Attr, Clause, Op};
 
 macro_rules! clauses {
     ($(
         $clause:ident {
-            $(operands { $($operand:ident: $arity:ident($constraint:expr)),+ })?
-            $(properties { $($property:ident: $property_arity:ident($property_constraint:expr)),+ })?
-            $(format $format:literal)?
+            $(operands { $($operands:tt)* })?
+            $(properties { $($properties:tt)* })?
+            $(format $format:literal $(in $versions:ident)?)*
         }
     )*) => {$(
         pub(super) static $clause: Clause = Clause {
-            operands: $crate::ops!(@fields $($($operand: $arity($constraint)),+)?),
-            properties: &[$($(Property {
-                name: stringify!($property),
-                arity: Arity::$property_arity,
-                constraint: $property_constraint,
-            }),+)?],
-            format: $crate::ops!(@or_empty $($format)?),
+            operands: $crate::ops!(@fields $($($operands)*)?),
+            properties: $crate::ops!(@properties $($($properties)*)?),
+            formats: &[$(($format, $crate::ops!(@versions $($versions)?))),*],
         };
     )*};
 }

@@ -10,7 +10,7 @@ use crate::ir::constraints::*;
 use crate::ir::{Attr, Check, Op, OpDef, Type, fail, require};
 
 crate::ops! {
-    after super::atomic::CODES;
+    in super::DIALECT, after super::atomic::CODES;
 
     /// Loops whose counters are the arguments of its block. Several are collapsed into one.
     LoopNest = "omp.loop_nest" {

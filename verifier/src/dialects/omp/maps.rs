@@ -10,7 +10,7 @@ use crate::ir::constraints::*;
 use crate::ir::{Attr, Check, Op, Value, fail, require};
 
 crate::ops! {
-    after super::loops::CODES;
+    in super::DIALECT, after super::loops::CODES;
 
     /// The part of one dimension of an array that is mapped.
     MapBounds = "omp.map.bounds" {
@@ -56,13 +56,13 @@ crate::ops! {
 
 /// The bits of `map_type`.
 pub(super) mod bits {
-    pub const TO: i64 = 0x1;
-    pub const FROM: i64 = 0x2;
-    pub const ALWAYS: i64 = 0x4;
-    pub const DELETE: i64 = 0x8;
-    pub const IMPLICIT: i64 = 0x200;
-    pub const CLOSE: i64 = 0x400;
-    pub const PRESENT: i64 = 0x1000;
+    pub(crate) const TO: i64 = 0x1;
+    pub(crate) const FROM: i64 = 0x2;
+    pub(crate) const ALWAYS: i64 = 0x4;
+    pub(crate) const DELETE: i64 = 0x8;
+    pub(crate) const IMPLICIT: i64 = 0x200;
+    pub(crate) const CLOSE: i64 = 0x400;
+    pub(crate) const PRESENT: i64 = 0x1000;
 }
 
 fn has_an_end(op: MapBounds<'_>) -> Check {

@@ -48,7 +48,8 @@ use crate::ir::{Attr, Dialect, Op, OpDef, Region, Value};
 
 pub(super) const LAST_CODES: crate::ir::OpCodes = wrappers::CODES;
 
-pub(crate) static DIALECT: Dialect = Dialect {
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
     ops: &[
         atomic::OPS,
         loops::OPS,
@@ -62,30 +63,8 @@ pub(crate) static DIALECT: Dialect = Dialect {
     ],
     directives: syntax::DIRECTIVES,
     enums: attributes::ENUMERATIONS,
-    enum_names: &[
-        (
-            "omp.capture_clause",
-            "::mlir::omp::DeclareTargetCaptureClause",
-            "DeclareTargetCaptureClauseAttr",
-        ),
-        (
-            "omp.clause_depend",
-            "::mlir::omp::ClauseDepend",
-            "ClauseDependAttr",
-        ),
-        (
-            "omp.data_sharing_type",
-            "::mlir::omp::DataSharingClauseType",
-            "DataSharingClauseTypeAttr",
-        ),
-        (
-            "omp.device_type",
-            "::mlir::omp::DeclareTargetDeviceType",
-            "DeclareTargetDeviceTypeAttr",
-        ),
-    ],
     needs_generic_form: Some(syntax::needs_generic_form),
-    types: syntax::TYPES,
+    types: &[&attributes::MAP_BOUNDS_TYPE],
     attributes: syntax::ATTRIBUTES,
     catalogue: &[
         bindings::CATALOGUE,
@@ -110,8 +89,9 @@ pub(crate) static DIALECT: Dialect = Dialect {
 /// The format of an op with clauses that bind arguments of its region.
 const BOUND_REGION: &str = "clauses custom<BoundRegion>()";
 
+/// Whether it is an op of this dialect.
 pub fn is_omp(op: Op<'_>) -> bool {
-    op.name().starts_with("omp.")
+    op.is_of(&DIALECT)
 }
 
 fn is_composite(op: Op<'_>) -> bool {

@@ -12,7 +12,7 @@ use crate::dialects::{func, llvm};
 use crate::ir::{Attr, Check, Op, Trait, Type, Value, fail, require};
 
 crate::ops! {
-    after super::maps::CODES;
+    in super::DIALECT, after super::maps::CODES;
 
     /// Runs its region on a team of threads, and waits for them all.
     Parallel = "omp.parallel" {

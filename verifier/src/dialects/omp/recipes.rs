@@ -8,7 +8,7 @@ use crate::enumeration;
 use crate::ir::{Attr, Check, Op, Region, Type, Value, fail, require};
 
 crate::ops! {
-    after super::parallel::CODES;
+    in super::DIALECT, after super::parallel::CODES;
 
     /// A reduction: `init` gives the neutral value, and `combiner` joins two partial results.
     DeclareReduction = "omp.declare_reduction" {

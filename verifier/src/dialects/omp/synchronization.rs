@@ -9,7 +9,7 @@ use crate::ir::constraints::*;
 use crate::ir::{Attr, Check, Op, OpDef, fail, require};
 
 crate::ops! {
-    after super::recipes::CODES;
+    in super::DIALECT, after super::recipes::CODES;
 
     /// Waits for every thread of the team, and for the team's tasks.
     Barrier = "omp.barrier" {

@@ -11,7 +11,7 @@ use crate::ir::constraints::*;
 use crate::ir::{Attr, Check, Op, fail, require};
 
 crate::ops! {
-    after super::synchronization::CODES;
+    in super::DIALECT, after super::synchronization::CODES;
 
     /// Runs its region on a device. The region uses no value from outside but through its clauses.
     Target = "omp.target" {

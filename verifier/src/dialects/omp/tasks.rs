@@ -11,7 +11,7 @@ use crate::diag::Span;
 use crate::ir::{Check, Op, fail, require};
 
 crate::ops! {
-    after super::target::CODES;
+    in super::DIALECT, after super::target::CODES;
 
     /// Makes its region a task, which runs once those that it depends on have finished.
     Task = "omp.task" {

@@ -10,7 +10,7 @@ use crate::diag::Span;
 use crate::ir::{Attr, Check, Op, fail, require};
 
 crate::ops! {
-    after super::tasks::CODES;
+    in super::DIALECT, after super::tasks::CODES;
 
     /// Shares the iterations of the loop nest in it among the team.
     Wsloop = "omp.wsloop" {
@@ -62,6 +62,7 @@ crate::ops! {
     }
 }
 
+/// Whether it applies to the `omp.loop_nest` in it.
 pub fn is_loop_wrapper(op: Op<'_>) -> bool {
     op.is(Taskloop::DEF) || OPS.iter().any(|def| op.is(def))
 }

@@ -10,14 +10,14 @@ use crate::ir::{
 };
 
 crate::ops! {
-    after super::loops::CODES;
+    in super::DIALECT, after super::loops::CODES;
 
     /// Runs one of two regions; the second may have no block.
     If = "scf.if" {
         operands { condition: One(I1) }
         results { outputs: Variadic(ANY) }
         regions { thenRegion: ExactlyOne, elseRegion: AtMostOne }
-        traits [SingleBlock, ImplicitTerminator("scf.yield"), NoRegionArguments]
+        traits [SingleBlock, ImplicitTerminator(super::Yield::DEF), NoRegionArguments]
         format ("custom<If>()")
         rules [always_gives_results]
         region_rules [regions_yield_results]
@@ -29,7 +29,7 @@ crate::ops! {
         results { outputs: Variadic(ANY) }
         properties { cases: One(I64_ARRAY) }
         regions { defaultRegion: ExactlyOne, caseRegions: VariadicOfOne }
-        traits [SingleBlock, ImplicitTerminator("scf.yield")]
+        traits [SingleBlock, ImplicitTerminator(super::Yield::DEF)]
         format ("$arg attr-dict (`->` type($outputs)^)? custom<SwitchCases>($cases, $caseRegions)")
         rules [one_region_for_each_case, cases_yield_results]
         region_rules [regions_yield_results]

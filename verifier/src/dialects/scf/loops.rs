@@ -9,14 +9,14 @@ use crate::ir::{
 };
 
 crate::ops! {
-    after crate::dialects::cf::CODES;
+    in super::DIALECT, after crate::dialects::cf::CODES;
 
     /// A counted loop. Its block takes the counter, then the values that it carries.
     For = "scf.for" {
         operands { lowerBound: One(INTEGER_OR_INDEX), upperBound: One(INTEGER_OR_INDEX), step: One(INTEGER_OR_INDEX), initArgs: Variadic(ANY) }
         results { outputs: Variadic(ANY) }
         regions { region: ExactlyOne }
-        traits [SingleBlock, ImplicitTerminator("scf.yield"), AllocationScope]
+        traits [SingleBlock, ImplicitTerminator(super::Yield::DEF), AllocationScope]
         format ("custom<For>()")
         relations {
             upperBound = same(lowerBound) "all of {lowerBound, upperBound, step} have same type",

@@ -22,7 +22,8 @@ use crate::ir::Dialect;
 
 pub(super) const LAST_CODES: crate::ir::OpCodes = parallel::CODES;
 
-pub(crate) static DIALECT: Dialect = Dialect {
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
     ops: &[loops::OPS, choices::OPS, parallel::OPS],
     directives: &[
         loops::FOR,

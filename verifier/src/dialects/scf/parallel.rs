@@ -27,14 +27,14 @@ const MAPPING: AttrConstraint = attributes(
 .of_class(is_array);
 
 crate::ops! {
-    after super::choices::CODES;
+    in super::DIALECT, after super::choices::CODES;
 
     /// A nest of loops whose iterations are independent, apart from their reductions.
     Parallel = "scf.parallel" {
         operands { lowerBound: Variadic(INDEX), upperBound: Variadic(INDEX), step: Variadic(INDEX), initVals: Variadic(ANY) }
         results { outputs: Variadic(ANY) }
         regions { region: ExactlyOne }
-        traits [AttrSizedOperands, SingleBlock, ImplicitTerminator("scf.reduce"), AllocationScope]
+        traits [AttrSizedOperands, SingleBlock, ImplicitTerminator(Reduce::DEF), AllocationScope]
         format ("custom<Parallel>()")
         rules [has_positive_steps, has_a_counter_for_each_step, reduces_to_its_results]
     }
@@ -67,7 +67,7 @@ crate::ops! {
         results { outputs: Variadic(ANY) }
         properties { staticLowerBound: One(I64_ARRAY), staticUpperBound: One(I64_ARRAY), staticStep: One(I64_ARRAY), mapping: Optional(MAPPING) }
         regions { region: ExactlyOne }
-        traits [AttrSizedOperands, SingleBlock, ImplicitTerminator("scf.forall.in_parallel"), AllocationScope]
+        traits [AttrSizedOperands, SingleBlock, ImplicitTerminator(InParallel::DEF), AllocationScope]
         format ("custom<Forall>()")
         rules [block_suits_the_grid, lists_suit_the_grid]
         region_rules [gives_its_shared_tensors]

@@ -11,7 +11,7 @@ const STATIC_MEMREF: TypeConstraint = types("statically shaped memref of any typ
 .of_class(is_ranked_memref);
 
 crate::ops! {
-    after super::rearrange::CODES;
+    in super::DIALECT, after super::rearrange::CODES;
 
     /// The same lanes in the same order, with dimensions merged or split.
     ShapeCast = "vector.shape_cast" {

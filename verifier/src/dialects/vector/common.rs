@@ -75,7 +75,7 @@ pub(super) struct Dimension {
 }
 
 impl Dimension {
-    pub const fn fixed(size: i64) -> Self {
+    pub(super) const fn fixed(size: i64) -> Self {
         Self {
             size,
             scalable: false,

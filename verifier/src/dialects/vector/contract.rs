@@ -6,11 +6,14 @@ use crate::diag::Span;
 use crate::ir::constraints::*;
 use crate::ir::*;
 
+/// Whether an iterator of a contraction is kept or summed over.
 pub static ITERATOR_TYPE: EnumDef = EnumDef {
-    name: "vector.iterator_type",
-    cases: &[("parallel", 0), ("reduction", 1)],
-    separator: None,
-    syntax: EnumSyntax::Bracketed,
+    titles: Some(("::mlir::vector::IteratorType", "Vector_IteratorTypeEnum")),
+    ..EnumDef::new(
+        "vector.iterator_type",
+        EnumSyntax::Bracketed,
+        &[("parallel", 0), ("reduction", 1)],
+    )
 };
 
 const LIST: AttrConstraint = attributes("array attribute", is_array, AttrSyntax::Plain);
@@ -28,7 +31,7 @@ const ITERATORS: AttrConstraint = attributes(
 .of_class(is_array);
 
 crate::ops! {
-    after super::reduce::CODES;
+    in super::DIALECT, after super::reduce::CODES;
 
     /// Multiplies `lhs` and `rhs` at every point of an iteration space, and folds the products into
     /// `acc`. The two masks are MLIR 15's; MLIR 20 wraps the op in `vector.mask`.

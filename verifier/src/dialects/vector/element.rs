@@ -11,7 +11,7 @@ pub const POISON: i64 = -1;
 const SCALABLE_ROW: TypeConstraint = vectors(" of ranks 1", |ty| is_row(ty) && ty.is_scalable());
 
 crate::ops! {
-    after super::product::CODES;
+    in super::DIALECT, after super::product::CODES;
 
     /// The lane or the smaller vector at a position.
     Extract = "vector.extract" {

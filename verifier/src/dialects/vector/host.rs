@@ -6,17 +6,23 @@ use crate::enumeration;
 use crate::ir::constraints::*;
 use crate::ir::*;
 
+/// What `vector.print` writes after its value.
 pub static PUNCTUATION: EnumDef = EnumDef {
-    name: "vector.punctuation",
-    cases: &[
-        ("no_punctuation", 0),
-        ("newline", 1),
-        ("comma", 2),
-        ("open", 3),
-        ("close", 4),
-    ],
-    separator: None,
-    syntax: EnumSyntax::Bracketed,
+    titles: Some((
+        "::mlir::vector::PrintPunctuation",
+        "Vector_PrintPunctuation",
+    )),
+    ..EnumDef::new(
+        "vector.punctuation",
+        EnumSyntax::Bracketed,
+        &[
+            ("no_punctuation", 0),
+            ("newline", 1),
+            ("comma", 2),
+            ("open", 3),
+            ("close", 4),
+        ],
+    )
 };
 
 // MLIR has no summary for this one.
@@ -36,7 +42,7 @@ const TEXT: AttrConstraint = AttrConstraint {
 };
 
 crate::ops! {
-    after super::mask::CODES;
+    in super::DIALECT, after super::mask::CODES;
 
     /// Prints a value, a string or punctuation.
     Print = "vector.print" {

@@ -7,7 +7,7 @@ use crate::ir::constraints::*;
 use crate::ir::*;
 
 crate::ops! {
-    after super::host::CODES;
+    in super::DIALECT, after super::host::CODES;
 
     /// The share of a vector that belongs to the worker with these ids.
     ExtractMap = "vector.extract_map" {
@@ -44,7 +44,7 @@ crate::ops! {
         results { outputs: Variadic(ANY) }
         properties { warp_size: One(I64_ATTR) }
         regions { warpRegion: ExactlyOne }
-        traits [ImplicitTerminator("vector.yield")]
+        traits [ImplicitTerminator(super::Yield::DEF)]
         format ("custom<Warp>()")
         rules [distributes_over_warp]
     }

@@ -14,7 +14,7 @@ const ANY_MASK: TypeConstraint = types("vector of 1-bit signless integer values"
 });
 
 crate::ops! {
-    after super::transfer::CODES;
+    in super::DIALECT, after super::transfer::CODES;
 
     /// A mask that is set in the box of constant sizes that starts at its first lane.
     ConstantMask = "vector.constant_mask" {
@@ -39,7 +39,7 @@ crate::ops! {
         operands { mask: One(MASK), passthru: Optional(ANY) }
         results { outputs: Variadic(ANY) }
         regions { maskRegion: ExactlyOne }
-        traits [ImplicitTerminator("vector.yield"), NoRegionArguments]
+        traits [ImplicitTerminator(super::Yield::DEF), NoRegionArguments]
         format ("custom<Mask>()")
         rules [holds_one_op, masks_maskable_op]
     }

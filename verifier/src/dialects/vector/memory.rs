@@ -23,7 +23,7 @@ const FIXED_MASK: TypeConstraint = vectors(
 );
 
 crate::ops! {
-    after super::cast::CODES;
+    in super::DIALECT, after super::cast::CODES;
 
     /// Reads consecutive elements.
     Load = "vector.load" {

@@ -41,7 +41,8 @@ use crate::ir::{Dialect, Op};
 
 pub(super) const LAST_CODES: crate::ir::OpCodes = legacy::CODES;
 
-pub(crate) static DIALECT: Dialect = Dialect {
+/// The dialect.
+pub static DIALECT: Dialect = Dialect {
     ops: &[
         reduce::OPS,
         contract::OPS,
@@ -58,23 +59,6 @@ pub(crate) static DIALECT: Dialect = Dialect {
     ],
     directives: syntax::DIRECTIVES,
     enums: &[&COMBINING_KIND, &ITERATOR_TYPE, &PUNCTUATION],
-    enum_names: &[
-        (
-            "vector.kind",
-            "::mlir::vector::CombiningKind",
-            "Vector_CombiningKindAttr",
-        ),
-        (
-            "vector.iterator_type",
-            "::mlir::vector::IteratorType",
-            "Vector_IteratorTypeEnum",
-        ),
-        (
-            "vector.punctuation",
-            "::mlir::vector::PrintPunctuation",
-            "Vector_PrintPunctuation",
-        ),
-    ],
     catalogue: &[
         common::CATALOGUE,
         reduce::CATALOGUE,

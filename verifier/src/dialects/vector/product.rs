@@ -27,7 +27,7 @@ const EXTENT: AttrConstraint = attributes(
 );
 
 crate::ops! {
-    after super::contract::CODES;
+    in super::DIALECT, after super::contract::CODES;
 
     /// `lhs * rhs + acc`, rounded once.
     Fma = "vector.fma" {

@@ -14,7 +14,7 @@ const INDEX_ROW: TypeConstraint = vectors("vector of index values of ranks 1", |
 });
 
 crate::ops! {
-    after super::slice::CODES;
+    in super::DIALECT, after super::slice::CODES;
 
     /// Repeats a scalar or a vector to fill a larger vector.
     Broadcast = "vector.broadcast" {

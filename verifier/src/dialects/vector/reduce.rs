@@ -7,28 +7,31 @@ use crate::enumeration;
 use crate::ir::constraints::*;
 use crate::ir::*;
 
+/// How lanes are combined.
 pub static COMBINING_KIND: EnumDef = EnumDef {
-    name: "vector.kind",
-    cases: &[
-        ("add", 0),
-        ("mul", 1),
-        ("minui", 2),
-        ("minsi", 3),
-        ("minnumf", 4),
-        ("maxui", 5),
-        ("maxsi", 6),
-        ("maxnumf", 7),
-        ("and", 8),
-        ("or", 9),
-        ("xor", 10),
-        ("maximumf", 12),
-        ("minimumf", 11),
-        // MLIR 15's names for the two that propagate NaN. The first name of a value is the one printed.
-        ("minf", 11),
-        ("maxf", 12),
-    ],
-    separator: None,
-    syntax: EnumSyntax::Bracketed,
+    titles: Some(("::mlir::vector::CombiningKind", "Vector_CombiningKindAttr")),
+    ..EnumDef::new(
+        "vector.kind",
+        EnumSyntax::Bracketed,
+        &[
+            ("add", 0),
+            ("mul", 1),
+            ("minui", 2),
+            ("minsi", 3),
+            ("minnumf", 4),
+            ("maxui", 5),
+            ("maxsi", 6),
+            ("maxnumf", 7),
+            ("and", 8),
+            ("or", 9),
+            ("xor", 10),
+            ("maximumf", 12),
+            ("minimumf", 11),
+            // MLIR 15's names for the two that propagate NaN. The first name of a value is the one printed.
+            ("minf", 11),
+            ("maxf", 12),
+        ],
+    )
 };
 
 pub(super) const KIND: AttrConstraint = enumeration!(
@@ -38,7 +41,7 @@ pub(super) const KIND: AttrConstraint = enumeration!(
 pub(super) const KIND_OR_ADD: AttrConstraint = defaulted(KIND, || COMBINING_KIND.case("add"));
 
 crate::ops! {
-    after crate::dialects::memref::LAST_CODES;
+    in super::DIALECT, after crate::dialects::memref::LAST_CODES;
 
     /// Folds the lanes of a vector into one scalar.
     Reduction = "vector.reduction" {

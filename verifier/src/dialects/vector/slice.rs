@@ -6,7 +6,7 @@ use crate::ir::constraints::*;
 use crate::ir::*;
 
 crate::ops! {
-    after super::element::CODES;
+    in super::DIALECT, after super::element::CODES;
 
     /// The box of a vector that starts at `offsets` and has `sizes`.
     ExtractStridedSlice = "vector.extract_strided_slice" {

@@ -15,7 +15,7 @@ const RANKED_TENSOR: TypeConstraint = types("ranked tensor of any type values", 
 });
 
 crate::ops! {
-    after super::memory::CODES;
+    in super::DIALECT, after super::memory::CODES;
 
     /// Reads a box of a memref or tensor. Lanes that are outside it or masked off get `padding`.
     TransferRead = "vector.transfer_read" {
@@ -41,12 +41,17 @@ crate::ops! {
 /// The parts that a read and a write both have.
 #[derive(Clone, Copy)]
 pub struct Transfer<'m> {
+    /// The memref or the tensor.
     pub source: Value,
+    /// Where in it the transfer starts.
     pub indices: &'m [Value],
     /// The result of a read, or what a write stores.
     pub vector: Value,
+    /// Which lanes take part.
     pub mask: Option<Value>,
+    /// From the dimensions of the source to those of the vector.
     pub map: &'m AffineMap,
+    /// For each dimension of the vector, whether it is known to fit.
     pub in_bounds: &'m [Attr],
 }
 

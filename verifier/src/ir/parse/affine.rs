@@ -42,7 +42,7 @@ impl<'t> Parser<'t> {
     }
 
     /// `(d0, d1) -> (d1, d0)`, without `affine_map<..>` around it.
-    pub fn affine_map(&mut self) -> Parsed<AffineMap> {
+    pub(crate) fn affine_map(&mut self) -> Parsed<AffineMap> {
         match (self.span(), self.map_or_set()?) {
             (_, AttrKind::AffineMap(map)) => Ok(map),
             (at, _) => fail(BadAffine {

@@ -6,22 +6,23 @@ use super::errors::*;
 use super::lexer::Kind;
 use super::{Parsed, Parser, numbers};
 use crate::diag::{Diagnostic, Span, did_you_mean};
-use crate::ir::{Attr, AttrKind, DYNAMIC, Dialect, EnumDef, EnumSyntax, Type, fail};
+use crate::ir::{Attr, AttrKind, DYNAMIC, EnumDef, EnumSyntax, Type, fail};
 
 /// An entry of a dictionary, and where it is written.
 pub(super) type Named = (String, Attr, Span);
 
 impl Parser<'_> {
+    /// Any attribute.
     pub fn attr(&mut self) -> Parsed<Attr> {
         self.nested(|parser| parser.any_attr(None))
     }
 
     /// An attribute whose type is not written.
-    pub fn attr_of(&mut self, ty: Type) -> Parsed<Attr> {
+    pub(crate) fn attr_of(&mut self, ty: Type) -> Parsed<Attr> {
         self.nested(|parser| parser.any_attr(Some(ty)))
     }
 
-    pub fn at_attr(&self) -> bool {
+    pub(crate) fn at_attr(&self) -> bool {
         matches!(
             self.token.kind,
             Kind::Symbol | Kind::Hash | Kind::Integer | Kind::Float | Kind::String
@@ -32,7 +33,7 @@ impl Parser<'_> {
             || self.at_type()
     }
 
-    pub fn eat_attr(&mut self) -> Parsed<Option<Attr>> {
+    pub(crate) fn eat_attr(&mut self) -> Parsed<Option<Attr>> {
         self.at_attr().then(|| self.attr()).transpose()
     }
 
@@ -191,13 +192,14 @@ impl Parser<'_> {
     }
 
     /// One case of an enumeration, or flags with their separator between them.
-    pub fn enum_case(&mut self, def: &'static EnumDef) -> Parsed<u64> {
+    pub(crate) fn enum_case(&mut self, def: &'static EnumDef) -> Parsed<u64> {
         let mut value = 0;
         loop {
             let (at, word) = (self.span(), self.keyword()?);
-            let Some(case) = def.value_of(word) else {
-                let cases = || def.cases.iter().map(|case| case.0);
-                let (name, hint) = (enum_names(def).0, did_you_mean(word, cases()));
+            let known = def.cases_in(self.version());
+            let Some((_, case)) = known.clone().find(|case| case.0 == word) else {
+                let cases = || known.clone().map(|case| case.0);
+                let (name, hint) = (titles(def).0, did_you_mean(word, cases()));
                 return self.fail(UnknownCase {
                     name,
                     cases: cases().collect::<Vec<_>>().join(", "),
@@ -227,7 +229,7 @@ impl Parser<'_> {
             open.split(' ').try_for_each(|token| self.expect(token))
         })?;
         let value = self.enum_case(def).map_err(|first| {
-            let (name, attribute) = enum_names(def);
+            let (name, attribute) = titles(def);
             let second: Diagnostic = self.in_custom_op(BadParameter {
                 attribute,
                 name,
@@ -240,9 +242,6 @@ impl Parser<'_> {
     }
 }
 
-/// The names that MLIR's messages give to an enumeration and to its attribute.
-fn enum_names(def: &EnumDef) -> (&'static str, &'static str) {
-    let names = Dialect::of(def.name)
-        .and_then(|dialect| dialect.enum_names.iter().find(|names| names.0 == def.name));
-    names.map_or((def.name, def.name), |names| (names.1, names.2))
+fn titles(def: &EnumDef) -> (&'static str, &'static str) {
+    def.titles.unwrap_or((def.name, def.name))
 }

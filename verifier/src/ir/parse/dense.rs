@@ -3,7 +3,8 @@
 use super::errors::*;
 use super::lexer::Kind;
 use super::numbers::Literal;
-use super::{Checkpoint, Parsed, Parser};
+use super::tokens::Checkpoint;
+use super::{Parsed, Parser};
 use crate::diag::Span;
 use crate::ir::float::FloatFormat;
 use crate::ir::{Attr, AttrKind, Check, DYNAMIC, Signedness, Type, TypeKind, fail, require};
@@ -391,7 +392,7 @@ impl Parser<'_> {
     }
 
     /// `[1, 2]`: a dense array whose element type is known.
-    pub fn bare_dense_array(&mut self, element: Type) -> Parsed<Attr> {
+    pub(crate) fn bare_dense_array(&mut self, element: Type) -> Parsed<Attr> {
         let values = self.delimited("[", "]", |parser| match element.bits() {
             Some(1) => parser.array_element(element),
             _ if element.is_float() => parser.array_element(element),

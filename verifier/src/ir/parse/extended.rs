@@ -55,6 +55,10 @@ struct Extended<'t> {
     span: Span,
 }
 
+fn find(list: &[&'static Parametric], name: &str) -> Option<&'static Parametric> {
+    list.iter().copied().find(|known| known.name == name)
+}
+
 impl<'t> Parser<'t> {
     /// `#name = attribute` or `!name = type`.
     pub(super) fn alias_definition(&mut self) -> Check {
@@ -219,10 +223,14 @@ impl<'t> Parser<'t> {
                 name[extended.dialect.len() + 1..].to_owned(),
                 extended.dialect.to_owned(),
             );
-            let has_any = Dialect::of(&dialect).is_some_and(|known| match kind {
-                "type" => !known.types.is_empty(),
-                _ => !known.attributes.is_empty() || !known.enums.is_empty(),
-            });
+            let has_any =
+                self.options
+                    .registry
+                    .dialect_of(&dialect)
+                    .is_some_and(|known| match kind {
+                        "type" => !known.types.is_empty(),
+                        _ => !known.attributes.is_empty() || !known.enums.is_empty(),
+                    });
             // MLIR's usual wording has two spaces.
             let original = if has_any {
                 format!("unknown  {kind} `{name}` in dialect `{dialect}`")
@@ -252,17 +260,17 @@ impl<'t> Parser<'t> {
                 None => self.undefined_alias(self.type_aliases.keys().copied().collect()),
             };
         };
-        let Some(dialect) = Dialect::of(extended.dialect) else {
+        let Some(dialect) = self.options.registry.dialect_of(extended.dialect) else {
             return Ok(Type::new(TypeKind::Opaque(self.opaque(&extended, "type")?)));
         };
         self.registered(&extended, "type", |parser, name| {
-            let Some(known) = Parametric::find(dialect.types, name) else {
+            let Some(known) = find(dialect.types, name) else {
                 return Ok(None);
             };
-            Ok(Some(Type::new(TypeKind::Dialect {
-                name: known.name,
-                parameters: (known.parse)(parser)?,
-            })))
+            Ok(Some(Type::new(TypeKind::Dialect(
+                known,
+                (known.parse)(parser)?,
+            ))))
         })
     }
 
@@ -275,11 +283,15 @@ impl<'t> Parser<'t> {
         };
         let name = &self.peek()[1..];
         let is_partial = |dialect: &&Dialect| {
-            let is_declared = Parametric::find(dialect.attributes, name).is_some()
+            let is_declared = find(dialect.attributes, name).is_some()
                 || dialect.enums.iter().any(|def| def.name == name);
             OPAQUE_DIALECTS.contains(&dialect.name) && !is_declared && !extended.is_wrapped
         };
-        let Some(dialect) = Dialect::of(extended.dialect).filter(|dialect| !is_partial(dialect))
+        let Some(dialect) = self
+            .options
+            .registry
+            .dialect_of(extended.dialect)
+            .filter(|dialect| !is_partial(dialect))
         else {
             let text = self.opaque(&extended, "attribute")?;
             let ty = if known.is_none() && self.eat(":") {
@@ -292,7 +304,7 @@ impl<'t> Parser<'t> {
         self.registered(&extended, "attribute", |parser, name| {
             match (
                 dialect.enums.iter().find(|def| def.name == name),
-                Parametric::find(dialect.attributes, name),
+                find(dialect.attributes, name),
             ) {
                 (Some(def), _) => parser.enum_attr(def).map(Some),
                 (None, Some(known)) => parser.parametric_attr(known).map(Some),
@@ -301,10 +313,7 @@ impl<'t> Parser<'t> {
         })
     }
 
-    pub(super) fn parametric_attr(&mut self, known: &Parametric) -> Parsed<Attr> {
-        Ok(Attr::new(AttrKind::Dialect {
-            name: known.name,
-            parameters: (known.parse)(self)?,
-        }))
+    pub(super) fn parametric_attr(&mut self, known: &'static Parametric) -> Parsed<Attr> {
+        Ok(Attr::new(AttrKind::Dialect(known, (known.parse)(self)?)))
     }
 }

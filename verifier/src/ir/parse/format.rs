@@ -4,16 +4,16 @@ use super::errors::*;
 use super::lexer::Kind;
 use super::{Parsed, Parser};
 use crate::diag::{Span, did_you_mean};
-use crate::ir::format::{Element, Slot};
+use crate::ir::format::Element;
+use crate::ir::schema::Slot;
 use crate::ir::{
-    Arity, Attr, AttrKind, AttrSyntax, Blocks, Check, EnumDef, EnumSyntax, OpDef, Property, Trait,
-    Type,
+    Arity, Attr, AttrKind, AttrSyntax, Blocks, Check, EnumDef, EnumSyntax, Property, Trait, Type,
 };
 
 impl Parser<'_> {
     /// Reads what `format` describes, as a part of a custom directive.
     pub fn run_format(&mut self, format: &'static str) -> Check {
-        self.run(self.op.def.compile(format))
+        self.run(self.op.form.fragment(self.op.def, format))
     }
 
     pub(super) fn run(&mut self, elements: &[Element]) -> Check {
@@ -34,7 +34,7 @@ impl Parser<'_> {
         match element {
             &Element::FunctionType(inputs, results) => self.function_type_field(inputs, results),
             &Element::Property { index, qualified } => {
-                self.property_field(&self.op.def.schema().properties[index], qualified)
+                self.property_field(&self.op.form.properties[index], qualified)
             }
             &Element::Region(index) => self.region_field(index),
             &Element::Successor(index) => self.successor_field(index),
@@ -42,7 +42,7 @@ impl Parser<'_> {
             &Element::AttrDict { keyword: true } => {
                 let (at, first) = (self.span(), self.op.attributes.len());
                 self.attr_dict_with_keyword()?;
-                self.upgrade_dictionary(first, at)
+                self.check_inherent(first, at)
             }
             Element::Optional {
                 then, otherwise, ..
@@ -76,23 +76,6 @@ impl Parser<'_> {
         }
     }
 
-    /// An older spelling of a property must be rewritten before it is judged.
-    fn upgrade_dictionary(&mut self, first: usize, at: Span) -> Check {
-        let upgrade = self
-            .op
-            .def
-            .compiled()
-            .dialect
-            .and_then(|dialect| dialect.upgrade);
-        match (self.check_inherent(first, at), upgrade) {
-            (Err(_), Some(upgrade)) => {
-                upgrade(self);
-                self.check_inherent(0, at)
-            }
-            (outcome, _) => outcome,
-        }
-    }
-
     /// Whether the next token can begin `element`.
     fn starts(&self, element: &Element) -> bool {
         match *element {
@@ -101,9 +84,7 @@ impl Parser<'_> {
             Element::Types(_) => self.at_type(),
             Element::Region(_) => self.at("{"),
             Element::Successor(_) => self.at_successor(),
-            Element::Property { index, .. } => {
-                self.at_property(&self.op.def.schema().properties[index])
-            }
+            Element::Property { index, .. } => self.at_property(&self.op.form.properties[index]),
             _ => true,
         }
     }
@@ -130,18 +111,18 @@ impl Parser<'_> {
     }
 
     /// Records that a clause runs from `start` to here, for [`Op::attribute_span`](crate::ir::Op::attribute_span).
-    pub fn note_clause(&mut self, keyword: &'static str, start: Span) {
+    pub(crate) fn note_clause(&mut self, keyword: &'static str, start: Span) {
         self.op.clauses.push((keyword, self.since(start)));
     }
 
     /// Reads `attr-dict` as a format does: what it gives replaces what the syntax around it gave.
-    pub fn overriding_attr_dict(&mut self) -> Check {
+    pub(crate) fn overriding_attr_dict(&mut self) -> Check {
         if !self.at("{") {
             return Ok(());
         }
         let (at, given) = (self.span(), std::mem::take(&mut self.op.attributes));
         self.attr_dict()?;
-        self.upgrade_dictionary(0, at)?;
+        self.check_inherent(0, at)?;
         let kept: Vec<_> = given
             .into_iter()
             .filter(|known| self.get(&known.0).is_none())
@@ -189,7 +170,7 @@ impl Parser<'_> {
 
     fn operand_field(&mut self, slot: Slot) -> Check {
         self.op.groups[slot].span = self.span();
-        match self.op.def.slot_arity(slot) {
+        match self.op.form.arity(slot) {
             Arity::Variadic => return self.operand_list(slot),
             Arity::Optional if !self.at_operand() => {}
             _ => {
@@ -201,7 +182,8 @@ impl Parser<'_> {
     }
 
     fn type_field(&mut self, slot: Slot) -> Check {
-        let (at, field) = (self.span(), self.op.def.slot_field(slot));
+        let at = self.span();
+        let field = self.op.form.fields.get(slot);
         match field.map_or(Arity::Variadic, |field| field.arity) {
             Arity::Variadic => self.op.groups[slot].types = self.types()?,
             Arity::Optional if !self.at_type() => {}
@@ -222,7 +204,7 @@ impl Parser<'_> {
     }
 
     /// "invalid kind of type specified", or of attribute, for what has been read since `start`.
-    pub fn wrong_kind<T>(
+    pub(crate) fn wrong_kind<T>(
         &self,
         kind: &'static str,
         wanted: &'static str,
@@ -246,13 +228,14 @@ impl Parser<'_> {
     }
 
     /// Reads a property as `$name` in a format does.
-    pub fn property(&mut self, name: &str) -> Check {
+    pub(crate) fn property(&mut self, name: &str) -> Check {
         let index = self
             .op
             .def
-            .property_index(name)
+            .schema()
+            .property_slot(name)
             .expect("the op declares this property");
-        self.property_field(&self.op.def.schema().properties[index], false)
+        self.property_field(&self.op.form.properties[index], false)
     }
 
     fn property_field(&mut self, property: &Property, qualified: bool) -> Check {
@@ -284,8 +267,9 @@ impl Parser<'_> {
     /// A case as a keyword or as a string.
     fn keyword_case(&mut self, def: &'static EnumDef, name: &'static str) -> Parsed<Attr> {
         let (at, word) = (self.span(), self.peek());
-        let cases = || def.cases.iter().map(|case| case.0);
-        if let Some(value) = def.value_of(word.trim_matches('"')) {
+        let known = def.cases_in(self.version());
+        let cases = || known.clone().map(|case| case.0);
+        if let Some((_, value)) = known.clone().find(|case| case.0 == word.trim_matches('"')) {
             self.advance();
             return Ok(def.attribute(value));
         }
@@ -315,9 +299,9 @@ impl Parser<'_> {
         let mut is_due = !is_variadic || self.at("{");
         while is_due {
             let region = self.region(&[])?;
-            match def.implicit_terminator().and_then(OpDef::named) {
+            match self.op.form.implicit_terminator {
                 Some(terminator) => self.ensure_terminator(region, terminator),
-                None if def.traits.contains(&Trait::SingleBlock) => _ = self.ensure_block(region),
+                None if def.has(Trait::SingleBlock) => _ = self.ensure_block(region),
                 None => {}
             }
             self.add_region(region);
@@ -359,25 +343,24 @@ impl Parser<'_> {
 
     /// Fills in the types that the custom form leaves out.
     pub(super) fn infer_types(&mut self) {
-        let def = self.op.def;
-        let (operands, slots) = (def.schema().operands.len(), def.all_operands());
-        let (has_flat_operands, has_flat_results) = (
-            !self.op.groups[slots].uses.is_empty(),
-            !self.op.groups[slots + 1].types.is_empty(),
-        );
-        let shared = def.traits.iter().find_map(|it| match it {
+        let form = self.op.form;
+        let operands = self.op.def.schema().operands.len();
+        let slots = form.all_operands();
+        let has_flat_operands = !self.op.groups[slots].uses.is_empty();
+        let has_flat_results = !self.op.groups[slots + 1].types.is_empty();
+        let shared = form.traits.iter().find_map(|it| match it {
             Trait::SameOperandsAndResultType => Some(slots + 2),
             Trait::SameTypeOperands => Some(operands),
             _ => None,
         });
         // A relation may depend on another, which is settled in a later round.
-        for _ in 0..=def.relations.len() {
+        for _ in 0..=form.relations.len() {
             let mut is_settled = true;
             for slot in 0..slots + usize::from(has_flat_operands) {
                 let group = &self.op.groups[slot];
                 let is_result = (operands..slots).contains(&slot);
                 let is_due = if is_result {
-                    def.slot_arity(slot) == Arity::One && !has_flat_results
+                    form.arity(slot) == Arity::One && !has_flat_results
                 } else {
                     !group.uses.is_empty()
                 };
@@ -396,13 +379,10 @@ impl Parser<'_> {
 
     /// `shared` is the number of leading slots that all have one type.
     fn inferred_type(&self, slot: Slot, shared: Option<usize>) -> Option<Type> {
-        let (def, groups) = (self.op.def, &self.op.groups);
-        let mut relations = def
-            .relations
-            .iter()
-            .zip(&def.compiled().relations)
-            .filter(|(_, slots)| slots.0 == Some(slot));
-        let related = relations.find_map(|(relation, slots)| match slots.1 {
+        let form = self.op.form;
+        let groups = &self.op.groups;
+        let mut relations = form.relations.iter().filter(|it| it.1 == Some(slot));
+        let related = relations.find_map(|(relation, _, source)| match *source {
             Some(source) => groups[source].types.first().copied().map(relation.derive),
             None => Some((relation.derive)(
                 self.get(relation.source)?.ty().unwrap_or(Type::NONE),
@@ -414,6 +394,6 @@ impl Parser<'_> {
                     .iter()
                     .find_map(|group| group.types.first().copied())
             })
-            .or_else(|| def.slot_field(slot)?.constraint.only)
+            .or_else(|| form.fields.get(slot)?.constraint.only)
     }
 }

@@ -32,7 +32,7 @@ pub(super) enum Flaw {
 }
 
 impl Flaw {
-    pub fn message(self) -> &'static str {
+    pub(crate) fn message(self) -> &'static str {
         match self {
             Self::Character => "unexpected character",
             Self::Ellipsis => "expected three consecutive dots for an ellipsis",

@@ -1,10 +1,14 @@
-//! Locations. They are checked and then dropped: a diagnostic points at the op's own text.
+//! Locations. Each is kept as its text, with the aliases in it spelt out.
 
 use super::errors::*;
 use super::lexer::Kind;
-use super::{Parsed, Parser};
+use super::{Parsed, Parser, Use};
 use crate::diag::Span;
 use crate::ir::{Attr, AttrKind, Check, fail};
+
+fn located(instance: &str) -> Attr {
+    Attr::new(AttrKind::Opaque(format!("loc({instance})"), None))
+}
 
 /// What is between the parentheses of a location attribute.
 fn instance(attr: &Attr, at: Span) -> Parsed<&str> {
@@ -28,39 +32,65 @@ fn instance(attr: &Attr, at: Span) -> Parsed<&str> {
 }
 
 impl Parser<'_> {
-    /// The `loc(..)` that may follow an op or an argument.
-    pub fn trailing_location(&mut self) -> Check {
+    /// The `loc(..)` that may follow an op or an argument. An alias that is not yet defined stands
+    /// as its name.
+    #[inline]
+    pub(crate) fn trailing_location(&mut self) -> Parsed<Option<Attr>> {
         if !self.eat("loc") {
-            return Ok(());
+            return Ok(None);
         }
         self.expect_as("(", "'(' in location")?;
-        if self.at_kind(Kind::Hash) && !self.peek().contains('.') {
-            let (at, name) = (self.span(), &self.advance()[1..]);
-            match self.attribute_aliases.get(name) {
-                Some(alias) => drop(instance(&alias.value, at)?),
-                None => self.location_aliases.push((name, at)),
-            }
+        let location = if self.at_kind(Kind::Hash) && !self.peek().contains('.') {
+            self.location_alias()?
         } else {
-            self.location()?;
-        }
-        self.expect_as(")", "')' in location")
+            located(&self.location()?)
+        };
+        self.expect_as(")", "')' in location")?;
+        Ok(Some(location))
     }
 
-    pub(super) fn check_location_aliases(&self) -> Check {
-        self.location_aliases.iter().try_for_each(|&(name, at)| {
+    fn location_alias(&mut self) -> Parsed<Attr> {
+        let at = self.span();
+        let name = &self.advance()[1..];
+        let Some(alias) = self.attribute_aliases.get(name) else {
+            self.location_aliases.push((name, at));
+            return Ok(Attr::string(name));
+        };
+        instance(&alias.value, at).map(|_| alias.value.clone())
+    }
+
+    pub(super) fn argument_location(&mut self, name: Use) -> Check {
+        let location = self.trailing_location()?;
+        (self.argument_locations).extend(location.map(|location| (name.span, location)));
+        Ok(())
+    }
+
+    pub(super) fn resolve_location_aliases(&mut self) -> Check {
+        for &(name, at) in &self.location_aliases {
             match self.attribute_aliases.get(name) {
-                Some(alias) => instance(&alias.value, at).map(drop),
-                None => fail(UndefinedLocation { at }),
+                Some(alias) => drop(instance(&alias.value, at)?),
+                None => return fail(UndefinedLocation { at }),
             }
-        })
+        }
+        let of_ops = self
+            .module
+            .rare
+            .iter_mut()
+            .flat_map(|rare| &mut rare.location);
+        for location in of_ops.chain(self.module.argument_locations.values_mut()) {
+            if let Some(name) = location.as_str() {
+                *location = self.attribute_aliases[name].value.clone();
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn location_attr(&mut self) -> Parsed<Attr> {
         self.advance();
         self.expect_as("(", "'(' in inline location")?;
-        let text = format!("loc({})", self.location()?);
+        let location = located(&self.location()?);
         self.expect_as(")", "')' in inline location")?;
-        Ok(Attr::new(AttrKind::Opaque(text, None)))
+        Ok(location)
     }
 
     /// A location's text, with no aliases in it.

@@ -4,10 +4,12 @@
 
 mod affine;
 mod attributes;
+mod build;
 mod dense;
 pub(super) mod errors;
 mod extended;
 mod format;
+mod generic;
 mod lexer;
 mod location;
 mod numbers;
@@ -28,26 +30,45 @@ use self::lexer::Token;
 use self::regions::RegionScope;
 use self::state::OpState;
 use self::values::Binding;
-use super::{Attr, Module, Type};
-use crate::diag::{Diagnostic, FileId, Sink, Sources, Span};
+use super::{Attr, Module, Registry, Type};
+use crate::diag::{Diagnostic, FileId, Sources, Span};
+use crate::version::{Version, Versions};
 
+pub(super) use generic::LEGACY_SEGMENTS;
 pub(super) use lexer::is_word;
 pub use lexer::string_bytes;
-pub use tokens::Checkpoint;
 pub use values::{Argument, Use};
 
 /// How deep regions, types, attributes and affine expressions may nest, all told.
 pub const MOST_NESTING: usize = 400;
 
+/// What a part of the parser gives.
 pub type Parsed<T> = Result<T, Box<Diagnostic>>;
 
-#[derive(Clone, Copy, Debug, Default)]
+/// How text is read.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct ParseOptions {
+    /// The dialects that are known.
+    pub registry: Registry,
+    /// The release of MLIR that the text is for.
+    pub version: Version,
     /// Accepts the generic ops, the types and the attributes of any dialect, as opaque.
     pub allow_unregistered: bool,
     /// Stops at the first error, as MLIR does, where the default goes on to the next function.
     pub first_error_only: bool,
+}
+
+impl ParseOptions {
+    /// Reads these dialects, in the default version.
+    pub fn new(registry: Registry) -> Self {
+        Self {
+            registry,
+            version: Version::default(),
+            allow_unregistered: false,
+            first_error_only: false,
+        }
+    }
 }
 
 /// The reader of one text, and of the op that it is in the middle of.
@@ -55,14 +76,14 @@ pub struct Parser<'t> {
     /// The file, up to the end of the part that is read.
     text: &'t str,
     file: Span,
-    options: ParseOptions,
+    options: &'t ParseOptions,
     token: Token,
     previous: Range<usize>,
     depth: usize,
     /// The greatest depth and the bytes that aliases have added, for measuring an alias.
     deepest: usize,
     expansion: usize,
-    pub module: Module,
+    pub(crate) module: Module,
     op: Box<OpState<'t>>,
     /// Emptied states, kept for their buffers.
     #[expect(
@@ -80,38 +101,49 @@ pub struct Parser<'t> {
     type_aliases: FxHashMap<&'t str, Alias<Type>>,
     /// Aliases in trailing locations, which may be defined further down.
     location_aliases: Vec<(&'t str, Span)>,
+    /// The locations of arguments that are not yet defined, by where their names are written.
+    argument_locations: FxHashMap<Span, Attr>,
     distinct: FxHashMap<u64, Attr>,
     /// The types that have been read, by their text.
     known_types: FxHashMap<&'t str, Type>,
     /// Errors after which reading went on at the next function.
     recovered: Vec<Diagnostic>,
+    symbol_starts: Vec<Span>,
 }
 
-/// Reads the bytes `range` of a file. The result is not yet verified.
-pub fn parse(
+/// The result of reading, which is not yet verified.
+pub(super) struct Reading {
+    /// It lacks the functions with syntax errors, and is absent if reading could not go on.
+    pub module: Option<Module>,
+    pub errors: Vec<Diagnostic>,
+    /// Where each function or other symbol starts, in order.
+    pub symbol_starts: Vec<Span>,
+}
+
+impl Parser<'_> {
+    /// Whether the text is read as one of these versions.
+    #[inline]
+    pub fn is_in(&self, versions: Versions) -> bool {
+        versions.contains(self.module.version)
+    }
+
+    pub(crate) fn version(&self) -> Version {
+        self.module.version
+    }
+}
+
+/// Reads the bytes `range` of a file.
+pub(super) fn parse(
     sources: &Sources,
     file: FileId,
     range: Range<usize>,
     options: &ParseOptions,
-    sink: &mut Sink,
-) -> Option<Module> {
-    let (module, is_whole) = parse_recovering(sources, file, range, options, sink)?;
-    is_whole.then_some(module)
-}
-
-/// Also gives a module that lacks the functions with syntax errors, and whether it is whole.
-pub(super) fn parse_recovering(
-    sources: &Sources,
-    file: FileId,
-    range: Range<usize>,
-    options: &ParseOptions,
-    sink: &mut Sink,
-) -> Option<(Module, bool)> {
+) -> Reading {
     let text = &sources.text(file)[..range.end];
     let mut parser = Parser {
         text,
         file: sources.span(file),
-        options: *options,
+        options,
         token: lexer::lex(text.as_bytes(), range.start),
         previous: range.start..range.start,
         depth: 0,
@@ -128,23 +160,23 @@ pub(super) fn parse_recovering(
         attribute_aliases: FxHashMap::default(),
         type_aliases: FxHashMap::default(),
         location_aliases: Vec::new(),
+        argument_locations: FxHashMap::default(),
         distinct: FxHashMap::default(),
         known_types: FxHashMap::default(),
         recovered: Vec::new(),
+        symbol_starts: Vec::new(),
     };
-    let outcome = parser.top_level();
-    let is_whole = parser.recovered.is_empty();
-    let is_read = outcome.is_ok();
+    parser.module.version = options.version;
+    let fatal = parser.top_level().err();
+    let module = fatal.is_none().then_some(parser.module);
+    let mut errors = parser.recovered;
+    errors.extend(fatal.map(|error| *error));
     // Reading on inside a broken symbol can meet the same mistake again.
     let mut seen = rustc_hash::FxHashSet::default();
-    for error in parser
-        .recovered
-        .into_iter()
-        .chain(outcome.err().map(|error| *error))
-    {
-        if seen.insert((error.code, error.primary.span.slice(0..0))) {
-            sink.report(error);
-        }
+    errors.retain(|error| seen.insert((error.code, error.primary.span.slice(0..0))));
+    Reading {
+        module,
+        errors,
+        symbol_starts: parser.symbol_starts,
     }
-    is_read.then_some((parser.module, is_whole))
 }

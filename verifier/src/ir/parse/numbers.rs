@@ -25,7 +25,7 @@ pub(super) fn magnitude(text: &str) -> Option<u128> {
 
 impl Literal<'_> {
     /// The value as `ty` holds it, if it fits. A signless type takes the values of both signs.
-    pub fn integer(self, ty: Type) -> Option<i128> {
+    pub(super) fn integer(self, ty: Type) -> Option<i128> {
         let (width, signedness) = match *ty.kind() {
             TypeKind::Integer(width, signedness) => (width, signedness),
             _ => (64, Signedness::Signed),
@@ -52,7 +52,7 @@ impl Literal<'_> {
     }
 
     /// Whether a value too large for 128 bits fits `ty`, judged by its length.
-    pub fn fits_wide(self, ty: Type) -> bool {
+    pub(crate) fn fits_wide(self, ty: Type) -> bool {
         let (digits, radix) = self
             .text
             .strip_prefix("0x")
@@ -65,7 +65,7 @@ impl Literal<'_> {
             .is_some_and(|width| width > 128 && bits > 126.0 && bits < f64::from(width))
     }
 
-    pub fn float(self, format: &FloatFormat) -> Parsed<u128> {
+    pub(crate) fn float(self, format: &FloatFormat) -> Parsed<u128> {
         let problem = match (self.kind, magnitude(self.text)) {
             (Kind::Float, _) => {
                 let value: f64 = self.text.parse().unwrap_or(f64::INFINITY);
@@ -110,10 +110,11 @@ impl<'t> Parser<'t> {
         self.at_kind(Kind::Integer) || self.at_kind(Kind::Float)
     }
 
-    pub fn at_integer(&self) -> bool {
+    pub(crate) fn at_integer(&self) -> bool {
         self.at_kind(Kind::Integer) || self.at("-")
     }
 
+    /// A 64-bit integer, without a type.
     pub fn integer(&mut self) -> Parsed<i64> {
         if self.at("true") || self.at("false") {
             return Ok((self.advance() == "true").into());

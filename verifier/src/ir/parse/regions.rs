@@ -15,7 +15,7 @@ pub(super) struct RegionScope<'t> {
 }
 
 impl RegionScope<'_> {
-    pub fn check_blocks(&self) -> Check {
+    pub(crate) fn check_blocks(&self) -> Check {
         let mut undefined: Vec<_> = self
             .blocks
             .values()
@@ -78,6 +78,8 @@ impl<'t> Parser<'t> {
     fn define_argument(&mut self, block: Block, Argument { name, ty }: Argument) -> Check {
         let value = self.define(name, 0, ty)?;
         self.module.adopt_argument(block, value, name.span);
+        let location = self.argument_locations.remove(&name.span);
+        (self.module.argument_locations).extend(location.map(|location| (value, location)));
         Ok(())
     }
 
@@ -123,7 +125,7 @@ impl<'t> Parser<'t> {
                 let name = parser.value_name("SSA operand")?;
                 parser.expect_as(":", "':' and type for SSA operand")?;
                 let ty = parser.ty()?;
-                parser.trailing_location()?;
+                parser.argument_location(name)?;
                 parser.define_argument(block, Argument { name, ty })
             })?;
         }
@@ -131,16 +133,17 @@ impl<'t> Parser<'t> {
         Ok(block)
     }
 
-    pub fn at_successor(&self) -> bool {
+    pub(crate) fn at_successor(&self) -> bool {
         self.at_kind(Kind::Caret)
     }
 
+    /// `^name`.
     pub fn successor(&mut self) -> Parsed<Block> {
         Ok(self.block_named()?.0)
     }
 
     /// Gives `region` a block if it has none, and gives its last block.
-    pub fn ensure_block(&mut self, region: Region) -> Block {
+    pub(crate) fn ensure_block(&mut self, region: Region) -> Block {
         self.module
             .blocks_in(region)
             .last()
@@ -153,7 +156,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Ends `region` with an empty `terminator` unless it ends with some terminator.
-    pub fn ensure_terminator(&mut self, region: Region, terminator: &'static OpDef) {
+    pub(crate) fn ensure_terminator(&mut self, region: Region, terminator: &'static OpDef) {
         let block = self.ensure_block(region);
         if self
             .module

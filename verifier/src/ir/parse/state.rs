@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use super::errors::*;
 use super::{Parser, Use};
 use crate::diag::Span;
-use crate::dialects::builtin::UNREGISTERED;
-use crate::ir::format::Slot;
-use crate::ir::{Attr, Block, Check, OpDef, Region, Type, fail};
+use crate::ir::definition::UNREGISTERED;
+use crate::ir::schema::{Form, Slot};
+use crate::ir::{Attr, Block, Check, OpDef, Region, Type, UNTIL_15, Version, fail};
 
 /// The operands or results of one field.
 #[derive(Default)]
@@ -22,6 +22,7 @@ pub(super) struct Group {
 
 pub(super) struct OpState<'t> {
     pub def: &'static OpDef,
+    pub form: &'static Form,
     pub name: Cow<'t, str>,
     pub span: Span,
     pub is_custom: bool,
@@ -36,33 +37,34 @@ pub(super) struct OpState<'t> {
 
 impl Default for OpState<'_> {
     fn default() -> Self {
-        let (name, span, is_custom, groups, attributes, clauses, regions, successors, result_names) =
-            Default::default();
         Self {
             def: &UNREGISTERED,
-            name,
-            span,
-            is_custom,
-            groups,
-            attributes,
-            clauses,
-            regions,
-            successors,
-            result_names,
+            form: UNREGISTERED.form(Version::default()),
+            name: Cow::default(),
+            span: Span::UNKNOWN,
+            is_custom: false,
+            groups: Vec::new(),
+            attributes: Vec::new(),
+            clauses: Vec::new(),
+            regions: Vec::new(),
+            successors: Vec::new(),
+            result_names: Vec::new(),
         }
     }
 }
 
 impl OpState<'_> {
-    pub fn begin(&mut self, def: &'static OpDef) {
-        let count = def.all_results() + 1;
+    pub(crate) fn begin(&mut self, def: &'static OpDef, version: Version) {
+        self.form = def.form(version);
+        let count = self.form.all_results() + 1;
         if self.groups.len() < count {
             self.groups.resize_with(count, Group::default);
         }
         for group in &mut self.groups[..count] {
             group.uses.clear();
             group.types.clear();
-            (group.is_uniform, group.span) = (false, self.span);
+            group.is_uniform = false;
+            group.span = self.span;
         }
         self.def = def;
         self.attributes.clear();
@@ -73,12 +75,7 @@ impl OpState<'_> {
 
     /// `operands` and `results` name all of those, for an op that does not tell its fields apart.
     fn slot(&self, field: &str) -> Slot {
-        match (self.def.slot(field), field) {
-            (Some(slot), _) => slot,
-            (None, "operands") => self.def.all_operands(),
-            (None, "results") => self.def.all_results(),
-            _ => panic!("{} has no field `{field}`", self.def.name),
-        }
+        (self.def.slot(field)).unwrap_or_else(|| panic!("{} has no field `{field}`", self.def.name))
     }
 
     fn group(&mut self, field: &str) -> &mut Group {
@@ -89,11 +86,11 @@ impl OpState<'_> {
 
 impl Parser<'_> {
     /// The full name of the op that is being read.
-    pub fn op_name(&self) -> &str {
+    pub(crate) fn op_name(&self) -> &str {
         &self.op.name
     }
 
-    pub fn op_def(&self) -> &'static OpDef {
+    pub(crate) fn op_def(&self) -> &'static OpDef {
         self.op.def
     }
 
@@ -102,11 +99,7 @@ impl Parser<'_> {
         self.op.span
     }
 
-    /// Whether it is in its custom form.
-    pub fn is_custom(&self) -> bool {
-        self.op.is_custom
-    }
-
+    /// Gives a field its operands.
     pub fn set_operands(&mut self, field: &str, operands: &[Use]) {
         let group = self.op.group(field);
         group.uses.clear();
@@ -132,10 +125,11 @@ impl Parser<'_> {
         self.op.group(field).is_uniform = true;
     }
 
-    pub fn operands_of(&self, field: &str) -> &[Use] {
+    pub(crate) fn operands_of(&self, field: &str) -> &[Use] {
         &self.op.groups[self.op.slot(field)].uses
     }
 
+    /// The types that a field has so far.
     pub fn types_of(&self, field: &str) -> &[Type] {
         &self.op.groups[self.op.slot(field)].types
     }
@@ -146,7 +140,7 @@ impl Parser<'_> {
     }
 
     /// Also records where it is written, for labels.
-    pub fn set_at(&mut self, name: impl Into<Cow<'static, str>>, value: Attr, span: Span) {
+    pub(crate) fn set_at(&mut self, name: impl Into<Cow<'static, str>>, value: Attr, span: Span) {
         let name = name.into();
         match self.op.attributes.iter_mut().find(|known| known.0 == name) {
             Some(known) => (known.1, known.2) = (value, span.or(known.2)),
@@ -154,6 +148,7 @@ impl Parser<'_> {
         }
     }
 
+    /// A property or an attribute that has been set.
     pub fn get(&self, name: &str) -> Option<&Attr> {
         self.op
             .attributes
@@ -162,6 +157,7 @@ impl Parser<'_> {
             .map(|known| &known.1)
     }
 
+    /// Takes a property or an attribute back.
     pub fn remove(&mut self, name: &str) -> Option<Attr> {
         let at = self
             .op
@@ -171,10 +167,12 @@ impl Parser<'_> {
         Some(self.op.attributes.remove(at).1)
     }
 
+    /// Gives the op its next region.
     pub fn add_region(&mut self, region: Region) {
         self.op.regions.push(region);
     }
 
+    /// Gives the op its next successor.
     pub fn add_successor(&mut self, block: Block) {
         self.op.successors.push(block);
     }
@@ -190,11 +188,10 @@ impl Parser<'_> {
                 .iter()
                 .any(|known| known.0 == name)
             {
-                let property = self
-                    .op
-                    .def
-                    .property_index(&name)
-                    .map(|at| self.op.def.schema().properties[at].name);
+                let schema = self.op.def.schema();
+                let property = schema
+                    .property_slot(&name)
+                    .map(|at| schema.property_names[at]);
                 self.op
                     .attributes
                     .push((property.map_or(name.into(), Cow::Borrowed), value, span));
@@ -204,7 +201,7 @@ impl Parser<'_> {
     }
 
     /// An optional `attributes {name = value}`.
-    pub fn attr_dict_with_keyword(&mut self) -> Check {
+    pub(crate) fn attr_dict_with_keyword(&mut self) -> Check {
         match self.eat("attributes") {
             true if !self.at("{") => self.expected("'{' in attribute dictionary"),
             true => self.attr_dict(),
@@ -213,17 +210,16 @@ impl Parser<'_> {
     }
 
     /// Checks the properties among the attributes from `first` on, which a dictionary gave.
+    /// MLIR 15 leaves that to the verifier.
     pub(super) fn check_inherent(&self, first: usize, at: Span) -> Check {
-        let (def, given) = (
-            self.op.def,
-            self.op.attributes.get(first..).unwrap_or_default(),
-        );
-        let declared = given.iter().filter_map(|known| {
-            Some((
-                &def.schema().properties[def.property_index(&known.0)?],
-                known,
-            ))
-        });
+        if self.is_in(UNTIL_15) {
+            return Ok(());
+        }
+        let form = self.op.form;
+        let given = self.op.attributes.get(first..).unwrap_or_default();
+        let declared = given
+            .iter()
+            .filter_map(|known| Some((&form.properties[form.property_slot(&known.0)?], known)));
         // MLIR goes through them in alphabetical order.
         let refused = declared
             .filter(|(property, known)| !(property.constraint.accepts)(&known.1))
@@ -231,11 +227,10 @@ impl Parser<'_> {
         let Some((property, (_, value, span))) = refused else {
             return Ok(());
         };
-        let (op, name, summary) = (def.name, property.name, property.constraint.summary);
         fail(self.in_custom_op(BadInherent {
-            op,
-            name,
-            summary,
+            op: self.op.def.name,
+            name: property.name,
+            summary: property.constraint.summary,
             value: value.clone(),
             at,
             written: *span,

@@ -7,10 +7,11 @@ use super::lexer::{self, Kind, Token};
 use super::{MOST_NESTING, Parsed, Parser};
 use crate::diag::{Diagnostic, Span};
 use crate::ir::{Check, fail};
+use crate::stack;
 
 /// A place in the text that the parser can go back to.
 #[derive(Clone)]
-pub struct Checkpoint(Token, Range<usize>);
+pub(crate) struct Checkpoint(Token, Range<usize>);
 
 impl<'t> Parser<'t> {
     /// The next token.
@@ -57,11 +58,11 @@ impl<'t> Parser<'t> {
         self.token = lexer::lex(self.text.as_bytes(), end);
     }
 
-    pub fn checkpoint(&self) -> Checkpoint {
+    pub(crate) fn checkpoint(&self) -> Checkpoint {
         Checkpoint(self.token, self.previous.clone())
     }
 
-    pub fn rewind(&mut self, Checkpoint(token, previous): Checkpoint) {
+    pub(crate) fn rewind(&mut self, Checkpoint(token, previous): Checkpoint) {
         (self.token, self.previous) = (token, previous);
     }
 
@@ -76,6 +77,7 @@ impl<'t> Parser<'t> {
                 .all(|(wanted, &found)| wanted == found)
     }
 
+    /// Takes the next token if it is this punctuation or keyword.
     #[inline]
     pub fn eat(&mut self, text: &str) -> bool {
         let found = self.at(text);
@@ -107,7 +109,7 @@ impl<'t> Parser<'t> {
 
     /// Takes this token, or says that `what` was expected.
     #[inline]
-    pub fn expect_as(&mut self, text: &str, what: &str) -> Check {
+    pub(crate) fn expect_as(&mut self, text: &str, what: &str) -> Check {
         if self.eat(text) {
             Ok(())
         } else {
@@ -149,13 +151,13 @@ impl<'t> Parser<'t> {
 
     /// "expected ...", at the next token.
     #[cold]
-    pub fn expected_here<T>(&self, what: &str) -> Parsed<T> {
+    pub(crate) fn expected_here<T>(&self, what: &str) -> Parsed<T> {
         self.refuse(self.expectation(what, self.span()))
     }
 
     /// "custom op 'name' expected ...", at the next token.
     #[cold]
-    pub fn expected_in_op<T>(&self, what: &str) -> Parsed<T> {
+    pub(crate) fn expected_in_op<T>(&self, what: &str) -> Parsed<T> {
         self.fail(self.expectation(what, self.span()))
     }
 
@@ -178,7 +180,7 @@ impl<'t> Parser<'t> {
     }
 
     /// Puts "custom op 'name' " before the message, while an op's custom form is being read.
-    pub fn in_custom_op(&self, error: impl Into<Diagnostic>) -> Diagnostic {
+    pub(crate) fn in_custom_op(&self, error: impl Into<Diagnostic>) -> Diagnostic {
         let error: Diagnostic = error.into();
         if self.op.is_custom {
             error.prefixed(&format!("custom op '{}' ", self.op_name()))
@@ -187,30 +189,32 @@ impl<'t> Parser<'t> {
         }
     }
 
-    pub fn at_keyword(&self) -> bool {
+    pub(crate) fn at_keyword(&self) -> bool {
         self.at_kind(Kind::Word)
     }
 
-    pub fn eat_keyword(&mut self) -> Option<&'t str> {
+    pub(crate) fn eat_keyword(&mut self) -> Option<&'t str> {
         self.at_keyword().then(|| self.advance())
     }
 
+    /// Any bare word.
     pub fn keyword(&mut self) -> Parsed<&'t str> {
         self.eat_keyword()
             .map_or_else(|| self.expected_in_op("valid keyword"), Ok)
     }
 
-    pub fn eat_string(&mut self) -> Option<String> {
+    pub(crate) fn eat_string(&mut self) -> Option<String> {
         self.at_kind(Kind::String)
             .then(|| lexer::unquote(self.advance()))
     }
 
+    /// The contents of a string.
     pub fn string(&mut self) -> Parsed<String> {
         self.eat_string()
             .map_or_else(|| self.expected_in_op("string"), Ok)
     }
 
-    pub fn eat_symbol_name(&mut self) -> Option<String> {
+    pub(crate) fn eat_symbol_name(&mut self) -> Option<String> {
         let name = &self.at_kind(Kind::Symbol).then(|| self.advance())?[1..];
         Some(if name.starts_with('"') {
             lexer::unquote(name)
@@ -247,7 +251,7 @@ impl<'t> Parser<'t> {
     }
 
     /// As [`delimited`](Self::delimited), with `context` after the message for a missing bracket.
-    pub fn delimited_in<T>(
+    pub(crate) fn delimited_in<T>(
         &mut self,
         open: &str,
         close: &str,
@@ -293,7 +297,7 @@ impl<'t> Parser<'t> {
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         self.reach(1)?;
         self.depth += 1;
-        let outcome = read(self);
+        let outcome = stack::grow(|| read(self));
         self.depth -= 1;
         outcome
     }

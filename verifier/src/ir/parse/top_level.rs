@@ -3,8 +3,7 @@
 use super::Parser;
 use super::lexer::Kind;
 use super::regions::RegionScope;
-use crate::dialects::builtin;
-use crate::ir::{Block, Check, OpDef, Trait};
+use crate::ir::{Block, Check, Trait, builtin};
 
 impl Parser<'_> {
     pub(super) fn top_level(&mut self) -> Check {
@@ -19,7 +18,7 @@ impl Parser<'_> {
             }
         }
         self.check_forward_uses()?;
-        self.check_location_aliases()?;
+        self.resolve_location_aliases()?;
         self.scopes[0].check_blocks()?;
         if let [only] = *self.module.op_ids(body)
             && self.module.op(only).is(builtin::ModuleOp::DEF)
@@ -69,9 +68,10 @@ impl Parser<'_> {
 
     /// An op directly in a module. After an error in a symbol, reading goes on at the next one.
     pub(super) fn symbol_operation(&mut self, block: Block) -> Check {
-        if self.options.first_error_only || !is_symbol(self.peek()) {
+        if self.options.first_error_only || !self.is_symbol(self.peek()) {
             return self.operation(block);
         }
+        self.symbol_starts.push(self.span());
         let (start, span, defined, scopes) = (
             self.token.start,
             self.span(),
@@ -132,14 +132,15 @@ impl Parser<'_> {
                 depth < indentation.len() && code.starts_with('}') && self.depth > 0;
             if is_alias
                 || closes_module
-                || depth <= indentation.len() && (is_symbol(first) || first == "module")
+                || depth <= indentation.len() && (self.is_symbol(first) || first == "module")
             {
                 return Some(at);
             }
         }
     }
-}
 
-fn is_symbol(name: &str) -> bool {
-    OpDef::named(name.trim_matches('"')).is_some_and(|def| def.traits.contains(&Trait::Symbol))
+    fn is_symbol(&self, name: &str) -> bool {
+        let def = self.options.registry.op(name.trim_matches('"'));
+        def.is_some_and(|def| def.has(Trait::Symbol))
+    }
 }

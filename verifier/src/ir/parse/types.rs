@@ -37,13 +37,13 @@ fn is_memory_space(space: &Attr) -> bool {
                 | AttrKind::String(_)
                 | AttrKind::Dictionary(_)
                 | AttrKind::Enum(..)
-                | AttrKind::Dialect { .. }
+                | AttrKind::Dialect(..)
         ),
     }
 }
 
 impl Parser<'_> {
-    pub fn at_type(&self) -> bool {
+    pub(crate) fn at_type(&self) -> bool {
         let word = self.peek();
         self.at("(")
             || self.at_kind(Kind::Bang)
@@ -55,6 +55,7 @@ impl Parser<'_> {
             || integer_type(word).is_some()
     }
 
+    /// Any type.
     pub fn ty(&mut self) -> Parsed<Type> {
         let ty = match self.peek().as_bytes() {
             b"index" => Type::INDEX,
@@ -129,18 +130,18 @@ impl Parser<'_> {
         self.separated(Self::ty)
     }
 
-    pub fn colon_type(&mut self) -> Parsed<Type> {
+    pub(crate) fn colon_type(&mut self) -> Parsed<Type> {
         self.expect(":")?;
         self.ty()
     }
 
-    pub fn colon_types(&mut self) -> Parsed<Vec<Type>> {
+    pub(crate) fn colon_types(&mut self) -> Parsed<Vec<Type>> {
         self.expect(":")?;
         self.types()
     }
 
     /// `-> T` or `-> (T, U)`, or nothing.
-    pub fn arrow_types(&mut self) -> Parsed<Vec<Type>> {
+    pub(crate) fn arrow_types(&mut self) -> Parsed<Vec<Type>> {
         if self.eat("->") {
             self.result_types()
         } else {
@@ -214,7 +215,7 @@ impl Parser<'_> {
     }
 
     /// Sizes that each end with `x`, or `*x`.
-    pub fn dimensions(&mut self) -> Parsed<Option<Vec<i64>>> {
+    pub(crate) fn dimensions(&mut self) -> Parsed<Option<Vec<i64>>> {
         if self.at("*") {
             return self.times_after(self.token.end).map(|()| None);
         }
@@ -305,7 +306,7 @@ impl Parser<'_> {
         self.expect_as(">", "'>' in tensor type")?;
         let is_other = matches!(
             element.kind(),
-            TypeKind::Complex(_) | TypeKind::Dialect { .. } | TypeKind::Opaque(_)
+            TypeKind::Complex(_) | TypeKind::Dialect(..) | TypeKind::Opaque(_)
         );
         require(
             is_scalar(element) || element.is_vector() || is_other,

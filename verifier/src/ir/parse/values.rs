@@ -11,6 +11,7 @@ use crate::ir::{Attr, Check, Type, Value, fail};
 /// A value's name where it is used, before its type is known.
 #[derive(Clone, Copy, Debug)]
 pub struct Use {
+    /// Where it is written.
     pub span: Span,
     name: (u32, u32),
     number: u32,
@@ -19,7 +20,9 @@ pub struct Use {
 /// An argument of a region's entry block, which an op's custom form declares ahead of the region.
 #[derive(Clone, Copy, Debug)]
 pub struct Argument {
+    /// Its name.
     pub name: Use,
+    /// Its type.
     pub ty: Type,
 }
 
@@ -32,12 +35,12 @@ pub(super) struct Binding {
 }
 
 impl<'t> Parser<'t> {
-    pub fn at_operand(&self) -> bool {
+    pub(crate) fn at_operand(&self) -> bool {
         self.at_kind(Kind::Percent)
     }
 
     /// With its `%`.
-    pub fn name_of(&self, operand: Use) -> &'t str {
+    pub(crate) fn name_of(&self, operand: Use) -> &'t str {
         &self.text[operand.name.0 as usize..operand.name.1 as usize]
     }
 
@@ -54,6 +57,7 @@ impl<'t> Parser<'t> {
         Ok(name)
     }
 
+    /// `%name` or `%name#1`.
     pub fn operand(&mut self) -> Parsed<Use> {
         let mut operand = self.value_name("SSA operand")?;
         if self.at_kind(Kind::Hash) {
@@ -82,7 +86,7 @@ impl<'t> Parser<'t> {
     /// The name of an argument. The caller gives it a type.
     pub fn argument(&mut self) -> Parsed<Argument> {
         let name = self.argument_name()?;
-        self.trailing_location()?;
+        self.argument_location(name)?;
         Ok(Argument {
             name,
             ty: Type::NONE,
@@ -106,18 +110,18 @@ impl<'t> Parser<'t> {
             name: self.argument_name()?,
             ty: self.colon_type()?,
         };
-        self.trailing_location()?;
+        self.argument_location(argument.name)?;
         Ok(argument)
     }
 
     /// `%name: type {attributes}`.
-    pub fn argument_with_attributes(&mut self) -> Parsed<(Argument, Option<Attr>)> {
+    pub(crate) fn argument_with_attributes(&mut self) -> Parsed<(Argument, Option<Attr>)> {
         let argument = Argument {
             name: self.argument_name()?,
             ty: self.colon_type()?,
         };
         let attributes = self.at("{").then(|| self.attr()).transpose()?;
-        self.trailing_location()?;
+        self.argument_location(argument.name)?;
         Ok((argument, attributes))
     }
 

@@ -4,14 +4,13 @@ use super::Printer;
 use super::names::push_number;
 use crate::ir::float::FloatFormat;
 use crate::ir::parse::{is_word, string_bytes};
-use crate::ir::{
-    Attr, AttrKind, Dialect, EnumDef, EnumSyntax, Parametric, Signedness, Type, TypeKind,
-};
+use crate::ir::{Attr, AttrKind, EnumDef, EnumSyntax, Signedness, Type, TypeKind};
 
 /// More elements than this are written as one hexadecimal string.
 const MOST_LISTED: usize = 100;
 
 impl Printer<'_> {
+    /// An attribute, with its type.
     pub fn attr(&mut self, attr: &Attr) {
         self.attr_without_type(attr);
         let is_boolean = matches!(attr.kind(), AttrKind::Integer(_, ty) if *ty == Type::I1);
@@ -32,7 +31,7 @@ impl Printer<'_> {
         }
     }
 
-    pub fn attr_without_type(&mut self, attr: &Attr) {
+    pub(crate) fn attr_without_type(&mut self, attr: &Attr) {
         match attr.kind() {
             AttrKind::Unit => self.text("unit"),
             &AttrKind::Integer(value, ty) => self.integer(value, ty, ty == Type::I1),
@@ -58,13 +57,9 @@ impl Printer<'_> {
             AttrKind::AffineMap(_) | AttrKind::IntegerSet { .. } => self.aliased(attr),
             AttrKind::Strided { strides, offset } => self.strided(strides, *offset),
             &AttrKind::Enum(def, value) => self.qualified_enum(def, value),
-            AttrKind::Dialect { name, parameters } => {
-                self.show(format_args!("#{name}"));
-                if let Some(known) =
-                    Dialect::of(name).and_then(|dialect| Parametric::find(dialect.attributes, name))
-                {
-                    (known.print)(self, parameters);
-                }
+            AttrKind::Dialect(known, parameters) => {
+                self.show(format_args!("#{}", known.name));
+                (known.print)(self, parameters);
             }
             AttrKind::Opaque(text, _) => self.text(text),
         }
@@ -98,6 +93,13 @@ impl Printer<'_> {
     /// In quotes, with escapes.
     pub fn string(&mut self, text: &str) {
         self.out.push('"');
+        if text
+            .bytes()
+            .all(|byte| matches!(byte, b' '..=b'~') && !b"\"\\".contains(&byte))
+        {
+            self.text(text);
+            return self.text("\"");
+        }
         for byte in string_bytes(text) {
             match byte {
                 b'\\' => self.text("\\\\"),
@@ -199,30 +201,7 @@ impl Printer<'_> {
         self.text(">");
     }
 
-    /// In a module, maps and sets are defined at the top as `#map`, `#map1` and so on.
-    fn aliased(&mut self, attr: &Attr) {
-        if self.module.is_none() {
-            return self.affine_attr(attr);
-        }
-        let alias = self.aliases.entry(attr.clone()).or_insert_with(|| {
-            let (stem, kind) = if attr.as_affine_map().is_some() {
-                ("#map", 0)
-            } else {
-                ("#set", 1)
-            };
-            let definitions = &mut self.alias_definitions[kind];
-            let alias = if definitions.is_empty() {
-                stem.to_owned()
-            } else {
-                format!("{stem}{}", definitions.len())
-            };
-            definitions.push(format!("{alias} = {attr}\n"));
-            alias
-        });
-        self.out.push_str(alias);
-    }
-
-    fn affine_attr(&mut self, attr: &Attr) {
+    pub(super) fn affine_attr(&mut self, attr: &Attr) {
         if let AttrKind::IntegerSet {
             dimensions,
             symbols,
@@ -245,14 +224,12 @@ impl Printer<'_> {
     }
 
     /// A case, or flags with their separator between them.
-    pub fn enum_case(&mut self, def: &EnumDef, value: u64) {
-        if let Some(case) = def.case_of(value) {
+    pub(crate) fn enum_case(&mut self, def: &EnumDef, value: u64) {
+        let cases = def.cases_in(self.version());
+        if let Some((case, _)) = cases.clone().find(|case| case.1 == value) {
             return self.text(case);
         }
-        let flags = def
-            .cases
-            .iter()
-            .filter(|case| case.1.is_power_of_two() && value & case.1 != 0);
+        let flags = cases.filter(|case| case.1.is_power_of_two() && value & case.1 != 0);
         self.text(
             &flags
                 .map(|case| case.0)

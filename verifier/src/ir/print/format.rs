@@ -2,7 +2,7 @@
 
 use super::{Printer, RegionStyle};
 use crate::ir::format::Element;
-use crate::ir::{Arity, AttrKind, AttrSyntax, Blocks, EnumSyntax, Op, Property, Region};
+use crate::ir::{Arity, AttrKind, AttrSyntax, Blocks, EnumSyntax, Op, Region};
 
 fn regions(op: Op<'_>, index: usize) -> &[Region] {
     let is_variadic = op.def().regions[index].blocks == Blocks::VariadicOfOne;
@@ -17,9 +17,8 @@ fn regions(op: Op<'_>, index: usize) -> &[Region] {
 fn is_present(op: Op, element: &Element) -> bool {
     match element {
         &Element::Operands(slot) | &Element::Types(slot) => !op.slot_values(slot).is_empty(),
-        &Element::Property { index, .. } => op
-            .shown_attribute(op.def().schema().properties[index].name)
-            .is_some(),
+        &Element::Property { index, .. } => (op.property_at(index))
+            .is_some_and(|value| op.form().defaults[index].as_ref() != Some(value)),
         &Element::Region(index) => regions(op, index)
             .iter()
             .any(|&region| op.module.entry_block(region).is_some()),
@@ -47,7 +46,7 @@ impl Printer<'_> {
         let last = self.out.as_bytes().last().copied().unwrap_or(b' ');
         (self.wants_space, self.follows_punctuation) =
             (!b" <({[".contains(&last), b",:=>)]}".contains(&last));
-        self.run(op, op.def().compile(format));
+        self.run(op, op.form().fragment(op.def(), format));
     }
 
     pub(super) fn run_whole(&mut self, op: Op, elements: &[Element]) {
@@ -82,7 +81,7 @@ impl Printer<'_> {
                     self.remaining_attributes(
                         if keyword { " attributes " } else { " " },
                         op,
-                        &op.def().compiled().shown,
+                        &op.form().shown,
                     );
                     self.follows_punctuation = false;
                 }
@@ -132,9 +131,9 @@ impl Printer<'_> {
         if self.wants_space || !self.follows_punctuation && !self.out.ends_with(' ') {
             self.out.push(' ');
         }
-        let start = self.out.len();
+        let start = self.position();
         self.field(op, element);
-        if self.out.len() == start {
+        if self.position() == start {
             self.out.truncate(before);
         }
         (self.wants_space, self.follows_punctuation) = (true, false);
@@ -150,13 +149,11 @@ impl Printer<'_> {
                     &op.module.types(op.slot_values(results)),
                 );
             }
-            &Element::Property { index, qualified } => {
-                self.property_value(op, &op.def().schema().properties[index], qualified)
-            }
+            &Element::Property { index, qualified } => self.property_value(op, index, qualified),
             &Element::Region(index) => {
                 let style = RegionStyle {
                     arguments: true,
-                    terminator: op.def().implicit_terminator().is_none(),
+                    terminator: op.form().implicit_terminator.is_none(),
                 };
                 self.separated(regions(op, index), |printer, &region| {
                     printer.region(region, style)
@@ -181,22 +178,21 @@ impl Printer<'_> {
     }
 
     /// Writes a property as `$name` in a format does.
-    pub fn property(&mut self, op: Op, name: &str) {
+    pub(crate) fn property(&mut self, op: Op, name: &str) {
         let index = op
             .def()
-            .property_index(name)
+            .schema()
+            .property_slot(name)
             .expect("the op declares this property");
-        self.property_value(op, &op.def().schema().properties[index], false);
+        self.property_value(op, index, false);
     }
 
-    fn property_value(&mut self, op: Op, property: &Property, qualified: bool) {
-        let default = op
-            .attribute(property.name)
-            .map_or_else(|| property.constraint.default.map(|make| make()), |_| None);
-        let Some(value) = op.attribute(property.name).or(default.as_ref()) else {
+    fn property_value(&mut self, op: Op, slot: usize, qualified: bool) {
+        let form = op.form();
+        let Some(value) = op.property_at(slot).or(form.defaults[slot].as_ref()) else {
             return;
         };
-        match (property.constraint.syntax, value.kind()) {
+        match (form.properties[slot].constraint.syntax, value.kind()) {
             (AttrSyntax::Unit, _) => {}
             (AttrSyntax::Number(_), _) => self.attr_without_type(value),
             (AttrSyntax::SymbolName, AttrKind::String(name)) => self.symbol_name(name),
@@ -208,7 +204,7 @@ impl Printer<'_> {
                 self.separated(values, |printer, &bits| printer.element(bits, element));
                 self.text("]");
             }
-            (AttrSyntax::Parametric(known), AttrKind::Dialect { parameters, .. }) if !qualified => {
+            (AttrSyntax::Parametric(known), AttrKind::Dialect(_, parameters)) if !qualified => {
                 (known.print)(self, parameters)
             }
             _ => self.attr(value),

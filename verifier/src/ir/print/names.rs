@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::Style;
 use crate::ir::{Block, Module, Op, Region, Trait, Value};
+use crate::stack;
 
-#[derive(Default)]
 pub(super) struct Names {
     /// All the names, end to end.
     text: String,
@@ -33,12 +33,18 @@ struct Namer<'m> {
 }
 
 impl Names {
-    pub fn of(module: &Module, style: Style) -> Self {
+    pub(super) const NONE: Self = Self {
+        text: String::new(),
+        values: Vec::new(),
+        blocks: Vec::new(),
+    };
+
+    pub(crate) fn of(module: &Module, style: Style) -> Self {
         Self::within(module.root(), style)
     }
 
     /// The names in the function that holds `op`.
-    pub fn around(op: Op) -> Self {
+    pub(crate) fn around(op: Op) -> Self {
         let scope = op
             .ancestors()
             .find(|outer| outer.has(Trait::IsolatedFromAbove));
@@ -65,17 +71,15 @@ impl Names {
     }
 
     #[inline]
-    pub fn value(&self, value: Value) -> &str {
-        let (start, end) = self.values[value.index()];
-        if end == 0 {
-            "%<<unknown>>"
-        } else {
-            &self.text[start as usize..end as usize]
+    pub(super) fn value(&self, value: Value) -> &str {
+        match self.values.get(value.index()) {
+            Some(&(start, end @ 1..)) => &self.text[start as usize..end as usize],
+            _ => "%<<unknown>>",
         }
     }
 
-    pub fn block(&self, block: Block) -> u32 {
-        self.blocks[block.index()]
+    pub(crate) fn block(&self, block: Block) -> u32 {
+        self.blocks.get(block.index()).copied().unwrap_or(0)
     }
 
     fn assign(&mut self, value: Value, write: impl FnOnce(&mut String)) {
@@ -125,7 +129,7 @@ impl Namer<'_> {
         inner
             .into_iter()
             .rev()
-            .for_each(|region| self.region(region));
+            .for_each(|region| stack::grow(|| self.region(region)));
         if self.style == Style::Custom {
             self.next = outer;
         }
@@ -160,9 +164,8 @@ impl Namer<'_> {
         }
         let suggest = op
             .def()
-            .compiled()
             .dialect
-            .and_then(|dialect| dialect.result_name)
+            .result_name
             .filter(|_| self.style == Style::Custom);
         let name_of = |at: usize| match op.module.name_hint(op.results()[at]) {
             Some(hint) => Some(sanitised(hint)),

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{Printer, Style};
-use crate::ir::{Attr, Block, OPAQUE_PROPERTIES, OPERAND_SEGMENTS, Op, Region, Trait};
+use crate::diag::Span;
+use crate::ir::definition::OPAQUE_PROPERTIES;
+use crate::ir::{Attr, Block, OPERAND_SEGMENTS, Op, Region, Trait, Value};
 
 /// What the op around a region leaves to the region to show.
 #[derive(Clone, Copy, Debug)]
@@ -15,93 +17,101 @@ pub struct RegionStyle {
 }
 
 impl RegionStyle {
+    /// Everything.
     pub const FULL: Self = Self {
         arguments: true,
         terminator: true,
     };
+    /// No arguments.
     pub const BODY: Self = Self {
         arguments: false,
         terminator: true,
     };
+    /// No arguments, and no terminator.
     pub const BARE: Self = Self {
         arguments: false,
         terminator: false,
     };
 }
 
-/// A line this long hides what it is, so a message shows only the start of an op.
-const LONGEST_SUMMARY: usize = 400;
-
-impl<'m> Op<'m> {
-    /// The op's generic form on one line, without its regions, for messages.
-    pub fn summary(self) -> String {
-        let mut printer = Printer::new(Some(self.module), Style::Generic);
-        printer.names = super::names::Names::around(self);
-        printer.result_names(self);
-        printer.generic(self, false);
-        printer
-            .out
-            .truncate(printer.out.floor_char_boundary(LONGEST_SUMMARY));
-        printer.out
-    }
-
+impl Op<'_> {
     fn is_default(self, name: &str, value: &Attr) -> bool {
-        let property = self
-            .def()
-            .property_index(name)
-            .map(|at| &self.def().schema().properties[at]);
-        property
-            .and_then(|property| property.constraint.default)
-            .is_some_and(|default| default() == *value)
+        let form = self.form();
+        (form.property_slot(name)).is_some_and(|slot| form.defaults[slot].as_ref() == Some(value))
     }
 
-    /// The property, unless it is absent or has its default value.
-    pub(super) fn shown_attribute(self, name: &str) -> Option<&'m Attr> {
-        self.attribute(name)
-            .filter(|value| !self.is_default(name, value))
+    /// Whether its custom form says all that there is to say.
+    fn has_custom_form(self) -> bool {
+        !self.form().elements.is_empty()
+            && (self.discardable().first()).is_none_or(|first| first.0 != OPAQUE_PROPERTIES)
+            && !(self.def().dialect.needs_generic_form).is_some_and(|needs| needs(self))
     }
 }
 
 impl Printer<'_> {
     pub(super) fn operation(&mut self, op: Op) {
+        if self.found_aliases.is_some() {
+            return self.find_aliases(op);
+        }
         self.result_names(op);
         self.op_without_results(op);
+        self.location(op.location(), op.span());
+    }
+
+    /// The location of a block's argument, if locations are written.
+    pub(crate) fn argument_location(&mut self, argument: Value) {
+        let module = self.module();
+        self.location(
+            module.argument_locations.get(&argument),
+            module.value_span(argument),
+        );
+    }
+
+    fn location(&mut self, given: Option<&Attr>, written: Span) {
+        let Some(sources) = self.context.sources else {
+            return;
+        };
+        self.text(" ");
+        match (given, sources.locate(written)) {
+            (Some(location), _) => self.attr(location),
+            (None, Some(at)) => {
+                self.text("loc(");
+                self.string(sources.name(at.file));
+                self.show(format_args!(":{}:{})", at.line, at.column));
+            }
+            (None, None) => self.text("loc(unknown)"),
+        }
     }
 
     /// An op from its name on.
-    pub fn op_without_results(&mut self, op: Op) {
-        let compiled = op.def().compiled();
-        let needs_generic_form = compiled
-            .dialect
-            .and_then(|dialect| dialect.needs_generic_form);
-        if self.style == Style::Generic
-            || compiled.elements.is_empty()
-            || needs_generic_form.is_some_and(|needs| needs(op))
-        {
+    pub(crate) fn op_without_results(&mut self, op: Op) {
+        if self.context.style == Style::Generic || !op.has_custom_form() {
             return self.generic(op, true);
         }
-        let name = op.def().name;
-        let is_short = !self.default_dialect.is_empty()
-            && compiled
-                .dialect
-                .is_some_and(|dialect| dialect.name == self.default_dialect);
-        let short = is_short.then(|| &name[self.default_dialect.len() + 1..]);
-        self.text(short.filter(|short| !short.contains('.')).unwrap_or(name));
-        (self.wants_space, self.follows_punctuation) = (true, false);
-        self.run_whole(op, &compiled.elements);
+        let def = op.def();
+        let is_short = def.dialect.name == self.default_dialect;
+        let short = is_short.then(|| &def.name[def.dialect.name.len() + 1..]);
+        self.text(
+            short
+                .filter(|short| !short.contains('.'))
+                .unwrap_or(def.name),
+        );
+        self.wants_space = true;
+        self.follows_punctuation = false;
+        self.run_whole(op, &op.form().elements);
     }
 
-    fn result_names(&mut self, op: Op) {
+    pub(super) fn result_names(&mut self, op: Op) {
         let mut rest = op.results();
         while let [first, others @ ..] = rest {
-            let name = self.names.value(*first);
+            let name = self.context.names.value(*first);
             let count = match name.strip_suffix("#0").filter(|_| !others.is_empty()) {
                 Some(stem) => {
                     self.out.push_str(stem);
                     let is_member = |name: &str| name.contains('#') && !name.ends_with("#0");
                     let count = 1 + others
                         .iter()
-                        .take_while(|&&other| is_member(self.names.value(other)))
+                        .take_while(|&&other| is_member(self.context.names.value(other)))
                         .count();
                     self.show(format_args!(":{count}"));
                     count
@@ -116,64 +126,7 @@ impl Printer<'_> {
         }
     }
 
-    fn generic(&mut self, op: Op, with_regions: bool) {
-        self.string(op.name());
-        self.text("(");
-        self.values(op.operands());
-        self.text(")");
-        if !op.successors().is_empty() {
-            self.text("[");
-            self.separated(op.successors().iter().copied(), Self::successor);
-            self.text("]");
-        }
-        self.properties(op);
-        if !op.regions().is_empty() {
-            self.text(" (");
-            self.separated(op.regions(), |printer, &region| {
-                if with_regions {
-                    printer.blocks(region, RegionStyle::FULL, true)
-                } else {
-                    printer.text("{...}")
-                }
-            });
-            self.text(")");
-        }
-        self.attributes(
-            " ",
-            op.attributes().filter(|(name, _)| !is_property(op, name)),
-        );
-        self.text(" : ");
-        self.function_type(&op.operand_types(), &op.result_types());
-    }
-
-    fn properties(&mut self, op: Op) {
-        if let Some(opaque) = op.attribute(OPAQUE_PROPERTIES) {
-            self.text(" <");
-            self.attr(opaque);
-            return self.text(">");
-        }
-        let absent = op
-            .def()
-            .schema()
-            .properties
-            .iter()
-            .filter(|property| op.attribute(property.name).is_none());
-        let defaults: Vec<_> = absent
-            .filter(|property| property.constraint.shows_default)
-            .filter_map(|property| Some((property.name, property.constraint.default?())))
-            .collect();
-        let given = op.attributes().filter(|(name, _)| is_property(op, name));
-        let mut all: Vec<_> = given
-            .chain(defaults.iter().map(|(name, value)| (*name, value)))
-            .collect();
-        all.sort_unstable_by_key(|property| property.0);
-        if !all.is_empty() {
-            self.attributes(" <", all.into_iter());
-            self.text(">");
-        }
-    }
-
-    fn attributes<'a>(
+    pub(super) fn attributes<'a>(
         &mut self,
         opening: &str,
         entries: impl Iterator<Item = (&'a str, &'a Attr)>,
@@ -186,6 +139,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn remaining_attributes(&mut self, opening: &str, op: Op, elided: &[&str]) {
+        if op.property_slots().is_empty() && op.discardable().is_empty() {
+            return;
+        }
         let is_segments = |name: &str| name == OPERAND_SEGMENTS && op.has(Trait::AttrSizedOperands);
         let is_shown = |&(name, value): &(&str, &Attr)| {
             !elided.contains(&name) && !is_segments(name) && !op.is_default(name, value)
@@ -198,7 +154,7 @@ impl Printer<'_> {
         self.remaining_attributes(" ", op, elided);
     }
 
-    pub fn attr_dict_with_keyword(&mut self, op: Op, elided: &[&str]) {
+    pub(crate) fn attr_dict_with_keyword(&mut self, op: Op, elided: &[&str]) {
         self.remaining_attributes(" attributes ", op, elided);
     }
 
@@ -208,11 +164,11 @@ impl Printer<'_> {
         (self.wants_space, self.follows_punctuation) = (true, false);
     }
 
-    fn blocks(&mut self, region: Region, style: RegionStyle, labels_empty_entry: bool) {
+    pub(super) fn blocks(&mut self, region: Region, style: RegionStyle, labels_empty_entry: bool) {
         let module = self.module();
         let blocks = module.blocks_in(region);
         let owner = blocks.first().and_then(|&block| module.owner_of(block));
-        let inner = owner.map_or("", |owner| owner.def().compiled().default_dialect);
+        let inner = owner.map_or("", |owner| owner.form().default_dialect);
         // A generic op keeps the default dialect around it when it is read.
         let inner = if labels_empty_entry { "" } else { inner };
         let outer = std::mem::replace(&mut self.default_dialect, inner);
@@ -233,7 +189,8 @@ impl Printer<'_> {
             let is_implied = |last: Op| {
                 let is_empty = last.operands().is_empty()
                     && last.attributes().next().is_none()
-                    && last.successors().is_empty();
+                    && last.successors().is_empty()
+                    && (self.context.sources.is_none() || last.location().is_none());
                 last.has(Trait::Terminator)
                     && is_empty
                     && last.blocks().all(|block| module.op_ids(block).is_empty())
@@ -241,15 +198,8 @@ impl Printer<'_> {
             let hidden = usize::from(
                 at == 0 && !style.terminator && module.last_op(block).is_some_and(is_implied),
             );
-            self.indented(|printer| {
-                for op in module
-                    .ops_in(block)
-                    .take(module.op_ids(block).len() - hidden)
-                {
-                    printer.newline();
-                    printer.operation(op);
-                }
-            });
+            let ops = module.op_ids(block);
+            self.indented(|printer| printer.lines(&ops[..ops.len() - hidden]));
         }
         self.newline();
         self.text("}");
@@ -271,7 +221,10 @@ impl Printer<'_> {
         self.successor(block);
         if let arguments @ [_, ..] = self.module().arguments(block) {
             self.text("(");
-            self.separated(arguments.iter().copied(), Self::typed_value);
+            self.separated(arguments, |printer, &argument| {
+                printer.typed_value(argument);
+                printer.argument_location(argument);
+            });
             self.text(")");
         }
         self.text(":");
@@ -286,10 +239,4 @@ impl Printer<'_> {
             Self::successor,
         );
     }
-}
-
-fn is_property(op: Op, name: &str) -> bool {
-    name == OPAQUE_PROPERTIES
-        || op.def().property_index(name).is_some()
-        || name == OPERAND_SEGMENTS && op.has(Trait::AttrSizedOperands)
 }

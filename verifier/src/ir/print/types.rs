@@ -3,11 +3,10 @@
 use super::Printer;
 use super::names::push_number;
 use crate::ir::float::FloatFormat;
-use crate::ir::{
-    AffineExpr, AffineMap, AffineOp, DYNAMIC, Dialect, Parametric, Signedness, Type, TypeKind,
-};
+use crate::ir::{AffineExpr, AffineMap, AffineOp, DYNAMIC, Signedness, Type, TypeKind};
 
 impl Printer<'_> {
+    /// A type.
     pub fn ty(&mut self, ty: Type) {
         if let Some(text) = self.type_texts.get(&ty) {
             self.out.push_str(text);
@@ -15,7 +14,7 @@ impl Printer<'_> {
         }
         let start = self.out.len();
         self.uncached_type(ty);
-        if self.module.is_some() && self.out.len() - start < 256 {
+        if self.context.module.is_some() && self.out.len() - start < 256 {
             self.type_texts.insert(ty, self.out[start..].into());
         }
     }
@@ -38,13 +37,9 @@ impl Printer<'_> {
             TypeKind::MemRef { layout, space, .. } => {
                 self.shaped("memref<", ty, [layout.as_ref(), space.as_ref()])
             }
-            TypeKind::Dialect { name, parameters } => {
-                self.show(format_args!("!{name}"));
-                if let Some(known) =
-                    Dialect::of(name).and_then(|dialect| Parametric::find(dialect.types, name))
-                {
-                    (known.print)(self, parameters);
-                }
+            TypeKind::Dialect(known, parameters) => {
+                self.show(format_args!("!{}", known.name));
+                (known.print)(self, parameters);
             }
             TypeKind::Opaque(text) => self.text(text),
         }
@@ -81,7 +76,7 @@ impl Printer<'_> {
     }
 
     /// A number, or `?`.
-    pub fn size(&mut self, size: i64) {
+    pub(crate) fn size(&mut self, size: i64) {
         if size == DYNAMIC {
             self.text("?")
         } else {
@@ -90,7 +85,7 @@ impl Printer<'_> {
     }
 
     /// `(inputs) -> results`.
-    pub fn function_type(&mut self, inputs: &[Type], results: &[Type]) {
+    pub(crate) fn function_type(&mut self, inputs: &[Type], results: &[Type]) {
         self.text("(");
         self.types(inputs);
         self.text(")");
@@ -98,7 +93,7 @@ impl Printer<'_> {
     }
 
     /// ` -> T` or ` -> (T, U)`.
-    pub fn arrow_types(&mut self, results: &[Type]) {
+    pub(crate) fn arrow_types(&mut self, results: &[Type]) {
         let is_bare = matches!(results, [only] if only.signature().is_none());
         self.text(if is_bare { " -> " } else { " -> (" });
         self.types(results);
@@ -121,7 +116,7 @@ impl Printer<'_> {
     }
 
     /// Without `affine_map<..>` around it.
-    pub fn affine_map(&mut self, map: &AffineMap) {
+    pub(crate) fn affine_map(&mut self, map: &AffineMap) {
         self.affine_inputs(map.dimensions, map.symbols);
         self.text(" -> (");
         self.separated(&map.results, |printer, result| {

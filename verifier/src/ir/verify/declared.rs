@@ -2,31 +2,35 @@
 
 use super::errors::*;
 use super::traits;
-use crate::ir::{Arity, Blocks, Check, Field, OPERAND_SEGMENTS, Op, Type, Value, fail, require};
+use crate::ir::schema::Form;
+use crate::ir::{
+    Arity, Blocks, Check, Field, OPERAND_SEGMENTS, Op, SINCE_20, Type, Value, fail, require,
+};
 
-pub(super) fn check(op: Op) -> Check {
+pub(super) fn check(op: Op, form: &Form) -> Check {
     if op.is_unregistered() {
         return Ok(());
     }
-    check_counts(op)?;
-    traits::check_structure(op)?;
-    check_properties(op)?;
-    check_types(op)?;
-    check_relations(op)?;
+    check_counts(op, form)?;
+    traits::check_structure(op, form)?;
+    check_properties(op, form)?;
+    check_types(op, form)?;
+    check_relations(op, form)?;
     check_regions(op)?;
-    traits::check_others(op)
+    traits::check_others(op, form)
 }
 
-fn check_counts(op: Op) -> Check {
+fn check_counts(op: Op, form: &Form) -> Check {
     let found = [
         op.regions().len(),
         op.results().len(),
         op.successors().len(),
         op.operands().len(),
     ];
-    for (at, &(least, is_open)) in op.def().compiled().counts.iter().enumerate() {
-        let (noun, found) = (["region", "result", "successor", "operand"][at], found[at]);
+    for (at, &(least, is_open)) in form.counts.iter().enumerate() {
+        let found = found[at];
         if found < least || found > least && !is_open {
+            let noun = ["region", "result", "successor", "operand"][at];
             return fail(WrongCount {
                 problem: count_problem(noun, found, least, is_open),
                 noun,
@@ -54,55 +58,42 @@ fn count_problem(noun: &str, found: usize, least: usize, is_open: bool) -> Strin
     }
 }
 
-fn check_properties(op: Op) -> Check {
-    let properties = &op.def().schema().properties;
-    let is_required = |property: &&crate::ir::Property| {
-        property.arity == Arity::One && property.constraint.default.is_none()
-    };
-    // MLIR looks for them in alphabetical order.
-    let missing = properties
-        .iter()
-        .filter(is_required)
-        .filter(|property| op.attribute(property.name).is_none());
-    if let Some(property) = missing.min_by_key(|property| property.name) {
+fn check_properties(op: Op, form: &Form) -> Check {
+    if let Some(&slot) = (form.required.iter()).find(|&&slot| op.property_at(slot).is_none()) {
         return fail(MissingProperty {
-            name: property.name,
-            summary: property.constraint.summary,
+            name: form.properties[slot].name,
+            summary: form.properties[slot].constraint.summary,
             at: op.span(),
         });
     }
-    for property in properties
-        .iter()
-        .filter(|_| op.attributes().next().is_some())
-    {
-        if let Some(value) = op
-            .attribute(property.name)
-            .filter(|value| !(property.constraint.accepts)(value))
+    for (property, value) in form.properties.iter().zip(op.property_slots()) {
+        if let Some(value) = value
+            && op.is_in(property.versions)
+            && !(property.constraint.accepts)(value)
         {
-            let (name, summary) = (property.name, property.constraint.summary);
             return fail(BadProperty {
-                name,
-                summary,
+                name: property.name,
+                summary: property.constraint.summary,
                 value: value.clone(),
                 at: op.span(),
-                written: op.attribute_span(name),
+                written: op.attribute_span(property.name),
             });
         }
     }
     Ok(())
 }
 
-fn check_types(op: Op) -> Check {
-    let def = op.def();
-    let operands = &def.schema().operands;
-    for (noun, fields, first_slot) in [
-        ("operand", &operands[..], 0),
-        ("result", def.results, operands.len()),
+fn check_types(op: Op, form: &Form) -> Check {
+    let (operands, results) = form.fields.split_at(op.def().schema().operands.len());
+    for (noun, fields, first_slot, all) in [
+        ("operand", operands, 0, op.operands()),
+        ("result", results, operands.len(), op.results()),
     ] {
         let mut index = 0;
         for (at, field) in fields.iter().enumerate() {
-            let values = op.slot_values(first_slot + at);
+            let values = op.placed(first_slot + at, all);
             match values {
+                [] if field.arity != Arity::One => {}
                 &[value] if (field.constraint.accepts)(op.ty(value)) => {}
                 _ => check_field(op, noun, field, index, values)?,
             }
@@ -148,7 +139,10 @@ fn check_field(op: Op, noun: &'static str, field: &Field, start: usize, values: 
         op.ty(values[offset]),
         field.constraint.summary,
     );
-    let many = if field.arity == Arity::Variadic && !summary.starts_with("variadic of") {
+    let many = if field.arity == Arity::Variadic
+        && op.is_in(SINCE_20)
+        && !summary.starts_with("variadic of")
+    {
         "variadic of "
     } else {
         ""
@@ -170,13 +164,11 @@ fn check_field(op: Op, noun: &'static str, field: &Field, start: usize, values: 
     })
 }
 
-fn check_relations(op: Op) -> Check {
-    for (relation, &(target, source)) in op
-        .def()
-        .relations
-        .iter()
-        .zip(&op.def().compiled().relations)
-    {
+fn check_relations(op: Op, form: &Form) -> Check {
+    for &(ref relation, target, source) in &form.relations {
+        if relation.summary.is_empty() {
+            continue;
+        }
         let type_of = |slot: Option<usize>, name| -> Option<(Type, Option<Value>)> {
             match slot {
                 Some(slot) => op
@@ -193,17 +185,15 @@ fn check_relations(op: Op) -> Check {
             continue;
         };
         let wanted = (relation.derive)(from);
-        require(found == wanted || relation.summary.is_empty(), || {
-            BrokenRelation {
-                summary: relation.summary,
-                target: relation.target,
-                source: relation.source,
-                found,
-                from,
-                wanted,
-                at: op.span(),
-                written: value.map(|value| op.use_span(value)),
-            }
+        require(found == wanted, || BrokenRelation {
+            summary: relation.summary,
+            target: relation.target,
+            source: relation.source,
+            found,
+            from,
+            wanted,
+            at: op.span(),
+            written: value.map(|value| op.use_span(value)),
         })?;
     }
     Ok(())
@@ -234,14 +224,12 @@ fn check_regions(op: Op) -> Check {
 }
 
 pub(super) fn check_segments(op: Op) -> Check {
-    let (at, written) = (op.span(), op.attribute_span(OPERAND_SEGMENTS));
-    let sizes = op
-        .attribute(OPERAND_SEGMENTS)
-        .and_then(|sizes| sizes.as_dense_array())
-        .unwrap_or_default();
+    let at = op.span();
+    let written = || op.attribute_span(OPERAND_SEGMENTS);
+    let sizes = op.segment_sizes().unwrap_or_default();
     require(sizes.iter().all(|&size| size >= 0), || NegativeSegment {
         at,
-        written,
+        written: written(),
     })?;
     let (total, found) = (sizes.iter().sum(), op.operands().len());
     require(
@@ -254,11 +242,12 @@ pub(super) fn check_segments(op: Op) -> Check {
                 .schema()
                 .operands
                 .iter()
+                .filter(|field| op.is_in(field.versions))
                 .map(|field| field.name)
                 .collect::<Vec<_>>()
                 .join(", "),
             at,
-            written,
+            written: written(),
         },
     )
 }

@@ -46,7 +46,7 @@ fn semidominators(parent: &[usize], predecessors: &[Vec<usize>]) -> Vec<usize> {
 
 impl Dominators {
     /// Block 0 is the entry.
-    pub fn of(successors: &[Vec<usize>]) -> Self {
+    pub(super) fn of(successors: &[Vec<usize>]) -> Self {
         let (number, mut dominator) = depth_first(successors);
         let mut predecessors = vec![Vec::new(); dominator.len()];
         for (block, next) in successors
@@ -74,12 +74,12 @@ impl Dominators {
         Self { number, subtree }
     }
 
-    pub fn is_reachable(&self, block: usize) -> bool {
+    pub(super) fn is_reachable(&self, block: usize) -> bool {
         self.number[block] != NONE
     }
 
     /// Every block dominates one that cannot be reached.
-    pub fn dominates(&self, above: usize, below: usize) -> bool {
+    pub(super) fn dominates(&self, above: usize, below: usize) -> bool {
         match (
             self.subtree.get(self.number[above]),
             self.subtree.get(self.number[below]),

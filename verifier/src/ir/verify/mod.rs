@@ -3,6 +3,8 @@
 //! On the way into an op: what its declaration implies, then its rules. Then its blocks, with the
 //! isolated ops in them last. On the way out: its terminators, isolation and symbols, then its
 //! region rules. Dominance is checked once an isolated op has passed all that.
+//!
+//! Isolated ops share nothing, so those of a large module are checked on several threads.
 
 mod declared;
 mod dominance;
@@ -14,12 +16,15 @@ pub(super) mod traits;
 
 use std::ops::Deref;
 
+use rustc_hash::FxHashMap;
+
 use self::errors::*;
 use self::order::Order;
 pub(super) use self::symbols::Index as SymbolIndex;
-use super::{Block, Check, Dialect, Module, Op, Rule, Trait, fail, require};
-use crate::diag::{Diagnostic, Sink};
-use crate::dialects::builtin::UNREGISTERED;
+use super::definition::UNREGISTERED;
+use super::{Block, Check, Dialect, Module, Op, Rule, Trait, Version, fail, require};
+use crate::diag::{Diagnostic, Sink, did_you_mean};
+use crate::{parallel, stack};
 
 /// A module that has passed the verifier. Back ends take nothing else.
 #[derive(Clone)]
@@ -43,38 +48,53 @@ impl Deref for Verified {
 
 /// Reports the first error of each function.
 pub fn verify(module: Module, sink: &mut Sink) -> Option<Verified> {
-    verify_with(module, false, true, sink)
+    let report = |errors: Vec<Diagnostic>| errors.into_iter().for_each(|it| _ = sink.report(it));
+    verify_with(module, false, true).map_err(report).ok()
 }
 
-/// A module that is not whole lacks some symbols, so their uses are not checked.
+/// A module that is not whole lacks some symbols, so their uses are not checked, and it never passes.
 pub(super) fn verify_with(
     mut module: Module,
     first_error_only: bool,
     is_whole: bool,
-    sink: &mut Sink,
-) -> Option<Verified> {
+) -> Result<Verified, Vec<Diagnostic>> {
     let order = Order::of(&module);
     module.symbols = Some(symbols::index(&module, &order.tables));
     let mut verifier = Verifier {
-        order,
+        order: &order,
+        threads: parallel::threads_for(module.op_count()),
         first_error_only,
         is_whole,
         errors: Vec::new(),
     };
     let outcome = verifier.isolated(module.root());
-    let is_valid = is_whole && verifier.errors.is_empty() && outcome.is_ok();
-    for error in verifier
-        .errors
-        .into_iter()
-        .chain(outcome.err().map(|error| *error))
-    {
-        sink.report(error);
+    let mut errors = verifier.errors;
+    errors.extend(outcome.err().map(|error| *error));
+    if is_whole && errors.is_empty() {
+        return Ok(Verified(module));
     }
-    is_valid.then_some(Verified(module))
+    add_origins(&module, &mut errors);
+    Err(errors)
 }
 
-struct Verifier {
-    order: Order,
+/// Tells where each refused op came from, if it has a `loc(..)`.
+fn add_origins(module: &Module, errors: &mut [Diagnostic]) {
+    let mut origins = FxHashMap::default();
+    module
+        .root()
+        .walk(&mut |op| origins.extend(op.location().map(|it| (op.span(), it))));
+    for error in errors {
+        let origin = origins.get(&error.primary.span).map(|it| it.to_string());
+        if let Some(origin) = origin.filter(|origin| origin != "loc(unknown)") {
+            let place = origin["loc(".len()..origin.len() - 1].replace('"', "");
+            error.help.push(format!("the op comes from {place}"));
+        }
+    }
+}
+
+struct Verifier<'o> {
+    order: &'o Order,
+    threads: usize,
     first_error_only: bool,
     is_whole: bool,
     /// The errors of the symbols that were passed over.
@@ -82,6 +102,7 @@ struct Verifier {
 }
 
 impl Op<'_> {
+    /// Whether no dialect declares it.
     pub fn is_unregistered(self) -> bool {
         self.is(&UNREGISTERED)
     }
@@ -110,13 +131,13 @@ impl Op<'_> {
     }
 }
 
-impl Verifier {
+impl Verifier<'_> {
     fn isolated(&mut self, op: Op) -> Check {
         self.operation(op)?;
         if self.lacks_values(op) {
             return Ok(());
         }
-        dominance::check(op, &self.order)
+        dominance::check(op, self.order)
     }
 
     /// Whether values that its own ops use may have gone with a symbol that could not be read.
@@ -125,12 +146,13 @@ impl Verifier {
     }
 
     fn operation(&mut self, op: Op) -> Check {
-        declared::check(op).map_err(|error| op.named_in(error))?;
+        let form = op.form();
+        declared::check(op, form).map_err(|error| op.named_in(error))?;
         op.run(op.def().rules)?;
         if !op.regions().is_empty() {
-            self.regions(op)?;
+            stack::grow(|| self.regions(op))?;
         }
-        if op.has(Trait::InferredResults) {
+        if form.infers_results {
             op.run(&[traits::inferred_results])?;
         }
         op.run(op.def().region_rules)?;
@@ -141,17 +163,10 @@ impl Verifier {
         check_region_shapes(op).map_err(|error| op.named_in(error))?;
         let errors = self.errors.len();
         op.blocks().try_for_each(|block| self.block(op, block))?;
-        for inner in op
-            .blocks()
-            .flat_map(|block| op.module.ops_in(block))
-            .filter(|inner| inner.is_isolated())
-        {
-            let outcome = self.isolated(inner);
-            self.pass_over(op, outcome)?;
-        }
+        self.isolated_children(op)?;
         traits::check_implicit_terminators(op).map_err(|error| op.named_in(error))?;
         if op.has(Trait::IsolatedFromAbove) && !self.lacks_values(op) {
-            dominance::check_isolation(op, &self.order)?;
+            dominance::check_isolation(op, self.order)?;
         }
         if op.has(Trait::SymbolTable) {
             symbols::check_table(op)?;
@@ -161,6 +176,32 @@ impl Verifier {
             }
         }
         Ok(())
+    }
+
+    fn isolated_children(&mut self, parent: Op) -> Check {
+        let mut children = parent.children().filter(|inner| inner.is_isolated());
+        if self.threads == 1 || children.clone().nth(1).is_none() {
+            return children.try_for_each(|inner| {
+                let outcome = self.isolated(inner);
+                self.pass_over(parent, outcome)
+            });
+        }
+        let children: Vec<_> = children.collect();
+        let threads = self
+            .threads
+            .min(parallel::threads_for(self.order.op(parent.id).len()));
+        let results = parallel::map(&children, threads, |&inner| {
+            let mut verifier = Verifier {
+                threads: 1,
+                errors: Vec::new(),
+                ..*self
+            };
+            (verifier.isolated(inner), verifier.errors)
+        });
+        results.into_iter().try_for_each(|(outcome, passed_over)| {
+            self.errors.extend(passed_over);
+            self.pass_over(parent, outcome)
+        })
     }
 
     fn symbol_uses(&mut self, table: Op) -> Check {
@@ -240,17 +281,27 @@ fn check_region_shapes(op: Op) -> Check {
 }
 
 fn check_registration(op: Op) -> Check {
-    match op
-        .is_unregistered()
-        .then(|| Dialect::of(op.name()))
-        .flatten()
-    {
-        Some(dialect) if !dialect.allows_unknown_ops => fail(UnknownInDialect {
+    match op.rare().and_then(|rare| rare.disowned_by) {
+        Some(dialect) => fail(UnknownInDialect {
             name: op.name().to_owned(),
             dialect: dialect.name,
-            hint: crate::diag::did_you_mean(op.name(), dialect.all_ops().map(|def| def.name)),
+            hint: hint_for(op, dialect),
             at: op.span(),
         }),
         _ => Ok(()),
+    }
+}
+
+fn hint_for(unknown: Op, dialect: &Dialect) -> String {
+    match dialect.all_ops().find(|def| def.name == unknown.name()) {
+        Some(def) => def
+            .versions
+            .newest()
+            .map(Version::advice)
+            .unwrap_or_default(),
+        None if dialect.declares_everything() => {
+            did_you_mean(unknown.name(), dialect.all_ops().map(|def| def.name))
+        }
+        None => "to pass it through unchecked, give `--allow-unregistered-dialect`".to_owned(),
     }
 }

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use crate::ir::{Block, Module, Op, OpId, Region, Trait};
+use crate::stack;
 
 pub(super) struct Order {
     /// The numbers of each op or block and of all that is in it. One that is in no module has none.
@@ -16,7 +17,7 @@ pub(super) struct Order {
 }
 
 impl Order {
-    pub fn of(module: &Module) -> Self {
+    pub(super) fn of(module: &Module) -> Self {
         let mut order = Self {
             ops: vec![0..0; module.op_count()],
             blocks: vec![0..0; module.block_count()],
@@ -38,22 +39,22 @@ impl Order {
         for block in op.blocks() {
             self.next += 1;
             let start = self.next;
-            op.module.ops_in(block).for_each(|inner| self.number(inner));
+            stack::grow(|| op.module.ops_in(block).for_each(|inner| self.number(inner)));
             self.blocks[block.index()] = start..self.next + 1;
         }
         self.ops[op.id.index()] = start..self.next + 1;
     }
 
-    pub fn op(&self, op: OpId) -> &Range<u32> {
+    pub(super) fn op(&self, op: OpId) -> &Range<u32> {
         &self.ops[op.index()]
     }
 
-    pub fn block(&self, block: Block) -> &Range<u32> {
+    pub(super) fn block(&self, block: Block) -> &Range<u32> {
         &self.blocks[block.index()]
     }
 
     /// The users of symbols that are `op` or in it.
-    pub fn symbol_users_in(&self, op: OpId) -> &[OpId] {
+    pub(super) fn symbol_users_in(&self, op: OpId) -> &[OpId] {
         let first_from = |number| {
             self.symbol_users
                 .partition_point(|&user| self.op(user).start < number)
@@ -62,7 +63,7 @@ impl Order {
     }
 
     /// The position in `region` of the block that holds this number.
-    pub fn block_in(&self, module: &Module, region: Region, number: u32) -> Option<usize> {
+    pub(super) fn block_in(&self, module: &Module, region: Region, number: u32) -> Option<usize> {
         let blocks = module.blocks_in(region);
         let at = blocks.partition_point(|&block| self.block(block).end <= number);
         self.block(*blocks.get(at)?).contains(&number).then_some(at)

@@ -18,7 +18,7 @@ impl<'m> Op<'m> {
     }
 
     /// The ops directly in its regions.
-    pub fn children(self) -> impl Iterator<Item = Self> {
+    pub fn children(self) -> impl Iterator<Item = Self> + Clone {
         self.blocks()
             .flat_map(move |block| self.module.ops_in(block))
     }
@@ -88,7 +88,8 @@ pub(super) fn check_symbol(op: Op) -> Check {
         });
     }
     let is_public = visibility.is_none_or(|found| found.as_str() == Some("public"));
-    require(!(is_public && is_declaration(op)), || PublicDeclaration {
+    let is_declaration = op.has(Trait::DefinedByBody) && op.blocks().next().is_none();
+    require(!(is_public && is_declaration), || PublicDeclaration {
         name: name.to_owned(),
         at,
     })?;
@@ -101,11 +102,6 @@ pub(super) fn check_symbol(op: Op) -> Check {
             parent: parent.span(),
         })
     })
-}
-
-/// Of the symbols that are declared here, only `func.func` tells declarations from definitions.
-fn is_declaration(op: Op) -> bool {
-    op.is(crate::dialects::func::Func::DEF) && op.blocks().next().is_none()
 }
 
 pub(super) fn check_table(table: Op) -> Check {

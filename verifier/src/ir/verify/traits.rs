@@ -2,11 +2,12 @@
 
 use super::errors::*;
 use super::{declared, symbols};
+use crate::ir::schema::Form;
 use crate::ir::{Arity, Check, DYNAMIC, Op, Trait, Type, TypeKind, Value, fail, require, rules};
 
 /// The traits that other checks rely on, which run first.
-pub(super) fn check_structure(op: Op) -> Check {
-    for &op_trait in op.def().traits {
+pub(super) fn check_structure(op: Op, form: &Form) -> Check {
+    for &op_trait in &form.traits {
         match op_trait {
             Trait::AttrSizedOperands => declared::check_segments(op)?,
             Trait::SingleBlock | Trait::ImplicitTerminator(_) => single_block(op)?,
@@ -18,8 +19,8 @@ pub(super) fn check_structure(op: Op) -> Check {
     Ok(())
 }
 
-pub(super) fn check_others(op: Op) -> Check {
-    for &op_trait in op.def().traits {
+pub(super) fn check_others(op: Op, form: &Form) -> Check {
+    for &op_trait in &form.traits {
         match op_trait {
             Trait::Terminator => is_last(op)?,
             Trait::Symbol => symbols::check_symbol(op)?,
@@ -120,16 +121,16 @@ fn is_last(op: Op) -> Check {
 }
 
 pub(super) fn check_implicit_terminators(op: Op) -> Check {
-    let Some(wanted) = op.def().implicit_terminator() else {
+    let Some(wanted) = op.form().implicit_terminator else {
         return Ok(());
     };
     match op
         .blocks()
         .filter_map(|block| op.module.last_op(block))
-        .find(|last| last.name() != wanted)
+        .find(|last| !last.is(wanted))
     {
         Some(last) => fail(WrongTerminator {
-            wanted,
+            wanted: wanted.name,
             found: last.name().to_owned(),
             at: op.span(),
             last: last.span(),
@@ -151,7 +152,7 @@ fn differ(op: Op, requirement: &'static str, first: Value, second: Value) -> Che
 }
 
 /// Compares the type of each value with that of the first.
-pub fn agree<'m>(
+pub(crate) fn agree<'m>(
     op: Op,
     mut values: impl Iterator<Item = &'m Value>,
     requirement: &'static str,
@@ -229,7 +230,7 @@ fn shape_conflict<'m>(
 }
 
 /// The values could all have one shape at run time.
-pub fn same_shape<'m>(
+pub(crate) fn same_shape<'m>(
     op: Op,
     values: impl Iterator<Item = &'m Value> + Clone,
     requirement: &'static str,
@@ -240,7 +241,12 @@ pub fn same_shape<'m>(
 }
 
 /// Vector and tensor operands give results of the same kind and shape.
-pub fn elementwise(op: Op) -> Check {
+pub(crate) fn elementwise(op: Op) -> Check {
+    let mut types = all_values(op).map(|&value| op.ty(value));
+    let first = types.next();
+    if !op.operands().is_empty() && !op.results().is_empty() && types.all(|ty| Some(ty) == first) {
+        return Ok(());
+    }
     let is_mapped = |value: &&Value| op.ty(**value).is_vector() || op.ty(**value).is_tensor();
     let (operands, results) = (
         op.operands().iter().filter(is_mapped).count(),
@@ -271,13 +277,12 @@ pub fn elementwise(op: Op) -> Check {
 }
 
 pub(super) fn inferred_results(op: Op) -> Check {
-    let def = op.def();
     let infer = |field: &crate::ir::Field| {
-        let mut relations = def.relations.iter().zip(&def.compiled().relations);
+        let mut relations = op.form().relations.iter();
         let related = relations
-            .find(|(relation, _)| relation.target == field.name)
-            .and_then(|(relation, slots)| {
-                let source = slots.1.map_or_else(
+            .find(|(relation, ..)| relation.target == field.name)
+            .and_then(|(relation, _, source)| {
+                let source = source.map_or_else(
                     || op.attribute(relation.source)?.ty(),
                     |slot| op.slot_values(slot).first().map(|&value| op.ty(value)),
                 );
@@ -294,6 +299,6 @@ pub(super) fn inferred_results(op: Op) -> Check {
             .or(field.constraint.only)
             .filter(|_| field.arity == Arity::One)
     };
-    let types: Option<smallvec::SmallVec<[Type; 4]>> = def.results.iter().map(infer).collect();
+    let types: Option<smallvec::SmallVec<[Type; 4]>> = op.def().results.iter().map(infer).collect();
     types.map_or(Ok(()), |types| rules::inferred(op, &types))
 }

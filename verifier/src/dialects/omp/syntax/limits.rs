@@ -57,7 +57,12 @@ pub(in crate::dialects::omp) fn needs_generic_form(op: Op<'_>) -> bool {
                     .any(|path| path.as_array().is_some_and(<[_]>::is_empty))
         })
         || op.name() == "omp.wsloop" && has_odd_schedule(op)
-        || op.def().format == BOUND_REGION && has_odd_bindings(op)
+        || op
+            .def()
+            .formats
+            .iter()
+            .any(|format| format.0 == BOUND_REGION)
+            && has_odd_bindings(op)
 }
 
 fn has_odd_schedule(op: Op<'_>) -> bool {

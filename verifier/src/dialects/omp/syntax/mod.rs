@@ -7,7 +7,7 @@ pub(super) mod records;
 pub(super) mod regions;
 
 pub(super) use limits::needs_generic_form;
-pub(super) use records::{ATTRIBUTES, TYPES};
+pub(super) use records::ATTRIBUTES;
 
 use crate::ir::Directive;
 

@@ -1,4 +1,4 @@
-//! The dialect's one type, and its attributes of the form `<name = value, ...>`.
+//! The dialect's  attributes of the form `<name = value, ...>`.
 
 use super::clauses::advice;
 use crate::diag::Span;
@@ -34,7 +34,7 @@ static DECLARE_TARGET: Record = &[
 
 macro_rules! record {
     ($name:literal, $record:ident) => {
-        Parametric {
+        &Parametric {
             name: $name,
             parse: |parser| parse(parser, $record),
             print: |printer, values| print(printer, $record, values),
@@ -42,17 +42,11 @@ macro_rules! record {
     };
 }
 
-pub(in crate::dialects::omp) const ATTRIBUTES: &[Parametric] = &[
+pub(in crate::dialects::omp) const ATTRIBUTES: &[&Parametric] = &[
     record!("omp.declaretarget", DECLARE_TARGET),
     record!("omp.flags", FLAGS),
     record!("omp.version", VERSION),
 ];
-
-pub(in crate::dialects::omp) const TYPES: &[Parametric] = &[Parametric {
-    name: "omp.map_bounds_ty",
-    parse: |_| Ok(Vec::new()),
-    print: |_, _| {},
-}];
 
 impl Kind {
     fn default(self) -> Option<Attr> {

@@ -14,7 +14,7 @@ use crate::ir::Directive;
 /// Each of these is the whole form of one op, and so takes no arguments.
 macro_rules! directives {
     ($($name:literal => $parse:path, $print:path;)*) => {
-        &[$(Directive { name: $name, parse: |p, _| $parse(p), print: |p, op, _| $print(p, op) }),*]
+        &[crate::dialects::shared::INDEX_LIST, $(Directive { name: $name, parse: |p, _| $parse(p), print: |p, op, _| $print(p, op) }),*]
     };
 }
 

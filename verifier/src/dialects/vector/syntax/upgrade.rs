@@ -14,7 +14,7 @@ const DENSE_ARRAYS: [(&str, &str, &str); 6] = [
 ];
 
 pub(in crate::dialects::vector) fn upgrade(p: &mut Parser) {
-    if p.is_custom() {
+    if !p.is_in(LEGACY) {
         return;
     }
     match p.op_def().name {
