@@ -43,6 +43,11 @@ pub(crate) fn add_source(
         Ok(text) => return Ok(add(text).0),
         Err(error) => error,
     };
+    if error.as_bytes().starts_with(b"ML\xefR") {
+        let reason = "it is MLIR bytecode; `mlir-opt FILE -o TEXT` gives its text, and \
+            `sylvite-verify FILE -- mlir-opt {}` checks the diagnostics of the real tool";
+        return Err(unreadable(Span::UNKNOWN, role, path, &reason));
+    }
     let shown = String::from_utf8_lossy(&error.as_bytes()[..=error.utf8_error().valid_up_to()]);
     let line = shown.split('\n').count();
     let (whole, end) = add(shown.into_owned());

@@ -83,8 +83,9 @@ fn op_codes_are_dense_and_unique() {
 }
 
 #[test]
-fn every_op_is_documented_and_well_formed() { for def in DIALECTS.iter().flat_map(|dialect| dialect.all_ops()) {
- def.assert_well_formed();
+fn every_op_is_documented_and_well_formed() {
+    for def in DIALECTS.iter().flat_map(|dialect| dialect.all_ops()) {
+        def.assert_well_formed();
         assert!(!def.documentation.trim().is_empty(), "{}", def.name);
     }
 }

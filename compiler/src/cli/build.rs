@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use sylvite_verifier::diag::Span;
 
 use super::console::{Console, Outcome, Stop, has_extension};
+use super::mlir::Reader;
 use super::selection::Selection;
 use crate::backend::object::Targets;
 use crate::session::{Artifact, Emit};
@@ -37,6 +38,8 @@ pub(super) struct Build {
     manifest: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    reader: Reader,
 }
 
 impl Build {
@@ -72,7 +75,7 @@ impl Build {
             ));
         }
         let text = console
-            .prepare_program(whole, &target)?
+            .prepare_program(whole, &self.reader.options(), &target)?
             .text(self.emit == Emit::Asm);
         Ok(text.map_err(|error| console.sink.report(*error))?.into())
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::chunks::Chunks;
 use super::console::{Console, Outcome, has_extension};
-use super::opt::Dialects;
+use super::mlir::Reader;
 use super::selection::Selection;
 use crate::session::Session;
 use crate::target::Target;
@@ -23,7 +23,7 @@ pub(super) struct Check {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
-    dialects: Dialects,
+    reader: Reader,
     #[command(flatten)]
     chunks: Chunks,
 }
@@ -32,10 +32,7 @@ impl Check {
     pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
         let whole = console.read_source(&self.file)?;
         if has_extension(&self.file, "mlir") {
-            let options = self.dialects.options(&self.chunks);
-            return self.chunks.for_each(console, whole, |sources, span, sink| {
-                sylvite_verifier::ir::read(sources, span, &options, sink);
-            });
+            return (self.reader).read_chunks(&self.chunks, console, whole, |_, _| {});
         }
         let options = &self.selection.options(Target::host(), &mut console.sources);
         let folder = console.folder;

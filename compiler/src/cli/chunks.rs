@@ -26,6 +26,9 @@ enum Verify {
     OnlyExpected,
 }
 
+/// Whether a chunk's annotations hold of these diagnostics.
+pub(super) type Meets<'a> = dyn Fn(Sink) -> bool + 'a;
+
 impl Chunks {
     pub(super) fn is_verifying(&self) -> bool {
         self.verify_diagnostics.is_some()
@@ -36,7 +39,18 @@ impl Chunks {
         &self,
         console: &mut Console<'_>,
         whole: Span,
+        process: impl FnMut(&mut Sources, Span, &mut Sink),
+    ) -> Outcome {
+        self.for_each_advised(console, whole, process, |_, _, _| None)
+    }
+
+    /// `advise` may give a line of help for a chunk whose annotations do not hold.
+    pub(super) fn for_each_advised(
+        &self,
+        console: &mut Console<'_>,
+        whole: Span,
         mut process: impl FnMut(&mut Sources, Span, &mut Sink),
+        advise: impl Fn(&Sources, Span, &Meets) -> Option<String>,
     ) -> Outcome {
         if self.split_input_file.is_none() && !self.is_verifying() {
             // The text may be large, and is not copied for nothing.
@@ -53,29 +67,34 @@ impl Chunks {
             |marker| expect::split(&text, marker),
         );
         let mut checked = Vec::new();
+        let mut help = Vec::new();
         for chunk in chunks {
             let mut sink = Sink::new();
-            process(
-                &mut console.sources,
-                whole.slice(chunk.offset..chunk.offset + chunk.text.len()),
-                &mut sink,
-            );
-            let diagnostics = sink.into_diagnostics();
-            let Some(verify) = self.verify_diagnostics else {
-                for diagnostic in diagnostics {
-                    console.sink.report(diagnostic);
+            let span = whole.slice(chunk.offset..chunk.offset + chunk.text.len());
+            process(&mut console.sources, span, &mut sink);
+            let mode = match self.verify_diagnostics {
+                Some(Verify::All) => Mode::All,
+                Some(Verify::OnlyExpected) => Mode::OnlyExpected,
+                None => {
+                    for diagnostic in sink.into_diagnostics() {
+                        console.sink.report(diagnostic);
+                    }
+                    continue;
                 }
-                continue;
             };
-            let plain: Vec<_> = diagnostics
-                .iter()
-                .flat_map(|diagnostic| plain(diagnostic, &console.sources, whole))
-                .collect();
-            let mode = match verify {
-                Verify::All => Mode::All,
-                Verify::OnlyExpected => Mode::OnlyExpected,
+            let check = |sink: Sink| {
+                let plain: Vec<_> = (sink.into_diagnostics().iter())
+                    .flat_map(|diagnostic| plain(diagnostic, &console.sources, whole))
+                    .collect();
+                expect::check(&chunk, &plain, mode)
             };
-            checked.push((chunk, expect::check(&chunk, &plain, mode)));
+            let failures = check(sink);
+            if !failures.is_empty() && !self.bless {
+                let advice = advise(&console.sources, span, &|sink| check(sink).is_empty());
+                let line = failures.iter().find_map(expect::Failure::line);
+                help.extend(advice.map(|advice| (advice, line)));
+            }
+            checked.push((chunk, failures));
         }
         let name = console
             .sources
@@ -93,6 +112,15 @@ impl Chunks {
             .collect();
         if !failures.is_empty() {
             console.print_error(expect::render(&failures, &name, &text));
+        }
+        for run in help.chunk_by(|a, b| a.0 == b.0) {
+            let (advice, line) = &run[0];
+            let place = line.map_or_else(String::new, |line| format!(":{line}"));
+            let others = match run.len() - 1 {
+                0 => String::new(),
+                count => format!("in this chunk and {count} more, "),
+            };
+            console.print_error(format!("{name}{place}: help: {others}{advice}\n"));
         }
         if failures.is_empty() && !console.sink.has_errors() {
             Ok(())

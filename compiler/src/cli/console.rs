@@ -144,15 +144,10 @@ impl<'a> Console<'a> {
     pub(super) fn prepare_program(
         &mut self,
         whole: Span,
+        options: &ParseOptions,
         target: &Target,
     ) -> Result<Prepared, Reported> {
-        let module = ir::read(
-            &self.sources,
-            whole,
-            &ParseOptions::default(),
-            &mut self.sink,
-        )
-        .ok_or(Reported)?;
+        let module = ir::read(&self.sources, whole, options, &mut self.sink).ok_or(Reported)?;
         Prepared::program(module, target).map_err(|error| self.sink.report(*error))
     }
 
@@ -296,9 +291,10 @@ impl<'a> Console<'a> {
         }
     }
 
-    pub(super) fn usage(mut self, error: &clap::Error) -> u8 {
+    /// `advice` stands in for the error's own text.
+    pub(super) fn usage(mut self, error: &clap::Error, advice: Option<String>) -> u8 {
         if error.use_stderr() {
-            self.print_error(error.to_string());
+            self.print_error(advice.unwrap_or_else(|| error.to_string()));
             2
         } else {
             self.print(error.to_string());

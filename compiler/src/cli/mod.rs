@@ -6,6 +6,7 @@ mod check;
 mod chunks;
 mod console;
 mod explain;
+mod mlir;
 mod opt;
 mod passes;
 pub mod probe;
@@ -130,8 +131,9 @@ fn execute<'a>(
     wants_color: bool,
 ) -> u8 {
     let mut console = Console::new(folder, streams);
+    let is_opt = arguments.first().is_some_and(|command| command == "opt");
     let parsed = timed("read the command line", || {
-        Arguments::try_parse_from(normalized(arguments))
+        Arguments::try_parse_from(normalized(arguments, is_opt))
     });
     match parsed {
         Ok(arguments) => {
@@ -139,20 +141,12 @@ fn execute<'a>(
             let outcome = session::deep(|| arguments.command.run(&mut console));
             console.finish(format, outcome)
         }
-        Err(error) => console.usage(&error),
+        Err(error) => console.usage(&error, mlir::advice_for_flag(&error).filter(|_| is_opt)),
     }
 }
 
-/// mlir-opt takes these with one dash too, and its users' RUN lines mostly do.
-const MLIR_FLAGS: [&str; 4] = [
-    "-split-input-file",
-    "-verify-diagnostics",
-    "-allow-unregistered-dialect",
-    "-mlir-print-op-generic",
-];
-
 /// Joins `--color WHEN`, so that a bare `--color` may stand before a file's name.
-fn normalized(arguments: &[OsString]) -> Vec<OsString> {
+fn normalized(arguments: &[OsString], is_opt: bool) -> Vec<OsString> {
     let mut joined = vec![OsString::from("sylvite")];
     for argument in arguments {
         match joined.last_mut() {
@@ -164,7 +158,7 @@ fn normalized(arguments: &[OsString]) -> Vec<OsString> {
             {
                 last.extend([OsStr::new("="), argument]);
             }
-            _ if MLIR_FLAGS.iter().any(|flag| argument == flag) => {
+            _ if mlir::lacks_a_dash(argument, is_opt) => {
                 joined.push([OsStr::new("-"), argument].into_iter().collect());
             }
             _ => joined.push(argument.clone()),

@@ -100,7 +100,7 @@ impl clap::Args for Chosen {
                 .num_args(0)
                 .default_missing_value("")
         };
-        command
+        super::mlir::with_harmless_flags(command)
             .args(flags.map(|(name, about)| {
                 repeatable(Arg::new(name).long(name).help(about).help_heading(HEADING))
             }))

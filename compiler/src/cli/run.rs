@@ -9,6 +9,7 @@ use sylvite_verifier::diag::{Reported, Span};
 
 use super::bindings::{Bindings, OutputFile, Supplied};
 use super::console::{Console, Outcome, Stop, has_extension};
+use super::mlir::Reader;
 use super::selection::Selection;
 use super::timing::{Times, timed};
 use crate::array::{Array, Point, View, type_text};
@@ -37,6 +38,8 @@ pub(super) struct Run {
     outputs: Vec<OsString>,
     #[command(flatten)]
     selection: Selection,
+    #[command(flatten)]
+    reader: Reader,
     /// What runs the pipeline
     #[arg(long, default_value = "native")]
     backend: Backend,
@@ -104,7 +107,7 @@ impl Run {
                     .to_owned(),
             ));
         }
-        let prepared = console.prepare_program(whole, target)?;
+        let prepared = console.prepare_program(whole, &self.reader.options(), target)?;
         let threads = self
             .threads
             .map_or_else(runtime::default_threads, usize::from);

@@ -86,9 +86,9 @@ fn print_entry(entry: &Entry, language: &str) {
         println!("\nAnnotations may also match: `` {wording} ``");
     }
     for (versions, wording) in entry.wordings {
- println!("\nIn MLIR {versions}: `` {wording} ``");
- }
- println!("\n{}", entry.explanation());
+        println!("\nIn MLIR {versions}: `` {wording} ``");
+    }
+    println!("\n{}", entry.explanation());
     for (title, example) in [("Wrong", entry.wrong), ("Right", entry.right)] {
         println!(
             "\n{title}:\n\n```{language}\n{}\n```",
@@ -132,14 +132,18 @@ fn print_op(def: &OpDef) {
         }
         println!("\n```text\n{} {}\n```", def.name, words.join(" "));
     }
-let rows = rows(def);
+    let rows = rows(def);
     if !rows.is_empty() {
         println!("\n| Part | Name | Constraint |\n|---|---|---|");
         rows.iter().for_each(|(part, name, constraint)| {
             println!("| {part} | `{name}` | {} |", constraint.replace('|', "\\|"))
         });
     }
-    let traits = def.traits.iter().map(|it| it.0).filter(|it| !matches!(it, Trait::Rule(_)));
+    let traits = def
+        .traits
+        .iter()
+        .map(|it| it.0)
+        .filter(|it| !matches!(it, Trait::Rule(_)));
     let traits: Vec<_> = traits.map(|it| format!("`{it:?}`")).collect();
     if !traits.is_empty() {
         println!("\nTraits: {}.", traits.join(", "));

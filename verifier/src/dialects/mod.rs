@@ -1,7 +1,7 @@
 //! MLIR's dialects, with each op declared beside its rules.
 
 use crate::diag::Entry;
-use crate::ir::{self, Dialect, OpCodes, OpDef, ParseOptions, Registry};
+use crate::ir::{self, Dialect, OpCodes, ParseOptions, Registry};
 
 pub mod arith;
 pub mod cf;
@@ -39,15 +39,6 @@ pub static DIALECTS: &[&Dialect] = &[
 impl Default for ParseOptions {
     fn default() -> Self {
         Self::new(Registry::of(DIALECTS))
-    }
-}
-
-impl OpDef {
-    /// The op with this full name.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        static ALL: std::sync::LazyLock<Registry> =
-            std::sync::LazyLock::new(|| Registry::of(DIALECTS));
-        ALL.op(name)
     }
 }
 

@@ -40,7 +40,7 @@ pub use edit::ValueMap;
 pub use enumeration::{EnumDef, EnumSyntax};
 pub use opcode::{OpCode, OpCodes};
 pub use parse::{Argument, MOST_NESTING, ParseOptions, Parsed, Parser, Use, string_bytes};
-pub use print::{Printer, RegionStyle, Style, print, write};
+pub use print::{PrintOptions, Printer, RegionStyle, Style, print, write};
 pub(crate) use read::CATALOGUES;
 pub use read::read;
 pub use schema::Schema;

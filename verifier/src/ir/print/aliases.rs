@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Context, Printer, Style};
-use crate::ir::{Attr, AttrKind, Module, Op, Type, TypeKind};
+use crate::ir::{Attr, AttrKind, Module, Op, Type, TypeKind, UNTIL_15};
 
 pub(super) struct Aliases {
     numbers: FxHashMap<Attr, usize>,
@@ -57,7 +57,8 @@ impl Printer<'_> {
             return self.affine_attr(attr);
         };
         self.text(if is_set { "#set" } else { "#map" });
-        if number > 0 {
+        let has_siblings = self.context.aliases.lists[usize::from(is_set)].len() > 1;
+        if number > 0 || has_siblings && self.is_in(UNTIL_15) {
             self.show(number);
         }
     }

@@ -42,6 +42,18 @@ pub enum Style {
     Generic,
 }
 
+/// How a module is written.
+#[derive(Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct PrintOptions<'s> {
+    /// The form of each op.
+    pub style: Style,
+    /// With these, each op is followed by its `loc(..)`, or else by its place in them.
+    pub locations: Option<&'s Sources>,
+    /// Spells out each affine map and set where it is used.
+    pub has_no_aliases: bool,
+}
+
 /// What every thread that writes a part of a module knows.
 #[derive(Clone, Copy)]
 struct Context<'m> {
@@ -74,20 +86,18 @@ pub struct Printer<'m> {
 /// The text of a module.
 pub fn print(module: &Module, style: Style) -> String {
     let mut text = String::new();
-    stream(module, style, None, &mut |piece| text += piece);
+    let options = PrintOptions {
+        style,
+        ..PrintOptions::default()
+    };
+    stream(module, options, &mut |piece| text += piece);
     text
 }
 
-/// Writes a module piece by piece. With `locations`, each op is followed by its `loc(..)`, or else by
-/// its place in those sources.
-pub fn write(
-    module: &Module,
-    style: Style,
-    locations: Option<&Sources>,
-    out: &mut dyn io::Write,
-) -> io::Result<()> {
+/// Writes a module piece by piece.
+pub fn write(module: &Module, options: PrintOptions, out: &mut dyn io::Write) -> io::Result<()> {
     let mut outcome = Ok(());
-    stream(module, style, locations, &mut |piece| {
+    stream(module, options, &mut |piece| {
         if outcome.is_ok() {
             outcome = out.write_all(piece.as_bytes());
         }
@@ -95,18 +105,22 @@ pub fn write(
     outcome
 }
 
-fn stream(module: &Module, style: Style, sources: Option<&Sources>, out: &mut dyn FnMut(&str)) {
+fn stream(module: &Module, options: PrintOptions, out: &mut dyn FnMut(&str)) {
+    let style = options.style;
     let (names, aliases) = parallel::join(
         parallel::threads_for(module.op_count()),
         || Names::of(module, style),
-        || Aliases::of(module, style),
+        || match options.has_no_aliases {
+            true => Aliases::NONE,
+            false => Aliases::of(module, style),
+        },
     );
     let mut printer = Printer::new(Context {
         module: Some(module),
         style,
         names: &names,
         aliases: &aliases,
-        sources,
+        sources: options.locations,
     });
     printer.stream = Some(out);
     aliases.define(&mut printer);
