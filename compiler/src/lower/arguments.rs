@@ -4,24 +4,102 @@ use rustc_hash::FxHashMap;
 
 use super::abi::AbiArgument;
 use super::algebra::{Algebra, Expr, I32, Range, Type, Var};
-use crate::pipeline::{BufferId, ExprKind, Extent, ParamId, Pipeline, ScalarType};
+use super::inline::Obligation;
+use crate::pipeline::{BufferId, ExprKind, Extent, ParamId, Pipeline};
 
-/// How much the entry checks have established. Simplification relies on a variable's range, so
-/// a check must not use a variable whose range already claims what it tests.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Trust {
-    Nothing,
-    /// Extents and strides are in `0..=i32::MAX`, and params in their declared ranges.
-    Ranges,
-    /// Also, some output is not empty.
-    Everything,
-}
-
+/// Simplification relies on a variable's range, so a check must not use a variable whose range
+/// already claims what it tests. An argument therefore has a variable for each round of checks.
+#[derive(Default)]
 pub(super) struct Arguments {
-    pub trust: Trust,
-    variables: FxHashMap<(AbiArgument, Trust), Var>,
+    variables: FxHashMap<AbiArgument, Var>,
     /// Every variable made so far, with the argument that it stands for.
     pub bindings: Vec<(Var, AbiArgument)>,
+    /// The indices that stand for `i32` expressions of the arguments.
+    pub obligations: Vec<Obligation>,
+}
+
+impl Arguments {
+    /// The argument as the caller gave it: any value of its type.
+    pub(super) fn unchecked(
+        &mut self,
+        algebra: &mut Algebra,
+        pipeline: &Pipeline,
+        argument: AbiArgument,
+    ) -> Expr {
+        let range = type_of(pipeline, argument).range();
+        let var = self.bind(algebra, pipeline, argument, range);
+        value_of(algebra, var, argument)
+    }
+
+    /// The argument once it is known to be in `0..=i32::MAX`, or for a param in its declared range.
+    pub(super) fn value(
+        &mut self,
+        algebra: &mut Algebra,
+        pipeline: &Pipeline,
+        argument: AbiArgument,
+    ) -> Expr {
+        if !self.variables.contains_key(&argument) {
+            let range = match argument {
+                AbiArgument::Param(param) => match pipeline[param].range {
+                    Some((least, greatest)) => Range::between(least, greatest),
+                    None => type_of(pipeline, argument).range(),
+                },
+                _ => Range::Integer(0, i32::MAX.into()),
+            };
+            let var = self.bind(algebra, pipeline, argument, range);
+            self.variables.insert(argument, var);
+        }
+        value_of(algebra, self.variables[&argument], argument)
+    }
+
+    /// For the code that runs only if some output is not empty.
+    pub(super) fn assume_output(&mut self, algebra: &mut Algebra, pipeline: &Pipeline) {
+        for argument in signature(pipeline) {
+            if let AbiArgument::Extent(buffer, dimension) = argument
+                && sizes_every_output(pipeline, buffer, dimension)
+            {
+                let var = self.bind(
+                    algebra,
+                    pipeline,
+                    argument,
+                    Range::Integer(1, i32::MAX.into()),
+                );
+                self.variables.insert(argument, var);
+            }
+        }
+    }
+
+    fn bind(
+        &mut self,
+        algebra: &mut Algebra,
+        pipeline: &Pipeline,
+        argument: AbiArgument,
+        range: Range,
+    ) -> Var {
+        let ty = match type_of(pipeline, argument) {
+            I32 => Type::Index,
+            ty => ty,
+        };
+        let var = algebra.new_argument(&name_of(pipeline, argument), ty, range);
+        self.bindings.push((var, argument));
+        var
+    }
+}
+
+fn type_of(pipeline: &Pipeline, argument: AbiArgument) -> Type {
+    match argument {
+        AbiArgument::Param(param) => Type::Value(pipeline[param].ty),
+        _ => Type::Index,
+    }
+}
+
+/// The variable of an `i32` param is an index, so that it can be part of a linear sum.
+fn value_of(algebra: &mut Algebra, var: Var, argument: AbiArgument) -> Expr {
+    let value = algebra.variable(var);
+    match (argument, algebra.ty(value)) {
+        (AbiArgument::Param(_), Type::Index) => algebra.cast(I32, value),
+        _ => value,
+    }
 }
 
 /// The arguments after `status`, in the order of their declarations, params last.
@@ -55,66 +133,6 @@ pub(super) fn name_of(pipeline: &Pipeline, argument: AbiArgument) -> String {
             }
         }
     }
-}
-
-impl Arguments {
-    pub(super) fn new() -> Self {
-        Self {
-            trust: Trust::Nothing,
-            variables: FxHashMap::default(),
-            bindings: Vec::new(),
-        }
-    }
-
-    /// An extent or a stride as an index, and a param in its own type.
-    pub(super) fn value(
-        &mut self,
-        algebra: &mut Algebra,
-        pipeline: &Pipeline,
-        argument: AbiArgument,
-    ) -> Expr {
-        let trust = self.trust;
-        let var = *self.variables.entry((argument, trust)).or_insert_with(|| {
-            let (ty, range) = type_and_range(pipeline, argument, trust);
-            let var = algebra.new_argument(&name_of(pipeline, argument), ty, range);
-            self.bindings.push((var, argument));
-            var
-        });
-        let value = algebra.variable(var);
-        let is_index_param =
-            matches!(argument, AbiArgument::Param(_)) && algebra.ty(value) == Type::Index;
-        if is_index_param {
-            algebra.cast(I32, value)
-        } else {
-            value
-        }
-    }
-}
-
-fn type_and_range(pipeline: &Pipeline, argument: AbiArgument, trust: Trust) -> (Type, Range) {
-    let least = match argument {
-        AbiArgument::Param(param) => {
-            let param = &pipeline[param];
-            let range = match param.range.filter(|_| trust != Trust::Nothing) {
-                Some((least, greatest)) => Range::between(least, greatest),
-                None => Range::of_type(Type::Value(param.ty)),
-            };
-            return (
-                if param.ty == ScalarType::I32 {
-                    Type::Index
-                } else {
-                    Type::Value(param.ty)
-                },
-                range,
-            );
-        }
-        _ if trust == Trust::Nothing => return (Type::Index, Range::of_type(Type::Index)),
-        AbiArgument::Extent(buffer, dimension) if trust == Trust::Everything => {
-            sizes_every_output(pipeline, buffer, dimension).into()
-        }
-        _ => 0,
-    };
-    (Type::Index, Range::Integer(least, i32::MAX.into()))
 }
 
 /// Whether all outputs are empty when this extent is 0.

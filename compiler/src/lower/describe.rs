@@ -2,19 +2,38 @@
 
 use std::fmt::Write;
 
-use super::algebra::{Expr, Interval, Op, Printer, Range, Type};
-use super::nest::loops::shifted;
-use super::stmt::{Block, Loop, Stmt, substitute};
-use super::{Lowering, NOT_VECTORIZED};
+use rustc_hash::FxHashSet;
+use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack::grow;
+
+use super::algebra::{Algebra, Expr, Interval, MemoryId, Op, Printer, Type};
+use super::context::Context;
+use super::nest::{Nest, Storage};
+use super::stmt::{Block, Loop, STATUS, Stmt, substitute};
+use crate::pipeline::{Pipeline, Source};
 use crate::schedule::LoopKind;
 
-impl Lowering<'_> {
-    pub(super) fn describe(&mut self, block: Block) -> String {
-        let mut text = String::new();
-        self.describe_block(block, 0, &mut text);
-        text
-    }
+/// The loops whose directives are in `not_vectorized` are shown as the plain loops that they become.
+pub(super) fn describe(cx: &mut Context, nest: Nest, not_vectorized: &FxHashSet<Span>) -> String {
+    let mut describer = Describer {
+        algebra: &mut cx.algebra,
+        pipeline: cx.pipeline,
+        storage: nest.storage,
+        not_vectorized,
+    };
+    let mut text = String::new();
+    describer.describe_block(nest.body, 0, &mut text);
+    text
+}
 
+struct Describer<'a> {
+    algebra: &'a mut Algebra,
+    pipeline: &'a Pipeline,
+    storage: Storage,
+    not_vectorized: &'a FxHashSet<Span>,
+}
+
+impl Describer<'_> {
     fn describe_block(&mut self, block: Block, depth: usize, text: &mut String) {
         let line = |text: &mut String, content: String| {
             writeln!(text, "{:indent$}{content}", "", indent = 2 * depth)
@@ -40,12 +59,12 @@ impl Lowering<'_> {
                 } => {
                     line(
                         text,
-                        format!("if {}:", Printer::text(&self.algebra, condition)),
+                        format!("if {}:", Printer::text(self.algebra, condition)),
                     );
                     self.describe_block(then, depth + 1, text);
                     if !otherwise.is_empty() {
                         line(text, "else:".to_owned());
-                        self.describe_block(otherwise, depth + 1, text);
+                        grow(|| self.describe_block(otherwise, depth + 1, text));
                     }
                 }
                 Stmt::Produce {
@@ -70,9 +89,9 @@ impl Lowering<'_> {
                     on_stack,
                     region,
                 } => {
-                    let memory = &self.memories[memory.0 as usize];
+                    let memory = &self.storage.memories[memory.0 as usize];
                     let Some(func) = memory.func else { continue };
-                    let layout = &self.layouts[&crate::pipeline::Source::Func(func)].elements[0];
+                    let layout = &self.storage.layouts[&Source::Func(func)].elements[0];
                     let folds = layout.dimensions.iter().zip(&self.pipeline[func].variables);
                     let folds: String = folds
                         .filter_map(|(layout, name)| {
@@ -94,12 +113,13 @@ impl Lowering<'_> {
                     );
                 }
                 Stmt::Store(store) => {
-                    let memories = store
-                        .writes
-                        .iter()
-                        .map(|write| (write.memory, &self.memories[write.memory.0 as usize]));
-                    let is_named =
-                        |id: super::algebra::MemoryId| id.0 as usize <= self.pipeline.buffers.len();
+                    let memories = store.writes.iter().map(|write| {
+                        (
+                            write.memory,
+                            &self.storage.memories[write.memory.0 as usize],
+                        )
+                    });
+                    let is_named = |id: MemoryId| id.0 as usize <= self.pipeline.buffers.len();
                     let names: Vec<_> = memories
                         .filter(|(id, memory)| memory.func.is_some() || is_named(*id))
                         .map(|(_, memory)| &memory.name[..])
@@ -115,7 +135,7 @@ impl Lowering<'_> {
                 }
                 Stmt::Free(memory) => line(
                     text,
-                    format!("free {}", self.memories[memory.0 as usize].name),
+                    format!("free {}", self.storage.memories[memory.0 as usize].name),
                 ),
                 Stmt::Call { symbol, .. } => line(text, format!("call {symbol}")),
                 Stmt::Fail { .. } => line(text, "fail".to_owned()),
@@ -130,18 +150,18 @@ impl Lowering<'_> {
         self.algebra[condition]
             .operands
             .first()
-            .is_some_and(|&word| self.algebra[word].op == Op::Load(super::STATUS))
+            .is_some_and(|&word| self.algebra[word].op == Op::Load(STATUS))
     }
 
     /// Counters run from 0, so the body is rewritten in terms of the coordinate.
     fn describe_loop(&mut self, each: Loop) -> (String, Block) {
-        let algebra = &mut self.algebra;
+        let algebra = &mut *self.algebra;
         let name = algebra.name(each.counter).to_owned();
-        let range = shifted(algebra, each.range, each.origin);
+        let range = algebra.shifted(each.range, each.origin);
         let body = if algebra.as_index(each.origin) == Some(0) {
             each.body
         } else {
-            let coordinate = algebra.new_local(&name, Type::Index, Range::of_type(Type::Index));
+            let coordinate = algebra.new_local(&name, Type::Index, Type::Index.range());
             let coordinate = algebra.variable(coordinate);
             let counter = algebra.subtract(coordinate, each.origin);
             substitute(algebra, each.body, each.counter, counter)
@@ -149,7 +169,7 @@ impl Lowering<'_> {
         let kind = match each.kind {
             LoopKind::Serial => "for",
             LoopKind::Parallel => "parallel",
-            LoopKind::Vectorized if self.reported.contains(&(NOT_VECTORIZED, each.span)) => "for",
+            LoopKind::Vectorized if self.not_vectorized.contains(&each.span) => "for",
             LoopKind::Vectorized => "vectorized",
             LoopKind::Unrolled => "unrolled",
             LoopKind::GpuBlock => "gpu_block",
@@ -162,7 +182,7 @@ impl Lowering<'_> {
     }
 
     fn describe_region(&self, region: &[Interval]) -> String {
-        let text = |end| Printer::text(&self.algebra, end);
+        let text = |end| Printer::text(self.algebra, end);
         let describe = |interval: &Interval| match interval.first == interval.last {
             true => text(interval.first),
             false => format!("{}..={}", text(interval.first), text(interval.last)),

@@ -6,6 +6,7 @@ sylvite_verifier::diagnostics! {
     /// Every access to an input or output is proved to be inside it, or checked on entry. That
     /// takes limits on the coordinate, which a 32-bit value read from memory does not have.
     error B0001 BufferUnbounded { buffer: String, dimension: usize, side: &'static str, at: Span, cause: Span }
+        class Algorithm
         message "the coordinate in dimension {dimension} of `{buffer}` has {side}"
         at at "this could be outside `{buffer}`"
         label cause "this can be any value of its type"

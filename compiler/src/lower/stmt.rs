@@ -1,6 +1,8 @@
 //! The loop nest: statements over [`Expr`]s, between the schedule and the IR.
 
+use rustc_hash::FxHashSet;
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack::grow;
 
 use super::algebra::{Algebra, Expr, Interval, MemoryId, Rewrite, Substitution, Var};
 use crate::pipeline::{BinaryOp, FuncId, ScalarType};
@@ -8,6 +10,9 @@ use crate::schedule::{LoopKind, StageId};
 use crate::target::Feature;
 
 pub(crate) type Block = Vec<Stmt>;
+
+/// The status words. The pipeline's buffers follow, in their order.
+pub(crate) const STATUS: MemoryId = MemoryId(0);
 
 #[derive(Clone, Debug)]
 pub(crate) enum Stmt {
@@ -166,13 +171,18 @@ impl Stmt {
         match self {
             Self::For(each) => vec![each.range.first, each.range.last],
             Self::If { condition, .. } => vec![*condition],
-            Self::Produce { .. } | Self::Launch(_) => Vec::new(),
-            leaf => leaf
-                .clone()
-                .exprs_mut()
-                .into_iter()
-                .map(|expr| *expr)
+            Self::Free(_) | Self::Produce { .. } | Self::Launch(_) | Self::Barrier => Vec::new(),
+            Self::Store(store) => store
+                .writes
+                .iter()
+                .flat_map(|write| [write.offset, write.value])
+                .chain(store.predicate)
                 .collect(),
+            Self::Allocate { size, .. } => vec![*size],
+            Self::Fail { values: list, .. }
+            | Self::Call {
+                arguments: list, ..
+            } => list.clone(),
         }
     }
 
@@ -188,14 +198,14 @@ impl Stmt {
 pub(crate) fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
     for stmt in block {
         visit(stmt);
-        stmt.blocks().for_each(|inner| walk(inner, visit));
+        stmt.blocks().for_each(|inner| grow(|| walk(inner, visit)));
     }
 }
 
 /// Every node of every expression in `block`, once each.
 pub(crate) fn all_exprs(algebra: &Algebra, block: &[Stmt]) -> Vec<Expr> {
     let mut all = Vec::new();
-    let mut seen = rustc_hash::FxHashSet::default();
+    let mut seen = FxHashSet::default();
     walk(block, &mut |stmt| {
         all.extend(stmt.exprs().into_iter().filter(|&expr| seen.insert(expr)))
     });
@@ -230,7 +240,7 @@ pub(crate) fn rewrite_block(
             };
         }
         for inner in stmt.blocks_mut() {
-            *inner = rewrite_block(algebra, std::mem::take(inner), rewrite);
+            *inner = grow(|| rewrite_block(algebra, std::mem::take(inner), rewrite));
         }
         match stmt {
             Stmt::If {

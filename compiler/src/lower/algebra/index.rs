@@ -1,95 +1,8 @@
 //! Constructors for index arithmetic and its comparisons.
 
-use smallvec::SmallVec;
-
-use super::{Algebra, BOOL, Expr, Op, Operands, Type, Var};
+use super::{Algebra, BOOL, Expr, Linear, Op, Operands, Type, Var};
 use crate::pipeline::BinaryOp;
-
-/// `constant + Σ coefficient · atom`, with the atoms sorted and no coefficient zero.
-///
-/// Coefficients wrap. That takes coordinates far outside `i32`, which are refused on entry.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Linear {
-    pub terms: SmallVec<[(Expr, i64); 4]>,
-    pub constant: i64,
-}
-
-impl Linear {
-    pub(crate) fn constant(constant: i64) -> Self {
-        Self {
-            terms: SmallVec::new(),
-            constant,
-        }
-    }
-
-    pub(crate) fn add_term(&mut self, atom: Expr, coefficient: i64) {
-        match self.terms.binary_search_by_key(&atom, |term| term.0) {
-            Ok(at) => {
-                self.terms[at].1 = self.terms[at].1.wrapping_add(coefficient);
-                if self.terms[at].1 == 0 {
-                    self.terms.remove(at);
-                }
-            }
-            Err(at) if coefficient != 0 => self.terms.insert(at, (atom, coefficient)),
-            Err(_) => {}
-        }
-    }
-
-    pub(crate) fn add_scaled(&mut self, other: &Self, factor: i64) {
-        self.constant = self
-            .constant
-            .wrapping_add(other.constant.wrapping_mul(factor));
-        for &(atom, coefficient) in &other.terms {
-            self.add_term(atom, coefficient.wrapping_mul(factor));
-        }
-    }
-
-    pub(crate) fn scaled(&self, factor: i64) -> Self {
-        let mut result = Self::default();
-        result.add_scaled(self, factor);
-        result
-    }
-
-    /// The terms whose atom is `chosen`, and the others with the constant.
-    pub(crate) fn partition(&self, mut chosen: impl FnMut(Expr) -> bool) -> (Self, Self) {
-        let (mut picked, mut rest) = (Self::default(), Self::constant(self.constant));
-        for &term in &self.terms {
-            if chosen(term.0) {
-                &mut picked
-            } else {
-                &mut rest
-            }
-            .terms
-            .push(term);
-        }
-        (picked, rest)
-    }
-
-    /// The greatest divisor of `other` and of every coefficient.
-    fn common_factor(&self, other: u64) -> u64 {
-        self.terms
-            .iter()
-            .fold(other, |all, term| gcd(all, term.1.unsigned_abs()))
-    }
-
-    /// `(q, r)` with `self = divisor · q + r`, moving into `q` what divides exactly.
-    fn split_multiples(&self, divisor: i64) -> (Self, Self) {
-        let mut quotient = Self::constant(self.constant.div_euclid(divisor));
-        let mut rest = Self::constant(self.constant.rem_euclid(divisor));
-        for &(atom, coefficient) in &self.terms {
-            if coefficient % divisor == 0 {
-                quotient.terms.push((atom, coefficient / divisor));
-            } else {
-                rest.terms.push((atom, coefficient));
-            }
-        }
-        (quotient, rest)
-    }
-}
-
-fn gcd(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { gcd(b, a % b) }
-}
+use crate::range::gcd;
 
 impl Algebra {
     pub(crate) fn index(&mut self, value: i64) -> Expr {
@@ -120,10 +33,7 @@ impl Algebra {
                     .collect(),
                 constant: *constant,
             },
-            _ => Linear {
-                terms: [(expr, 1)].into_iter().collect(),
-                constant: 0,
-            },
+            _ => Linear::atom(expr),
         }
     }
 
@@ -151,9 +61,7 @@ impl Algebra {
 
     /// `a + factor · b`.
     pub(super) fn combination(&self, a: Expr, factor: i64, b: Expr) -> Linear {
-        let mut sum = self.linear(a);
-        sum.add_scaled(&self.linear(b), factor);
-        sum
+        self.linear(a).plus(&self.linear(b), factor)
     }
 
     pub(crate) fn add(&mut self, a: Expr, b: Expr) -> Expr {
@@ -199,10 +107,8 @@ impl Algebra {
         let common = rest.common_factor(divisor as u64) as i64;
         rest.terms.iter_mut().for_each(|term| term.1 /= common);
         rest.constant /= common;
-        let (quotient, rest) = (
-            self.sum(&quotient),
-            self.divide_reduced(&rest, divisor / common),
-        );
+        let quotient = self.sum(&quotient);
+        let rest = self.divide_reduced(&rest, divisor / common);
         self.add(quotient, rest)
     }
 
@@ -217,7 +123,8 @@ impl Algebra {
             let shifted = self.offset(inner, dividend.constant * first);
             return self.divide_by(shifted, both);
         }
-        let (dividend, divisor) = (self.sum(dividend), self.index(divisor));
+        let dividend = self.sum(dividend);
+        let divisor = self.index(divisor);
         self.index_atom(BinaryOp::Divide, dividend, divisor)
     }
 

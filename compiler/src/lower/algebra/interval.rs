@@ -4,8 +4,9 @@
 //! on that, since what one iteration needs must lie inside what was allocated for the loop.
 
 use rustc_hash::FxHashMap;
+use sylvite_verifier::stack::grow;
 
-use super::{Algebra, Expr, Node, Op, Range, Type, Var, constant};
+use super::{Algebra, Expr, Node, Op, Range, Type, Var};
 use crate::pipeline::{BinaryOp, Scalar, ScalarType, UnaryOp};
 
 /// Inclusive limits.
@@ -36,6 +37,13 @@ impl Algebra {
     pub(crate) fn size(&mut self, interval: Interval) -> Expr {
         let distance = self.subtract(interval.last, interval.first);
         self.offset(distance, 1)
+    }
+
+    pub(crate) fn shifted(&mut self, interval: Interval, amount: Expr) -> Interval {
+        Interval {
+            first: self.add(interval.first, amount),
+            last: self.add(interval.last, amount),
+        }
     }
 
     pub(crate) fn hull(&mut self, a: Interval, b: Interval) -> Interval {
@@ -78,18 +86,18 @@ impl Intervals {
             return known;
         }
         let node = algebra[expr].clone();
-        let derived = match &node.op {
+        let derived = grow(|| match &node.op {
             Op::Variable(var) => self
                 .variables
                 .get(var)
                 .map(|interval| (Some(interval.first), Some(interval.last))),
-            Op::Require(_) => Some(self.limits(algebra, node.operands[1])),
+            Op::Require(_) | Op::Shortcut => Some(self.limits(algebra, node.operands[1])),
             Op::Select => Some(self.select_limits(algebra, &node)),
             Op::Cast => self.cast_limits(algebra, &node),
             _ if node.ty.is_float() => self.float_limits(algebra, expr),
             _ if algebra.cannot_wrap(&node) => self.integer_limits(algebra, expr),
             _ => None,
-        };
+        });
         let (first, last) = derived.unwrap_or_default();
         let (least, greatest) = constant_limits(algebra, expr);
         let limits = (first.or(least), last.or(greatest));
@@ -153,12 +161,13 @@ impl Intervals {
             let fits = algebra.range(operand).fits(ScalarType::I32);
             return fits.then(|| (convert(algebra, first), convert(algebra, last)));
         }
-        if !node.ty.is_float() && !Range::of_type(node.ty).fits(ScalarType::I32) {
+        if !node.ty.is_float() && !node.ty.range().fits(ScalarType::I32) {
             return None;
         }
-        let (mut first, mut last) = (convert(algebra, first), convert(algebra, last));
+        let mut first = convert(algebra, first);
+        let mut last = convert(algebra, last);
         if !node.ty.is_float() {
-            if algebra.range(operand).floats().2 {
+            if algebra.range(operand).may_be_nan() {
                 first = first.map(|end| algebra.at_most(end, 0));
                 last = last.map(|end| algebra.at_least(end, 0));
             }
@@ -179,7 +188,8 @@ impl Intervals {
             (&Op::Binary(op), &[a, b]) if !op.is_comparison() => (op, a, b),
             _ => return None,
         };
-        let (left, right) = (self.limits(algebra, a), self.limits(algebra, b));
+        let left = self.limits(algebra, a);
+        let right = self.limits(algebra, b);
         let is_divisor_fixed = !self.varies(algebra, b);
         match op {
             BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => {
@@ -247,32 +257,44 @@ impl Intervals {
             .first()
             .filter(|&&a| algebra.ty(a) == node.ty)?;
         let left = self.limits(algebra, a);
-        let is_left_nan = algebra.range(a).floats().2;
+
         let map = |algebra: &mut Algebra, end: Option<Expr>| {
             Some(algebra.make(node.op.clone(), node.ty, &[end?]))
         };
         match node.op {
             Op::Binary(op @ (BinaryOp::Min | BinaryOp::Max)) => {
-                let right = self.limits(algebra, node.operands[1]);
-                let unless_nan = |end: Option<Expr>| end.filter(|_| !is_left_nan);
+                let b = node.operands[1];
+                let right = self.limits(algebra, b);
+                // Where one operand is NaN the result is the other, whose limit must then hold too.
+                let near = |algebra: &mut Algebra, left, right| match [a, b]
+                    .map(|side| algebra.is_never_nan(side))
+                {
+                    [true, true] => either(algebra, op, left, right),
+                    [true, false] => left,
+                    [false, true] => right,
+                    [false, false] if op == BinaryOp::Min => {
+                        both(algebra, BinaryOp::Max, left, right)
+                    }
+                    [false, false] => both(algebra, BinaryOp::Min, left, right),
+                };
                 Some(match op {
                     BinaryOp::Min => (
                         both(algebra, op, left.0, right.0),
-                        either(algebra, op, unless_nan(left.1), right.1),
+                        near(algebra, left.1, right.1),
                     ),
                     _ => (
-                        either(algebra, op, unless_nan(left.0), right.0),
+                        near(algebra, left.0, right.0),
                         both(algebra, op, left.1, right.1),
                     ),
                 })
             }
-            _ if algebra.range(expr).floats().2 => None,
+            _ if algebra.range(expr).may_be_nan() => None,
             Op::Binary(op) => {
                 let right = self.limits(algebra, node.operands[1]);
                 Some(arithmetic_limits(algebra, op, left, right))
             }
             Op::Unary(UnaryOp::Negate) => Some((map(algebra, left.1), map(algebra, left.0))),
-            Op::Math(function) if constant::exact_math(function, 0.0).is_some() => {
+            Op::Math(function) if function.is_monotonic_and_exact() => {
                 Some((map(algebra, left.0), map(algebra, left.1)))
             }
             _ => None,
@@ -362,7 +384,8 @@ fn remainder_limits(
 ) -> Option<Limits> {
     let period = magnitude(algebra, right)?;
     let below = algebra.offset(period, -1);
-    let (zero, top) = (algebra.index(0), algebra.at_least(below, 0));
+    let zero = algebra.index(0);
+    let top = algebra.at_least(below, 0);
     let ((Some(first), Some(last)), true) = (left, is_constant) else {
         return Some((Some(zero), Some(top)));
     };

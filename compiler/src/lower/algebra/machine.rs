@@ -1,6 +1,6 @@
 //! Spells the operations that the language defines everywhere with ones that machines have.
 
-use super::{Algebra, Expr, I32, MachineOp, Op, Range, Type};
+use super::{Algebra, Expr, I32, MachineOp, Op, Type};
 use crate::pipeline::{BinaryOp, Scalar, ScalarType};
 
 impl Algebra {
@@ -101,10 +101,8 @@ impl Algebra {
         let quotient = self.euclidean_quotient(a, b);
         let product = self.binary(BinaryOp::Multiply, quotient, b);
         let rest = self.binary(BinaryOp::Subtract, a, product);
-        let (is_zero, zero) = (
-            self.compare_with(BinaryOp::Equal, b, 0),
-            self.integer(ty, 0),
-        );
+        let is_zero = self.compare_with(BinaryOp::Equal, b, 0);
+        let zero = self.integer(ty, 0);
         self.select(is_zero, zero, rest)
     }
 
@@ -127,10 +125,8 @@ impl Algebra {
         let (lowest, highest, may_be_nan) = self.range(a).floats();
         let mut safe = a;
         if may_be_nan && least < 0 {
-            let (is_number, zero) = (
-                self.binary(BinaryOp::Equal, a, a),
-                self.integer(self.ty(a), 0),
-            );
+            let is_number = self.binary(BinaryOp::Equal, a, a);
+            let zero = self.integer(self.ty(a), 0);
             safe = self.select(is_number, a, zero);
         }
         // For an unsigned type, this turns NaN into 0 too.
@@ -145,7 +141,7 @@ impl Algebra {
         }
 
         // Conversion to `i32` is the one that every machine does quickly.
-        let converted_type = if Range::of_type(ty).fits(ScalarType::I32) {
+        let converted_type = if ty.range().fits(ScalarType::I32) {
             I32
         } else {
             ty
@@ -159,7 +155,8 @@ impl Algebra {
         if !may_overflow || is_limit_exact {
             return converted;
         }
-        let (beyond, saturated) = (self.constant(beyond), self.integer(ty, greatest));
+        let beyond = self.constant(beyond);
+        let saturated = self.integer(ty, greatest);
         let overflows = self.binary(BinaryOp::LessOrEqual, beyond, a);
         self.select(overflows, saturated, converted)
     }

@@ -6,7 +6,6 @@
 //! Coordinates, bounds and addresses have the type [`Type::Index`]: mathematical integers, kept
 //! as linear sums. Everything else wraps or rounds as the language says.
 
-mod constant;
 mod implication;
 mod index;
 mod interval;
@@ -22,15 +21,17 @@ mod value;
 
 use std::rc::Rc;
 
-pub(crate) use index::Linear;
 pub(crate) use interval::{Interval, Intervals, LARGEST_USEFUL_LIMIT};
 pub(crate) use print::Printer;
-pub(crate) use range::Range;
+
 pub(crate) use rewrite::{Rewrite, Substitution};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::pipeline::{BinaryOp, ExternId, MathFn, Scalar, ScalarType, Source, UnaryOp};
+pub(crate) use crate::range::Range;
+
+pub(crate) type Linear = crate::range::Linear<Expr>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Expr(u32);
@@ -83,6 +84,9 @@ pub(crate) enum Op {
     /// Its operand, which holds away from the edges of the loops.
     Likely,
     Select,
+    /// Of a condition, an exact value and a quicker one, which is the same unless the condition
+    /// holds. That is rare, and only then is the exact one computed.
+    Shortcut,
     /// An index is only cast to `i64`, or to `i32` where it is known to fit.
     Cast,
     Reinterpret,
@@ -94,6 +98,7 @@ pub(crate) enum Op {
     Load(MemoryId),
     /// Where the first element is, as an index.
     Address(MemoryId),
+    /// Of a condition and then the arguments. Where the condition is false, 0 with no call.
     Call(ExternId),
     /// Of a condition, a value and what to show: the value, after this check.
     Require(usize),
@@ -135,14 +140,27 @@ struct Facts {
     free: Rc<[Var]>,
     /// Whether it reads memory, loops or has an effect, and so must stay in its statement.
     pinned: bool,
+    /// Whether it calls extern code or can fail a check.
+    has_effect: bool,
 }
 
 struct Variable {
     name: String,
     ty: Type,
     range: Range,
-    /// Arguments of the pipeline are not local.
-    local: bool,
+    binder: Binder,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Binder {
+    /// The caller, for the whole run.
+    Caller,
+    /// A loop or a call.
+    Statement,
+    /// A fold, as its counter over this interval.
+    Fold(Interval),
+    /// A fold, as one of its accumulators.
+    Accumulator,
 }
 
 /// The store of expressions.
@@ -181,22 +199,12 @@ impl Algebra {
 
     /// A variable that is fixed for the whole run.
     pub(crate) fn new_argument(&mut self, name: &str, ty: Type, range: Range) -> Var {
-        self.add_variable(Variable {
-            name: name.to_owned(),
-            ty,
-            range,
-            local: false,
-        })
+        self.add_variable(name, ty, range, Binder::Caller)
     }
 
-    /// A variable that a loop, fold or call binds. Simplification relies on `range`.
+    /// A variable that a loop or a call binds. Simplification relies on `range`.
     pub(crate) fn new_local(&mut self, name: &str, ty: Type, range: Range) -> Var {
-        self.add_variable(Variable {
-            name: name.to_owned(),
-            ty,
-            range,
-            local: true,
-        })
+        self.add_variable(name, ty, range, Binder::Statement)
     }
 
     /// A counter that takes values from `first` to `last`.
@@ -206,9 +214,37 @@ impl Algebra {
         self.new_local(name, Type::Index, Range::Integer(least, greatest))
     }
 
-    fn add_variable(&mut self, variable: Variable) -> Var {
-        self.variables.push(variable);
+    pub(crate) fn new_fold_counter(&mut self, name: &str, range: Interval) -> Var {
+        let counter = self.new_counter(name, range.first, range.last);
+        self.variables[counter.0 as usize].binder = Binder::Fold(range);
+        counter
+    }
+
+    /// `range` holds its first value and every later one.
+    pub(crate) fn new_accumulator(&mut self, ty: Type, range: Range) -> Var {
+        self.add_variable("accumulator", ty, range, Binder::Accumulator)
+    }
+
+    fn add_variable(&mut self, name: &str, ty: Type, range: Range, binder: Binder) -> Var {
+        self.variables.push(Variable {
+            name: name.to_owned(),
+            ty,
+            range,
+            binder,
+        });
         Var(self.variables.len() as u32 - 1)
+    }
+
+    fn binder(&self, var: Var) -> Binder {
+        self.variables[var.0 as usize].binder
+    }
+
+    /// What `var` runs over, if it is the counter of a fold.
+    pub(crate) fn fold_range(&self, var: Var) -> Option<Interval> {
+        match self.binder(var) {
+            Binder::Fold(range) => Some(range),
+            _ => None,
+        }
     }
 
     pub(crate) fn name(&self, var: Var) -> &str {
@@ -244,6 +280,10 @@ impl Algebra {
         self.facts(expr).pinned
     }
 
+    pub(crate) fn has_effect(&self, expr: Expr) -> bool {
+        self.facts(expr).has_effect
+    }
+
     fn facts(&self, expr: Expr) -> &Facts {
         &self.nodes[expr.0 as usize].1
     }
@@ -275,6 +315,9 @@ impl Algebra {
             (Op::Require(_), &[condition, value, ..]) if self.as_bool(condition) == Some(true) => {
                 value
             }
+            (Op::Call(_), &[condition, ..]) if self.as_bool(condition) == Some(false) => {
+                self.integer(ty, 0)
+            }
             (op, _) => self.intern(op, ty, operands),
         }
     }
@@ -290,15 +333,13 @@ impl Algebra {
             return known;
         }
         let range = self.infer_range(&node);
-        let pinned = matches!(
-            node.op,
-            Op::Read(..)
-                | Op::Load(_)
-                | Op::Address(_)
-                | Op::Call(_)
-                | Op::Require(_)
-                | Op::Fold { .. }
-        ) || operands.iter().any(|&operand| self.is_pinned(operand));
+        let has_effect = matches!(node.op, Op::Call(_) | Op::Require(_))
+            || operands.iter().any(|&operand| self.has_effect(operand));
+        let pinned = match node.op {
+            Op::Read(..) | Op::Load(_) | Op::Address(_) | Op::Fold { .. } => true,
+            Op::Variable(var) => self.binder(var) == Binder::Accumulator,
+            _ => has_effect || operands.iter().any(|&operand| self.is_pinned(operand)),
+        };
         let is_literal = operands.is_empty() && !matches!(node.op, Op::Variable(_));
         let expr = match range {
             Range::Integer(least, greatest) if least == greatest && !pinned && !is_literal => {
@@ -312,6 +353,7 @@ impl Algebra {
                         range,
                         free,
                         pinned,
+                        has_effect,
                     },
                 ));
                 Expr(self.nodes.len() as u32 - 1)
@@ -323,7 +365,7 @@ impl Algebra {
 
     fn infer_free(&self, node: &Node) -> Rc<[Var]> {
         let mut free = match node.op {
-            Op::Variable(var) if self.variables[var.0 as usize].local => return Rc::new([var]),
+            Op::Variable(var) if self.binder(var) != Binder::Caller => return Rc::new([var]),
             _ => self.no_variables.clone(),
         };
         for &operand in &node.operands {

@@ -98,7 +98,8 @@ impl<'a> Printer<'a> {
 
     /// Moves the negative terms to the right of the sign.
     fn comparison(&mut self, margin: Expr, sign: &str) -> String {
-        let (mut left, mut right) = (Linear::default(), Linear::default());
+        let mut left = Linear::default();
+        let mut right = Linear::default();
         let sum = self.algebra.linear(margin);
         for &(atom, coefficient) in &sum.terms {
             if coefficient > 0 {

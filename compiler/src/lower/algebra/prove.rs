@@ -43,7 +43,7 @@ impl Algebra {
 
     /// Stops improving the bound once it is `enough`.
     fn lower_bound(&self, sum: &Linear, enough: i128, fuel: &mut u32) -> i128 {
-        let plain = self.sum_range(sum.terms.iter().copied(), sum.constant).0;
+        let plain = self.sum_range(sum).0;
         if plain >= enough || *fuel == 0 || !self.is_worth_opening(sum) {
             return plain;
         }

@@ -22,7 +22,8 @@ impl Algebra {
         let divisor = self
             .as_index(divisor)
             .filter(|divisor| *divisor > 0 && is_small(divisor))?;
-        let (whole, mut rest) = (self.linear(dividend), sum.clone());
+        let whole = self.linear(dividend);
+        let mut rest = sum.clone();
         rest.add_term(atom, times.wrapping_neg());
         let opposes = |&(other, own): &(Expr, i64)| {
             whole.terms.iter().any(|&(part, inner)| {

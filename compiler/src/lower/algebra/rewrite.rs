@@ -1,6 +1,7 @@
 //! Rebuilds expressions from the bottom up, visiting each shared node once.
 
 use rustc_hash::FxHashMap;
+use sylvite_verifier::stack::grow;
 
 use super::{Algebra, Expr, Operands, Var};
 
@@ -27,7 +28,7 @@ pub(crate) trait Rewrite {
         let operands: Operands = node
             .operands
             .iter()
-            .map(|&operand| self.apply(algebra, operand))
+            .map(|&operand| grow(|| self.apply(algebra, operand)))
             .collect();
         let rebuilt = if operands == node.operands {
             expr

@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 
-use super::{Algebra, Expr, Interval, Intervals, MachineOp, Op, Range, Type, Var, constant};
+use super::{Algebra, Expr, Interval, Intervals, MachineOp, Op, Range, Type, Var};
 use crate::pipeline::BinaryOp::{self, *};
 use crate::pipeline::{MathFn, Scalar, ScalarType, UnaryOp};
+use crate::scalar::fold;
 
 const INDEX_OPS: &[BinaryOp] = &[
     Add, Add, Subtract, Subtract, Multiply, Divide, Remainder, Min, Min, Max, Max,
@@ -42,7 +43,8 @@ fn word(value: i128) -> Scalar {
 
 impl World {
     fn new(seed: u64) -> Self {
-        let (mut rng, mut algebra) = (Rng::with_seed(seed), Algebra::new(false));
+        let mut rng = Rng::with_seed(seed);
+        let mut algebra = Algebra::new(false);
         let variables = (0..VARIABLES).map(|_| {
             let least = rng.i64(-20..=8);
             let greatest = least + rng.i64(0..40);
@@ -95,26 +97,24 @@ impl World {
         } else {
             depth
         };
-        let (a, b) = (
-            self.sample(ty, depth),
-            if right_depth == 0 {
-                self.literal(ty)
-            } else {
-                self.sample(ty, depth)
-            },
-        );
+        let a = self.sample(ty, depth);
+        let b = if right_depth == 0 {
+            self.literal(ty)
+        } else {
+            self.sample(ty, depth)
+        };
         self.apply(op, &a, &b)
     }
 
     fn apply(&mut self, op: BinaryOp, a: &Sample, b: &Sample) -> Sample {
         self.combine(Op::Binary(op), self.algebra.ty(a.expr), &[a, b], |values| {
-            constant::binary(op, values[0], values[1]).unwrap()
+            fold::binary(op, values[0], values[1])
         })
     }
 
     fn cast(&mut self, ty: Type, from: &Sample) -> Sample {
         self.combine(Op::Cast, ty, &[from], |values| {
-            constant::cast(ty.scalar(), values[0])
+            fold::cast(ty.scalar(), values[0])
         })
     }
 
@@ -166,12 +166,10 @@ impl World {
                 })
             }
             2 => {
-                let (op, a) = (
-                    self.pick(&[UnaryOp::Abs, UnaryOp::Negate]),
-                    self.sample(ty, depth),
-                );
+                let op = self.pick(&[UnaryOp::Abs, UnaryOp::Negate]);
+                let a = self.sample(ty, depth);
                 self.combine(Op::Unary(op), ty, &[&a], |values| {
-                    constant::unary(op, values[0])
+                    fold::unary(op, values[0])
                 })
             }
             3 | 4 if ty != Type::Index => {
@@ -181,7 +179,8 @@ impl World {
             }
             3 => {
                 // A dividend beside its own quotient or remainder.
-                let (a, op) = (self.sample(ty, depth), self.pick(&[Divide, Remainder]));
+                let a = self.sample(ty, depth);
+                let op = self.pick(&[Divide, Remainder]);
                 let [divisor, factor] = [(); 2].map(|()| self.literal(ty));
                 let factor = if self.rng.bool() { &divisor } else { &factor };
                 let part = self.apply(op, &a, &divisor);
@@ -194,12 +193,10 @@ impl World {
                 self.apply(op, &a, &part)
             }
             5 if ty.is_float() => {
-                let (function, a) = (
-                    self.pick(&[MathFn::Floor, MathFn::Round, MathFn::Sqrt]),
-                    self.sample(ty, depth),
-                );
+                let function = self.pick(&[MathFn::Floor, MathFn::Round, MathFn::Sqrt]);
+                let a = self.sample(ty, depth);
                 self.combine(Op::Math(function), ty, &[&a], |values| {
-                    math(function, values[0])
+                    fold::math(function, &values[..1])
                 })
             }
             choice => {
@@ -251,24 +248,17 @@ impl World {
                     .1[point]
                     .into(),
             ),
-            Op::Unary(op) => constant::unary(op, values[0]),
-            Op::Binary(op) => constant::binary(op, values[0], values[1]).unwrap(),
+            Op::Unary(op) => fold::unary(op, values[0]),
+            Op::Binary(op) => fold::binary(op, values[0], values[1]),
             Op::NotNegative => boolean(values[0].as_integer() >= 0),
             Op::IsZero => boolean(values[0].as_integer() == 0),
             Op::Select => values[if values[0].bits() == 1 { 1 } else { 2 }],
-            Op::Cast => constant::cast(node.ty.scalar(), values[0]),
-            Op::Math(function) => math(function, values[0]),
+            Op::Cast => fold::cast(node.ty.scalar(), values[0]),
+            Op::Math(function) => fold::math(function, &values[..1]),
             Op::Machine(op) => machine(op, node.ty.scalar(), &values),
             op => panic!("{op:?} is never generated"),
         }
     }
-}
-
-fn math(function: MathFn, value: Scalar) -> Scalar {
-    Scalar::float(
-        value.ty(),
-        constant::exact_math(function, value.as_float()).unwrap(),
-    )
 }
 
 /// Panics where a machine would trap, or give an undefined result.

@@ -1,7 +1,8 @@
 //! Constructors for values: the language's wrapping integers, floats and booleans.
 
-use super::{Algebra, BOOL, Expr, I32, Op, Range, Type, constant};
+use super::{Algebra, BOOL, Expr, I32, Op, Range, Type};
 use crate::pipeline::{BinaryOp, MathFn, Scalar, ScalarType, UnaryOp};
+use crate::scalar::fold;
 
 impl Algebra {
     pub(crate) fn constant(&mut self, value: Scalar) -> Expr {
@@ -62,7 +63,7 @@ impl Algebra {
 
     pub(crate) fn unary(&mut self, op: UnaryOp, a: Expr) -> Expr {
         if let Some(value) = self.as_constant(a) {
-            return self.constant(constant::unary(op, value));
+            return self.constant(fold::unary(op, value));
         }
         let node = self[a].clone();
         match (op, node.op) {
@@ -87,7 +88,7 @@ impl Algebra {
         let ty = self.ty(a);
         let simpler = match (ty, self.as_constant(a), self.as_constant(b)) {
             (Type::Index, ..) => self.index_binary(op, a, b),
-            (_, Some(a), Some(b)) => constant::binary(op, a, b).map(|value| self.constant(value)),
+            (_, Some(a), Some(b)) => Some(self.constant(fold::binary(op, a, b))),
             _ if ty.is_float() => self.simplify_float(op, a, b),
             _ => self
                 .simplify_integer(op, a, b)
@@ -106,10 +107,11 @@ impl Algebra {
         use BinaryOp::*;
         let ty = self.ty(a);
         let is_bool = ty == BOOL;
-        let ((a_least, a_greatest), (b_least, b_greatest)) =
-            (self.range(a).integers(), self.range(b).integers());
+        let (a_least, a_greatest) = self.range(a).integers();
+        let (b_least, b_greatest) = self.range(b).integers();
         // An operand that is pinned may hold a `require`, so it is never dropped.
-        let (may_drop_a, may_drop_b) = (!self.is_pinned(a), !self.is_pinned(b));
+        let may_drop_a = !self.is_pinned(a);
+        let may_drop_b = !self.is_pinned(b);
         Some(match (op, self.as_integer(a), self.as_integer(b)) {
             (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight, _, Some(0))
             | (Multiply | Divide, _, Some(1)) => a,
@@ -140,7 +142,8 @@ impl Algebra {
             }
             _ => None,
         };
-        let (a, b) = (as_index(a)?, as_index(b)?);
+        let a = as_index(a)?;
+        let b = as_index(b)?;
         if self.is_pinned(a) || self.is_pinned(b) {
             return None;
         }
@@ -172,17 +175,16 @@ impl Algebra {
             .into_iter()
             .find(|wide| wide.bits() > ty.bits());
         if let Some(wide) = wider {
-            let (a, b) = (
-                self.cast(Type::Value(wide), a),
-                self.cast(Type::Value(wide), b),
-            );
+            let a = self.cast(Type::Value(wide), a);
+            let b = self.cast(Type::Value(wide), b);
             let exact = self.binary(plain, a, b);
             return self.saturating_cast(ty, exact);
         }
         // Wider types are slow, so limit `a` to where the result is still in range.
         let [least, greatest, zero] =
             [ty.limits().0, ty.limits().1, 0].map(|v| self.integer(Type::Value(ty), v));
-        let (negative, positive) = (self.min(b, zero), self.max(b, zero));
+        let negative = self.min(b, zero);
+        let positive = self.max(b, zero);
         let (floor, ceiling) = if is_sum {
             (
                 self.binary(BinaryOp::Subtract, least, negative),
@@ -205,11 +207,10 @@ impl Algebra {
 
     pub(crate) fn saturating_cast(&mut self, ty: ScalarType, a: Expr) -> Expr {
         let from = self.ty(a);
-        let (own, target) = (from.scalar().limits(), ty.limits());
-        let (least, greatest) = (
-            self.integer(from, own.0.max(target.0)),
-            self.integer(from, own.1.min(target.1)),
-        );
+        let own = from.scalar().limits();
+        let target = ty.limits();
+        let least = self.integer(from, own.0.max(target.0));
+        let greatest = self.integer(from, own.1.min(target.1));
         let limited = self.clamp(a, least, greatest);
         self.cast(Type::Value(ty), limited)
     }
@@ -222,6 +223,7 @@ impl Algebra {
         match (op, left, right) {
             (BinaryOp::Multiply | BinaryOp::Divide, _, Some(1.0)) => Some(a),
             (BinaryOp::Multiply, Some(1.0), _) => Some(b),
+            (BinaryOp::Min | BinaryOp::Max, _, Some(right)) if right.is_nan() => Some(a),
             (BinaryOp::Add, Some(0.0), _) if self.fast_math || is_converted => Some(b),
             (BinaryOp::Divide, _, Some(divisor)) => {
                 let reciprocal = Scalar::float(ty, 1.0 / divisor);
@@ -254,7 +256,7 @@ impl Algebra {
             .as_constant(a)
             .or_else(|| Some(Scalar::integer(ScalarType::I64, self.as_index(a)?.into())));
         if let Some(value) = literal {
-            let value = constant::cast(ty.scalar(), value);
+            let value = fold::cast(ty.scalar(), value);
             return if ty == Type::Index {
                 self.integer(ty, value.as_integer())
             } else {
@@ -289,17 +291,15 @@ impl Algebra {
     }
 
     pub(super) fn math(&mut self, function: MathFn, ty: Type, operands: &[Expr]) -> Expr {
-        let value = self
-            .as_constant(operands[0])
-            .and_then(|a| constant::exact_math(function, a.as_float()));
-        match value {
-            Some(value) => self.constant(Scalar::float(ty.scalar(), value)),
-            None => self.intern(Op::Math(function), ty, operands),
+        // The others are not folded: a folded result could differ from a computed one.
+        match self.as_constant(operands[0]) {
+            Some(a) if function.is_monotonic_and_exact() => {
+                self.constant(fold::math(function, &[a]))
+            }
+            _ => self.intern(Op::Math(function), ty, operands),
         }
     }
-}
 
-impl Algebra {
     /// The bits of any value in an `i64`.
     pub(crate) fn bits_as_word(&mut self, value: Expr) -> Expr {
         let ty = self.ty(value);

@@ -1,22 +1,62 @@
 //! Bounds inference: which coordinates of a func one iteration of a loop needs.
 //!
-//! Regions flow from consumers to producers, and are worked out for each place on demand. Those
-//! at the root come from the algorithm alone, unless the schedule asks for extra points.
+//! A region holds every point that is accessed at its place, and lies inside the region of each
+//! place around it. Those at the root come from the algorithm alone, unless the schedule asks for
+//! extra points.
+//!
+//! ```text
+//! out(x, y) = f(x, y - 1) + f(x, y + 1)      at the root:  f(0..=width - 1, -1..=height)
+//!                                            in `out.y`:   f(0..=width - 1, y - 1..=y + 1)
+//! ```
+//!
+//! Regions flow from consumers to producers. A stage's loops follow from its region and give the
+//! regions inside them, so both are worked out on demand.
 
-pub(crate) mod entry;
+mod loops;
+mod places;
+mod slide;
+mod splits;
+mod unbounded;
+mod warm_up;
+
+pub(super) use self::places::Place;
+pub(super) use self::slide::{Slide, descendants};
+pub(super) use self::splits::{Guards, Splits};
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack::grow;
 
-use super::algebra::{Algebra, Expr, Interval, Intervals};
-use super::inline::{Access, Stage, StageBody};
-use super::nest::loops::{Place, shifted};
-use super::nest::splits::Guards;
-use super::{Lowering, UNBOUNDED, errors};
-use crate::pipeline::{ExprId, ExprKind, FuncId, Pipeline, Source};
-use crate::schedule::{Origin, StageId, StagePlan, Tail, Transform};
+use self::loops::StageLoops;
+use self::places::Places;
+use self::splits::overshoot;
+use super::algebra::{Algebra, Expr, Interval, Intervals, Var};
+use super::buffers::{buffer_intervals, has_elements};
+use super::context::Context;
+use super::inline::{Access, Stage, StageBody, Stages, entry_index, entry_value};
+use crate::pipeline::{BufferId, FuncId, Source};
+use crate::schedule::{Origin, Plan, StageId, StagePlan, Tail, Transform};
+
+/// The regions of every func at every place.
+#[derive(Clone)]
+pub(super) struct Regions<'a> {
+    pub stages: &'a Stages,
+    pub places: Places<'a>,
+    cache: Cache<'a>,
+    /// The coordinates that have been reported to have no limits.
+    unbounded: Vec<Span>,
+}
+
+#[derive(Clone, Default)]
+struct Cache<'a> {
+    loops: FxHashMap<StageId, Rc<StageLoops<'a>>>,
+    warm_ups: FxHashMap<Place, Option<i64>>,
+    shared_counters: FxHashMap<Place, Var>,
+    regions: FxHashMap<(FuncId, Place), Rc<FuncRegions>>,
+    needs: FxHashMap<(StageId, Place), Rc<FxHashMap<FuncId, Region>>>,
+}
 
 /// A box of coordinates, which means nothing unless `happens` is true.
 #[derive(Clone)]
@@ -105,46 +145,83 @@ pub(super) fn intervals_of(stage: &Stage, dimensions: &[Interval], axes: &[Inter
     intervals
 }
 
-impl<'a> Lowering<'a> {
+impl<'a> Regions<'a> {
+    pub(super) fn new(plan: &'a Plan, stages: &'a Stages) -> Self {
+        Self {
+            stages,
+            places: Places::new(plan),
+            cache: Cache::default(),
+            unbounded: Vec::new(),
+        }
+    }
+
+    /// The regions when `stage` follows `plan`. What is known outside its loops carries over.
+    pub(super) fn specialized(&self, stage: StageId, plan: &'a StagePlan) -> Self {
+        let steps = FxHashMap::from_iter([(stage, 0)]);
+        let is_outside = |other: StageId| self.places.enclosing_step(other, &steps).is_none();
+        let is_place_outside =
+            |place: &Place| !matches!(*place, Place::Loop(owner, _) if !is_outside(owner));
+        let mut inner = self.clone();
+        inner.places.specialized.insert(stage, plan);
+        let cache = &mut inner.cache;
+        cache.loops.retain(|&other, _| is_outside(other));
+        cache
+            .regions
+            .retain(|(_, place), _| is_place_outside(place));
+        cache.warm_ups.retain(|place, _| is_place_outside(place));
+        cache.needs.retain(|(_, place), _| is_place_outside(place));
+        inner
+    }
+
+    pub(super) fn are_bounded(&self) -> bool {
+        self.unbounded.is_empty()
+    }
+
     /// The regions of `func` for one run of the code at `place`, which encloses its compute level.
-    pub(super) fn regions(&mut self, func: FuncId, place: Place) -> Rc<FuncRegions> {
+    pub(super) fn of(&mut self, cx: &mut Context, func: FuncId, place: Place) -> Rc<FuncRegions> {
         if let Some(known) = self.cache.regions.get(&(func, place)) {
             return known.clone();
         }
-        let needed = match self.pipeline[func].outputs.first() {
-            Some(&buffer) => self.output_region(buffer),
-            None => self.needed_by_consumers(func, place),
+        let needed = match cx.pipeline[func].outputs.first() {
+            Some(&buffer) => output_region(cx, buffer),
+            None => grow(|| self.needed_by_consumers(cx, func, place)),
         };
-        let regions = Rc::new(self.stage_regions(func, place, needed));
+        let regions = Rc::new(self.stage_regions(cx, func, place, needed));
         self.cache.regions.insert((func, place), regions.clone());
         regions
     }
 
-    fn needed_by_consumers(&mut self, func: FuncId, place: Place) -> Region {
-        let consumers = self.consumers.get(&func).cloned().unwrap_or_default();
+    fn needed_by_consumers(&mut self, cx: &mut Context, func: FuncId, place: Place) -> Region {
+        let consumers = self.stages.consumers(func);
         let needs: Vec<_> = consumers
-            .into_iter()
-            .map(|consumer| self.needs(consumer, place)[&func].clone())
+            .iter()
+            .map(|&consumer| self.needs(cx, consumer, place)[&func].clone())
             .collect();
         needs
             .into_iter()
-            .reduce(|all, need| all.union(&mut self.algebra, &need))
+            .reduce(|all, need| all.union(&mut cx.algebra, &need))
             .unwrap_or_else(|| Region {
                 intervals: vec![
-                    Interval::point(self.algebra.index(0));
-                    self.pipeline[func].variables.len()
+                    Interval::point(cx.algebra.index(0));
+                    cx.pipeline[func].variables.len()
                 ],
-                happens: self.algebra.boolean(false),
+                happens: cx.algebra.boolean(false),
                 widened_by: None,
             })
     }
 
     /// What a stage reads of each other func.
-    fn needs(&mut self, id: StageId, place: Place) -> Rc<FxHashMap<FuncId, Region>> {
+    fn needs(
+        &mut self,
+        cx: &mut Context,
+        id: StageId,
+        place: Place,
+    ) -> Rc<FxHashMap<FuncId, Region>> {
         if let Some(known) = self.cache.needs.get(&(id, place)) {
             return known.clone();
         }
-        let (stage, mut scope) = (self.stages[&id].clone(), self.scope(id, place));
+        let stage = self.stages.get(id);
+        let mut scope = self.scope(cx, id, place);
         let mut needs = FxHashMap::<FuncId, Region>::default();
         let mut seen = FxHashSet::default();
         for read in &stage.reads {
@@ -154,9 +231,9 @@ impl<'a> Lowering<'a> {
             if func == id.func || !seen.insert((func, &read.coordinates, read.happens)) {
                 continue;
             }
-            let mut region = self.accessed(read, &mut scope);
+            let mut region = self.accessed(cx, read, &mut scope);
             if let Some(earlier) = needs.get(&func) {
-                region = earlier.union(&mut self.algebra, &region);
+                region = earlier.union(&mut cx.algebra, &region);
             }
             needs.insert(func, region);
         }
@@ -165,72 +242,86 @@ impl<'a> Lowering<'a> {
         needs
     }
 
-    pub(super) fn scope(&mut self, id: StageId, place: Place) -> Scope {
-        let stage = self.stages[&id].clone();
-        if let Some(depth) = self.depth_in(id, place) {
-            let (dimensions, axes) = self.visited(id, depth, Guards::Limit);
-            let happens = self.is_active(id, depth);
+    pub(super) fn scope(&mut self, cx: &mut Context, id: StageId, place: Place) -> Scope {
+        let stage = self.stages.get(id);
+        if let Some(depth) = self.places.depth_in(id, place) {
+            let (dimensions, axes) = self.visited(cx, id, depth, Guards::Limit);
+            let happens = self.is_active(cx, id, depth);
             return Scope {
-                intervals: intervals_of(&stage, &dimensions, &axes),
+                intervals: intervals_of(stage, &dimensions, &axes),
                 happens,
                 widened_by: None,
             };
         }
-        let regions = self.regions(id.func, place);
+        let regions = self.of(cx, id.func, place);
         Scope {
             intervals: intervals_of(
-                &stage,
+                stage,
                 &regions.stages[id.index].reached,
                 &stage.axis_ranges(),
             ),
-            happens: self.algebra.and(regions.needed.happens, stage.has_points),
+            happens: cx.algebra.and(regions.needed.happens, stage.has_points),
             widened_by: regions.widened_by,
         }
     }
 
-    pub(super) fn accessed(&mut self, access: &Access, scope: &mut Scope) -> Region {
-        let intervals = self.access_intervals(access, &mut scope.intervals);
+    pub(super) fn accessed(
+        &mut self,
+        cx: &mut Context,
+        access: &Access,
+        scope: &mut Scope,
+    ) -> Region {
+        let intervals = self.access_intervals(cx, access, &mut scope.intervals);
         Region {
             intervals,
-            happens: self.algebra.and(scope.happens, access.happens),
+            happens: cx.algebra.and(scope.happens, access.happens),
             widened_by: scope.widened_by,
         }
     }
 
     pub(super) fn access_intervals(
         &mut self,
+        cx: &mut Context,
         access: &Access,
         intervals: &mut Intervals,
     ) -> Vec<Interval> {
         let dimensions = access.coordinates.iter().enumerate();
         let interval_of =
-            |(dimension, &coordinate)| match intervals.limits(&mut self.algebra, coordinate) {
+            |(dimension, &coordinate)| match intervals.limits(&mut cx.algebra, coordinate) {
                 (Some(first), Some(last)) => Interval { first, last },
                 (first, last) => {
-                    self.report_unbounded(access, dimension, first.is_some(), last.is_some());
-                    Interval::point(self.algebra.index(0))
+                    self.report_unbounded(cx, access, dimension, first.is_some(), last.is_some());
+                    Interval::point(cx.algebra.index(0))
                 }
             };
         dimensions.map(interval_of).collect()
     }
 
     /// Works back from the last stage, since an update's reads add to what earlier ones compute.
-    fn stage_regions(&mut self, func: FuncId, place: Place, needed: Region) -> FuncRegions {
-        let (mut asked, directive) = self.apply_bounds(func, needed.intervals.clone());
+    fn stage_regions(
+        &mut self,
+        cx: &mut Context,
+        func: FuncId,
+        place: Place,
+        needed: Region,
+    ) -> FuncRegions {
+        let (mut asked, directive) = apply_bounds(cx, func, needed.intervals.clone());
         let mut widened_by = directive.or(needed.widened_by);
         let mut stored = asked.clone();
-        let is_output = !self.pipeline[func].outputs.is_empty();
+        let is_output = !cx.pipeline[func].outputs.is_empty();
         let mut stages = Vec::new();
-        for index in (0..self.func_plan(func).stages.len()).rev() {
+        for index in (0..cx.func_plan(func).stages.len()).rev() {
             let id = StageId { func, index };
-            let stage = self.stages[&id].clone();
-            let reached = self.reached(id, place, &asked);
+            let stage = self.stages.get(id);
+            let reached = self.reached(cx, id, place, &asked);
             if reached != asked {
-                widened_by = self.widening_split(id).or(widened_by);
+                widened_by = widening_split(cx, id).or(widened_by);
             }
-            let mut intervals = intervals_of(&stage, &reached, &stage.axis_ranges());
+            let mut intervals = intervals_of(stage, &reached, &stage.axis_ranges());
             let written = match &stage.body {
-                StageBody::Store { target, .. } => self.access_intervals(target, &mut intervals),
+                StageBody::Store { target, .. } => {
+                    self.access_intervals(cx, target, &mut intervals)
+                }
                 StageBody::Extern { .. } => reached.clone(),
             };
             stages.push(StageRegion {
@@ -241,16 +332,16 @@ impl<'a> Lowering<'a> {
             if is_output {
                 continue;
             }
-            include(&mut self.algebra, &mut stored, &written, stage.has_points);
+            include(&mut cx.algebra, &mut stored, &written, stage.has_points);
             for read in stage
                 .reads
                 .iter()
                 .filter(|read| read.source == Source::Func(func))
             {
-                let extra = self.access_intervals(read, &mut intervals);
-                let happens = self.algebra.and(stage.has_points, read.happens);
-                include(&mut self.algebra, &mut asked, &extra, happens);
-                include(&mut self.algebra, &mut stored, &extra, happens);
+                let extra = self.access_intervals(cx, read, &mut intervals);
+                let happens = cx.algebra.and(stage.has_points, read.happens);
+                include(&mut cx.algebra, &mut asked, &extra, happens);
+                include(&mut cx.algebra, &mut stored, &extra, happens);
             }
         }
         stages.reverse();
@@ -262,110 +353,42 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Applies `bound` and `align_bounds`, and gives the last one that changed something.
-    fn apply_bounds(
-        &mut self,
-        func: FuncId,
-        mut intervals: Vec<Interval>,
-    ) -> (Vec<Interval>, Option<Span>) {
-        let mut directive = None;
-        for (interval, plan) in intervals.iter_mut().zip(&self.func_plan(func).dimensions) {
-            let needed = *interval;
-            if let Some((start, size, _)) = plan.bound {
-                let (start, size) = (self.entry_index(start), self.entry_index(size));
-                *interval = self.algebra.interval_of_size(start, size);
-            }
-            if let Some((modulus, remainder, _)) = plan.align_bounds {
-                let [first, end] =
-                    [(interval.first, 1 - modulus), (interval.last, 1)].map(|(end, shift)| {
-                        let moved = self.algebra.offset(end, shift - remainder);
-                        let aligned = self.algebra.round_up(moved, modulus);
-                        self.algebra.offset(aligned, remainder)
-                    });
-                *interval = Interval {
-                    first,
-                    last: self.algebra.offset(end, -1),
-                };
-            }
-            if *interval != needed {
-                directive = plan
-                    .align_bounds
-                    .map(|align| align.2)
-                    .or(plan.bound.map(|bound| bound.2));
-            }
-        }
-        (intervals, directive)
-    }
-
-    fn widening_split(&self, id: StageId) -> Option<Span> {
-        let plans = self.func_plan(id.func).stages[id.index].variants();
-        plans
-            .iter()
-            .flat_map(|plan| &plan.transforms)
-            .find_map(|transform| match transform {
-                Transform::Split {
-                    tail: Tail::RoundUp | Tail::ShiftInwards,
-                    span,
-                    ..
-                } => Some(*span),
-                _ => None,
-            })
-    }
-
-    /// A stage's plan and those of its specializations, each with when it is the one that runs.
-    pub(super) fn variants_taken(&mut self, id: StageId) -> Vec<(&'a StagePlan, Expr)> {
-        let mut variants = vec![(
-            &self.func_plan(id.func).stages[id.index],
-            self.algebra.boolean(true),
-        )];
-        let mut next = 0;
-        while let Some(&(plan, mut is_left)) = variants.get(next) {
-            for case in &plan.specializations {
-                let holds = self.entry_value(case.condition);
-                let fails = self.algebra.not(holds);
-                variants.push((&case.plan, self.algebra.and(is_left, holds)));
-                is_left = self.algebra.and(is_left, fails);
-            }
-            variants[next].1 = is_left;
-            next += 1;
-        }
-        variants
-    }
-
     /// `asked`, and the points that tails add in any of the stage's runs inside `place`.
-    fn reached(&mut self, id: StageId, place: Place, asked: &[Interval]) -> Vec<Interval> {
-        if self.widening_split(id).is_none() {
+    fn reached(
+        &mut self,
+        cx: &mut Context,
+        id: StageId,
+        place: Place,
+        asked: &[Interval],
+    ) -> Vec<Interval> {
+        if widening_split(cx, id).is_none() {
             return asked.to_vec();
         }
-        let func_plan = self.func_plan(id.func);
-        let compute = self.place(&func_plan.compute);
+        let func_plan = cx.func_plan(id.func);
+        let compute = self.places.place(&func_plan.compute);
         let one_run = match place == compute {
             true => Some(asked.to_vec()),
-            false if self.has_specializations || self.is_inside_chain(compute) => None,
-            false => Some(
-                self.regions(id.func, compute).stages[id.index]
-                    .asked
-                    .clone(),
-            ),
+            false if self.places.has_specializations || self.is_inside_chain(cx, compute) => None,
+            false => Some(self.of(cx, id.func, compute).stages[id.index].asked.clone()),
         };
-        let axes = self.stages[&id].axis_ranges();
+        let axes = self.stages.get(id).axis_ranges();
         let mut reached = asked.to_vec();
-        for (plan, is_taken) in self.variants_taken(id) {
-            let overshoot = self.overshoot(plan);
+        for (plan, is_taken) in variants_taken(cx, id) {
+            let overshoot = overshoot(cx, plan);
             let exact = one_run.as_ref().map(|run| {
-                self.splits(plan, run, &axes)
-                    .intervals(&mut self.algebra, &[], Guards::Limit)
+                Splits::new(cx, plan, run, &axes).intervals(&mut cx.algebra, &[], Guards::Limit)
             });
             let is_fused = plan.has_fuse();
             for (at, variable) in plan.variables.iter().enumerate() {
                 let Origin::Pure(dimension) = variable.origin else {
                     continue;
                 };
-                let (algebra, all_runs) = (&mut self.algebra, asked[dimension]);
+                let algebra = &mut cx.algebra;
+                let all_runs = asked[dimension];
                 let (mut below, mut above) = overshoot[at];
                 if let (Some(run), Some(exact)) = (&one_run, &exact) {
                     let run = run[dimension];
-                    let exact = shifted(algebra, exact[at], run.first);
+                    let exact = algebra.shifted(exact[at], run.first);
                     let gaps = [
                         algebra.subtract(run.first, exact.first),
                         algebra.subtract(exact.last, run.last),
@@ -395,73 +418,95 @@ impl<'a> Lowering<'a> {
         }
         reached
     }
-
-    fn report_unbounded(
-        &mut self,
-        access: &Access,
-        dimension: usize,
-        has_first: bool,
-        has_last: bool,
-    ) {
-        let written = access.written[dimension];
-        let side = match (has_first, has_last) {
-            (true, _) => "no upper limit",
-            (_, true) => "no lower limit",
-            _ => "no limits",
-        };
-        let (at, cause) = (
-            self.pipeline[written].span,
-            self.pipeline[first_read(self.pipeline, written)].span,
-        );
-        // Of reads that are coordinates of each other, one is enough.
-        let is_nested = |&(code, other): &(&str, Span)| {
-            UNBOUNDED.contains(&code) && [at, other].contains(&at.join(other))
-        };
-        if self.reported.iter().any(is_nested) {
-            return;
-        }
-        let name = self.source_name(access.source).text.clone();
-        match access.source {
-            Source::Func(func) if self.pipeline[func].outputs.is_empty() => {
-                let variable = self.pipeline[func].variables[dimension].text.clone();
-                let stored = self
-                    .func_plan(func)
-                    .compute_span
-                    .unwrap_or(self.pipeline[func].name.span);
-                self.report(errors::FuncUnbounded {
-                    func: name,
-                    variable,
-                    side,
-                    at,
-                    cause,
-                    stored,
-                });
-            }
-            _ => self.report(errors::BufferUnbounded {
-                buffer: name,
-                dimension,
-                side,
-                at,
-                cause,
-            }),
-        }
-    }
 }
 
-/// The read inside `expr` that most likely loses the bound: the one of the widest type.
-fn first_read(pipeline: &Pipeline, expr: ExprId) -> ExprId {
-    let (mut pending, mut seen, mut reads) = (vec![expr], FxHashSet::default(), Vec::new());
-    while let Some(next) = pending.pop() {
-        match &pipeline[next].kind {
-            _ if !seen.insert(next) => {}
-            ExprKind::Read { .. } | ExprKind::ExternCall(..) | ExprKind::Reduce { .. } => {
-                reads.push(next)
-            }
-            kind => pending.extend(kind.operands()),
+/// Applies `bound` and `align_bounds`, and gives the last one that changed something.
+fn apply_bounds(
+    cx: &mut Context,
+    func: FuncId,
+    mut intervals: Vec<Interval>,
+) -> (Vec<Interval>, Option<Span>) {
+    let mut directive = None;
+    for (interval, plan) in intervals.iter_mut().zip(&cx.func_plan(func).dimensions) {
+        let needed = *interval;
+        if let Some((start, size, _)) = plan.bound {
+            let start = entry_index(cx, start);
+            let size = entry_index(cx, size);
+            *interval = cx.algebra.interval_of_size(start, size);
+        }
+        if let Some((modulus, remainder, _)) = plan.align_bounds {
+            let [first, end] =
+                [(interval.first, 1 - modulus), (interval.last, 1)].map(|(end, shift)| {
+                    let moved = cx.algebra.offset(end, shift - remainder);
+                    let aligned = cx.algebra.round_up(moved, modulus);
+                    cx.algebra.offset(aligned, remainder)
+                });
+            *interval = Interval {
+                first,
+                last: cx.algebra.offset(end, -1),
+            };
+        }
+        if *interval != needed {
+            directive = plan
+                .align_bounds
+                .map(|align| align.2)
+                .or(plan.bound.map(|bound| bound.2));
         }
     }
-    reads
-        .into_iter()
-        .max_by_key(|&read| pipeline[read].ty.bits())
-        .unwrap_or(expr)
+    (intervals, directive)
+}
+
+fn widening_split(cx: &Context, id: StageId) -> Option<Span> {
+    let plans = cx.func_plan(id.func).stages[id.index].variants();
+    plans
+        .iter()
+        .flat_map(|plan| &plan.transforms)
+        .find_map(|transform| match transform {
+            Transform::Split {
+                tail: Tail::RoundUp | Tail::ShiftInwards,
+                span,
+                ..
+            } => Some(*span),
+            _ => None,
+        })
+}
+
+/// A stage's plan and those of its specializations, each with when it is the one that runs.
+pub(super) fn variants_taken<'a>(cx: &mut Context<'a>, id: StageId) -> Vec<(&'a StagePlan, Expr)> {
+    let mut variants = vec![(
+        &cx.func_plan(id.func).stages[id.index],
+        cx.algebra.boolean(true),
+    )];
+    let mut next = 0;
+    while let Some(&(plan, mut is_left)) = variants.get(next) {
+        for case in &plan.specializations {
+            let holds = entry_value(cx, case.condition);
+            let fails = cx.algebra.not(holds);
+            variants.push((&case.plan, cx.algebra.and(is_left, holds)));
+            is_left = cx.algebra.and(is_left, fails);
+        }
+        variants[next].1 = is_left;
+        next += 1;
+    }
+    variants
+}
+
+fn output_region(cx: &mut Context, buffer: BufferId) -> Region {
+    let is_alone = cx
+        .pipeline
+        .funcs
+        .iter()
+        .filter(|func| !func.outputs.is_empty())
+        .count()
+        == 1;
+    let happens = if is_alone {
+        cx.algebra.boolean(true)
+    } else {
+        has_elements(cx, buffer)
+    };
+    Region {
+        intervals: buffer_intervals(cx, buffer),
+        happens,
+        widened_by: None,
+    }
 }

@@ -30,7 +30,8 @@ impl Emitter<'_> {
             .algebra
             .linear(offset)
             .partition(|atom| self.varies(atom));
-        let (varying, uniform) = (self.algebra.sum(&varying), self.algebra.sum(&uniform));
+        let varying = self.algebra.sum(&varying);
+        let uniform = self.algebra.sum(&uniform);
         let Some(mut distances) = self.lane_constants(varying) else {
             // The whole offset fits 32 bits, but its parts need not.
             let is_separable = self.algebra.range(varying).fits(ScalarType::I32);
@@ -87,11 +88,9 @@ impl Emitter<'_> {
     }
 
     fn load_vector(&mut self, memory: MemoryId, offset: Expr, element: ScalarType) -> Value {
-        let (buffer, ty, pattern) = (
-            self.buffers[&memory],
-            self.vector_of(stored_type(element)),
-            self.pattern(offset),
-        );
+        let buffer = self.buffers[&memory];
+        let ty = self.vector_of(stored_type(element));
+        let pattern = self.pattern(offset);
         if let Pattern::Fixed { first, distances } = &pattern
             && let Some(span) = distances.iter().max().map(|last| last + 1)
             && span <= WIDEST_SHUFFLED_STRIDE * self.lane_count()
@@ -221,11 +220,9 @@ impl Emitter<'_> {
     }
 
     fn write_vector(&mut self, write: &Write, mask: Option<Expr>) {
-        let (buffer, value, pattern) = (
-            self.buffers[&write.memory],
-            self.vector(write.value),
-            self.pattern(write.offset),
-        );
+        let buffer = self.buffers[&write.memory];
+        let value = self.vector(write.value);
+        let pattern = self.pattern(write.offset);
         let mask = mask.map(|mask| self.vector(mask));
         let (def, operands) = match (&pattern, mask) {
             (Pattern::Fixed { first, distances }, None) if is_dense(distances) => {
@@ -271,11 +268,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn write_scalar(&mut self, write: &Write, mut value: Value, offset: Value) {
-        let (buffer, ty, is_concurrent) = (
-            self.buffers[&write.memory],
-            self.algebra.ty(write.value),
-            self.is_concurrent || self.is_in_kernel,
-        );
+        let buffer = self.buffers[&write.memory];
+        let ty = self.algebra.ty(write.value);
+        let is_concurrent = self.is_concurrent || self.is_in_kernel;
         let mut builder = self.here();
         let element = builder.ty(value);
         match write.atomic {
@@ -290,7 +285,7 @@ impl Emitter<'_> {
             }
             Some(op) => {
                 let old = builder.value(memref::Load::DEF, &[buffer, offset], element);
-                value = operation::binary(&mut builder, op, ty, [old, value], false);
+                value = operation::binary(&mut builder, op, ty, [value, old], false);
             }
             None => {}
         }
@@ -305,8 +300,8 @@ fn atomic_kind(op: BinaryOp, ty: ScalarType) -> &'static str {
     let [float, signed, unsigned] = match op {
         BinaryOp::Add => ["addf", "addi", "addi"],
         BinaryOp::Multiply => ["mulf", "muli", "muli"],
-        BinaryOp::Min => ["minimumf", "mins", "minu"],
-        BinaryOp::Max => ["maximumf", "maxs", "maxu"],
+        BinaryOp::Min => ["minnumf", "mins", "minu"],
+        BinaryOp::Max => ["maxnumf", "maxs", "maxu"],
         BinaryOp::And => ["andi"; 3],
         BinaryOp::Or => ["ori"; 3],
         _ => unreachable!("the scheduler refuses an atomic {op:?}"),

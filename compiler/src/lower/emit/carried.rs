@@ -5,7 +5,7 @@ use sylvite_verifier::dialects::scf;
 use sylvite_verifier::ir::{self, Attr, Value};
 
 use super::Emitter;
-use crate::lower::algebra::{Expr, Op, Rewrite, Substitution, Var};
+use crate::lower::algebra::{Expr, Op, Rewrite, Substitution, Type, Var};
 use crate::lower::stmt::{Loop, Stmt, Store, Write, all_exprs};
 use crate::pipeline::{BinaryOp, Scalar, ScalarType};
 use crate::schedule::LoopKind;
@@ -74,10 +74,8 @@ impl Emitter<'_> {
     /// Nothing may be read or written for a loop that does not run.
     fn if_it_runs(&mut self, each: &Loop, store: &Store, fill: impl FnOnce(&mut Self, [Value; 3])) {
         (self.span, self.definition) = (store.span, store.span);
-        let (runs, bounds) = (
-            self.algebra.is_occupied(each.range),
-            self.loop_bounds(each.range),
-        );
+        let runs = self.algebra.is_occupied(each.range);
+        let bounds = self.loop_bounds(each.range);
         if self.algebra.as_bool(runs) == Some(true) {
             return fill(self, bounds);
         }
@@ -97,15 +95,19 @@ impl Emitter<'_> {
             return false;
         };
         let summation = self.summation(write, &mut groups);
+        let stored = self
+            .algebra
+            .stored_range(&Op::Load(write.memory), Type::Value(ty));
+        let start = identity(op, ty, stored.may_be_nan());
         self.if_it_runs(each, store, |emitter, bounds| {
             let lanes = ir::Type::vector(&[groups.lane_count()], super::scalar_type(ty));
             let nothing = emitter
                 .here()
-                .constant(Attr::dense(lanes, &[identity(op, ty).bits() as i64]));
+                .constant(Attr::dense(lanes, &[start.bits() as i64]));
             let totals =
                 emitter.carrying_loop(each.counter, bounds, &[nothing], |emitter, totals| {
                     let terms = emitter.terms(write, summation);
-                    vec![emitter.combine(op, write, [totals[0], terms])]
+                    vec![emitter.combine(op, write, [terms, totals[0]])]
                 });
             emitter.span = store.span;
             emitter.write_groups(write, totals[0], groups);
@@ -120,10 +122,8 @@ impl Emitter<'_> {
         let mut next = Substitution::of_variable(self.algebra, each.counter, following);
         let mut carried = Vec::new();
         for load in rereads {
-            let (op, offset) = (
-                self.algebra[load].op.clone(),
-                self.algebra[load].operands[0],
-            );
+            let op = self.algebra[load].op.clone();
+            let offset = self.algebra[load].operands[0];
             let moves = self.algebra.depends_on(offset, each.counter)
                 && self.is_polynomial_in(offset, each.counter);
             if !moves || self.algebra.is_pinned(offset) {
@@ -175,7 +175,8 @@ impl Emitter<'_> {
 
     /// Whether the counter is only added and multiplied, so that its range has played no part.
     fn is_polynomial_in(&self, offset: Expr, counter: Var) -> bool {
-        let (mut pending, mut seen) = (vec![offset], FxHashSet::default());
+        let mut pending = vec![offset];
+        let mut seen = FxHashSet::default();
         while let Some(expr) = pending.pop() {
             let node = &self.algebra[expr];
             if !matches!(
@@ -192,12 +193,14 @@ impl Emitter<'_> {
     }
 }
 
-fn identity(op: BinaryOp, ty: ScalarType) -> Scalar {
+/// An infinity is quicker for `min` and `max`, but would replace a NaN that nothing else does.
+fn identity(op: BinaryOp, ty: ScalarType, must_keep_nan: bool) -> Scalar {
     if ty.is_float() {
         return Scalar::float(
             ty,
             match op {
                 BinaryOp::Multiply => 1.0,
+                BinaryOp::Min | BinaryOp::Max if must_keep_nan => f64::NAN,
                 BinaryOp::Min => f64::INFINITY,
                 BinaryOp::Max => f64::NEG_INFINITY,
                 _ => -0.0,

@@ -5,15 +5,14 @@ use sylvite_verifier::dialects::{arith, func, memref, scf};
 use sylvite_verifier::ir::{self, Attr, Builder, DYNAMIC, Module, Value};
 
 use super::{Emitter, scalar_type, stored_type};
-use crate::lower::STATUS;
-use crate::lower::abi::{AbiArgument, CHECK_VALUES};
+
+use crate::abi::{CHECK_VALUES, FAIL};
+use crate::lower::abi::AbiArgument;
 use crate::lower::algebra::{Expr, Op, Type, Var};
 use crate::lower::arguments::name_of;
-use crate::lower::nest::storage::memory_of;
-use crate::lower::stmt::{Block, walk};
+use crate::lower::buffers::memory_of;
+use crate::lower::stmt::{Block, STATUS, Stmt, all_exprs, walk};
 use crate::lower::symbols::Import;
-
-const FAIL: &str = "sylvite_fail";
 
 fn status_type() -> ir::Type {
     ir::Type::memref(&[DYNAMIC], ir::Type::I64)
@@ -44,7 +43,8 @@ impl Emitter<'_> {
         });
 
         self.add_kernels();
-        let (top, span) = (self.module.body(), self.pipeline.name.span);
+        let top = self.module.body();
+        let span = self.pipeline.name.span;
         let mut builder = self.module.builder(top, span);
         for Import {
             symbol: name, ty, ..
@@ -104,9 +104,9 @@ impl Emitter<'_> {
         let mut pending = Vec::new();
         walk(nest, &mut |stmt| {
             pending.extend(stmt.exprs().into_iter().map(|expr| (expr, false)));
-            if let crate::lower::stmt::Stmt::Launch(kernel) = stmt {
+            if let Stmt::Launch(kernel) = stmt {
                 pending.extend(
-                    crate::lower::stmt::all_exprs(self.algebra, &kernel.body)
+                    all_exprs(self.algebra, &kernel.body)
                         .into_iter()
                         .map(|expr| (expr, false)),
                 );

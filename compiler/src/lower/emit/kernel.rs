@@ -4,7 +4,7 @@ use sylvite_verifier::dialects::gpu;
 use sylvite_verifier::ir::{self, Attr, AttrKind, TypeKind, Value};
 
 use super::{Emitter, stored_type};
-use crate::lower::abi::DEVICE_API;
+use crate::abi::DEVICE_API;
 use crate::lower::algebra::{Op, Var};
 use crate::lower::gpu::Kernel;
 use crate::lower::stmt::{Stmt, all_exprs, walk};
@@ -81,10 +81,8 @@ impl Emitter<'_> {
 
     fn define_kernel(&mut self, kernel: &Kernel, scalars: &[Var], types: &[ir::Type]) {
         let shared = kernel.shared.iter().map(|&(memory, size)| {
-            let (element, space) = (
-                stored_type(self.memories[memory.0 as usize].element),
-                gpu::ADDRESS_SPACE.case("workgroup"),
-            );
+            let element = stored_type(self.memories[memory.0 as usize].element);
+            let space = gpu::ADDRESS_SPACE.case("workgroup");
             ir::Type::new(TypeKind::MemRef {
                 shape: Some(vec![size]),
                 element,
@@ -176,11 +174,9 @@ impl Emitter<'_> {
         self.kernels
             .iter()
             .for_each(|&kernel| self.module.append(block, kernel));
-        let (region, top, root) = (
-            self.module.new_region(&[block]),
-            self.module.body(),
-            self.module.root().id,
-        );
+        let region = self.module.new_region(&[block]);
+        let top = self.module.body();
+        let root = self.module.root().id;
         self.module
             .builder(top, self.span)
             .op(gpu::GpuModule::DEF)

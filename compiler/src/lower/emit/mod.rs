@@ -2,6 +2,13 @@
 //!
 //! Each expression is emitted once, outside every loop that it does not depend on. A vectorized
 //! loop emits no loop: inside it, what depends on its counter is a vector.
+//!
+//! ```text
+//! for y in 0..=last:                       %k = vector.broadcast %gain
+//!   vectorized x in 0..=7:                 scf.for %y ...
+//!     out[8 * y + x] = a[x] * gain           %a = vector.load ...
+//!                                            vector.store (arith.mulf %a, %k) ...
+//! ```
 
 mod access;
 mod carried;
@@ -16,10 +23,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::{Sink, Span};
 use sylvite_verifier::ir::{self, Builder, Module, Value};
 
-use super::Lowering;
+use super::Lowered;
 use super::algebra::{Algebra, Expr, MemoryId, Type, Var};
-use super::inline::Demand;
-use super::stmt::Memory;
+use super::context::Context;
+use super::inline::{Demand, Stages};
+use super::stmt::{Block, Memory};
 use super::symbols::{Import, check_symbols};
 use crate::pipeline::{Pipeline, ScalarType};
 
@@ -65,46 +73,49 @@ struct Emitter<'a> {
     definition: Span,
 }
 
-impl Lowering<'_> {
-    pub(super) fn emit(mut self, nest: &super::stmt::Block) -> Option<super::Lowered> {
-        let span = self.pipeline.name.span;
-        let emitter = Emitter {
-            algebra: &mut self.algebra,
-            pipeline: self.pipeline,
-            memories: &self.memories,
-            module: Module::new(span),
-            span,
-            scopes: Vec::new(),
-            variables: FxHashMap::default(),
-            buffers: FxHashMap::default(),
-            emitted: FxHashMap::default(),
-            pinned: Vec::new(),
-            fold_results: FxHashMap::default(),
-            lane_sets: vec![Lanes::new()],
-            lanes: 0,
-            strict: FxHashSet::default(),
-            is_concurrent: false,
-            is_in_kernel: false,
-            kernels: Vec::new(),
-            imports: Vec::new(),
-            demands: &self.demands,
-            definition: span,
-        };
-        let arguments = super::arguments::signature(self.pipeline);
-        let (module, imports) = emitter.module(&arguments, &self.arguments.bindings, nest);
-        let lowered = super::Lowered {
-            module,
-            function: self.pipeline.name.text.clone(),
-            arguments,
-            checks: self.checks,
-            imports,
-        };
-        check_symbols(&[&lowered], self.sink).ok()?;
-        Some(super::Lowered {
-            module: verified(lowered.module, "lowering"),
-            ..lowered
-        })
-    }
+pub(super) fn emit(
+    mut cx: Context,
+    stages: &Stages,
+    memories: &[Memory],
+    nest: &Block,
+) -> Option<Lowered> {
+    let span = cx.pipeline.name.span;
+    let emitter = Emitter {
+        algebra: &mut cx.algebra,
+        pipeline: cx.pipeline,
+        memories,
+        module: Module::new(span),
+        span,
+        scopes: Vec::new(),
+        variables: FxHashMap::default(),
+        buffers: FxHashMap::default(),
+        emitted: FxHashMap::default(),
+        pinned: Vec::new(),
+        fold_results: FxHashMap::default(),
+        lane_sets: vec![Lanes::new()],
+        lanes: 0,
+        strict: FxHashSet::default(),
+        is_concurrent: false,
+        is_in_kernel: false,
+        kernels: Vec::new(),
+        imports: Vec::new(),
+        demands: &stages.demands,
+        definition: span,
+    };
+    let arguments = super::arguments::signature(cx.pipeline);
+    let (module, imports) = emitter.module(&arguments, &cx.arguments.bindings, nest);
+    let lowered = Lowered {
+        module,
+        function: cx.pipeline.name.text.clone(),
+        arguments,
+        checks: cx.checks,
+        imports,
+    };
+    check_symbols(&[&lowered], cx.reporter.sink).ok()?;
+    Some(Lowered {
+        module: verified(lowered.module, "lowering"),
+        ..lowered
+    })
 }
 
 /// IR that the compiler made and the verifier refuses is a bug in `author`.

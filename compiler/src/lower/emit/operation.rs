@@ -41,10 +41,24 @@ impl Emitter<'_> {
             .into_iter()
             .map(|operand| self.value(operand, is_vector))
             .collect();
-        let (ty, place) = (self.ir_type(node.ty, is_vector), self.place(expr));
+        let ty = self.ir_type(node.ty, is_vector);
+        let place = self.place(expr);
+        let is_right_a_number = node
+            .operands
+            .get(1)
+            .is_some_and(|&right| self.algebra.is_never_nan(right));
         let may_fuse = self.pipeline.fast_math && !self.strict.contains(&expr);
         let mut builder = self.at(place);
         let def = match op {
+            // A comparison ignores a NaN on the left by itself.
+            Op::Binary(op @ (BinaryOp::Min | BinaryOp::Max))
+                if from.is_float() && is_right_a_number =>
+            {
+                let [a, b] = [operands[0], operands[1]];
+                let sides = if op == BinaryOp::Min { [a, b] } else { [b, a] };
+                let takes_first = compare(&mut builder, BinaryOp::Less, from, sides);
+                return builder.value(arith::Select::DEF, &[takes_first, a, b], ty);
+            }
             Op::Binary(op) => {
                 return binary(&mut builder, op, from, [operands[0], operands[1]], may_fuse);
             }
@@ -88,16 +102,8 @@ pub(super) fn binary(
     }
     let result = builder.ty(operands[0]);
     let def = match (op, ty.is_float()) {
-        (BinaryOp::Min | BinaryOp::Max, true) => {
-            let [a, b] = operands;
-            let takes_first = compare(
-                builder,
-                BinaryOp::Less,
-                ty,
-                if op == BinaryOp::Min { [a, b] } else { [b, a] },
-            );
-            return builder.value(arith::Select::DEF, &[takes_first, a, b], result);
-        }
+        (BinaryOp::Min, true) => arith::MinNumF::DEF,
+        (BinaryOp::Max, true) => arith::MaxNumF::DEF,
         (BinaryOp::Add, true) => arith::AddF::DEF,
         (BinaryOp::Subtract, true) => arith::SubF::DEF,
         (BinaryOp::Multiply, true) => arith::MulF::DEF,

@@ -7,7 +7,7 @@ use sylvite_verifier::ir::{self, Value};
 
 use super::access::Pattern;
 use super::{Emitter, operation};
-use crate::lower::algebra::{Expr, Op, Type};
+use crate::lower::algebra::{Expr, I32, Op, Type};
 use crate::lower::stmt::Write;
 use crate::pipeline::{BinaryOp, ScalarType};
 
@@ -97,10 +97,8 @@ impl Emitter<'_> {
 
     /// Leaves in `groups` the lanes that the terms will have.
     pub(super) fn summation(&mut self, write: &Write, groups: &mut Groups) -> Summation {
-        let (node, ty) = (
-            &self.algebra[write.value],
-            self.algebra.ty(write.value).scalar(),
-        );
+        let node = &self.algebra[write.value];
+        let ty = self.algebra.ty(write.value).scalar();
         if write.atomic != Some(BinaryOp::Add) || !ty.is_integer() || self.is_in_kernel {
             return Summation::Plain;
         }
@@ -152,6 +150,28 @@ impl Emitter<'_> {
                 }
             }
         }
+    }
+
+    /// Whether `condition` holds in some lane.
+    pub(super) fn any_lane(&mut self, condition: Expr) -> Value {
+        if !self.varies(condition) {
+            return self.scalar(condition);
+        }
+        let mask = self.vector(condition);
+        let mut lanes = self.extend(mask, true, 32);
+        let mut count = self.lane_count();
+        while count > 2 {
+            let half = (count + 1) / 2;
+            let halves = [0..half, count - half..count]
+                .map(|picks| self.shuffle([lanes; 2], &picks.collect::<Vec<_>>()));
+            lanes = operation::binary(&mut self.here(), BinaryOp::Or, I32, halves, false);
+            count = half;
+        }
+        let ends = [0, count - 1].map(|lane| self.extract(lanes, lane));
+        let mut builder = self.here();
+        let any = operation::binary(&mut builder, BinaryOp::Or, I32, ends, false);
+        let none = builder.integer(ir::Type::I32, 0);
+        operation::binary(&mut builder, BinaryOp::NotEqual, I32, [any, none], false)
     }
 
     /// The even lanes and the odd ones.

@@ -2,18 +2,18 @@
 
 use sylvite_verifier::dialects::{gpu, memref, omp, scf, vector};
 use sylvite_verifier::ir::{self, Attr, DYNAMIC, Value};
+use sylvite_verifier::stack::grow;
 
 use super::{Emitter, stored_type};
+use crate::abi::ALIGNMENT;
 use crate::lower::algebra::{Expr, Interval, MemoryId, Var};
 use crate::lower::stmt::{Block, Loop, Stmt};
 use crate::schedule::LoopKind;
 
-const ALIGNMENT: i64 = 64;
-
 impl Emitter<'_> {
     pub(super) fn block(&mut self, block: &Block) {
         for stmt in block {
-            self.statement(stmt);
+            grow(|| self.statement(stmt));
             self.forget_pinned();
         }
     }
@@ -123,13 +123,45 @@ impl Emitter<'_> {
     }
 
     pub(super) fn when(&mut self, condition: Value, fill: impl FnOnce(&mut Self)) {
-        let (then, otherwise) = (self.yielding(fill), self.module.new_region(&[]));
+        let then = self.yielding(fill);
+        let otherwise = self.module.new_region(&[]);
         self.here()
             .op(scf::If::DEF)
             .operands(&[condition])
             .region(then)
             .region(otherwise)
             .finish();
+    }
+
+    /// What `compute` gives if `condition` holds, and else `otherwise` without running it.
+    pub(super) fn value_when(
+        &mut self,
+        condition: Value,
+        compute: impl FnOnce(&mut Self) -> Value,
+        otherwise: Value,
+    ) -> Value {
+        let then = self.region(&[], false, |emitter, _| {
+            let value = compute(emitter);
+            emitter
+                .here()
+                .op(scf::Yield::DEF)
+                .operands(&[value])
+                .finish();
+        });
+        let skipped = self.region(&[], false, |emitter, _| {
+            emitter
+                .here()
+                .op(scf::Yield::DEF)
+                .operands(&[otherwise])
+                .finish();
+        });
+        let ty = self.module.ty(otherwise);
+        self.here()
+            .op(scf::If::DEF)
+            .operands(&[condition])
+            .region(then)
+            .region(skipped)
+            .value(ty)
     }
 
     /// The start, the exclusive end and the step.
@@ -149,10 +181,8 @@ impl Emitter<'_> {
         if self.carry_values(each) {
             return;
         }
-        let (bounds, is_parallel) = (
-            self.loop_bounds(each.range),
-            each.kind == LoopKind::Parallel,
-        );
+        let bounds = self.loop_bounds(each.range);
+        let is_parallel = each.kind == LoopKind::Parallel;
         let was_concurrent = self.is_concurrent;
         self.is_concurrent |= each.kind != LoopKind::Serial;
         let body = self.region(&[ir::Type::INDEX], true, |emitter, counter| {
@@ -241,7 +271,7 @@ impl Emitter<'_> {
             .here()
             .op(def)
             .operands(&sizes)
-            .set("alignment", Attr::integer(ir::Type::I64, ALIGNMENT))
+            .set("alignment", Attr::integer(ir::Type::I64, ALIGNMENT as i64))
             .value(ty);
         self.module.set_name_hint(buffer, &memory.name);
         self.buffers.insert(id, buffer);

@@ -2,6 +2,7 @@
 
 use sylvite_verifier::dialects::{arith, memref, vector};
 use sylvite_verifier::ir::{self, Attr, Value};
+use sylvite_verifier::stack::grow;
 
 use super::{Emitter, Key, scalar_type};
 use crate::lower::algebra::{Expr, I32, Interval, Linear, Op, Rewrite, Substitution, Type, Var};
@@ -70,7 +71,7 @@ impl Emitter<'_> {
         }
         let outer = self.span;
         self.point_at(Demand::of(&self.algebra[key.0]));
-        let value = emit(self);
+        let value = grow(|| emit(self));
         self.span = outer;
         let place = self.place(key.0);
         self.emitted.insert(key, value);
@@ -82,7 +83,8 @@ impl Emitter<'_> {
     }
 
     fn broadcast(&mut self, expr: Expr) -> Value {
-        let (ty, place) = (self.ir_type(self.algebra.ty(expr), true), self.place(expr));
+        let ty = self.ir_type(self.algebra.ty(expr), true);
+        let place = self.place(expr);
         let bits = self
             .algebra
             .as_constant(expr)
@@ -111,10 +113,8 @@ impl Emitter<'_> {
         let constant_at = |mut lane: i64| {
             let mut substitution = Substitution::default();
             for &(counter, length) in lanes.iter().rev() {
-                let (counter, value) = (
-                    self.algebra.variable(counter),
-                    self.algebra.index(lane % length),
-                );
+                let counter = self.algebra.variable(counter);
+                let value = self.algebra.index(lane % length);
                 substitution.replace(self.algebra, counter, value);
                 lane /= length;
             }
@@ -128,7 +128,8 @@ impl Emitter<'_> {
 
     fn compute(&mut self, expr: Expr, is_vector: bool) -> Value {
         let node = self.algebra[expr].clone();
-        let (ty, place) = (self.ir_type(node.ty, is_vector), self.place(expr));
+        let ty = self.ir_type(node.ty, is_vector);
+        let place = self.place(expr);
         if is_vector
             && node.ty == Type::Index
             && let Some(constants) = self.lane_constants(expr)
@@ -152,6 +153,7 @@ impl Emitter<'_> {
                     .value(memref::ExtractAlignedPointerAsIndex::DEF, &[buffer], ty)
             }
             Op::Call(function) => self.extern_call(function, &node.operands, is_vector),
+            Op::Shortcut => self.shortcut(&node.operands, is_vector),
             Op::Require(check) => self.require(check, &node.operands, is_vector),
             Op::Fold {
                 counter,
@@ -204,7 +206,8 @@ impl Emitter<'_> {
             ),
         };
         let operands = [left, right].map(|operand| self.value(operand, is_vector));
-        let (ty, place) = (self.ir_type(Type::Index, is_vector), self.place(expr));
+        let ty = self.ir_type(Type::Index, is_vector);
+        let place = self.place(expr);
         self.at(place).value(def, &operands, ty)
     }
 
@@ -229,9 +232,10 @@ impl Emitter<'_> {
         }
     }
 
-    fn extern_call(&mut self, function: ExternId, arguments: &[Expr], is_vector: bool) -> Value {
+    fn extern_call(&mut self, function: ExternId, operands: &[Expr], is_vector: bool) -> Value {
+        let is_wanted = operands[0];
         let function = &self.pipeline[function];
-        let arguments: Vec<_> = arguments
+        let arguments: Vec<_> = operands[1..]
             .iter()
             .map(|&argument| self.promoted(argument))
             .collect();
@@ -242,9 +246,20 @@ impl Emitter<'_> {
                 .iter()
                 .map(|&argument| self.lane(argument, lane))
                 .collect();
-            self.call(&function.name.text, &values, &[result])
+            let call = |emitter: &mut Self| {
+                emitter
+                    .call(&function.name.text, &values, &[result])
+                    .expect("it has a result")
+            };
+            if self.algebra.as_bool(is_wanted) == Some(true) {
+                return call(self);
+            }
+            let condition = self.lane(is_wanted, lane);
+            let nothing = self.algebra.integer(Type::Value(function.result), 0);
+            let nothing = self.scalar(nothing);
+            self.value_when(condition, call, nothing)
         };
-        let results: Vec<_> = lanes.filter_map(call_in).collect();
+        let results: Vec<_> = lanes.map(call_in).collect();
         let ty = if is_vector {
             self.vector_of(result)
         } else {
@@ -253,23 +268,43 @@ impl Emitter<'_> {
         self.here().value(vector::FromElements::DEF, &results, ty)
     }
 
+    fn shortcut(&mut self, operands: &[Expr], is_vector: bool) -> Value {
+        let &[is_wrong, exact, quick] = operands else {
+            unreachable!("a shortcut has three operands")
+        };
+        // A device has the exact form as one instruction.
+        if self.is_in_kernel {
+            return self.value(exact, is_vector);
+        }
+        let quick = self.value(quick, is_vector);
+        let is_wrong = self.any_lane(is_wrong);
+        self.value_when(is_wrong, |emitter| emitter.value(exact, is_vector), quick)
+    }
+
     fn require(&mut self, check: usize, operands: &[Expr], is_vector: bool) -> Value {
         let fails = self.algebra.not(operands[0]);
         let words: Vec<_> = operands[2..]
             .iter()
             .map(|&shown| self.algebra.bits_as_word(shown))
             .collect();
-        for lane in 0..if self.varies(fails) {
+        let lanes = if self.varies(fails) {
             self.lane_count()
         } else {
             1
-        } {
-            let condition = self.lane(fails, lane);
-            self.when(condition, |emitter| {
-                let words: Vec<_> = words.iter().map(|&word| emitter.lane(word, lane)).collect();
-                emitter.fail(check, &words);
-            });
-        }
+        };
+        let fail_in = |emitter: &mut Self, lane| {
+            let words: Vec<_> = words.iter().map(|&word| emitter.lane(word, lane)).collect();
+            emitter.fail(check, &words);
+        };
+        let any_fails = self.any_lane(fails);
+        self.when(any_fails, |emitter| {
+            // Only the first failure is recorded, so the last lane needs no test of its own.
+            for lane in 0..lanes - 1 {
+                let condition = emitter.lane(fails, lane);
+                emitter.when(condition, |emitter| fail_in(emitter, lane));
+            }
+            fail_in(emitter, lanes - 1);
+        });
         self.value(operands[1], is_vector)
     }
 

@@ -5,10 +5,14 @@
 
 use sylvite_verifier::diag::Span;
 
+use super::memories_used;
+use super::registers::{chosen_memory, keep_in_registers};
 use super::{Kernel, errors, find_loop};
-use crate::lower::Lowering;
-use crate::lower::algebra::{Expr, Intervals, MemoryId, Op, Range, Type, Var};
-use crate::lower::stmt::{Block, Loop, Stmt, all_exprs, substitute, walk};
+use crate::lower::algebra::{Expr, Interval, Intervals, MemoryId, Op, Range, Type, Var};
+use crate::lower::context::Context;
+use crate::lower::inline::Stages;
+use crate::lower::stmt::{Block, Loop, Memory, Stmt, all_exprs, substitute, walk};
+use crate::pipeline::{ExprKind, ExternId};
 use crate::schedule::{self, LoopKind};
 use crate::target::Feature;
 
@@ -16,7 +20,8 @@ use crate::target::Feature;
 const MOST_THREADS: i128 = 1024;
 
 struct Mapper<'l, 'a> {
-    lowering: &'l mut Lowering<'a>,
+    cx: &'l mut Context<'a>,
+    memories: &'l [Memory],
     kernel: Kernel,
     /// The ranges of the loops around, for sizing the grid on the host.
     outer: Intervals,
@@ -48,203 +53,206 @@ fn nested_loops(block: &[Stmt], kind: LoopKind) -> Vec<Span> {
     chains.max_by_key(Vec::len).unwrap_or_default()
 }
 
-impl Lowering<'_> {
-    pub(super) fn kernel(&mut self, name: String, outermost: Loop) -> Kernel {
-        let mut ids = |stem: &str, limit: i128| {
-            ["x", "y", "z"].map(|axis| {
-                self.algebra.new_local(
-                    &format!("{stem}_{axis}"),
-                    Type::Index,
-                    Range::Integer(0, limit - 1),
-                )
-            })
-        };
-        let (block_ids, thread_ids) = (ids("block", i32::MAX.into()), ids("thread", MOST_THREADS));
-        let (grid, span) = ([self.algebra.index(1); 3], outermost.span);
-        let (shared, buffers, body) = Default::default();
-        let mut kernel = Kernel {
-            name,
-            api: None,
-            grid,
-            threads: [1; 3],
-            block_ids,
-            thread_ids,
-            shared,
-            buffers,
-            span,
-            body,
-        };
-        let mut body = vec![Stmt::For(outermost)];
-        kernel.api = self.api_of(&body);
-        if !self.check_kernel(&body, span) {
-            return kernel;
+pub(super) fn build_kernel(
+    cx: &mut Context,
+    stages: &Stages,
+    memories: &[Memory],
+    name: String,
+    outermost: Loop,
+) -> Kernel {
+    let mut ids = |stem: &str, limit: i128| {
+        ["x", "y", "z"].map(|axis| {
+            cx.algebra.new_local(
+                &format!("{stem}_{axis}"),
+                Type::Index,
+                Range::Integer(0, limit - 1),
+            )
+        })
+    };
+    let block_ids = ids("block", i32::MAX.into());
+    let thread_ids = ids("thread", MOST_THREADS);
+    let grid = [cx.algebra.index(1); 3];
+    let span = outermost.span;
+
+    let mut kernel = Kernel {
+        name,
+        api: None,
+        grid,
+        threads: [1; 3],
+        block_ids,
+        thread_ids,
+        shared: Vec::new(),
+        buffers: Vec::new(),
+        span,
+        body: Block::new(),
+    };
+    let mut body = vec![Stmt::For(outermost)];
+    kernel.api = api_of(cx, &body);
+    if !check_kernel(cx, &body, span) {
+        return kernel;
+    }
+    let has_threads = find_loop(&body[0], LoopKind::GpuThread).is_some();
+    let mut block_loops = [0; 3];
+    walk(&body, &mut |stmt| {
+        if let Stmt::For(
+            each @ Loop {
+                kind: LoopKind::GpuBlock,
+                ..
+            },
+        ) = stmt
+        {
+            block_loops[nested_loops(&each.body, LoopKind::GpuBlock).len()] += 1;
         }
-        let has_threads = find_loop(&body[0], LoopKind::GpuThread).is_some();
-        let mut block_loops = [0; 3];
-        walk(&body, &mut |stmt| {
-            if let Stmt::For(
-                each @ Loop {
-                    kind: LoopKind::GpuBlock,
-                    ..
-                },
-            ) = stmt
-            {
-                block_loops[nested_loops(&each.body, LoopKind::GpuBlock).len()] += 1;
-            }
+    });
+    let mut mapper = Mapper {
+        block_loops,
+        mapped_block_loops: [0; 3],
+        is_inside_block: [false; 3],
+        cx,
+        memories,
+        kernel,
+        outer: Intervals::default(),
+        has_threads,
+        local: Vec::new(),
+    };
+    mapper.measure_threads(&body);
+    body = mapper.for_block(body, true);
+    let Mapper {
+        mut kernel, local, ..
+    } = mapper;
+    keep_in_registers(cx, stages, memories, &mut kernel, &mut body);
+    kernel.buffers = memories_used(cx, &body)
+        .into_iter()
+        .filter(|used| !local.contains(&used.0))
+        .collect();
+    Kernel { body, ..kernel }
+}
+
+/// The device API that the loops of a kernel name, on which they must agree.
+fn api_of(cx: &mut Context, body: &Block) -> Option<Feature> {
+    let mut named = Vec::new();
+    walk(body, &mut |stmt| {
+        if let Stmt::For(each) = stmt {
+            named.extend(each.api);
+        }
+    });
+    let &(api, first) = named.first()?;
+    if let Some(&(other, at)) = named.iter().find(|(other, _)| *other != api) {
+        cx.report(errors::ApisDiffer {
+            inner: other.name(),
+            outer: api.name(),
+            at,
+            first,
         });
-        let mut mapper = Mapper {
-            block_loops,
-            mapped_block_loops: [0; 3],
-            is_inside_block: [false; 3],
-            lowering: self,
+    }
+    Some(api)
+}
+
+/// Whether its loops nest as a device's do, and all of it can run on one.
+fn check_kernel(cx: &mut Context, body: &Block, kernel: Span) -> bool {
+    let is_nested_well = check_nesting(cx, body, kernel, None);
+    for (kind, loops) in [
+        (LoopKind::GpuBlock, "block"),
+        (LoopKind::GpuThread, "thread"),
+    ] {
+        if is_nested_well && let [first, second, third, at, ..] = nested_loops(body, kind)[..] {
+            cx.report(errors::TooManyDimensions {
+                loops,
+                at,
+                others: vec![first, second, third],
+            });
+        }
+    }
+    for expr in all_exprs(&cx.algebra, body) {
+        let (what, at, otherwise) = match cx.algebra[expr].op {
+            Op::Call(function) => (
+                format!("the extern function `{}`", cx.pipeline[function].name.text),
+                call_site(cx, function),
+                "",
+            ),
+            Op::Require(check) => (
+                "a `require`".to_owned(),
+                cx.checks[check].span(),
+                "; `unsafe_promise_clamped` is a `require` too, and `clamp` is not",
+            ),
+            _ => continue,
+        };
+        cx.report(errors::HostOnly {
+            what,
+            otherwise,
+            at,
             kernel,
-            outer: Intervals::default(),
-            has_threads,
-            local: Vec::new(),
-        };
-        mapper.measure_threads(&body);
-        body = mapper.for_block(body, true);
-        let Mapper {
-            mut kernel, local, ..
-        } = mapper;
-        self.keep_in_registers(&mut kernel, &mut body);
-        kernel.buffers = self
-            .memories_used(&body)
-            .into_iter()
-            .filter(|used| !local.contains(&used.0))
-            .collect();
-        Kernel { body, ..kernel }
-    }
-
-    /// The device API that the loops of a kernel name, on which they must agree.
-    fn api_of(&mut self, body: &Block) -> Option<Feature> {
-        let mut named = Vec::new();
-        walk(body, &mut |stmt| {
-            if let Stmt::For(each) = stmt {
-                named.extend(each.api);
-            }
         });
-        let &(api, first) = named.first()?;
-        if let Some(&(other, at)) = named.iter().find(|(other, _)| *other != api) {
-            self.report(errors::ApisDiffer {
-                inner: other.name(),
-                outer: api.name(),
-                at,
-                first,
-            });
-        }
-        Some(api)
     }
+    !cx.has_errors()
+}
 
-    /// Whether its loops nest as a device's do, and all of it can run on one.
-    fn check_kernel(&mut self, body: &Block, kernel: Span) -> bool {
-        let is_nested_well = self.check_nesting(body, kernel, None);
-        for (kind, loops) in [
-            (LoopKind::GpuBlock, "block"),
-            (LoopKind::GpuThread, "thread"),
-        ] {
-            if is_nested_well && let [first, second, third, at, ..] = nested_loops(body, kind)[..] {
-                self.report(errors::TooManyDimensions {
-                    loops,
-                    at,
-                    others: vec![first, second, third],
-                });
+fn call_site(cx: &Context, function: ExternId) -> Span {
+    let mut exprs = cx.pipeline.exprs.iter();
+    let call = exprs
+        .find(|expr| matches!(expr.kind, ExprKind::ExternCall(called, _) if called == function));
+    call.map_or(cx.pipeline[function].name.span, |call| call.span)
+}
+
+fn check_nesting(cx: &mut Context, block: &Block, kernel: Span, thread: Option<Span>) -> bool {
+    let mut is_right = true;
+    for stmt in block {
+        let mut thread = thread;
+        let misplaced = match stmt {
+            Stmt::For(each) if each.kind == LoopKind::GpuThread => {
+                thread = Some(each.span);
+                find_loop(stmt, LoopKind::GpuBlock)
+                    .map(|at| ("a block loop", "a thread loop", at, each.span))
             }
-        }
-        for expr in all_exprs(&self.algebra, body) {
-            let (what, at, otherwise) = match self.algebra[expr].op {
-                Op::Call(function) => (
-                    format!(
-                        "the extern function `{}`",
-                        self.pipeline[function].name.text
-                    ),
-                    self.call_site(function),
-                    "",
-                ),
-                Op::Require(check) => (
-                    "a `require`".to_owned(),
-                    self.checks[check].span(),
-                    "; `unsafe_promise_clamped` is a `require` too, and `clamp` is not",
-                ),
-                _ => continue,
-            };
-            self.report(errors::HostOnly {
-                what,
-                otherwise,
-                at,
-                kernel,
-            });
-        }
-        !self.has_failed
+            Stmt::For(each) if each.kind == LoopKind::Parallel => {
+                Some(("a parallel loop", "a kernel", each.span, kernel))
+            }
+            Stmt::Produce { .. } => {
+                let blocks = find_loop(stmt, LoopKind::GpuBlock)
+                    .map(|at| ("another func's block loop", "a kernel", at, kernel));
+                let threads = find_loop(stmt, LoopKind::GpuThread).zip(thread);
+                blocks.or(threads
+                    .map(|(at, outer)| ("another func's thread loop", "a thread loop", at, outer)))
+            }
+            Stmt::Call { span, .. } => {
+                cx.report(errors::HostOnly {
+                    what: "an extern stage, a cache or a dump".to_owned(),
+                    otherwise: "",
+                    at: *span,
+                    kernel,
+                });
+                return false;
+            }
+            Stmt::Fail { check, .. } => {
+                cx.report(errors::HostOnly {
+                    what: "a run-time check".to_owned(),
+                    otherwise: "",
+                    at: cx.checks[*check].span(),
+                    kernel,
+                });
+                return false;
+            }
+            _ => None,
+        };
+        let Some((inner, outer, at, around)) = misplaced else {
+            stmt.blocks()
+                .for_each(|inner| is_right &= check_nesting(cx, inner, kernel, thread));
+            continue;
+        };
+        let advice = match stmt {
+            Stmt::Produce { .. } => errors::SHARE_A_BLOCK,
+            _ => errors::REORDER,
+        };
+        cx.report(errors::BadNesting {
+            inner,
+            outer,
+            advice,
+            at,
+            around,
+        });
+        is_right = false;
     }
-
-    fn call_site(&self, function: crate::pipeline::ExternId) -> Span {
-        let mut exprs = self.pipeline.exprs.iter();
-        let call = exprs.find(|expr| matches!(expr.kind, crate::pipeline::ExprKind::ExternCall(called, _) if called == function));
-        call.map_or(self.pipeline[function].name.span, |call| call.span)
-    }
-
-    fn check_nesting(&mut self, block: &Block, kernel: Span, thread: Option<Span>) -> bool {
-        let mut is_right = true;
-        for stmt in block {
-            let mut thread = thread;
-            let misplaced = match stmt {
-                Stmt::For(each) if each.kind == LoopKind::GpuThread => {
-                    thread = Some(each.span);
-                    find_loop(stmt, LoopKind::GpuBlock)
-                        .map(|at| ("a block loop", "a thread loop", at, each.span))
-                }
-                Stmt::For(each) if each.kind == LoopKind::Parallel => {
-                    Some(("a parallel loop", "a kernel", each.span, kernel))
-                }
-                Stmt::Produce { .. } => {
-                    let blocks = find_loop(stmt, LoopKind::GpuBlock)
-                        .map(|at| ("another func's block loop", "a kernel", at, kernel));
-                    let threads = find_loop(stmt, LoopKind::GpuThread).zip(thread);
-                    blocks.or(threads.map(|(at, outer)| {
-                        ("another func's thread loop", "a thread loop", at, outer)
-                    }))
-                }
-                Stmt::Call { span, .. } => {
-                    self.report(errors::HostOnly {
-                        what: "an extern stage, a cache or a dump".to_owned(),
-                        otherwise: "",
-                        at: *span,
-                        kernel,
-                    });
-                    return false;
-                }
-                Stmt::Fail { check, .. } => {
-                    self.report(errors::HostOnly {
-                        what: "a run-time check".to_owned(),
-                        otherwise: "",
-                        at: self.checks[*check].span(),
-                        kernel,
-                    });
-                    return false;
-                }
-                _ => None,
-            };
-            let Some((inner, outer, at, around)) = misplaced else {
-                stmt.blocks()
-                    .for_each(|inner| is_right &= self.check_nesting(inner, kernel, thread));
-                continue;
-            };
-            let advice = match stmt {
-                Stmt::Produce { .. } => errors::SHARE_A_BLOCK,
-                _ => errors::REORDER,
-            };
-            self.report(errors::BadNesting {
-                inner,
-                outer,
-                advice,
-                at,
-                around,
-            });
-            is_right = false;
-        }
-        is_right
-    }
+    is_right
 }
 
 impl Mapper<'_, '_> {
@@ -261,7 +269,7 @@ impl Mapper<'_, '_> {
             else {
                 return;
             };
-            let algebra = &mut self.lowering.algebra;
+            let algebra = &mut self.cx.algebra;
             let counter = algebra.variable(each.counter);
             let length = algebra
                 .greatest(each.range.last)
@@ -270,7 +278,7 @@ impl Mapper<'_, '_> {
             let axis = nested_loops(&each.body, LoopKind::GpuThread).len();
             if length > MOST_THREADS && each.constant_size(algebra).is_none() {
                 let variable = algebra.name(each.counter).to_owned();
-                self.lowering.report(errors::ThreadsNotConstant {
+                self.cx.report(errors::ThreadsNotConstant {
                     variable,
                     at: each.span,
                 });
@@ -279,12 +287,10 @@ impl Mapper<'_, '_> {
             }
         });
         let [x, y, z] = self.kernel.threads;
-        let (total, loops) = (
-            i128::from(x) * i128::from(y) * i128::from(z),
-            longest.into_iter().flatten().collect::<Vec<_>>(),
-        );
+        let total = i128::from(x) * i128::from(y) * i128::from(z);
+        let loops = longest.into_iter().flatten().collect::<Vec<_>>();
         if total > MOST_THREADS {
-            self.lowering.report(errors::TooManyThreads {
+            self.cx.report(errors::TooManyThreads {
                 shape: format!("{x} x {y} x {z}"),
                 total,
                 limit: MOST_THREADS,
@@ -310,10 +316,9 @@ impl Mapper<'_, '_> {
                 Stmt::Allocate { memory, size, .. } if self.has_threads => {
                     self.local.push(memory);
                     if !self.kernel.shared.iter().any(|shared| shared.0 == memory) {
-                        self.kernel.shared.push((
-                            memory,
-                            self.lowering.algebra.as_index(size).unwrap_or(1).max(1),
-                        ));
+                        self.kernel
+                            .shared
+                            .push((memory, self.cx.algebra.as_index(size).unwrap_or(1).max(1)));
                     }
                     continue;
                 }
@@ -346,26 +351,23 @@ impl Mapper<'_, '_> {
     }
 
     fn note_range(&mut self, each: &Loop) -> Expr {
-        let algebra = &mut self.lowering.algebra;
+        let algebra = &mut self.cx.algebra;
         let last = self
             .outer
             .limits(algebra, each.range.last)
             .1
             .unwrap_or(each.range.last);
-        self.outer.set(
-            each.counter,
-            crate::lower::algebra::Interval { last, ..each.range },
-        );
+        self.outer
+            .set(each.counter, Interval { last, ..each.range });
         last
     }
 
     fn block_loop(&mut self, each: Loop, is_last: bool) -> Block {
-        let (axis, last) = (
-            nested_loops(&each.body, LoopKind::GpuBlock).len(),
-            self.note_range(&each),
-        );
-        let algebra = &mut self.lowering.algebra;
-        let (blocks, earlier) = (algebra.offset(last, 1), self.kernel.grid[axis]);
+        let axis = nested_loops(&each.body, LoopKind::GpuBlock).len();
+        let last = self.note_range(&each);
+        let algebra = &mut self.cx.algebra;
+        let blocks = algebra.offset(last, 1);
+        let earlier = self.kernel.grid[axis];
         self.mapped_block_loops[axis] += 1;
         self.kernel.grid[axis] = if self.mapped_block_loops[axis] == 1 {
             blocks
@@ -381,7 +383,7 @@ impl Mapper<'_, '_> {
 
     /// The loop's body, run by those whose `id` is in its range.
     fn bind(&mut self, id: Var, each: Loop, is_exact: bool) -> Block {
-        let algebra = &mut self.lowering.algebra;
+        let algebra = &mut self.cx.algebra;
         let position = algebra.variable(id);
         let is_in_range = if is_exact {
             algebra.boolean(true)
@@ -407,7 +409,7 @@ impl Mapper<'_, '_> {
     }
 
     fn when_zero(&mut self, ids: Vec<Var>, work: Block) -> Block {
-        let algebra = &mut self.lowering.algebra;
+        let algebra = &mut self.cx.algebra;
         let is_zero = |id| {
             let position = algebra.variable(id);
             algebra.is_zero(position)
@@ -426,8 +428,8 @@ impl Mapper<'_, '_> {
                 Stmt::For(each) if each.kind == LoopKind::GpuThread => {
                     let axis = nested_loops(&each.body, LoopKind::GpuThread).len();
                     let body = self.for_thread(std::mem::take(&mut each.body), axis);
-                    let is_exact = each.constant_size(&mut self.lowering.algebra)
-                        == Some(self.kernel.threads[axis]);
+                    let is_exact =
+                        each.constant_size(&mut self.cx.algebra) == Some(self.kernel.threads[axis]);
                     let work = self.bind(
                         self.kernel.thread_ids[axis],
                         Loop {
@@ -465,12 +467,10 @@ impl Mapper<'_, '_> {
 
     fn keep_private(&mut self, memory: MemoryId) {
         self.local.push(memory);
-        if let Some((func, schedule::Memory::GpuShared, at)) = self
-            .lowering
-            .chosen_memory(memory)
-            .filter(|_| self.has_threads)
+        if let Some((func, schedule::Memory::GpuShared, at)) =
+            chosen_memory(self.cx, self.memories, memory).filter(|_| self.has_threads)
         {
-            self.lowering.report(errors::WrongMemory {
+            self.cx.report(errors::WrongMemory {
                 func,
                 memory: "shared memory",
                 level: "inside a thread loop",

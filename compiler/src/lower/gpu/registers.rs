@@ -2,12 +2,15 @@
 //! points that it computes itself, and so may read no others.
 
 use rustc_hash::FxHashMap;
+use sylvite_verifier::diag::Span;
 
 use super::{Kernel, errors};
-use crate::lower::Lowering;
 use crate::lower::algebra::{Algebra, Expr, Linear, MemoryId, Op, Rewrite};
-use crate::lower::stmt::{Block, Stmt, all_exprs, rewrite_block, walk};
-use crate::schedule::Memory;
+use crate::lower::context::Context;
+use crate::lower::inline::Stages;
+use crate::lower::stmt::{Block, Memory, Stmt, all_exprs, rewrite_block, walk};
+use crate::pipeline::Source;
+use crate::schedule;
 
 /// Gives each constant distance from the thread's own offset a slot.
 struct Slots<'a> {
@@ -58,117 +61,123 @@ impl Rewrite for Slots<'_> {
     }
 }
 
-impl Lowering<'_> {
-    /// The func that `memory` stores, with what `store_in` says about it.
-    pub(super) fn chosen_memory(
-        &self,
-        memory: MemoryId,
-    ) -> Option<(String, Memory, sylvite_verifier::diag::Span)> {
-        let func = self.memories[memory.0 as usize].func?;
-        let (kind, span) = self.func_plan(func).memory?;
-        Some((self.pipeline[func].name.text.clone(), kind, span))
-    }
+/// The func that `memory` stores, with what `store_in` says about it.
+pub(super) fn chosen_memory(
+    cx: &Context,
+    memories: &[Memory],
+    memory: MemoryId,
+) -> Option<(String, schedule::Memory, Span)> {
+    let func = memories[memory.0 as usize].func?;
+    let (kind, span) = cx.func_plan(func).memory?;
+    Some((cx.pipeline[func].name.text.clone(), kind, span))
+}
 
-    pub(super) fn keep_in_registers(&mut self, kernel: &mut Kernel, body: &mut Block) {
-        for (memory, _) in kernel.shared.clone() {
-            let Some((func, Memory::Register | Memory::Stack, at)) = self.chosen_memory(memory)
-            else {
-                continue;
-            };
-            let Some(distances) = self.own_distances(kernel, body, memory) else {
-                let stored = self.memories[memory.0 as usize].func;
-                let reads = stored
-                    .iter()
-                    .flat_map(|func| &self.consumers[func])
-                    .flat_map(|stage| &self.stages[stage].reads);
-                let read = reads
-                    .filter(|read| Some(read.source) == stored.map(crate::pipeline::Source::Func))
-                    .map(|read| read.span)
-                    .next_back();
-                self.report(errors::RegisterCrosstalk { func, at, read });
-                continue;
-            };
-            let mut slots = Slots {
+pub(super) fn keep_in_registers(
+    cx: &mut Context,
+    stages: &Stages,
+    memories: &[Memory],
+    kernel: &mut Kernel,
+    body: &mut Block,
+) {
+    for (memory, _) in kernel.shared.clone() {
+        let Some((func, schedule::Memory::Register | schedule::Memory::Stack, at)) =
+            chosen_memory(cx, memories, memory)
+        else {
+            continue;
+        };
+        let Some(distances) = own_distances(cx, kernel, body, memory) else {
+            let stored = memories[memory.0 as usize].func;
+            let reads = stored
+                .iter()
+                .flat_map(|&func| stages.consumers(func))
+                .flat_map(|&stage| &stages.get(stage).reads);
+            let read = reads
+                .filter(|read| Some(read.source) == stored.map(Source::Func))
+                .map(|read| read.span)
+                .next_back();
+            cx.report(errors::RegisterCrosstalk { func, at, read });
+            continue;
+        };
+        let mut slots = Slots {
+            memory,
+            distances: &distances,
+            done: FxHashMap::default(),
+        };
+        slots.renumber_writes(&mut cx.algebra, body);
+        let size = cx.algebra.index(distances.len() as i64);
+        let rest = rewrite_block(&mut cx.algebra, std::mem::take(body), &mut slots);
+        *body = [
+            vec![Stmt::Allocate {
                 memory,
-                distances: &distances,
-                done: FxHashMap::default(),
-            };
-            slots.renumber_writes(&mut self.algebra, body);
-            let size = self.algebra.index(distances.len() as i64);
-            let rest = rewrite_block(&mut self.algebra, std::mem::take(body), &mut slots);
-            *body = [
-                vec![Stmt::Allocate {
-                    memory,
-                    size,
-                    on_stack: true,
-                    region: Vec::new(),
-                }],
-                rest,
-            ]
-            .concat();
-            kernel.shared.retain(|shared| shared.0 != memory);
+                size,
+                on_stack: true,
+                region: Vec::new(),
+            }],
+            rest,
+        ]
+        .concat();
+        kernel.shared.retain(|shared| shared.0 != memory);
+    }
+}
+
+/// The constants by which a thread's writes differ, if every access is one of those writes,
+/// and no two threads write one element.
+fn own_distances(
+    cx: &mut Context,
+    kernel: &Kernel,
+    body: &Block,
+    memory: MemoryId,
+) -> Option<Vec<i64>> {
+    let mut writes = Vec::new();
+    walk(body, &mut |stmt| {
+        if let Stmt::Store(store) = stmt {
+            writes.extend(
+                store
+                    .writes
+                    .iter()
+                    .filter(|write| write.memory == memory)
+                    .map(|write| write.offset),
+            );
         }
+    });
+    let loads = all_exprs(&cx.algebra, body)
+        .into_iter()
+        .filter(|&expr| cx.algebra[expr].op == Op::Load(memory));
+    let reads: Vec<_> = loads.map(|load| cx.algebra[load].operands[0]).collect();
+    let own = Linear {
+        constant: 0,
+        ..cx.algebra.linear(*writes.first()?)
+    };
+    let distance = |offset: &Expr| {
+        Some(cx.algebra.linear(*offset))
+            .filter(|sum| sum.terms == own.terms)
+            .map(|sum| sum.constant)
+    };
+    let mut distances = writes.iter().map(distance).collect::<Option<Vec<_>>>()?;
+    distances.sort_unstable();
+    distances.dedup();
+    if !reads
+        .iter()
+        .all(|read| distance(read).is_some_and(|distance| distances.contains(&distance)))
+    {
+        return None;
     }
 
-    /// The constants by which a thread's writes differ, if every access is one of those writes,
-    /// and no two threads write one element.
-    fn own_distances(
-        &mut self,
-        kernel: &Kernel,
-        body: &Block,
-        memory: MemoryId,
-    ) -> Option<Vec<i64>> {
-        let mut writes = Vec::new();
-        walk(body, &mut |stmt| {
-            if let Stmt::Store(store) = stmt {
-                writes.extend(
-                    store
-                        .writes
-                        .iter()
-                        .filter(|write| write.memory == memory)
-                        .map(|write| write.offset),
-                );
-            }
-        });
-        let loads = all_exprs(&self.algebra, body)
-            .into_iter()
-            .filter(|&expr| self.algebra[expr].op == Op::Load(memory));
-        let reads: Vec<_> = loads.map(|load| self.algebra[load].operands[0]).collect();
-        let own = Linear {
-            constant: 0,
-            ..self.algebra.linear(*writes.first()?)
-        };
-        let distance = |offset: &Expr| {
-            Some(self.algebra.linear(*offset))
-                .filter(|sum| sum.terms == own.terms)
-                .map(|sum| sum.constant)
-        };
-        let mut distances = writes.iter().map(distance).collect::<Option<Vec<_>>>()?;
-        distances.sort_unstable();
-        distances.dedup();
-        if !reads
+    let mut elements = distances.clone();
+    let mut unexplained = own;
+    for (&id, count) in kernel.thread_ids.iter().zip(kernel.threads) {
+        let id = cx.algebra.variable(id);
+        let step = unexplained
+            .terms
             .iter()
-            .all(|read| distance(read).is_some_and(|distance| distances.contains(&distance)))
-        {
-            return None;
-        }
-
-        let mut elements = distances.clone();
-        let mut unexplained = own;
-        for (&id, count) in kernel.thread_ids.iter().zip(kernel.threads) {
-            let id = self.algebra.variable(id);
-            let step = unexplained
-                .terms
-                .iter()
-                .find(|term| term.0 == id)
-                .map_or(0, |term| term.1);
-            unexplained.add_term(id, -step);
-            elements = elements
-                .iter()
-                .flat_map(|element| (0..count).map(move |thread| element + step * thread))
-                .collect();
-        }
-        elements.sort_unstable();
-        (unexplained.terms.is_empty() && elements.is_sorted_by(|a, b| a < b)).then_some(distances)
+            .find(|term| term.0 == id)
+            .map_or(0, |term| term.1);
+        unexplained.add_term(id, -step);
+        elements = elements
+            .iter()
+            .flat_map(|element| (0..count).map(move |thread| element + step * thread))
+            .collect();
     }
+    elements.sort_unstable();
+    (unexplained.terms.is_empty() && elements.is_sorted_by(|a, b| a < b)).then_some(distances)
 }

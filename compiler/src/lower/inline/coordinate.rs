@@ -5,6 +5,7 @@
 //! is checked on entry. Anything else, such as a hash, is computed in `i32` and left opaque.
 
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack::grow;
 
 use super::{Frame, Inliner, Obligation};
 use crate::lower::algebra::{Algebra, BOOL, Expr, I32, LARGEST_USEFUL_LIMIT, Op, Type};
@@ -16,9 +17,10 @@ const MODEST_VALUE: u128 = 1 << 24;
 impl Inliner<'_, '_> {
     /// The index at which memory is accessed.
     pub(super) fn coordinate(&mut self, id: ExprId, frame: &mut Frame) -> Expr {
-        let (value, span) = (self.value(id, frame), self.lowering.pipeline[id].span);
+        let value = self.value(id, frame);
+        let span = self.cx.pipeline[id].span;
         let exact = self.exact_index(value, span);
-        let index = if self.is_modest(exact) || !self.lowering.algebra.is_pinned(exact) {
+        let index = if self.is_modest(exact) || !self.cx.algebra.is_pinned(exact) {
             exact
         } else {
             self.fitting_index(value, span)
@@ -30,16 +32,16 @@ impl Inliner<'_, '_> {
     /// An index that equals the value of `id`.
     pub(super) fn operand_index(&mut self, id: ExprId, frame: &mut Frame) -> Expr {
         let value = self.value(id, frame);
-        self.fitting_index(value, self.lowering.pipeline[id].span)
+        self.fitting_index(value, self.cx.pipeline[id].span)
     }
 
     pub(super) fn as_i32(&mut self, index: Expr, span: Span) -> Expr {
         self.oblige(index, span);
-        self.lowering.algebra.cast(I32, index)
+        self.cx.algebra.cast(I32, index)
     }
 
     fn fits(&self, index: Expr) -> bool {
-        self.lowering.algebra.range(index).fits(ScalarType::I32)
+        self.cx.algebra.range(index).fits(ScalarType::I32)
     }
 
     fn oblige(&mut self, value: Expr, span: Span) {
@@ -58,7 +60,7 @@ impl Inliner<'_, '_> {
             self.oblige(exact, span);
             return exact;
         }
-        self.lowering.algebra.cast(Type::Index, value)
+        self.cx.algebra.cast(Type::Index, value)
     }
 
     /// An index that is congruent to `value` modulo 2^32.
@@ -67,35 +69,34 @@ impl Inliner<'_, '_> {
         if let Some(&known) = self.exact_indices.get(&key) {
             return known;
         }
-        let index = self
-            .convert(value, span)
-            .unwrap_or_else(|| self.lowering.algebra.cast(Type::Index, value));
+        let index = grow(|| self.convert(value, span))
+            .unwrap_or_else(|| self.cx.algebra.cast(Type::Index, value));
         self.exact_indices.insert(key, index);
         index
     }
 
     fn convert(&mut self, value: Expr, span: Span) -> Option<Expr> {
         use BinaryOp::*;
-        let node = self.lowering.algebra[value].clone();
+        let node = self.cx.algebra[value].clone();
         let constant = node
             .operands
             .get(1)
-            .and_then(|&right| self.lowering.algebra.as_integer(right))
+            .and_then(|&right| self.cx.algebra.as_integer(right))
             .map(|c| c as i64);
         let (op, left, right) = match (node.op, &node.operands[..], constant) {
             (Op::Unary(UnaryOp::Negate), &[a], _) => (
                 Multiply,
                 self.exact_index(a, span),
-                self.lowering.algebra.index(-1),
+                self.cx.algebra.index(-1),
             ),
             (Op::Unary(UnaryOp::Abs), &[a], _) => {
                 let a = self.fitting_index(a, span);
-                return Some(self.lowering.algebra.unary(UnaryOp::Abs, a));
+                return Some(self.cx.algebra.unary(UnaryOp::Abs, a));
             }
             (Op::Select, &[condition, a, b], _) => {
                 let condition = self.index_condition(condition, span);
                 let [a, b] = [a, b].map(|branch| self.fitting_index(branch, span));
-                return Some(self.lowering.algebra.select(condition, a, b));
+                return Some(self.cx.algebra.select(condition, a, b));
             }
             (Op::Binary(op @ (Add | Subtract)), &[a, b], _) => {
                 (op, self.exact_index(a, span), self.exact_index(b, span))
@@ -103,17 +104,17 @@ impl Inliner<'_, '_> {
             (Op::Binary(ShiftLeft), &[a, _], Some(amount @ 0..31)) => (
                 Multiply,
                 self.fitting_index(a, span),
-                self.lowering.algebra.index(1 << amount),
+                self.cx.algebra.index(1 << amount),
             ),
             (Op::Binary(ShiftRight), &[a, _], Some(amount @ 0..31)) => (
                 Divide,
                 self.fitting_index(a, span),
-                self.lowering.algebra.index(1 << amount),
+                self.cx.algebra.index(1 << amount),
             ),
             (Op::Binary(And), &[a, _], Some(mask @ 0..)) if (mask + 1).count_ones() == 1 => (
                 Remainder,
                 self.fitting_index(a, span),
-                self.lowering.algebra.index(mask + 1),
+                self.cx.algebra.index(mask + 1),
             ),
             (Op::Binary(op @ (And | Or | Xor)), &[a, _], Some(bits)) => {
                 return self.with_low_bits_changed(value, op, a, bits, span);
@@ -123,7 +124,7 @@ impl Inliner<'_, '_> {
             }
             _ => return None,
         };
-        Some(self.lowering.algebra.binary(op, left, right))
+        Some(self.cx.algebra.binary(op, left, right))
     }
 
     /// `value` is `a op bits`. If that changes only low bits, it stays in the same aligned block.
@@ -136,24 +137,23 @@ impl Inliner<'_, '_> {
         span: Span,
     ) -> Option<Expr> {
         let changed = u16::try_from(if op == BinaryOp::And { !bits } else { bits }).ok()?;
-        let (least, greatest) = self.lowering.algebra.range(value).integers();
+        let (least, greatest) = self.cx.algebra.range(value).integers();
         // Limits that it has already may well be tighter than whole blocks.
         if least.unsigned_abs().max(greatest.unsigned_abs()) < LARGEST_USEFUL_LIMIT {
             return None;
         }
-        let (index, block) = (
-            self.fitting_index(a, span),
-            (i64::from(changed) + 1)
-                .cast_unsigned()
-                .next_power_of_two()
-                .cast_signed(),
-        );
-        let algebra = &mut self.lowering.algebra;
+        let index = self.fitting_index(a, span);
+        let block = (i64::from(changed) + 1)
+            .cast_unsigned()
+            .next_power_of_two()
+            .cast_signed();
+        let algebra = &mut self.cx.algebra;
         let [mask, low_bits] =
             [block - 1, bits & (block - 1)].map(|bits| algebra.integer(I32, bits.into()));
         let within = algebra.binary(BinaryOp::And, a, mask);
         let within = algebra.binary(op, within, low_bits);
-        let (within, size) = (algebra.cast(Type::Index, within), algebra.index(block));
+        let within = algebra.cast(Type::Index, within);
+        let size = algebra.index(block);
         let blocks = algebra.divide(index, size);
         let start = algebra.scale(blocks, block);
         Some(algebra.add(start, within))
@@ -161,22 +161,22 @@ impl Inliner<'_, '_> {
 
     /// Compares indices where it can, so that bounds inference sees what the condition implies.
     fn index_condition(&mut self, condition: Expr, span: Span) -> Expr {
-        let node = self.lowering.algebra[condition].clone();
+        let node = self.cx.algebra[condition].clone();
         let (Op::Binary(op @ (BinaryOp::Less | BinaryOp::LessOrEqual)), &[a, b]) =
             (node.op, &node.operands[..])
         else {
             return condition;
         };
-        if self.lowering.algebra.ty(a) != I32 {
+        if self.cx.algebra.ty(a) != I32 {
             return condition;
         }
         let [a, b] = [a, b].map(|side| self.fitting_index(side, span));
-        let gap = self.lowering.algebra.subtract(b, a);
+        let gap = self.cx.algebra.subtract(b, a);
         if !self.is_modest(gap) {
             return condition;
         }
         self.oblige(gap, span);
-        self.lowering.algebra.binary(op, a, b)
+        self.cx.algebra.binary(op, a, b)
     }
 
     /// Whether only enormous shapes or params would take `index` outside `i32`.
@@ -184,15 +184,15 @@ impl Inliner<'_, '_> {
         if let Some(&known) = self.modest.get(&index) {
             return known;
         }
-        let (least, greatest) = self.lowering.algebra.range(index).integers();
+        let (least, greatest) = self.cx.algebra.range(index).integers();
         let is_modest = least.unsigned_abs().max(greatest.unsigned_abs()) <= MODEST_VALUE
-            || self.has_modest_parts(index);
+            || grow(|| self.has_modest_parts(index));
         self.modest.insert(index, is_modest);
         is_modest
     }
 
     fn has_modest_parts(&mut self, index: Expr) -> bool {
-        let algebra = &self.lowering.algebra;
+        let algebra = &self.cx.algebra;
         let node = algebra[index].clone();
         match (&node.op, &node.operands[..]) {
             (Op::Variable(_), _) => true,
@@ -234,7 +234,7 @@ impl Inliner<'_, '_> {
                     BinaryOp::Min
                 };
                 [(a, b), (b, a)].into_iter().any(|(limit, value)| {
-                    let inner = self.lowering.algebra.as_binary(value, opposite);
+                    let inner = self.cx.algebra.as_binary(value, opposite);
                     let is_clamped =
                         inner.is_some_and(|(p, q)| self.is_modest(p) || self.is_modest(q));
                     self.is_modest(limit) && (is_clamped || self.is_modest(value))
@@ -279,10 +279,8 @@ pub(super) fn confine(
             } else {
                 (-2, -2)
             };
-            let (period, turn) = (
-                algebra.offset(doubled, period),
-                algebra.offset(doubled, turn),
-            );
+            let period = algebra.offset(doubled, period);
+            let turn = algebra.offset(doubled, turn);
             let forward = algebra.remainder(from_start, period);
             let backward = algebra.subtract(turn, forward);
             algebra.min(forward, backward)

@@ -3,62 +3,126 @@
 //! Points that fail the condition may still be evaluated, in a vector or in an inline reduction.
 //! So each coordinate that the condition limits is clamped, which changes no point that passes.
 
+use rustc_hash::FxHashSet;
 use sylvite_verifier::diag::Span;
 
-use super::{Frame, Inliner};
+use super::guard::Guard;
+use super::{Frame, Inliner, Obligation};
 use crate::lower::abi::AbiArgument;
 use crate::lower::algebra::{Expr, I32, Interval, Intervals, Op};
-use crate::pipeline::{BinaryOp, ExprId, Source};
+use crate::lower::buffers::buffer_of;
+use crate::pipeline::{BinaryOp, ExprId, ExprKind, Source};
 
 /// What is known of the points that count.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Filter {
-    /// Indices that are not negative at any of them.
-    margins: Vec<Expr>,
+    /// Whether there is a `where` at all.
+    pub skips_points: bool,
+    margins: Vec<Margin>,
+}
+
+/// An index that is not negative at any point that counts, if no comparison has wrapped.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Margin {
+    value: Expr,
+    /// The indices that must fit `i32` for that.
+    assumptions: Vec<Obligation>,
 }
 
 impl Inliner<'_, '_> {
-    /// Translates `predicate`, and adds what it implies to the filter.
-    pub(super) fn filter_by(&mut self, predicate: ExprId, frame: &mut Frame) -> Expr {
-        let condition = self.value(predicate, frame);
-        self.add_margins(condition, self.lowering.pipeline[predicate].span);
-        condition
+    /// Adds what `predicate` implies to the filter, and gives what protects the points that fail it.
+    /// The values in `evaluated` are needed at those points too.
+    pub(super) fn filter_by(
+        &mut self,
+        predicate: Option<ExprId>,
+        evaluated: &[Expr],
+        frame: &mut Frame,
+    ) -> Guard {
+        let mut guard = Guard::new(&mut self.cx.algebra, evaluated);
+        let mut pending = Vec::from_iter(predicate);
+        let mut seen = FxHashSet::default();
+        while let Some(part) = pending.pop() {
+            match self.cx.pipeline[part].kind {
+                _ if !seen.insert(part) => {}
+                ExprKind::Binary(BinaryOp::And, a, b) => pending.extend([b, a]),
+                _ => {
+                    let condition = self.value(part, frame);
+                    guard.restrict(&mut self.cx.algebra, condition);
+                    self.add_margins(condition, self.cx.pipeline[part].span);
+                    self.filter.skips_points = true;
+                }
+            }
+        }
+        guard
     }
 
     fn add_margins(&mut self, condition: Expr, span: Span) {
-        let algebra = &self.lowering.algebra;
+        let algebra = &self.cx.algebra;
         let node = algebra[condition].clone();
         let margin = match (node.op, &node.operands[..]) {
             (Op::Binary(BinaryOp::And), parts) => {
                 return parts.iter().for_each(|&part| self.add_margins(part, span));
             }
             _ if algebra.is_pinned(condition) => return,
-            (Op::NotNegative, &[margin]) => margin,
+            (Op::NotNegative, &[value]) => Margin {
+                value,
+                assumptions: Vec::new(),
+            },
             (Op::Binary(op @ (BinaryOp::Less | BinaryOp::LessOrEqual)), &[a, b])
                 if algebra.ty(a) == I32 =>
             {
+                // A comparison may wrap, so the call is not refused if these indices do not fit.
+                let outer_indices = std::mem::take(&mut self.exact_indices);
+                let obliged = self.obligations.len();
                 let [a, b] = [a, b].map(|side| self.fitting_index(side, span));
-                let gap = self.lowering.algebra.subtract(b, a);
-                self.lowering
-                    .algebra
-                    .offset(gap, -i64::from(op == BinaryOp::Less))
+                self.exact_indices = outer_indices;
+                let gap = self.cx.algebra.subtract(b, a);
+                Margin {
+                    value: self
+                        .cx
+                        .algebra
+                        .offset(gap, -i64::from(op == BinaryOp::Less)),
+                    assumptions: self.obligations.split_off(obliged),
+                }
             }
             _ => return,
         };
         self.filter.margins.push(margin);
     }
 
+    /// Whether the arguments make `margin` exact at every point. What varies with the func's own
+    /// variables is not known yet, so like a coordinate it has to fit.
+    fn rely_on(&mut self, margin: &Margin) -> Expr {
+        let mut conditions = Vec::new();
+        for &assumption in &margin.assumptions {
+            let Some(range) = self.range_over_axes(assumption.value) else {
+                self.obligations.push(assumption);
+                continue;
+            };
+            let algebra = &mut self.cx.algebra;
+            let [least, greatest] = [i32::MIN, i32::MAX].map(|limit| algebra.index(limit.into()));
+            conditions.extend([
+                algebra.ordered(least, range.first),
+                algebra.ordered(range.last, greatest),
+            ]);
+        }
+        self.cx.algebra.all(conditions)
+    }
+
     /// False if the arguments alone leave no point of an update that counts. Its regions would
     /// still hold a clamped coordinate, so then it must not run.
     pub(super) fn may_count(&mut self) -> Expr {
-        let mut may_count = self.lowering.algebra.boolean(true);
+        let mut may_count = self.cx.algebra.boolean(true);
         if !self.has_narrowed {
             return may_count;
         }
         for margin in self.filter.margins.clone() {
-            if let Some(range) = self.range_over_axes(margin) {
-                let may_hold = self.lowering.algebra.not_negative(range.last);
-                may_count = self.lowering.algebra.and(may_count, may_hold);
+            if let Some(range) = self.range_over_axes(margin.value) {
+                let is_exact = self.rely_on(&margin);
+                let may_wrap = self.cx.algebra.not(is_exact);
+                let may_hold = self.cx.algebra.not_negative(range.last);
+                let may_hold = self.cx.algebra.or(may_wrap, may_hold);
+                may_count = self.cx.algebra.and(may_count, may_hold);
             }
         }
         may_count
@@ -69,13 +133,11 @@ impl Inliner<'_, '_> {
         if self.filter.margins.is_empty() {
             return coordinate;
         }
-        let (buffer, whole) = (
-            self.buffer_range(source, dimension),
-            self.range_over_axes(coordinate),
-        );
+        let buffer = self.buffer_range(source, dimension);
+        let whole = self.range_over_axes(coordinate);
         let mut narrowed = coordinate;
-        for (limit, is_upper) in self.limits_of(coordinate) {
-            let algebra = &mut self.lowering.algebra;
+        for (margin, limit, is_upper) in self.limits_of(coordinate) {
+            let algebra = &mut self.cx.algebra;
             // Ordered so that `inner` is on the side of the points that count.
             let is_within = |inner, outer| match is_upper {
                 true => algebra.proves_ordered(inner, outer),
@@ -92,6 +154,17 @@ impl Inliner<'_, '_> {
                 },
                 _ => continue,
             };
+            let edge = match whole {
+                Some(whole) => {
+                    let is_exact = self.rely_on(&margin);
+                    self.cx.algebra.select(is_exact, edge, end(whole))
+                }
+                None => {
+                    self.obligations.extend(margin.assumptions);
+                    edge
+                }
+            };
+            let algebra = &mut self.cx.algebra;
             narrowed = if is_upper {
                 algebra.min(narrowed, edge)
             } else {
@@ -102,50 +175,52 @@ impl Inliner<'_, '_> {
         narrowed
     }
 
-    /// Limits that `coordinate` keeps to where points count, each with whether it is an upper one.
-    fn limits_of(&mut self, coordinate: Expr) -> Vec<(Expr, bool)> {
-        let algebra = &mut self.lowering.algebra;
+    /// Limits that `coordinate` keeps to where points count, each with the margin that sets it and
+    /// whether it is an upper one.
+    fn limits_of(&mut self, coordinate: Expr) -> Vec<(Margin, Expr, bool)> {
+        let algebra = &mut self.cx.algebra;
         let own = algebra.linear(coordinate);
         let mut limits = Vec::new();
-        for &margin in &self.filter.margins {
-            let shared = algebra
-                .linear(margin)
-                .terms
-                .into_iter()
-                .find_map(|(atom, theirs)| {
-                    let (_, ours) = own.terms.iter().find(|term| term.0 == atom)?;
-                    (!algebra.free(atom).is_empty() && ours % theirs == 0).then(|| -ours / theirs)
-                });
+        for margin in &self.filter.margins {
+            let shared =
+                algebra
+                    .linear(margin.value)
+                    .terms
+                    .into_iter()
+                    .find_map(|(atom, theirs)| {
+                        let (_, ours) = own.terms.iter().find(|term| term.0 == atom)?;
+                        (!algebra.free(atom).is_empty() && ours % theirs == 0)
+                            .then(|| -ours / theirs)
+                    });
             // In a reduction that is written out, a coordinate may be a constant.
             for factor in shared.map_or(vec![1, -1], |factor| vec![factor]) {
-                let slack = algebra.scale(margin, factor);
-                limits.push((algebra.add(coordinate, slack), factor > 0));
+                let slack = algebra.scale(margin.value, factor);
+                limits.push((margin.clone(), algebra.add(coordinate, slack), factor > 0));
             }
         }
         limits
     }
 
     fn buffer_range(&mut self, source: Source, dimension: usize) -> Option<Interval> {
-        let buffer = match source {
-            Source::Input(buffer) => buffer,
-            Source::Func(func) => *self.lowering.pipeline[func].outputs.first()?,
-        };
-        let extent = self
-            .lowering
-            .argument(AbiArgument::Extent(buffer, dimension));
-        let zero = self.lowering.algebra.index(0);
-        Some(self.lowering.algebra.interval_of_size(zero, extent))
+        let buffer = buffer_of(self.cx, source)?;
+        let extent = self.cx.argument(AbiArgument::Extent(buffer, dimension));
+        let zero = self.cx.algebra.index(0);
+        Some(self.cx.algebra.interval_of_size(zero, extent))
     }
 
     /// The range of a coordinate that varies with nothing but the axes of domains.
     fn range_over_axes(&mut self, coordinate: Expr) -> Option<Interval> {
-        let Self { lowering, axes, .. } = self;
+        let algebra = &mut self.cx.algebra;
         let mut intervals = Intervals::default();
-        for var in lowering.algebra.free(coordinate) {
-            let own = axes.iter().find(|axis| axis.0 == *var).map(|axis| &axis.1);
-            intervals.set(*var, *own.or(lowering.fold_ranges.get(var))?);
+        for &var in algebra.free(coordinate) {
+            let own = self
+                .axes
+                .iter()
+                .find(|axis| axis.0 == var)
+                .map(|axis| axis.1);
+            intervals.set(var, own.or(algebra.fold_range(var))?);
         }
-        let (first, last) = intervals.limits(&mut lowering.algebra, coordinate);
+        let (first, last) = intervals.limits(algebra, coordinate);
         Some(Interval {
             first: first?,
             last: last?,

@@ -1,20 +1,33 @@
-//! Translates typed expressions, substituting every inlined func into its callers, and records
-//! what each stage reads.
+//! Substitutes every inlined func into its callers, and records what each stage reads.
+//!
+//! Afterwards an expression reads only inputs and stored funcs, at coordinates that are indices.
+//! Every extern call and `require` in it carries the `where` conditions that protect it.
+//!
+//! ```text
+//! func g(x) = a(x) * 2
+//! out(x) = g(x) + g(x + 1)           out(x) = a(x) * 2 + a(x + 1) * 2,  reading a(x), a(x + 1)
+//! ```
 
 mod coordinate;
 mod filter;
+mod fold;
+mod guard;
+mod in_place;
 mod reduce;
 mod stage;
 
 use rustc_hash::FxHashMap;
-pub(super) use stage::{Stage, StageBody};
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack::grow;
 
 use self::filter::Filter;
 use super::abi::AbiArgument;
-use super::algebra::{Expr, I32, Interval, Op, Type, Var};
-use super::{Lowering, failures};
-use crate::pipeline::{Body, DomainId, ExprId, ExprKind, FuncId, MathFn, ScalarType, Source};
+use super::algebra::{Expr, I32, Interval, Node, Op, Type, Var};
+use super::context::Context;
+use crate::abi::failures;
+use crate::pipeline::{DomainId, ExprId, ExprKind, FuncId, MathFn, ScalarType, Source};
+
+pub(super) use self::stage::{Stage, StageBody, Stages, inline};
 
 /// Past this many steps for one stage, inlining is taken to be exponential.
 const MOST_STEPS: usize = 400_000;
@@ -32,7 +45,7 @@ pub(super) struct Access {
 }
 
 /// An index that stands for an `i32`, which is right only if it fits one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Obligation {
     pub value: Expr,
     pub happens: Expr,
@@ -48,7 +61,7 @@ pub(in crate::lower) enum Demand {
 }
 
 impl Demand {
-    pub(in crate::lower) fn of(node: &super::algebra::Node) -> Option<Self> {
+    pub(in crate::lower) fn of(node: &Node) -> Option<Self> {
         match (&node.op, node.ty) {
             (Op::Constant(_), _) => None,
             (&Op::Math(function), _) => Some(Self::Function(function)),
@@ -63,16 +76,23 @@ impl Demand {
 struct Frame {
     variables: Vec<Expr>,
     axes: Vec<(DomainId, Vec<Expr>)>,
+    /// In an update that is computed in place: its func, and the elements so far.
+    updated: Option<(FuncId, Vec<Expr>)>,
     done: FxHashMap<ExprId, Expr>,
 }
 
 struct Inliner<'l, 'a> {
-    lowering: &'l mut Lowering<'a>,
+    cx: &'l mut Context<'a>,
+    /// What is known of the stages before this one. Without it, every stored func is loaded.
+    earlier: Option<&'l Stages>,
     accesses: Vec<Access>,
     obligations: Vec<Obligation>,
     happens: Expr,
     filter: Filter,
     has_narrowed: bool,
+    /// The stored funcs that are being computed in place, outermost first.
+    in_place: Vec<FuncId>,
+    steps_in_place: usize,
     /// Those of the update's domain.
     axes: Vec<(Var, Interval)>,
     calls: FxHashMap<(FuncId, Vec<Expr>, Expr, Filter), Vec<Expr>>,
@@ -81,53 +101,57 @@ struct Inliner<'l, 'a> {
     steps: usize,
     /// How often each func has been substituted.
     substitutions: FxHashMap<FuncId, usize>,
-    has_require: bool,
+    /// The check of each `require` expression.
+    requirements: FxHashMap<ExprId, usize>,
     /// The first expression that makes each.
     demands: FxHashMap<Demand, Span>,
 }
 
-impl<'a> Lowering<'a> {
-    fn inliner(&mut self) -> Inliner<'_, 'a> {
-        Inliner {
-            happens: self.algebra.boolean(true),
-            lowering: self,
+/// An expression of constants, params and extents.
+pub(super) fn entry_value(cx: &mut Context, expr: ExprId) -> Expr {
+    entry_expression(cx, |inliner| inliner.value(expr, &mut Frame::default()))
+}
+
+/// The same, for an `i32` that is a coordinate or a size.
+pub(super) fn entry_index(cx: &mut Context, expr: ExprId) -> Expr {
+    entry_expression(cx, |inliner| {
+        inliner.coordinate(expr, &mut Frame::default())
+    })
+}
+
+fn entry_expression(cx: &mut Context, translate: impl FnOnce(&mut Inliner) -> Expr) -> Expr {
+    let mut inliner = Inliner::new(cx, None);
+    let value = translate(&mut inliner);
+    let obligations = inliner.obligations;
+    cx.arguments.obligations.extend(obligations);
+    value
+}
+
+impl<'l, 'a> Inliner<'l, 'a> {
+    fn new(cx: &'l mut Context<'a>, earlier: Option<&'l Stages>) -> Self {
+        Self {
+            happens: cx.algebra.boolean(true),
+            cx,
+            earlier,
             accesses: Vec::new(),
             obligations: Vec::new(),
             filter: Filter::default(),
             has_narrowed: false,
+            in_place: Vec::new(),
+            steps_in_place: 0,
             axes: Vec::new(),
             calls: FxHashMap::default(),
             exact_indices: FxHashMap::default(),
             modest: FxHashMap::default(),
             steps: 0,
             substitutions: FxHashMap::default(),
-            has_require: false,
+            requirements: FxHashMap::default(),
             demands: FxHashMap::default(),
         }
     }
 
-    /// An expression of constants, params and extents.
-    pub(super) fn entry_value(&mut self, expr: ExprId) -> Expr {
-        self.entry_expression(|inliner| inliner.value(expr, &mut Frame::default()))
-    }
-
-    /// The same, for an `i32` that is a coordinate or a size.
-    pub(super) fn entry_index(&mut self, expr: ExprId) -> Expr {
-        self.entry_expression(|inliner| inliner.coordinate(expr, &mut Frame::default()))
-    }
-
-    fn entry_expression(&mut self, translate: impl FnOnce(&mut Inliner) -> Expr) -> Expr {
-        let mut inliner = self.inliner();
-        let value = translate(&mut inliner);
-        let obligations = inliner.obligations;
-        self.entry_obligations.extend(obligations);
-        value
-    }
-}
-
-impl Inliner<'_, '_> {
     fn is_exhausted(&self) -> bool {
-        self.steps > MOST_STEPS
+        self.steps > MOST_STEPS || self.has_too_much_in_place()
     }
 
     fn values(&mut self, exprs: &[ExprId], frame: &mut Frame) -> Vec<Expr> {
@@ -139,27 +163,28 @@ impl Inliner<'_, '_> {
             return done;
         }
         self.steps += 1;
+        self.steps_in_place += usize::from(!self.in_place.is_empty());
         let value = if self.is_exhausted() {
-            self.lowering
+            self.cx
                 .algebra
-                .integer(Type::Value(self.lowering.pipeline[id].ty), 0)
+                .integer(Type::Value(self.cx.pipeline[id].ty), 0)
         } else {
-            self.translate(id, frame)
+            grow(|| self.translate(id, frame))
         };
-        if let Some(demand) = Demand::of(&self.lowering.algebra[value]) {
+        if let Some(demand) = Demand::of(&self.cx.algebra[value]) {
             self.demands
                 .entry(demand)
-                .or_insert(self.lowering.pipeline[id].span);
+                .or_insert(self.cx.pipeline[id].span);
         }
         frame.done.insert(id, value);
         value
     }
 
     fn translate(&mut self, id: ExprId, frame: &mut Frame) -> Expr {
-        let pipeline = self.lowering.pipeline;
+        let pipeline = self.cx.pipeline;
         let expr = &pipeline[id];
         let op = match expr.kind {
-            ExprKind::Constant(value) => return self.lowering.algebra.constant(value),
+            ExprKind::Constant(value) => return self.cx.algebra.constant(value),
             ExprKind::Variable(position) => return frame.variables[position],
             ExprKind::Axis(domain, axis) => {
                 let (_, point) = frame
@@ -169,12 +194,10 @@ impl Inliner<'_, '_> {
                     .expect("the checker binds each axis");
                 return point[axis];
             }
-            ExprKind::Param(param) => return self.lowering.argument(AbiArgument::Param(param)),
+            ExprKind::Param(param) => return self.cx.argument(AbiArgument::Param(param)),
             ExprKind::Extent(buffer, dimension) => {
-                let extent = self
-                    .lowering
-                    .argument(AbiArgument::Extent(buffer, dimension));
-                return self.lowering.algebra.cast(I32, extent);
+                let extent = self.cx.argument(AbiArgument::Extent(buffer, dimension));
+                return self.cx.algebra.cast(I32, extent);
             }
             ExprKind::Read {
                 source,
@@ -183,7 +206,7 @@ impl Inliner<'_, '_> {
             } => return self.read(id, source, element, coordinates, frame),
             ExprKind::SaturatingCast(operand) => {
                 let operand = self.value(operand, frame);
-                return self.lowering.algebra.saturating_cast(expr.ty, operand);
+                return self.cx.algebra.saturating_cast(expr.ty, operand);
             }
             ExprKind::Confine {
                 edge,
@@ -194,7 +217,7 @@ impl Inliner<'_, '_> {
                 let [coordinate, start, size] =
                     [coordinate, start, size].map(|part| self.operand_index(part, frame));
                 let confined =
-                    coordinate::confine(&mut self.lowering.algebra, edge, coordinate, start, size);
+                    coordinate::confine(&mut self.cx.algebra, edge, coordinate, start, size);
                 return self.as_i32(confined, expr.span);
             }
             ExprKind::Inside {
@@ -204,12 +227,7 @@ impl Inliner<'_, '_> {
             } => {
                 let [coordinate, start, size] =
                     [coordinate, start, size].map(|part| self.operand_index(part, frame));
-                return coordinate::likely_inside(
-                    &mut self.lowering.algebra,
-                    coordinate,
-                    start,
-                    size,
-                );
+                return coordinate::likely_inside(&mut self.cx.algebra, coordinate, start, size);
             }
             ExprKind::Reduce {
                 kind,
@@ -224,7 +242,7 @@ impl Inliner<'_, '_> {
             } => {
                 let condition = self.value(condition, frame);
                 let [then, otherwise] = [then, otherwise].map(|branch| self.value(branch, frame));
-                return self.lowering.algebra.select(condition, then, otherwise);
+                return self.cx.algebra.select(condition, then, otherwise);
             }
             ExprKind::Require {
                 condition,
@@ -239,16 +257,22 @@ impl Inliner<'_, '_> {
             ExprKind::Reinterpret(_) => Op::Reinterpret,
             ExprKind::Unary(op, _) => Op::Unary(op),
             ExprKind::Binary(op, a, b) => {
-                let (a, b) = (self.value(a, frame), self.value(b, frame));
-                return self.lowering.algebra.binary(op, a, b);
+                let a = self.value(a, frame);
+                let b = self.value(b, frame);
+                return self.cx.algebra.binary(op, a, b);
             }
             ExprKind::Math(function, _) => Op::Math(function),
-            ExprKind::ExternCall(function, _) => Op::Call(function),
+            ExprKind::ExternCall(function, ref arguments) => {
+                let mut operands = vec![self.cx.algebra.boolean(true)];
+                operands.extend(self.values(arguments, frame));
+                return self
+                    .cx
+                    .algebra
+                    .make(Op::Call(function), Type::Value(expr.ty), &operands);
+            }
         };
         let operands = self.values(&expr.kind.operands(), frame);
-        self.lowering
-            .algebra
-            .make(op, Type::Value(expr.ty), &operands)
+        self.cx.algebra.make(op, Type::Value(expr.ty), &operands)
     }
 
     fn read(
@@ -259,14 +283,18 @@ impl Inliner<'_, '_> {
         written: &[ExprId],
         frame: &mut Frame,
     ) -> Expr {
-        let expr = &self.lowering.pipeline[id];
-        if let Source::Func(func) = source
-            && self.lowering.plan.funcs[func.index()].is_none()
-        {
-            return self.substitute(func, written, frame)[element];
+        let expr = &self.cx.pipeline[id];
+        if let Source::Func(func) = source {
+            match &frame.updated {
+                Some((updated, elements)) if *updated == func => return elements[element],
+                _ if self.cx.plan.funcs[func.index()].is_none() || self.computes_in_place(func) => {
+                    return self.substitute(func, written, frame)[element];
+                }
+                _ => {}
+            }
         }
         let coordinates = self.record_access(source, written, expr.span, frame);
-        self.lowering.algebra.make(
+        self.cx.algebra.make(
             Op::Read(source, element),
             Type::Value(expr.ty),
             &coordinates,
@@ -304,7 +332,7 @@ impl Inliner<'_, '_> {
     fn substitute(&mut self, func: FuncId, written: &[ExprId], frame: &mut Frame) -> Vec<Expr> {
         let arguments = written.iter().map(|&argument| {
             let index = self.operand_index(argument, frame);
-            self.lowering.algebra.cast(I32, index)
+            self.cx.algebra.cast(I32, index)
         });
         let key = (
             func,
@@ -316,51 +344,35 @@ impl Inliner<'_, '_> {
             return known.clone();
         }
         *self.substitutions.entry(func).or_default() += 1;
-        let func = &self.lowering.pipeline[func];
-        let Body::Definitions(definitions) = &func.body else {
-            unreachable!("an extern stage is never inlined")
-        };
-        let values = match &definitions[0].values[..] {
-            [] => func
-                .types
-                .iter()
-                .map(|&ty| self.lowering.algebra.integer(Type::Value(ty), 0))
-                .collect(),
-            values => self.values(
-                values,
-                &mut Frame {
-                    variables: key.1.clone(),
-                    ..Frame::default()
-                },
-            ),
-        };
+        let values = self.point_of(func, &key.1);
         self.calls.insert(key, values.clone());
         values
     }
 
     fn require(&mut self, id: ExprId, message: &str, operands: &[Expr]) -> Expr {
-        let lowering = &mut *self.lowering;
-        let pipeline = lowering.pipeline;
+        let pipeline = self.cx.pipeline;
         let ExprKind::Require { condition, .. } = pipeline[id].kind else {
             unreachable!("the caller matched it")
         };
-        let (at, shown) = (pipeline[condition].span, &operands[2..]);
-        let check = match lowering.requirements.get(&id) {
+        let at = pipeline[condition].span;
+        let shown = &operands[2..];
+        let check = match self.requirements.get(&id) {
             Some(&check) => check,
             None => {
-                let (name, message) = (pipeline.name.text.clone(), message.to_owned());
+                let name = pipeline.name.text.clone();
+                let message = message.to_owned();
                 let describe = move |texts: &[String]| failures::RequirementFailed {
                     pipeline: name.clone(),
                     message: with_values(&message, texts),
                     at,
                 };
-                let check = lowering.add_check(shown, describe);
-                lowering.requirements.insert(id, check);
+                let check = self.cx.add_check(shown, describe);
+                self.requirements.insert(id, check);
                 check
             }
         };
-        self.has_require = true;
-        lowering
+
+        self.cx
             .algebra
             .make(Op::Require(check), Type::Value(pipeline[id].ty), operands)
     }

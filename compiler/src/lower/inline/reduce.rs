@@ -1,37 +1,34 @@
-//! Inline reductions, as expressions whose accumulators never touch memory.
+//! Inline reductions: `sum`, `product`, `minimum`, `maximum`, `argmin` and `argmax`.
+//!
+//! An extremum ignores NaNs unless every point gives one. A plain comparison with an accumulator
+//! that starts at infinity does that in one instruction, except where the result is still that
+//! infinity. Only then are the points visited again, with the exact rule.
 
+use super::fold::Step;
 use super::{Frame, Inliner};
-use crate::lower::algebra::{Expr, I32, Interval, Op, Range, Type};
-use crate::pipeline::{BinaryOp, DomainId, ExprId, Reduction, Scalar};
+use crate::lower::algebra::{Algebra, Expr, I32, Op, Range, Type};
+use crate::pipeline::{BinaryOp, DomainId, ExprId, Reduction, Scalar, ScalarType};
 
-/// A reduction over at most this many points is written out, not looped over.
-const MOST_POINTS_TO_EXPAND: i64 = 32;
+/// For this few points, the exact rule costs less than the test for needing it.
+const MOST_TERMS_WITHOUT_SHORTCUT: usize = 4;
 
-struct Fold {
-    kind: Reduction,
-    domain: DomainId,
-    predicate: Option<ExprId>,
-    body: ExprId,
-    axes: Vec<Interval>,
-    is_expanded: bool,
+/// What one point does to the accumulators of a reduction. They are the total; for `argmin` and
+/// `argmax` then its place; and for the exact rule then whether any point has been visited.
+#[derive(Clone, Copy)]
+pub(super) struct Reducer {
+    op: BinaryOp,
+    /// The axis that `argmin` or `argmax` gives.
+    axis: Option<usize>,
+    is_exact: bool,
+}
+
+/// Every value of a type but NaN.
+pub(super) fn numbers_of(ty: ScalarType) -> Range {
+    let (least, greatest) = Scalar::extremes(ty);
+    Range::between(least, greatest)
 }
 
 impl Inliner<'_, '_> {
-    pub(super) fn axis_ranges(&mut self, domain: DomainId) -> Vec<Interval> {
-        let axes = self.lowering.pipeline[domain].axes.iter();
-        axes.map(|axis| {
-            let (first, end) = (
-                self.lowering.entry_index(axis.start),
-                self.lowering.entry_index(axis.end),
-            );
-            Interval {
-                first,
-                last: self.lowering.algebra.offset(end, -1),
-            }
-        })
-        .collect()
-    }
-
     pub(super) fn reduce(
         &mut self,
         kind: Reduction,
@@ -40,171 +37,146 @@ impl Inliner<'_, '_> {
         body: ExprId,
         frame: &Frame,
     ) -> Expr {
+        let ty = self.cx.pipeline[body].ty;
+        let reducer = Reducer::new(kind);
         let axes = self.axis_ranges(domain);
-        let algebra = &mut self.lowering.algebra;
-        let points = axes.iter().try_fold(1, |points: i64, &axis| {
-            let size = algebra.size(axis);
-            points.checked_mul(algebra.as_index(size)?.max(1))
-        });
-        let ty = self.lowering.pipeline[body].ty;
-        let (least, greatest) = match Range::of_type(Type::Value(ty)) {
-            Range::Integer(least, greatest) => {
-                (Scalar::integer(ty, least), Scalar::integer(ty, greatest))
-            }
-            Range::Float {
-                least, greatest, ..
-            } => (Scalar::float(ty, least), Scalar::float(ty, greatest)),
-        };
-        let mut initial = match kind {
-            Reduction::Sum => vec![algebra.integer(Type::Value(ty), 0)],
-            Reduction::Product => vec![algebra.integer(Type::Value(ty), 1)],
-            Reduction::Minimum => vec![algebra.constant(greatest)],
-            Reduction::Maximum => vec![algebra.constant(least)],
-            Reduction::ArgMin(axis) => vec![
-                algebra.cast(I32, axes[axis].first),
-                algebra.constant(greatest),
-            ],
-            Reduction::ArgMax(axis) => {
-                vec![algebra.cast(I32, axes[axis].first), algebra.constant(least)]
-            }
-        };
+        let algebra = &mut self.cx.algebra;
+        let identity = reducer.identity(algebra, ty);
+        let first_place = reducer.axis.map(|axis| algebra.cast(I32, axes[axis].first));
+        let answer = usize::from(first_place.is_some());
 
-        if initial.len() > 1 && predicate.is_some() {
-            // Whether a point has been taken, since the first point of all may be left out.
-            initial.push(algebra.integer(I32, 0));
-        }
-
-        let outer = self.happens;
-        for &axis in &axes {
-            let is_occupied = algebra.is_occupied(axis);
-            self.happens = algebra.and(self.happens, is_occupied);
-        }
-        let is_expanded = points.is_some_and(|points| points <= MOST_POINTS_TO_EXPAND);
-        let fold = Fold {
-            kind,
-            domain,
+        let initial = [identity].into_iter().chain(first_place).collect();
+        let quick = self.fold(
+            Step::Reduce(reducer, body),
+            Some(domain),
             predicate,
-            body,
-            axes,
-            is_expanded,
-        };
-        let result = self.fold_axes(&fold, &[], initial, frame)[0];
-        self.happens = outer;
-        result
-    }
-
-    /// Folds over the axes before those that `point` fixes.
-    fn fold_axes(
-        &mut self,
-        fold: &Fold,
-        point: &[Expr],
-        state: Vec<Expr>,
-        frame: &Frame,
-    ) -> Vec<Expr> {
-        let Some(axis) = (fold.axes.len() - point.len()).checked_sub(1) else {
-            return self.fold_point(fold, point, &state, frame);
-        };
-        let range = fold.axes[axis];
-        let visit = |inliner: &mut Self, coordinate: Expr, state: Vec<Expr>| {
-            let coordinate = inliner.lowering.algebra.cast(I32, coordinate);
-            inliner.fold_axes(fold, &[&[coordinate], point].concat(), state, frame)
-        };
-        if fold.is_expanded {
-            let size = self.lowering.algebra.size(range);
-            return (0..self.lowering.algebra.as_index(size).unwrap_or(0)).fold(
-                state,
-                |state, step| {
-                    let coordinate = self.lowering.algebra.offset(range.first, step);
-                    visit(self, coordinate, state)
-                },
-            );
+            initial,
+            frame,
+        );
+        let algebra = &mut self.cx.algebra;
+        let may_be_nan = quick.terms.iter().any(|&term| !algebra.is_never_nan(term));
+        // The first point of all stands for the identity, unless it may be skipped.
+        let may_skip_first = first_place.is_some() && predicate.is_some();
+        if !reducer.is_extremum() || !(may_be_nan || may_skip_first) {
+            return quick.state[answer];
         }
 
-        let lowering = &mut *self.lowering;
-        let algebra = &mut lowering.algebra;
-        let counter = algebra.new_counter(
-            &lowering.pipeline[fold.domain].axes[axis].name.text,
-            range.first,
-            range.last,
-        );
-        lowering.fold_ranges.insert(counter, range);
-        let types: Vec<_> = state.iter().map(|&value| algebra.ty(value)).collect();
-        let accumulators: Vec<_> = types
-            .iter()
-            .map(|&ty| algebra.new_local("accumulator", ty, Range::of_type(ty)))
+        let nothing = if ty.is_float() {
+            algebra.constant(Scalar::float(ty, f64::NAN))
+        } else {
+            identity
+        };
+        let no = algebra.integer(I32, 0);
+        let initial = [nothing]
+            .into_iter()
+            .chain(first_place)
+            .chain([no])
             .collect();
-        let current = accumulators
-            .iter()
-            .map(|&accumulator| algebra.variable(accumulator))
-            .collect();
-        let coordinate = algebra.variable(counter);
-        let next = visit(self, coordinate, current);
+        let reducer = Reducer {
+            is_exact: true,
+            ..reducer
+        };
+        let state = self
+            .fold(
+                Step::Reduce(reducer, body),
+                Some(domain),
+                predicate,
+                initial,
+                frame,
+            )
+            .state;
+        let algebra = &mut self.cx.algebra;
+        let is_empty = algebra.binary(BinaryOp::Equal, state[answer + 1], no);
+        let exact = match first_place {
+            Some(_) => state[answer],
+            None => algebra.select(is_empty, identity, state[answer]),
+        };
+        let is_short = quick.terms.len() <= MOST_TERMS_WITHOUT_SHORTCUT
+            && !matches!(algebra[quick.state[0]].op, Op::Result(_));
+        if is_short || !ty.is_float() || algebra.has_effect(exact) || !algebra.is_pinned(exact) {
+            return exact;
+        }
+        let is_unchanged = algebra.binary(BinaryOp::Equal, quick.state[0], identity);
+        algebra.make(
+            Op::Shortcut,
+            algebra.ty(exact),
+            &[is_unchanged, exact, quick.state[answer]],
+        )
+    }
+}
 
-        let algebra = &mut self.lowering.algebra;
-        let operands = [&[range.first, range.last], &state[..], &next].concat();
-        let whole = algebra.make(
-            Op::Fold {
-                counter,
-                accumulators: accumulators.into(),
-            },
-            types[0],
-            &operands,
-        );
-        types
-            .iter()
-            .enumerate()
-            .map(|(at, &ty)| algebra.make(Op::Result(at), ty, &[whole]))
-            .collect()
+impl Reducer {
+    fn new(kind: Reduction) -> Self {
+        let (op, axis) = match kind {
+            Reduction::Sum => (BinaryOp::Add, None),
+            Reduction::Product => (BinaryOp::Multiply, None),
+            Reduction::Minimum => (BinaryOp::Min, None),
+            Reduction::Maximum => (BinaryOp::Max, None),
+            Reduction::ArgMin(axis) => (BinaryOp::Min, Some(axis)),
+            Reduction::ArgMax(axis) => (BinaryOp::Max, Some(axis)),
+        };
+        Self {
+            op,
+            axis,
+            is_exact: false,
+        }
     }
 
-    fn fold_point(
-        &mut self,
-        fold: &Fold,
+    fn is_extremum(self) -> bool {
+        matches!(self.op, BinaryOp::Min | BinaryOp::Max)
+    }
+
+    fn identity(self, algebra: &mut Algebra, ty: ScalarType) -> Expr {
+        match self.op {
+            BinaryOp::Min => algebra.constant(Scalar::extremes(ty).1),
+            BinaryOp::Max => algebra.constant(Scalar::extremes(ty).0),
+            op => algebra.integer(Type::Value(ty), (op == BinaryOp::Multiply).into()),
+        }
+    }
+
+    /// What is known of an accumulator of this type.
+    pub(super) fn range(self, ty: Type) -> Option<Range> {
+        (self.is_extremum() && !self.is_exact).then(|| numbers_of(ty.scalar()))
+    }
+
+    /// The accumulators after `point`, which gives `term`.
+    pub(super) fn step(
+        self,
+        algebra: &mut Algebra,
         point: &[Expr],
         state: &[Expr],
-        outer: &Frame,
+        term: Expr,
     ) -> Vec<Expr> {
-        let axes = [&outer.axes[..], &[(fold.domain, point.to_vec())]].concat();
-        let mut frame = Frame {
-            variables: outer.variables.clone(),
-            axes,
-            ..Frame::default()
-        };
-        let outer_filter = self.filter.clone();
-        let counts = fold
-            .predicate
-            .map(|predicate| self.filter_by(predicate, &mut frame));
-        let term = self.value(fold.body, &mut frame);
-        self.filter = outer_filter;
+        let total = state[0];
+        if !self.is_extremum() {
+            return vec![algebra.binary(self.op, total, term)];
+        }
+        let mut next = vec![algebra.binary(self.op, term, total)];
+        if let Some(axis) = self.axis {
+            let is_better = self.is_better(algebra, state, term);
+            next.push(algebra.select(is_better, point[axis], state[1]));
+        }
+        next.extend(self.is_exact.then(|| algebra.integer(I32, 1)));
+        next
+    }
 
-        let algebra = &mut self.lowering.algebra;
-        let mut counts = counts.unwrap_or_else(|| algebra.boolean(true));
-        let next = match fold.kind {
-            Reduction::Sum => vec![algebra.binary(BinaryOp::Add, state[0], term)],
-            Reduction::Product => vec![algebra.binary(BinaryOp::Multiply, state[0], term)],
-            Reduction::Minimum => vec![algebra.min(state[0], term)],
-            Reduction::Maximum => vec![algebra.max(state[0], term)],
-            Reduction::ArgMin(axis) | Reduction::ArgMax(axis) => {
-                let (lesser, greater) = if fold.kind == Reduction::ArgMin(axis) {
-                    (term, state[1])
-                } else {
-                    (state[1], term)
-                };
-                let mut is_better = algebra.binary(BinaryOp::Less, lesser, greater);
-                let [no, yes] = [0, 1].map(|flag| algebra.integer(I32, flag));
-                if let Some(&has_point) = state.get(2) {
-                    let is_first = algebra.binary(BinaryOp::Equal, has_point, no);
-                    let is_limit = algebra.binary(BinaryOp::Equal, term, state[1]);
-                    let is_first_at_limit = algebra.and(is_first, is_limit);
-                    is_better = algebra.or(is_better, is_first_at_limit);
-                }
-                counts = algebra.and(counts, is_better);
-                vec![point[axis], term, yes]
-            }
+    fn is_better(self, algebra: &mut Algebra, state: &[Expr], term: Expr) -> Expr {
+        let best = state[0];
+        let mut is_better = match self.op {
+            BinaryOp::Min => algebra.binary(BinaryOp::Less, term, best),
+            _ => algebra.binary(BinaryOp::Less, best, term),
         };
-        next.into_iter()
-            .zip(state)
-            .map(|(next, &kept)| algebra.select(counts, next, kept))
-            .collect()
+        if !self.is_exact {
+            return is_better;
+        }
+        if algebra.ty(term).is_float() {
+            let is_number = algebra.binary(BinaryOp::Equal, term, term);
+            let had_none = algebra.binary(BinaryOp::NotEqual, best, best);
+            let is_first_number = algebra.and(is_number, had_none);
+            is_better = algebra.or(is_better, is_first_number);
+        }
+        let no = algebra.integer(I32, 0);
+        let is_first = algebra.binary(BinaryOp::Equal, state[2], no);
+        algebra.or(is_better, is_first)
     }
 }

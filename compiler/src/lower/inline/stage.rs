@@ -1,14 +1,18 @@
 //! One stage after inlining: its values and accesses, in terms of its own variables.
 
-use std::rc::Rc;
-
+use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::Span;
 
-use super::{Access, Frame, Inliner, Obligation};
-use crate::lower::algebra::{Expr, I32, Interval, Op, Range, Type, Var};
-use crate::lower::{Lowering, errors};
-use crate::pipeline::{Body, Definition, ExternArgument, ExternStage, Source};
-use crate::schedule::{StageId, StagePlan};
+use super::in_place::is_pointwise;
+use super::reduce::numbers_of;
+use super::{Access, Demand, Frame, Inliner, Obligation};
+use crate::lower::algebra::{Algebra, Expr, I32, Interval, Op, Range, Type, Var};
+use crate::lower::context::Context;
+use crate::lower::errors;
+use crate::pipeline::{
+    BinaryOp, Body, Definition, ExprId, ExprKind, ExternArgument, ExternStage, FuncId, Source,
+};
+use crate::schedule::StageId;
 
 pub(in crate::lower) struct Stage {
     /// One for each of the func's dimensions.
@@ -16,7 +20,9 @@ pub(in crate::lower) struct Stage {
     pub axes: Vec<(Var, Interval)>,
     /// The counters of the inline reductions in it.
     pub folds: Vec<(Var, Interval)>,
-    /// False if the update is known on entry to have no points.
+    /// False if its domain is empty.
+    pub has_domain: Expr,
+    /// False also if its `where` is known on entry to leave no points.
     pub has_points: Expr,
     pub reads: Vec<Access>,
     pub obligations: Vec<Obligation>,
@@ -44,130 +50,211 @@ pub(in crate::lower) enum StageBody {
     Extern { scalars: Vec<Expr> },
 }
 
-impl Lowering<'_> {
-    /// Inlines into every stage, producers first, so that consumers know their value ranges.
-    pub(in crate::lower) fn inline_stages(&mut self) {
-        for &id in &self.plan.order {
-            let stage = self.inline_stage(id);
-            for read in &stage.reads {
-                if let Source::Func(producer) = read.source
-                    && producer != id.func
-                {
-                    let consumers = self.consumers.entry(producer).or_default();
-                    if consumers.last() != Some(&id) {
-                        consumers.push(id);
-                    }
+/// Every stage that has loops.
+#[derive(Default)]
+pub(in crate::lower) struct Stages {
+    stages: FxHashMap<StageId, Stage>,
+    consumers: FxHashMap<FuncId, Vec<StageId>>,
+    value_ranges: FxHashMap<(FuncId, usize), Range>,
+    /// Where each of these first stands in a stage, which goes by the span of its definition.
+    pub demands: FxHashMap<(Span, Demand), Span>,
+    /// The funcs that call extern code or check a `require`, or read one that does.
+    pub(super) with_effects: FxHashSet<FuncId>,
+    /// The funcs that can be computed in place.
+    pub(super) pointwise: FxHashSet<FuncId>,
+}
+
+/// Inlines into every stage, producers first, so that consumers know their value ranges.
+pub(in crate::lower) fn inline(cx: &mut Context) -> Option<Stages> {
+    let mut stages = Stages::default();
+    for &id in &cx.plan.order {
+        let mut inliner = Inliner::new(cx, Some(&stages));
+        let mut stage = inliner.stage(id);
+        if inliner.has_too_much_in_place() {
+            inliner = Inliner::new(cx, None);
+            stage = inliner.stage(id);
+        }
+        if inliner.is_exhausted() {
+            inliner.report_explosion(id, stage.span);
+        }
+        let demands = inliner.demands.into_iter();
+        stages
+            .demands
+            .extend(demands.map(|(demand, at)| ((stage.span, demand), at)));
+        cx.succeeded()?;
+        stages.add(cx, id, stage);
+    }
+    Some(stages)
+}
+
+impl Stages {
+    pub(in crate::lower) fn get(&self, id: StageId) -> &Stage {
+        &self.stages[&id]
+    }
+
+    /// The stages of other funcs that read `func`.
+    pub(in crate::lower) fn consumers(&self, func: FuncId) -> &[StageId] {
+        self.consumers.get(&func).map_or(&[], Vec::as_slice)
+    }
+
+    /// The other stored funcs that `func` reads, once for each read.
+    pub(super) fn producers(&self, func: FuncId) -> impl Iterator<Item = FuncId> {
+        let reads = self.of(func).flat_map(|stage| &stage.reads);
+        reads.filter_map(move |read| match read.source {
+            Source::Func(producer) if producer != func => Some(producer),
+            _ => None,
+        })
+    }
+
+    /// The range of one element of a stored func, after any of its definitions.
+    pub(in crate::lower) fn value_range(&self, func: FuncId, element: usize) -> Option<Range> {
+        self.value_ranges.get(&(func, element)).copied()
+    }
+
+    fn of(&self, func: FuncId) -> impl Iterator<Item = &Stage> {
+        (0..).map_while(move |index| self.stages.get(&StageId { func, index }))
+    }
+
+    fn add(&mut self, cx: &mut Context, id: StageId, stage: Stage) {
+        let mut has_effect = stage.body.has_effect(&cx.algebra);
+        for read in &stage.reads {
+            if let Source::Func(producer) = read.source
+                && producer != id.func
+            {
+                has_effect |=
+                    self.with_effects.contains(&producer) && self.pointwise.contains(&producer);
+                let consumers = self.consumers.entry(producer).or_default();
+                if consumers.last() != Some(&id) {
+                    consumers.push(id);
                 }
             }
-            self.stages.insert(id, Rc::new(stage));
-            if self.has_failed {
-                return;
-            }
-            if id.index + 1 == self.func_plan(id.func).stages.len() {
-                self.record_value_ranges(id);
+        }
+        self.with_effects.extend(has_effect.then_some(id.func));
+        self.stages.insert(id, stage);
+        if id.index == 0 {
+            self.note_running_extrema(cx, id.func);
+        }
+        if id.index + 1 == cx.func_plan(id.func).stages.len() {
+            self.record_value_ranges(cx, id.func);
+            if is_pointwise(cx, self, id.func) {
+                self.pointwise.insert(id.func);
             }
         }
     }
 
-    fn record_value_ranges(&mut self, last: StageId) {
-        for element in 0..self.pipeline[last.func].types.len() {
-            let ranges =
-                (0..=last.index).map(
-                    |index| match &self.stages[&StageId { index, ..last }].body {
-                        StageBody::Store { values, .. } => {
-                            Some(self.algebra.range(*values.get(element)?))
-                        }
-                        StageBody::Extern { .. } => None,
-                    },
-                );
+    /// An element that starts as a number stays one if each update is a `min` or `max` with itself.
+    /// Then those updates need not test it for NaN.
+    fn note_running_extrema(&self, cx: &mut Context, func: FuncId) {
+        let pipeline = cx.pipeline;
+        let (Body::Definitions(definitions), StageBody::Store { values, .. }) =
+            (&pipeline[func].body, &self.get(StageId::first(func)).body)
+        else {
+            return;
+        };
+        for (element, &first) in values.iter().enumerate() {
+            let is_own = |operand: ExprId| matches!(pipeline[operand].kind, ExprKind::Read { source, element: read, .. } if source == Source::Func(func) && read == element);
+            let is_extremum = |update: &Definition| matches!(pipeline[update.values[element]].kind, ExprKind::Binary(BinaryOp::Min | BinaryOp::Max, a, b) if is_own(a) || is_own(b));
+            if cx.algebra.ty(first).is_float()
+                && cx.algebra.is_never_nan(first)
+                && definitions[1..].iter().all(is_extremum)
+            {
+                let numbers = numbers_of(pipeline[func].types[element]);
+                cx.algebra
+                    .set_stored_range(Op::Read(Source::Func(func), element), numbers);
+            }
+        }
+    }
+
+    fn record_value_ranges(&mut self, cx: &mut Context, func: FuncId) {
+        for element in 0..cx.pipeline[func].types.len() {
+            let ranges = self.of(func).map(|stage| match &stage.body {
+                StageBody::Store { values, .. } => Some(cx.algebra.range(*values.get(element)?)),
+                StageBody::Extern { .. } => None,
+            });
             if let Some(range) = ranges.reduce(|a, b| Some(a?.union(b?))).flatten() {
-                self.algebra
-                    .set_stored_range(Op::Read(Source::Func(last.func), element), range);
-                self.value_ranges.insert((last.func, element), range);
+                cx.algebra
+                    .set_stored_range(Op::Read(Source::Func(func), element), range);
+                self.value_ranges.insert((func, element), range);
             }
-        }
-    }
-
-    fn inline_stage(&mut self, id: StageId) -> Stage {
-        let func = &self.pipeline[id.func];
-        let any_coordinate = Range::of_type(I32);
-        let variables: Vec<_> = func
-            .variables
-            .iter()
-            .map(|name| {
-                self.algebra
-                    .new_local(&name.text, Type::Index, any_coordinate)
-            })
-            .collect();
-        let plan = &self.func_plan(id.func).stages[id.index];
-        let mut inliner = self.inliner();
-        let mut frame = Frame {
-            variables: inliner.as_values(&variables),
-            ..Frame::default()
-        };
-        let (body, span) = match &func.body {
-            Body::Extern(call) => (inliner.extern_body(call, &mut frame), call.span),
-            Body::Definitions(definitions) => {
-                let definition = &definitions[id.index];
-                inliner.axes = inliner.bind_axes(definition, &mut frame);
-                (
-                    inliner.store_body(id, definition, plan, &mut frame),
-                    definition.span,
-                )
-            }
-        };
-        if inliner.is_exhausted() {
-            inliner.report_explosion(id, span);
-        }
-
-        let may_count = inliner.may_count();
-        let Inliner {
-            accesses: reads,
-            axes,
-            obligations,
-            has_require,
-            demands,
-            ..
-        } = inliner;
-        self.demands
-            .extend(demands.into_iter().map(|(demand, at)| ((span, demand), at)));
-        let occupied: Vec<_> = axes
-            .iter()
-            .map(|axis| self.algebra.is_occupied(axis.1))
-            .chain([may_count])
-            .collect();
-        let has_points = self.algebra.all(occupied);
-        let indices = reads
-            .iter()
-            .flat_map(|read| &read.coordinates)
-            .chain(obligations.iter().map(|o| &o.value));
-        let mut counters: Vec<_> = indices
-            .flat_map(|&index| self.algebra.free(index))
-            .copied()
-            .collect();
-        counters.sort_unstable();
-        counters.dedup();
-        let folds = counters
-            .into_iter()
-            .filter_map(|var| Some((var, *self.fold_ranges.get(&var)?)))
-            .collect();
-        Stage {
-            variables,
-            axes,
-            folds,
-            has_points,
-            reads,
-            obligations,
-            has_require,
-            body,
-            span,
         }
     }
 }
 
+impl StageBody {
+    fn has_effect(&self, algebra: &Algebra) -> bool {
+        let Self::Store {
+            values, predicate, ..
+        } = self
+        else {
+            return false;
+        };
+        values
+            .iter()
+            .chain(predicate)
+            .any(|&value| algebra.has_effect(value))
+    }
+}
+
 impl Inliner<'_, '_> {
+    fn stage(&mut self, id: StageId) -> Stage {
+        let func = &self.cx.pipeline[id.func];
+        let variables: Vec<_> = func
+            .variables
+            .iter()
+            .map(|name| {
+                self.cx
+                    .algebra
+                    .new_local(&name.text, Type::Index, I32.range())
+            })
+            .collect();
+        let mut frame = Frame {
+            variables: self.as_values(&variables),
+            ..Frame::default()
+        };
+        let (body, span) = match &func.body {
+            Body::Extern(call) => (self.extern_body(call, &mut frame), call.span),
+            Body::Definitions(definitions) => {
+                let definition = &definitions[id.index];
+                self.axes = self.bind_axes(definition, &mut frame);
+                (self.store_body(id, definition, &mut frame), definition.span)
+            }
+        };
+        let may_count = self.may_count();
+        let algebra = &mut self.cx.algebra;
+        let occupied: Vec<_> = self
+            .axes
+            .iter()
+            .map(|axis| algebra.is_occupied(axis.1))
+            .collect();
+        let has_domain = algebra.all(occupied);
+        let coordinates = self.accesses.iter().flat_map(|read| &read.coordinates);
+        let indices =
+            coordinates.chain(self.obligations.iter().map(|obligation| &obligation.value));
+        let mut counters: Vec<_> = indices
+            .flat_map(|&index| algebra.free(index))
+            .copied()
+            .collect();
+        counters.sort_unstable();
+        counters.dedup();
+        Stage {
+            variables,
+            axes: std::mem::take(&mut self.axes),
+            folds: counters
+                .into_iter()
+                .filter_map(|var| Some((var, algebra.fold_range(var)?)))
+                .collect(),
+            has_domain,
+            has_points: algebra.and(has_domain, may_count),
+            reads: std::mem::take(&mut self.accesses),
+            obligations: std::mem::take(&mut self.obligations),
+            has_require: !self.requirements.is_empty(),
+            body,
+            span,
+        }
+    }
+
     fn as_values(&mut self, variables: &[Var]) -> Vec<Expr> {
-        let algebra = &mut self.lowering.algebra;
+        let algebra = &mut self.cx.algebra;
         let as_value = |&var: &Var| {
             let index = algebra.variable(var);
             algebra.cast(I32, index)
@@ -180,11 +267,11 @@ impl Inliner<'_, '_> {
             return Vec::new();
         };
         let ranges = self.axis_ranges(domain);
-        let names = self.lowering.pipeline[domain]
+        let names = self.cx.pipeline[domain]
             .axes
             .iter()
             .map(|axis| &axis.name.text);
-        let algebra = &mut self.lowering.algebra;
+        let algebra = &mut self.cx.algebra;
         let counters: Vec<_> = names
             .zip(&ranges)
             .map(|(name, range)| algebra.new_counter(name, range.first, range.last))
@@ -193,32 +280,30 @@ impl Inliner<'_, '_> {
         counters.into_iter().zip(ranges).collect()
     }
 
-    fn store_body(
-        &mut self,
-        id: StageId,
-        definition: &Definition,
-        plan: &StagePlan,
-        frame: &mut Frame,
-    ) -> StageBody {
-        let predicate = definition
-            .predicate
-            .map(|predicate| self.filter_by(predicate, frame));
+    fn store_body(&mut self, id: StageId, definition: &Definition, frame: &mut Frame) -> StageBody {
+        let mut guard = self.filter_by(definition.predicate, &[], frame);
         self.record_access(
             Source::Func(id.func),
             &definition.coordinates,
             definition.span,
             frame,
         );
-        let target = self.accesses.pop().expect("it was just recorded");
-        let values = self.values(&definition.values, frame);
-        let atomic = plan
+        let mut target = self.accesses.pop().expect("it was just recorded");
+        let mut values = self.values(&definition.values, frame);
+        let atomic = self.cx.func_plan(id.func).stages[id.index]
             .variants()
             .into_iter()
             .find_map(|variant| variant.atomic.as_ref());
         let operands = atomic.iter().flat_map(|atomic| &atomic.elements);
-        let atomic_operands = operands
+        let mut atomic_operands: Vec<_> = operands
             .map(|&(_, operand)| self.value(operand, frame))
             .collect();
+        self.demands
+            .extend(atomic.map(|atomic| (Demand::Atomic, atomic.span)));
+        for part in [&mut target.coordinates, &mut values, &mut atomic_operands] {
+            guard.protect(&mut self.cx.algebra, part);
+        }
+        let predicate = definition.predicate.map(|_| guard.condition);
         StageBody::Store {
             target,
             values,
@@ -263,7 +348,7 @@ impl Inliner<'_, '_> {
         let middle = copied
             .get(copied.len() / 2)
             .map_or(most_copied, |entry| entry.0);
-        let name = |func: crate::pipeline::FuncId| &self.lowering.pipeline[func].name;
+        let name = |func: FuncId| &self.cx.pipeline[func].name;
         let error = errors::InliningExplodes {
             func: name(id.func).text.clone(),
             copied: name(most_copied).text.clone(),
@@ -272,6 +357,6 @@ impl Inliner<'_, '_> {
             at,
             origin: name(most_copied).span,
         };
-        self.lowering.report(error);
+        self.cx.report(error);
     }
 }

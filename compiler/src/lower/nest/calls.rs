@@ -1,43 +1,47 @@
 //! Calls that take whole buffers: extern stages, `debug_to_file` and `memoize`.
 
-use rustc_hash::FxHashSet;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use sylvite_verifier::diag::Span;
 
-use super::splits::Guards;
-use crate::lower::abi::{ABI_VERSION, AbiArgument, MAX_RANK, type_code};
-use crate::lower::algebra::{Expr, I32, Interval, Op, Range, Type};
-use crate::lower::bounds::intervals_of;
+use super::NestBuilder;
+use crate::abi::{ABI_VERSION, RuntimeFn, descriptor, failures, type_code};
+use crate::lower::abi::AbiArgument;
+use crate::lower::algebra::{Expr, I32, Interval, Op, Type};
+use crate::lower::bounds::{Guards, intervals_of};
+use crate::lower::context::Context;
 use crate::lower::inline::StageBody;
 use crate::lower::stmt::{Block, Memory, Stmt, Store, Write};
-use crate::lower::{Lowering, failures};
 use crate::pipeline::{
-    BinaryOp, Body, ExprKind, ExternArgument, FuncId, Pipeline, ScalarType, Source,
+    BinaryOp, Body, DomainId, ExprKind, ExternArgument, FuncId, Pipeline, ScalarType, Source,
 };
 use crate::schedule::StageId;
 
 const WORD: Type = Type::Value(ScalarType::I64);
 
-impl Lowering<'_> {
+impl<'a> NestBuilder<'a> {
     /// Appends statements that put `values` on the stack, and gives their address.
     fn scratch(
         &mut self,
+        cx: &mut Context,
         block: &mut Block,
         name: &str,
         values: &[Expr],
         length: usize,
         span: Span,
     ) -> Expr {
-        let element = self.algebra.ty(values[0]).scalar();
-        let memory = self.add_memory(Memory {
+        let element = cx.algebra.ty(values[0]).scalar();
+        let memory = self.storage.add_memory(Memory {
             name: name.to_owned(),
             element,
             func: None,
             span,
         });
-        let size = self.algebra.index(length as i64);
+        let size = cx.algebra.index(length as i64);
         let write = |(at, &value)| Write {
             memory,
-            offset: self.algebra.index(at as i64),
+            offset: cx.algebra.index(at as i64),
             value,
             atomic: None,
         };
@@ -53,25 +57,24 @@ impl Lowering<'_> {
             predicate: None,
             span,
         }));
-        self.algebra.make(Op::Address(memory), Type::Index, &[])
+        cx.algebra.make(Op::Address(memory), Type::Index, &[])
     }
 
     /// A descriptor for each element of `source`, restricted to `region`.
     fn describe_buffers(
         &mut self,
+        cx: &mut Context,
         block: &mut Block,
         source: Source,
         region: &[Interval],
         span: Span,
     ) -> Vec<Expr> {
-        let layout = self.layouts[&source].clone();
+        let layout = self.storage.layouts[&source].clone();
         let corner: Vec<_> = region.iter().map(|interval| interval.first).collect();
         let mut descriptors = Vec::new();
         for element in &layout.elements {
-            let (algebra, ty) = (
-                &mut self.algebra,
-                self.memories[element.memory.0 as usize].element,
-            );
+            let algebra = &mut cx.algebra;
+            let ty = self.storage.memories[element.memory.0 as usize].element;
             let start = algebra.make(Op::Address(element.memory), Type::Index, &[]);
             let offset = element.offset(algebra, &corner);
             let bytes = algebra.scale(offset, ty.bytes() as i64);
@@ -85,39 +88,36 @@ impl Lowering<'_> {
                 .into_iter()
                 .map(|word| algebra.cast(WORD, word))
                 .collect();
-            descriptors.push(self.scratch(block, "descriptor", &words, 4 + 3 * MAX_RANK, span));
+            descriptors.push(self.scratch(
+                cx,
+                block,
+                "descriptor",
+                &words,
+                descriptor::WORDS,
+                span,
+            ));
         }
         descriptors
     }
 
-    /// Appends a call that gives an `i32`.
-    fn call(&mut self, block: &mut Block, symbol: &str, arguments: Vec<Expr>, span: Span) -> Expr {
-        let result = self.algebra.new_local("result", I32, Range::of_type(I32));
-        block.push(Stmt::Call {
-            symbol: symbol.to_owned(),
-            arguments,
-            result: Some(result),
-            span,
-        });
-        self.algebra.variable(result)
-    }
-
-    fn equals(&mut self, result: Expr, value: i128) -> Expr {
-        let value = self.algebra.integer(I32, value);
-        self.algebra.binary(BinaryOp::Equal, result, value)
-    }
-
-    pub(crate) fn call_extern(&mut self, id: StageId) -> Block {
-        let stage = self.stages[&id].clone();
+    pub(super) fn call_extern(&mut self, cx: &mut Context, id: StageId) -> Block {
+        let stage = self.regions.stages.get(id);
         let (Body::Extern(call), StageBody::Extern { scalars }) =
-            (&self.pipeline[id.func].body, &stage.body)
+            (&cx.pipeline[id.func].body, &stage.body)
         else {
             unreachable!("only an extern stage has no store")
         };
-        let (region, _) = self.visited(id, self.stage_plan(id).loops.len(), Guards::Limit);
-        let mut intervals = intervals_of(&stage, &region, &[]);
-        let (mut block, mut arguments) = (Block::new(), Vec::new());
-        let (mut scalars, mut windows) = (scalars.iter(), stage.reads.chunks(2));
+        let (region, _) = self.regions.visited(
+            cx,
+            id,
+            self.regions.places.stage_plan(id).loops.len(),
+            Guards::Limit,
+        );
+        let mut intervals = intervals_of(stage, &region, &[]);
+        let mut block = Block::new();
+        let mut arguments = Vec::new();
+        let mut scalars = scalars.iter();
+        let mut windows = stage.reads.chunks(2);
         for argument in &call.arguments {
             let ExternArgument::Array { source, span, .. } = *argument else {
                 arguments.extend(scalars.next());
@@ -126,28 +126,29 @@ impl Lowering<'_> {
             let corners = windows
                 .next()
                 .expect("each array argument records its corners");
-            let [first, last] =
-                [0, 1].map(|corner| self.access_intervals(&corners[corner], &mut intervals));
+            let [first, last] = [0, 1].map(|corner| {
+                self.regions
+                    .access_intervals(cx, &corners[corner], &mut intervals)
+            });
             let window: Vec<_> = first
                 .into_iter()
                 .zip(last)
-                .map(|(first, last)| self.algebra.hull(first, last))
+                .map(|(first, last)| cx.algebra.hull(first, last))
                 .collect();
-            arguments.extend(self.describe_buffers(&mut block, source, &window, span));
+            arguments.extend(self.describe_buffers(cx, &mut block, source, &window, span));
         }
         arguments.extend(self.describe_buffers(
+            cx,
             &mut block,
             Source::Func(id.func),
             &region,
             call.span,
         ));
-        let result = self.call(&mut block, &call.symbol.text, arguments, call.span);
-        let (succeeded, symbol, at) = (
-            self.equals(result, 0),
-            call.symbol.text.clone(),
-            call.symbol.span,
-        );
-        block.extend(self.check_always(succeeded, &[result], move |values| {
+        let result = call_for_status(cx, &mut block, &call.symbol.text, arguments, call.span);
+        let succeeded = equals(cx, result, 0);
+        let symbol = call.symbol.text.clone();
+        let at = call.symbol.span;
+        block.extend(cx.check_always(succeeded, &[result], move |values| {
             failures::ExternStageFailed {
                 symbol: symbol.clone(),
                 status: values[0].clone(),
@@ -158,68 +159,93 @@ impl Lowering<'_> {
     }
 
     /// What happens to a finished func: it is cached, dumped, or neither.
-    pub(crate) fn save(&mut self, func: FuncId) -> Block {
-        let plan = self.func_plan(func);
+    pub(super) fn save(&mut self, cx: &mut Context, func: FuncId) -> Block {
+        let plan = cx.func_plan(func);
         let mut block = Block::new();
         if let (Some(span), Some(is_cached)) = (plan.memoize, self.memo_hits.remove(&func)) {
             let mut store = Block::new();
-            for arguments in self.cache_arguments(&mut store, func, span) {
+            for arguments in self.cache_arguments(cx, &mut store, func, span) {
                 store.push(Stmt::Call {
-                    symbol: "sylvite_cache_store".to_owned(),
+                    symbol: RuntimeFn::CacheStore.symbol().to_owned(),
                     arguments,
                     result: None,
                     span,
                 });
             }
-            block = Stmt::choose(&self.algebra, is_cached, Block::new(), store);
+            block = Stmt::choose(&cx.algebra, is_cached, Block::new(), store);
         }
         if let Some((path, at)) = plan.dump.clone() {
-            let regions = self.regions(func, self.place(&plan.compute));
+            let regions = self
+                .regions
+                .of(cx, func, self.regions.places.place(&plan.compute));
             let mut dump = Block::new();
-            let descriptor =
-                self.describe_buffers(&mut dump, Source::Func(func), &regions.needed.intervals, at)
-                    [0];
+            let descriptor = self.describe_buffers(
+                cx,
+                &mut dump,
+                Source::Func(func),
+                &regions.needed.intervals,
+                at,
+            )[0];
             let bytes: Vec<_> = path
                 .bytes()
                 .chain([0])
-                .map(|byte| {
-                    self.algebra
-                        .integer(Type::Value(ScalarType::U8), byte.into())
-                })
+                .map(|byte| cx.algebra.integer(Type::Value(ScalarType::U8), byte.into()))
                 .collect();
-            let text = self.scratch(&mut dump, "path", &bytes, bytes.len(), at);
-            let result = self.call(&mut dump, "sylvite_dump", vec![text, descriptor], at);
-            let succeeded = self.equals(result, 0);
+            let text = self.scratch(cx, &mut dump, "path", &bytes, bytes.len(), at);
+            let result = call_for_status(
+                cx,
+                &mut dump,
+                RuntimeFn::Dump.symbol(),
+                vec![text, descriptor],
+                at,
+            );
+            let succeeded = equals(cx, result, 0);
             dump.extend(
-                self.check_always(succeeded, &[], move |_| failures::DumpFailed {
+                cx.check_always(succeeded, &[], move |_| failures::DumpFailed {
                     path: path.clone(),
                     at,
                 }),
             );
-            block.extend(Stmt::when(&self.algebra, regions.needed.happens, dump));
+            block.extend(Stmt::when(&cx.algebra, regions.needed.happens, dump));
         }
         block
     }
 
     /// Fills a memoized func from the cache if it can, and notes whether it did.
-    pub(crate) fn look_up_memo(&mut self, func: FuncId) -> Block {
-        let Some(span) = self.func_plan(func).memoize else {
+    pub(super) fn look_up_memo(&mut self, cx: &mut Context, func: FuncId) -> Block {
+        let Some(span) = cx.func_plan(func).memoize else {
             return Block::new();
         };
         let mut block = Block::new();
         let mut hits = Vec::new();
-        for arguments in self.cache_arguments(&mut block, func, span) {
-            let result = self.call(&mut block, "sylvite_cache_load", arguments, span);
-            hits.push(self.equals(result, 1));
+        for arguments in self.cache_arguments(cx, &mut block, func, span) {
+            let result = call_for_status(
+                cx,
+                &mut block,
+                RuntimeFn::CacheLoad.symbol(),
+                arguments,
+                span,
+            );
+            hits.push(equals(cx, result, 1));
         }
-        let is_cached = self.algebra.all(hits);
+        let is_cached = cx.algebra.all(hits);
         self.memo_hits.insert(func, is_cached);
         block
     }
 
     /// For each element: its key and its data, each as an address and a length in bytes.
-    fn cache_arguments(&mut self, block: &mut Block, func: FuncId, span: Span) -> Vec<Vec<Expr>> {
-        let regions = self.regions(func, self.place(&self.func_plan(func).compute));
+    fn cache_arguments(
+        &mut self,
+        cx: &mut Context,
+        block: &mut Block,
+        func: FuncId,
+        span: Span,
+    ) -> Vec<Vec<Expr>> {
+        let regions = self.regions.of(
+            cx,
+            func,
+            self.regions.places.place(&cx.func_plan(func).compute),
+        );
         let ends = regions
             .needed
             .intervals
@@ -228,32 +254,38 @@ impl Lowering<'_> {
             .flat_map(|interval| [interval.first, interval.last]);
         let mut key: Vec<_> = ends.chain([regions.needed.happens]).collect();
         key.extend(
-            arguments_used_by(self.pipeline, func)
+            arguments_used_by(cx.pipeline, func)
                 .into_iter()
-                .map(|argument| self.argument(argument))
+                .map(|argument| cx.argument(argument))
                 .collect::<Vec<_>>(),
         );
-        let layout = self.layouts[&Source::Func(func)].clone();
+        let layout = self.storage.layouts[&Source::Func(func)].clone();
         let size = layout.size.expect("an output is never memoized");
         let mut calls = Vec::new();
         for element in &layout.elements {
-            let algebra = &mut self.algebra;
+            let algebra = &mut cx.algebra;
             let data = algebra.make(Op::Address(element.memory), Type::Index, &[]);
             let bytes = algebra.scale(
                 size,
-                self.memories[element.memory.0 as usize].element.bytes() as i64,
+                self.storage.memories[element.memory.0 as usize]
+                    .element
+                    .bytes() as i64,
             );
-            let (is_null, nothing) = (algebra.is_zero(data), algebra.index(0));
+            let is_null = algebra.is_zero(data);
+            let nothing = algebra.index(0);
             let bytes = algebra.select(is_null, nothing, bytes);
+            // The pipelines of one object share a cache.
+            let pipeline =
+                algebra.index(FxBuildHasher.hash_one(&cx.pipeline.name.text).cast_signed());
             let identity = algebra.index(element.memory.0.into());
             let words: Vec<_> = key
                 .iter()
-                .chain([&identity, &bytes])
+                .chain([&pipeline, &identity, &bytes])
                 .map(|&value| algebra.bits_as_word(value))
                 .collect();
             let key_bytes = algebra.index(8 * words.len() as i64);
             calls.push(vec![
-                self.scratch(block, "key", &words, words.len(), span),
+                self.scratch(cx, block, "key", &words, words.len(), span),
                 key_bytes,
                 data,
                 bytes,
@@ -263,16 +295,42 @@ impl Lowering<'_> {
     }
 }
 
+/// Appends a call that gives an `i32`.
+fn call_for_status(
+    cx: &mut Context,
+    block: &mut Block,
+    symbol: &str,
+    arguments: Vec<Expr>,
+    span: Span,
+) -> Expr {
+    let result = cx.algebra.new_local("result", I32, I32.range());
+    block.push(Stmt::Call {
+        symbol: symbol.to_owned(),
+        arguments,
+        result: Some(result),
+        span,
+    });
+    cx.algebra.variable(result)
+}
+
+fn equals(cx: &mut Context, result: Expr, value: i128) -> Expr {
+    let value = cx.algebra.integer(I32, value);
+    cx.algebra.binary(BinaryOp::Equal, result, value)
+}
+
 /// The params and extents that the values of `func` depend on.
 fn arguments_used_by(pipeline: &Pipeline, func: FuncId) -> Vec<AbiArgument> {
-    let domain_ends = |domain: crate::pipeline::DomainId| {
+    let domain_ends = |domain: DomainId| {
         pipeline[domain]
             .axes
             .iter()
             .flat_map(|axis| [axis.start, axis.end])
     };
-    let (mut funcs, mut exprs, mut used) = (vec![func], Vec::new(), Vec::new());
-    let (mut seen_funcs, mut seen_exprs) = (FxHashSet::default(), FxHashSet::default());
+    let mut funcs = vec![func];
+    let mut exprs = Vec::new();
+    let mut used = Vec::new();
+    let mut seen_funcs = FxHashSet::default();
+    let mut seen_exprs = FxHashSet::default();
     while let Some(func) = funcs.pop() {
         match &pipeline[func].body {
             _ if !seen_funcs.insert(func) => {}

@@ -1,12 +1,19 @@
 //! Unrolls loops, and leaves each vectorized loop with a constant length and a body that all its
 //! lanes run alike. A loop that may be shorter gets a full version and a plain one.
+//!
+//! ```text
+//! vectorized x in 0..=min(7, last):        if 7 <= last:  vectorized x in 0..=7: ...
+//!   ...                                    else:          for x in 0..=min(7, last): ...
+//! ```
 
 use rustc_hash::FxHashSet;
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack::grow;
 
 use crate::lower::algebra::{Algebra, Expr, Interval, Intervals, Op, Var};
+use crate::lower::context::Context;
+use crate::lower::errors;
 use crate::lower::stmt::{Block, Loop, Stmt, substitute};
-use crate::lower::{Lowering, errors};
 use crate::pipeline::BinaryOp;
 use crate::schedule::LoopKind;
 
@@ -26,38 +33,36 @@ struct Expander<'a> {
     refused: Vec<(Span, Var)>,
 }
 
-impl Lowering<'_> {
-    pub(crate) fn expand(&mut self, block: Block) -> Block {
-        let mut expander = Expander {
-            node_limit: self.algebra.node_count() + MOST_UNROLLED_NODES,
-            algebra: &mut self.algebra,
-            statements: 0,
-            is_in_kernel: false,
-            too_large: None,
-            vectorized: FxHashSet::default(),
-            refused: Vec::new(),
-        };
-        let block = expander.block(block, 1);
-        let Expander {
-            too_large,
-            vectorized,
-            refused,
-            ..
-        } = expander;
-        if let Some(at) = too_large {
-            self.report(errors::CodeTooLarge { at });
-        }
-        for (at, counter) in refused
-            .into_iter()
-            .filter(|(at, _)| !vectorized.contains(at))
-        {
-            self.report(errors::NotVectorized {
-                variable: self.algebra.name(counter).to_owned(),
-                at,
-            });
-        }
-        block
+/// Also gives the directives of the vectorized loops that must run one point at a time.
+pub(crate) fn expand(cx: &mut Context, mut block: Block) -> (Block, FxHashSet<Span>) {
+    super::rows::separate_rows(&mut cx.algebra, &mut block);
+    let mut expander = Expander {
+        node_limit: cx.algebra.node_count() + MOST_UNROLLED_NODES,
+        algebra: &mut cx.algebra,
+        statements: 0,
+        is_in_kernel: false,
+        too_large: None,
+        vectorized: FxHashSet::default(),
+        refused: Vec::new(),
+    };
+    let block = expander.block(block, 1);
+    let Expander {
+        too_large,
+        vectorized,
+        mut refused,
+        ..
+    } = expander;
+    if let Some(at) = too_large {
+        cx.report(errors::CodeTooLarge { at });
     }
+    refused.retain(|(at, _)| !vectorized.contains(at));
+    for &(at, counter) in &refused {
+        cx.report(errors::NotVectorized {
+            variable: cx.algebra.name(counter).to_owned(),
+            at,
+        });
+    }
+    (block, refused.into_iter().map(|(at, _)| at).collect())
 }
 
 impl Expander<'_> {
@@ -73,8 +78,9 @@ impl Expander<'_> {
                     let was_in_kernel = self.is_in_kernel;
                     self.is_in_kernel |=
                         matches!(&stmt, Stmt::For(each) if each.kind == LoopKind::GpuBlock);
-                    stmt.blocks_mut()
-                        .for_each(|inner| *inner = self.block(std::mem::take(inner), lanes));
+                    stmt.blocks_mut().for_each(|inner| {
+                        *inner = grow(|| self.block(std::mem::take(inner), lanes))
+                    });
                     self.is_in_kernel = was_in_kernel;
                     result.push(stmt);
                 }
@@ -305,10 +311,8 @@ impl Expander<'_> {
             (Op::Constant(_), _) => Some(condition),
             (Op::Likely, &[a]) => self.for_all_lanes(a, across, inner),
             (Op::Binary(BinaryOp::And), &[a, b]) => {
-                let (a, b) = (
-                    self.for_all_lanes(a, across, inner)?,
-                    self.for_all_lanes(b, across, inner)?,
-                );
+                let a = self.for_all_lanes(a, across, inner)?;
+                let b = self.for_all_lanes(b, across, inner)?;
                 Some(self.algebra.and(a, b))
             }
             (Op::NotNegative, &[margin]) => {

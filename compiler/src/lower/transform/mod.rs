@@ -1,5 +1,10 @@
-//! Rewrites of the finished loop nest: partitioning, unrolling and the shaping of vectors.
+//! Rewrites of the finished loop nest. Each leaves the same values in memory.
 
-pub(crate) mod expand;
-pub(crate) mod partition;
-pub(crate) mod rows;
+mod expand;
+mod partition;
+mod profile;
+mod rows;
+
+pub(super) use self::expand::expand;
+pub(super) use self::partition::partition;
+pub(super) use self::profile::add_profiling;

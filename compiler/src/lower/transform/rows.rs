@@ -25,7 +25,8 @@ pub(crate) fn separate_rows(algebra: &mut Algebra, block: &mut Block) {
 
 /// The vectorized loops of `nest` that leave gaps in an access that is regular along the stored row.
 fn row_counters(algebra: &mut Algebra, nest: &[Stmt]) -> Vec<Var> {
-    let (mut loops, mut writes) = (Vec::new(), Vec::new());
+    let mut loops = Vec::new();
+    let mut writes = Vec::new();
     walk(nest, &mut |stmt| match stmt {
         Stmt::For(each)
             if each.kind == LoopKind::Vectorized

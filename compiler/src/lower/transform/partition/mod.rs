@@ -1,13 +1,20 @@
 //! Loop partitioning: splits a loop into a steady part, where no clamp, boundary condition or
 //! tail has any effect, and its edges.
+//!
+//! ```text
+//! for x in 0..=n - 1:                      out[0] = a[0]
+//!   out[x] = a[max(x - 1, 0)]              for x in 1..=n - 1:  out[x] = a[x - 1]
+//! ```
 
 mod overlap;
 mod steady;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
+use sylvite_verifier::stack::grow;
 
 use self::steady::{Inside, Steady};
 use crate::lower::algebra::{Algebra, Expr, Interval, Op, Var};
+use crate::lower::gpu::has_gpu_loops;
 use crate::lower::stmt::{Block, Loop, Stmt, all_exprs, rewrite_block, substitute, walk};
 use crate::schedule::LoopKind;
 
@@ -21,23 +28,27 @@ const SHORTEST_SCALAR_PARTITION: i64 = 16;
 /// A clamped vector stays one at the edges if it gathers no more elements than this.
 const MOST_GATHERED_AT_EDGES: usize = 32;
 
-pub(crate) struct Partitioner<'a> {
-    pub has_kernels: bool,
-    pub algebra: &'a mut Algebra,
-    pub fold_ranges: &'a FxHashMap<Var, Interval>,
+pub(crate) fn partition(algebra: &mut Algebra, block: Block) -> Block {
+    let has_kernels = block.iter().any(has_gpu_loops);
+    Partitioner {
+        has_kernels,
+        algebra,
+    }
+    .block(block, MOST_NESTED_PARTITIONS)
+}
+
+struct Partitioner<'a> {
+    has_kernels: bool,
+    algebra: &'a mut Algebra,
 }
 
 impl Partitioner<'_> {
-    pub(crate) fn partition_all(&mut self, block: Block) -> Block {
-        self.block(block, MOST_NESTED_PARTITIONS)
-    }
-
     fn block(&mut self, block: Block, budget: u32) -> Block {
         let mut result = Block::new();
         for mut stmt in block {
             match stmt {
                 // A copy of a loop around a kernel would be a second kernel.
-                Stmt::For(_) if self.has_kernels && crate::lower::gpu::has_gpu_loops(&stmt) => {}
+                Stmt::For(_) if self.has_kernels && has_gpu_loops(&stmt) => {}
                 Stmt::For(each)
                     if budget > 0
                         && !each.is_edge
@@ -52,7 +63,7 @@ impl Partitioner<'_> {
                 }) => {}
                 _ => stmt
                     .blocks_mut()
-                    .for_each(|inner| *inner = self.block(std::mem::take(inner), budget)),
+                    .for_each(|inner| *inner = grow(|| self.block(std::mem::take(inner), budget))),
             }
             result.push(stmt);
         }
@@ -66,7 +77,7 @@ impl Partitioner<'_> {
             .constant_size(self.algebra)
             .is_some_and(|size| size <= SHORTEST_SCALAR_PARTITION);
         let is_innermost = inside.independent.is_empty() && !is_short;
-        let mut steady = Steady::new(&each, inside, self.fold_ranges);
+        let mut steady = Steady::new(&each, inside);
         let fast = rewrite_block(self.algebra, each.body.clone(), &mut steady);
         let is_worthwhile = !steady.margins.is_empty()
             && (is_innermost
@@ -153,10 +164,8 @@ impl Partitioner<'_> {
             .map(|(a, b)| self.algebra.ordered(a, b));
         let is_steady = self.algebra.all(sides);
         self.make_compact(&mut general, each.counter, &steady.affected_lanes);
-        let (fast, general) = (
-            self.block(fast, budget - 1),
-            self.block(general, budget - 1),
-        );
+        let fast = self.block(fast, budget - 1);
+        let general = self.block(general, budget - 1);
         Stmt::choose(self.algebra, is_steady, fast, general)
     }
 
@@ -168,7 +177,8 @@ impl Partitioner<'_> {
         steady: &Steady,
         budget: u32,
     ) -> Block {
-        let (algebra, whole) = (&mut *self.algebra, each.range);
+        let algebra = &mut *self.algebra;
+        let whole = each.range;
         let end = algebra.offset(whole.last, 1);
         let first = if steady.range.first == whole.first {
             whole.first

@@ -30,7 +30,7 @@ impl Partitioner<'_> {
         let elements = self.over_elements(each, vector, lanes, range)?;
         let mut inside = Inside::default();
         self.survey(&elements.body, false, &mut inside);
-        let mut steady = Steady::new(&elements, inside, self.fold_ranges);
+        let mut steady = Steady::new(&elements, inside);
         let fast = rewrite_block(self.algebra, elements.body.clone(), &mut steady);
         if all_exprs(self.algebra, &fast)
             .into_iter()
@@ -57,7 +57,8 @@ impl Partitioner<'_> {
         let algebra = &mut *self.algebra;
         let name = algebra.name(vector.counter).to_owned();
         let counter = algebra.new_counter(&name, range.first, range.last);
-        let (element, outer) = (algebra.variable(counter), algebra.variable(each.counter));
+        let element = algebra.variable(counter);
+        let outer = algebra.variable(each.counter);
         let start = algebra.scale(outer, lanes);
         let lane = algebra.subtract(element, start);
         let last = algebra.index(lanes - 1);
@@ -96,15 +97,14 @@ impl Partitioner<'_> {
         };
         let algebra = &mut *self.algebra;
         let is_small = all_exprs(algebra, &body).len() <= LARGEST_REPEATED_BODY;
-        let (outer, lane) = (algebra.variable(each.counter), algebra.variable(lane));
+        let outer = algebra.variable(each.counter);
+        let lane = algebra.variable(lane);
         let starting_at = |algebra: &mut Algebra, start| {
             let position = algebra.add(start, lane);
             substitute(algebra, body.clone(), element, position)
         };
-        let (usual, last_start) = (
-            algebra.scale(outer, lanes),
-            algebra.offset(steady.last, 1 - lanes),
-        );
+        let usual = algebra.scale(outer, lanes);
+        let last_start = algebra.offset(steady.last, 1 - lanes);
         let [is_first_usual, is_last_usual] = [steady.first, last_start].map(|start| {
             let excess = algebra.remainder_by(start, lanes);
             algebra.is_zero(excess)
@@ -119,7 +119,8 @@ impl Partitioner<'_> {
             };
             let [first, last] =
                 [steady.first, steady.last].map(|end| algebra.divide_by(end, lanes));
-            let (range, body) = (Interval { first, last }, starting_at(algebra, start));
+            let range = Interval { first, last };
+            let body = starting_at(algebra, start);
             return Loop {
                 range,
                 body,
@@ -129,7 +130,8 @@ impl Partitioner<'_> {
         }
         let first_usual = algebra.offset(steady.first, lanes - 1);
         let [first, last] = [first_usual, last_start].map(|start| algebra.divide_by(start, lanes));
-        let (range, body) = (Interval { first, last }, starting_at(algebra, usual));
+        let range = Interval { first, last };
+        let body = starting_at(algebra, usual);
         let middle = Loop {
             range,
             body,
@@ -137,7 +139,8 @@ impl Partitioner<'_> {
         }
         .simplified(algebra);
         let moved_to = |algebra: &mut Algebra, start, is_usual| {
-            let (is_moved, body) = (algebra.not(is_usual), starting_at(algebra, start));
+            let is_moved = algebra.not(is_usual);
+            let body = starting_at(algebra, start);
             Stmt::when(algebra, is_moved, body)
         };
         let moved = if moves_first {
@@ -156,12 +159,11 @@ impl Partitioner<'_> {
 
     /// A plain loop over the elements that no vector covers.
     fn left_over(&mut self, mut elements: Loop, steady: Interval, has_vector: Expr) -> Block {
-        let (algebra, whole) = (&mut *self.algebra, elements.range);
+        let algebra = &mut *self.algebra;
+        let whole = elements.range;
         elements.body = with_vector(elements.body, |vector| vector.body);
-        let (before_steady, end) = (
-            algebra.offset(steady.first, -1),
-            algebra.offset(whole.last, 1),
-        );
+        let before_steady = algebra.offset(steady.first, -1);
+        let end = algebra.offset(whole.last, 1);
         let after_steady = algebra.offset(steady.last, 1);
         let before = Interval {
             first: whole.first,
@@ -223,17 +225,18 @@ fn element_range(
         algebra.offset(start, lanes - 1)
     };
     let outer = algebra.variable(each.counter);
-    let (start, end) = (algebra.scale(outer, lanes), reach(algebra, outer));
-    let (actual_end, mut last) = (
-        algebra.add(start, vector.range.last),
-        reach(algebra, each.range.last),
-    );
+    let start = algebra.scale(outer, lanes);
+    let end = reach(algebra, outer);
+    let actual_end = algebra.add(start, vector.range.last);
+    let mut last = reach(algebra, each.range.last);
     if actual_end != end {
         // In a tile, the guard counts from the start of the whole row.
         let (moving, rest) = algebra.separate(actual_end, each.counter);
-        let (moving, rest) = (algebra.sum(&moving), algebra.sum(&rest));
+        let moving = algebra.sum(&moving);
+        let rest = algebra.sum(&rest);
         let (a, b) = algebra.as_binary(moving, BinaryOp::Min)?;
-        let (a, b) = (algebra.add(a, rest), algebra.add(b, rest));
+        let a = algebra.add(a, rest);
+        let b = algebra.add(b, rest);
         let limit = [(a, b), (b, a)].into_iter().find(|sides| sides.0 == end)?.1;
         last = if algebra.divide_by(limit, lanes) == each.range.last {
             limit
@@ -247,7 +250,8 @@ fn element_range(
 
 /// Whether `block` only stores, and reads nothing that it writes.
 fn can_repeat(algebra: &Algebra, block: &Block) -> bool {
-    let (mut written, mut only_stores) = (Vec::new(), true);
+    let mut written = Vec::new();
+    let mut only_stores = true;
     walk(block, &mut |stmt| match stmt {
         Stmt::Store(store) => {
             only_stores &= store.writes.iter().all(|write| write.atomic.is_none());

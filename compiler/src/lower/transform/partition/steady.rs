@@ -20,12 +20,12 @@ pub(super) struct Inside {
 }
 
 /// Rewrites a loop's body for the steady part, and finds that part's range.
-pub(super) struct Steady<'a> {
+pub(super) struct Steady {
     counter: Var,
     whole: Interval,
     pub range: Interval,
     pub inside: Inside,
-    fold_ranges: &'a FxHashMap<Var, Interval>,
+
     done: FxHashMap<Expr, Expr>,
     /// What is not negative throughout `range`.
     pub margins: FxHashSet<Expr>,
@@ -33,7 +33,7 @@ pub(super) struct Steady<'a> {
     pub affected_lanes: FxHashSet<Var>,
 }
 
-impl Rewrite for Steady<'_> {
+impl Rewrite for Steady {
     fn done(&mut self) -> &mut FxHashMap<Expr, Expr> {
         &mut self.done
     }
@@ -60,18 +60,14 @@ impl Rewrite for Steady<'_> {
     }
 }
 
-impl<'a> Steady<'a> {
-    pub(super) fn new(
-        each: &Loop,
-        inside: Inside,
-        fold_ranges: &'a FxHashMap<Var, Interval>,
-    ) -> Self {
+impl Steady {
+    pub(super) fn new(each: &Loop, inside: Inside) -> Self {
         Self {
             counter: each.counter,
             whole: each.range,
             range: each.range,
             inside,
-            fold_ranges,
+
             done: FxHashMap::default(),
             margins: FxHashSet::default(),
             affected_lanes: FxHashSet::default(),
@@ -120,7 +116,7 @@ impl<'a> Steady<'a> {
             if self.inside.independent.contains(var) {
                 return None;
             }
-            if let Some(&range) = self.fold_ranges.get(var) {
+            if let Some(range) = algebra.fold_range(*var) {
                 self.inside.spanned.set(*var, range);
             }
         }

@@ -4,11 +4,11 @@
 //! each window is wider than the next. Starting the loop early instead, with each func joining in
 //! when its time comes, lets every func keep only what its own consumers read.
 
-use super::loops::Place;
+use super::places::Place;
 use super::slide::Motion;
-use crate::lower::Lowering;
+use super::{Regions, intervals_of};
 use crate::lower::algebra::{Algebra, Expr, Interval, Rewrite, Substitution};
-use crate::lower::bounds::intervals_of;
+use crate::lower::context::Context;
 use crate::pipeline::{FuncId, Source};
 use crate::schedule::{Level, LoopKind, StageId};
 
@@ -34,7 +34,8 @@ impl Motion {
     }
 
     pub(crate) fn fresh_with_warm_up(&self, algebra: &mut Algebra) -> Interval {
-        let (step, start) = (self.step(algebra), self.window_at(algebra, 0).first);
+        let step = self.step(algebra);
+        let start = self.window_at(algebra, 0).first;
         Interval {
             first: algebra.max(step.first, start),
             ..step
@@ -58,35 +59,35 @@ impl Motion {
     }
 }
 
-impl Lowering<'_> {
+impl<'a> Regions<'a> {
     /// Whether the schedule has the shape of a chain at this loop. Its counter may then be negative.
-    pub(crate) fn may_warm_up(&self, stage: StageId, depth: usize) -> bool {
-        let plan = self.stage_plan(stage);
+    pub(crate) fn may_warm_up(&self, cx: &Context, stage: StageId, depth: usize) -> bool {
+        let plan = self.places.stage_plan(stage);
         let each = plan.loops[depth];
         let level = Level::Loop(stage, plan.variables[each.variable.0].name.text.clone());
-        let Some(residents) = self.residents.get(&level) else {
+        let Some(residents) = self.places.residents.get(&level) else {
             return false;
         };
         let is_chained = |producer: &StageId| {
-            let mut consumers = self.consumers.get(&producer.func).into_iter().flatten();
-            consumers.any(|consumer| self.func_plan(consumer.func).compute == level)
+            let mut consumers = self.stages.consumers(producer.func).iter();
+            consumers.any(|consumer| cx.func_plan(consumer.func).compute == level)
         };
         each.kind == LoopKind::Serial
-            && self.stages[&stage].axes.is_empty()
+            && self.stages.get(stage).axes.is_empty()
             && !plan.has_fuse()
             && residents
                 .stages
                 .iter()
-                .all(|resident| self.func_plan(resident.func).store != level)
+                .all(|resident| cx.func_plan(resident.func).store != level)
             && residents.stages.iter().any(is_chained)
     }
 
     /// Whether `place` is in the loops of a func that may warm up. Those loops depend on the regions
     /// of the whole chain, so no region outside them may depend on one at `place`.
-    pub(crate) fn is_inside_chain(&self, mut place: Place) -> bool {
+    pub(crate) fn is_inside_chain(&self, cx: &Context, mut place: Place) -> bool {
         while let Place::Loop(owner, _) = place {
-            place = self.place(&self.func_plan(owner.func).compute);
-            if matches!(place, Place::Loop(stage, depth) if self.may_warm_up(stage, depth)) {
+            place = self.places.place(&cx.func_plan(owner.func).compute);
+            if matches!(place, Place::Loop(stage, depth) if self.may_warm_up(cx, stage, depth)) {
                 return true;
             }
         }
@@ -94,25 +95,26 @@ impl Lowering<'_> {
     }
 
     /// How many iterations early the loop of `level` starts, if all that it computes slides along it.
-    pub(crate) fn warm_up(&mut self, level: &Level) -> Option<i64> {
-        let place @ Place::Loop(stage, depth) = self.place(level) else {
+    pub(crate) fn warm_up(&mut self, cx: &mut Context, level: &Level) -> Option<i64> {
+        let place @ Place::Loop(stage, depth) = self.places.place(level) else {
             return None;
         };
         if let Some(&known) = self.cache.warm_ups.get(&place) {
             return known;
         }
-        let counter = self.stage_loops(stage).loops[depth].counter;
+        let counter = self.stage_loops(cx, stage).loops[depth].counter;
         let residents = self
+            .places
             .residents
             .get(level)
-            .filter(|_| self.may_warm_up(stage, depth))
+            .filter(|_| self.may_warm_up(cx, stage, depth))
             .cloned();
         let early = residents.and_then(|residents| {
             residents.stages.iter().try_fold(0, |early: i64, resident| {
                 let motion = self
-                    .motion(resident.func)
+                    .motion(cx, resident.func)
                     .filter(|motion| motion.counter == counter)?;
-                Some(early.max(motion.lead(&mut self.algebra)?))
+                Some(early.max(motion.lead(&mut cx.algebra)?))
             })
         });
         self.cache.warm_ups.insert(place, early);
@@ -120,33 +122,33 @@ impl Lowering<'_> {
     }
 
     /// How much of a dimension must be kept during one iteration of the compute level.
-    pub(crate) fn live_size(&mut self, func: FuncId, dimension: usize) -> Expr {
-        let level = &self.func_plan(func).compute;
-        let place = self.place(level);
-        let window = self.regions(func, place).stored[dimension];
+    pub(crate) fn live_size(&mut self, cx: &mut Context, func: FuncId, dimension: usize) -> Expr {
+        let level = &cx.func_plan(func).compute;
+        let place = self.places.place(level);
+        let window = self.of(cx, func, place).stored[dimension];
         let motion = self
-            .warm_up(level)
-            .and_then(|_| self.motion(func))
+            .warm_up(cx, level)
+            .and_then(|_| self.motion(cx, func))
             .filter(|motion| motion.dimension == dimension);
         let Some(motion) = motion else {
-            return self.algebra.size(window);
+            return cx.algebra.size(window);
         };
 
-        let mut oldest = motion.step(&mut self.algebra).first;
-        for consumer in self.consumers.get(&func).cloned().unwrap_or_default() {
-            let stage = self.stages[&consumer].clone();
+        let mut oldest = motion.step(&mut cx.algebra).first;
+        for &consumer in self.stages.consumers(func) {
+            let stage = self.stages.get(consumer);
             let mut intervals = match self
-                .motion(consumer.func)
-                .filter(|_| self.func_plan(consumer.func).compute == *level)
+                .motion(cx, consumer.func)
+                .filter(|_| cx.func_plan(consumer.func).compute == *level)
             {
                 Some(theirs) => {
-                    let mut dimensions = self.regions(consumer.func, place).stages[consumer.index]
+                    let mut dimensions = self.of(cx, consumer.func, place).stages[consumer.index]
                         .reached
                         .clone();
-                    dimensions[theirs.dimension] = theirs.step(&mut self.algebra);
-                    intervals_of(&stage, &dimensions, &stage.axis_ranges())
+                    dimensions[theirs.dimension] = theirs.step(&mut cx.algebra);
+                    intervals_of(stage, &dimensions, &stage.axis_ranges())
                 }
-                None => self.scope(consumer, place).intervals,
+                None => self.scope(cx, consumer, place).intervals,
             };
             for read in stage
                 .reads
@@ -154,12 +156,12 @@ impl Lowering<'_> {
                 .filter(|read| read.source == Source::Func(func))
             {
                 let first = intervals
-                    .limits(&mut self.algebra, read.coordinates[dimension])
+                    .limits(&mut cx.algebra, read.coordinates[dimension])
                     .0;
-                oldest = self.algebra.min(oldest, first.unwrap_or(window.first));
+                oldest = cx.algebra.min(oldest, first.unwrap_or(window.first));
             }
         }
-        self.algebra.size(Interval {
+        cx.algebra.size(Interval {
             first: oldest,
             ..window
         })

@@ -2,8 +2,10 @@
 //!
 //! Every variable here counts from 0.
 
-use crate::lower::Lowering;
 use crate::lower::algebra::{Algebra, Expr, Interval};
+use crate::lower::context::Context;
+use crate::lower::inline::entry_index;
+use crate::pipeline::ExprId;
 use crate::schedule::{LoopId, Origin, StagePlan, Tail, Transform};
 
 /// A stage's variables, once the extents of the original ones are known.
@@ -15,91 +17,43 @@ pub(crate) struct Splits<'a> {
     pub guarded: Vec<LoopId>,
 }
 
-impl<'a> Lowering<'a> {
-    pub(crate) fn splits(
-        &mut self,
-        plan: &'a StagePlan,
-        dimensions: &[Interval],
-        axes: &[Interval],
-    ) -> Splits<'a> {
-        let extents = plan.variables.iter().map(|variable| match variable.origin {
-            Origin::Pure(dimension) => self.algebra.size(dimensions[dimension]),
-            Origin::Axis(axis) => self.algebra.size(axes[axis]),
-            _ => self.algebra.index(1),
-        });
-        let mut extents: Vec<_> = extents.collect();
-        for transform in &plan.transforms {
-            match *transform {
-                Transform::Split {
-                    old,
-                    outer,
-                    inner,
-                    factor,
-                    ..
-                } => {
-                    let factor = self.split_factor(factor);
-                    let last = self.algebra.offset(extents[old.0], -1);
-                    let last_slice = self.algebra.divide(last, factor);
-                    (extents[outer.0], extents[inner.0]) =
-                        (self.algebra.offset(last_slice, 1), factor);
-                }
-                Transform::Fuse {
-                    inner,
-                    outer,
-                    fused,
-                } => {
-                    extents[fused.0] = self.algebra.multiply(extents[inner.0], extents[outer.0]);
-                }
+/// A factor below 1 is refused on entry.
+pub(super) fn split_factor(cx: &mut Context, factor: ExprId) -> Expr {
+    let factor = entry_index(cx, factor);
+    cx.algebra.at_least(factor, 1)
+}
+
+/// The most that each variable can fall below 0 and pass its extent, at any extent.
+pub(super) fn overshoot(cx: &mut Context, plan: &StagePlan) -> Vec<(Expr, Expr)> {
+    let zero = cx.algebra.index(0);
+    let mut overshoot = vec![(zero, zero); plan.variables.len()];
+    for transform in plan.transforms.iter().rev() {
+        match *transform {
+            Transform::Fuse { outer, fused, .. } => overshoot[outer.0] = overshoot[fused.0],
+            Transform::Split {
+                old,
+                outer,
+                inner,
+                factor,
+                tail,
+                ..
+            } => {
+                let factor = split_factor(cx, factor);
+                let outer = overshoot[outer.0];
+                let inner = overshoot[inner.0];
+                let algebra = &mut cx.algebra;
+                let partial = algebra.offset(factor, -1);
+                let below = position(algebra, outer.0, factor, inner.0);
+                let above = position(algebra, outer.1, factor, inner.1);
+                overshoot[old.0] = match tail {
+                    Tail::Guard => (below, zero),
+                    Tail::RoundUp => (below, algebra.add(above, partial)),
+                    Tail::ShiftInwards => (algebra.add(below, partial), inner.1),
+                };
             }
         }
-        let mut splits = Splits {
-            plan,
-            extents,
-            guarded: Vec::new(),
-        };
-        splits.find_guards(&mut self.algebra);
-        splits
     }
-
-    /// A factor below 1 is refused on entry.
-    pub(crate) fn split_factor(&mut self, factor: crate::pipeline::ExprId) -> Expr {
-        let factor = self.entry_index(factor);
-        self.algebra.at_least(factor, 1)
-    }
-
-    /// The most that each variable can fall below 0 and pass its extent, at any extent.
-    pub(crate) fn overshoot(&mut self, plan: &StagePlan) -> Vec<(Expr, Expr)> {
-        let zero = self.algebra.index(0);
-        let mut overshoot = vec![(zero, zero); plan.variables.len()];
-        for transform in plan.transforms.iter().rev() {
-            match *transform {
-                Transform::Fuse { outer, fused, .. } => overshoot[outer.0] = overshoot[fused.0],
-                Transform::Split {
-                    old,
-                    outer,
-                    inner,
-                    factor,
-                    tail,
-                    ..
-                } => {
-                    let factor = self.split_factor(factor);
-                    let (outer, inner) = (overshoot[outer.0], overshoot[inner.0]);
-                    let algebra = &mut self.algebra;
-                    let partial = algebra.offset(factor, -1);
-                    let (below, above) = (
-                        position(algebra, outer.0, factor, inner.0),
-                        position(algebra, outer.1, factor, inner.1),
-                    );
-                    overshoot[old.0] = match tail {
-                        Tail::Guard => (below, zero),
-                        Tail::RoundUp => (below, algebra.add(above, partial)),
-                        Tail::ShiftInwards => (algebra.add(below, partial), inner.1),
-                    };
-                }
-            }
-        }
-        overshoot
-    }
+    overshoot
 }
 
 fn position(algebra: &mut Algebra, slice: Expr, factor: Expr, offset: Expr) -> Expr {
@@ -116,7 +70,52 @@ pub(crate) enum Guards {
     Ignore,
 }
 
-impl Splits<'_> {
+impl<'a> Splits<'a> {
+    pub(crate) fn new(
+        cx: &mut Context,
+        plan: &'a StagePlan,
+        dimensions: &[Interval],
+        axes: &[Interval],
+    ) -> Self {
+        let extents = plan.variables.iter().map(|variable| match variable.origin {
+            Origin::Pure(dimension) => cx.algebra.size(dimensions[dimension]),
+            Origin::Axis(axis) => cx.algebra.size(axes[axis]),
+            _ => cx.algebra.index(1),
+        });
+        let mut extents: Vec<_> = extents.collect();
+        for transform in &plan.transforms {
+            match *transform {
+                Transform::Split {
+                    old,
+                    outer,
+                    inner,
+                    factor,
+                    ..
+                } => {
+                    let factor = split_factor(cx, factor);
+                    let last = cx.algebra.offset(extents[old.0], -1);
+                    let last_slice = cx.algebra.divide(last, factor);
+                    (extents[outer.0], extents[inner.0]) =
+                        (cx.algebra.offset(last_slice, 1), factor);
+                }
+                Transform::Fuse {
+                    inner,
+                    outer,
+                    fused,
+                } => {
+                    extents[fused.0] = cx.algebra.multiply(extents[inner.0], extents[outer.0]);
+                }
+            }
+        }
+        let mut splits = Self {
+            plan,
+            extents,
+            guarded: Vec::new(),
+        };
+        splits.find_guards(&mut cx.algebra);
+        splits
+    }
+
     pub(crate) fn whole(&self, algebra: &mut Algebra, variable: LoopId) -> Interval {
         Interval {
             first: algebra.index(0),
@@ -175,7 +174,8 @@ impl Splits<'_> {
                 } => {
                     let factor = self.extents[inner.0];
                     let latest_start = algebra.subtract(self.extents[old.0], factor);
-                    let (slices, offsets) = (intervals[outer.0], intervals[inner.0]);
+                    let slices = intervals[outer.0];
+                    let offsets = intervals[inner.0];
                     let [first, last] =
                         [(slices.first, offsets.first), (slices.last, offsets.last)].map(
                             |(slice, offset)| {

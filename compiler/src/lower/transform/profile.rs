@@ -1,8 +1,11 @@
 //! Adds the calls that `run --profile` measures with.
 
-use crate::lower::Lowering;
-use crate::lower::algebra::{Expr, MemoryId};
-use crate::lower::stmt::{Block, Stmt, walk};
+use sylvite_verifier::diag::Span;
+
+use crate::abi::RuntimeFn;
+use crate::lower::algebra::{Algebra, Expr, MemoryId};
+use crate::lower::context::Context;
+use crate::lower::stmt::{Block, Memory, Stmt, walk};
 use crate::pipeline::FuncId;
 use crate::schedule::LoopKind;
 
@@ -15,21 +18,37 @@ fn has_loop(block: &Block) -> bool {
     found
 }
 
-impl Lowering<'_> {
+pub(crate) fn add_profiling(cx: &mut Context, memories: &[Memory], block: Block) -> Block {
+    let mut profiler = Profiler {
+        algebra: &mut cx.algebra,
+        memories,
+        span: cx.pipeline.name.span,
+    };
+    profiler.block(block, None)
+}
+
+struct Profiler<'a> {
+    algebra: &'a mut Algebra,
+    memories: &'a [Memory],
+    span: Span,
+}
+
+impl Profiler<'_> {
     /// `current` is the func that the thread is working on when `block` starts.
-    pub(crate) fn add_profiling(&mut self, block: Block, current: Option<FuncId>) -> Block {
-        let (mut result, mut sizes) = (Block::new(), Vec::new());
+    fn block(&mut self, block: Block, current: Option<FuncId>) -> Block {
+        let mut result = Block::new();
+        let mut sizes = Vec::new();
         for mut stmt in block {
             let (before, after) = match &mut stmt {
                 Stmt::Produce { stage, body, .. } if has_loop(body) => {
-                    *body = self.add_profiling(std::mem::take(body), Some(stage.func));
+                    *body = self.block(std::mem::take(body), Some(stage.func));
                     (
                         Some(self.switch(Some(stage.func))),
                         Some(self.switch(current)),
                     )
                 }
                 Stmt::For(each) if each.kind == LoopKind::Parallel => {
-                    let body = self.add_profiling(std::mem::take(&mut each.body), current);
+                    let body = self.block(std::mem::take(&mut each.body), current);
                     each.body =
                         [vec![self.switch(current)], body, vec![self.switch(None)]].concat();
                     (Some(self.switch(None)), Some(self.switch(current)))
@@ -52,9 +71,8 @@ impl Lowering<'_> {
                     )
                 }
                 _ => {
-                    stmt.blocks_mut().for_each(|inner| {
-                        *inner = self.add_profiling(std::mem::take(inner), current)
-                    });
+                    stmt.blocks_mut()
+                        .for_each(|inner| *inner = self.block(std::mem::take(inner), current));
                     (None, None)
                 }
             };
@@ -65,7 +83,7 @@ impl Lowering<'_> {
 
     fn switch(&mut self, func: Option<FuncId>) -> Stmt {
         let func = self.algebra.index(func.map_or(-1, |func| func.0.into()));
-        self.profile_call("sylvite_profile_switch", vec![func])
+        self.profile_call(RuntimeFn::ProfileSwitch, vec![func])
     }
 
     fn count_bytes(&mut self, memory: MemoryId, size: Expr, sign: i64) -> Option<Stmt> {
@@ -75,15 +93,15 @@ impl Lowering<'_> {
             self.algebra
                 .scale(size, sign * memory.element.bytes() as i64),
         ];
-        Some(self.profile_call("sylvite_profile_bytes", arguments))
+        Some(self.profile_call(RuntimeFn::ProfileBytes, arguments))
     }
 
-    fn profile_call(&self, symbol: &str, arguments: Vec<Expr>) -> Stmt {
+    fn profile_call(&self, function: RuntimeFn, arguments: Vec<Expr>) -> Stmt {
         Stmt::Call {
-            symbol: symbol.to_owned(),
+            symbol: function.symbol().to_owned(),
             arguments,
             result: None,
-            span: self.pipeline.name.span,
+            span: self.span,
         }
     }
 }
