@@ -8,11 +8,13 @@ use crate::pipeline::{
 
 impl Checker<'_> {
     pub(super) fn finish(mut self) -> Outcome {
-        let is_sound =
-            self.state.errors == 0 && !self.state.has_broken_text && !self.state.suspects_all;
-        let has_all_names =
-            !self.state.has_lost_names && !self.state.is_exhausted && !self.state.suspects_all;
-        let funcs = self.pipeline.funcs.iter().zip(&self.state.funcs);
+        let is_sound = !self.log.has_errors()
+            && !self.damage.has_broken_text
+            && !self.damage.has_failed_import;
+        let has_all_names = !self.damage.has_lost_names
+            && !self.budget.is_exhausted()
+            && !self.damage.has_failed_import;
+        let funcs = self.pipeline.funcs.iter().zip(&self.facts.funcs);
         let incomplete = funcs
             .filter(|(_, facts)| facts.missing > 0)
             .map(|(func, _)| func.name.text.clone())
@@ -20,7 +22,7 @@ impl Checker<'_> {
         if is_sound || has_all_names {
             drop_unused(&mut self.pipeline);
             sort_funcs(&mut self.pipeline, |func| {
-                self.state.funcs[func.index()].completed
+                self.facts.funcs[func.index()].completed
             });
         }
         Outcome {
@@ -28,8 +30,8 @@ impl Checker<'_> {
             is_sound,
             has_all_names,
             incomplete,
-            unknown: self.state.unknown,
-            constants: self.state.constants,
+            unknown: self.damage.unknown,
+            constants: self.defines.settable,
         }
     }
 }

@@ -4,22 +4,28 @@
 //! in order, expands helpers and loops as it meets them, and leaves typed expressions behind.
 //! A mistake poisons only the names that depend on it, so each is reported once.
 
-pub(crate) mod decl;
+mod budget;
+mod decl;
 pub(crate) mod diagnostics;
 mod expr;
 mod finish;
 mod func;
+mod log;
 mod scope;
+mod stack;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use sylvite_verifier::diag::{Diagnostic, Sink, Span};
+use rustc_hash::FxHashMap;
+use sylvite_verifier::diag::{Sink, Span};
 
-pub(crate) use self::decl::params::parse_scalar;
-use crate::pipeline::{ExprId, Name, Pipeline};
-use crate::syntax::{MAX_DEPTH, MAX_ERRORS, Unit, ast};
-
-const MAX_STEPS: usize = 2_000_000;
-const MAX_CALL_DEPTH: usize = 200;
+use self::budget::Budget;
+use self::decl::defines::Defines;
+pub(crate) use self::decl::values::parse_scalar;
+use self::expr::builtins::Noise;
+use self::log::{Damage, Log};
+use self::scope::Scopes;
+use self::stack::Stack;
+use crate::pipeline::{BufferId, ExprId, Name, Pipeline};
+use crate::syntax::{Unit, ast};
 
 /// `-D name=value`
 #[derive(Clone, Debug)]
@@ -49,9 +55,6 @@ pub(crate) struct Outcome {
     pub constants: Vec<(String, String)>,
 }
 
-/// How often one statement gets the same message. Beyond that, they mostly have one cause.
-const MOST_REPEATS: usize = 3;
-
 /// Stands for a value that could not be checked. The cause has been reported.
 #[derive(Clone, Copy, Debug)]
 struct Poison;
@@ -73,159 +76,65 @@ pub(crate) fn check<'a>(
     );
     let mut checker = Checker {
         pipeline: Pipeline::named(name),
-        options,
-        sink,
-        state: State::default(),
+        facts: Facts::default(),
+        scopes: Scopes::default(),
+        stack: Stack::default(),
+        defines: Defines::new(options.defines, units, chosen),
+        noise: Noise::default(),
+        vector_bytes: options.vector_bytes,
+        budget: Budget::default(),
+        log: Log::new(sink),
+        damage: Damage::default(),
     };
-    checker.run_files(units);
+    let file = checker.run_files(units);
     if let Some(chosen) = chosen {
-        checker.run_pipeline(chosen);
+        checker.pipeline.schedules = checker.run_pipeline(chosen, file);
     }
     checker.finish()
 }
 
 struct Checker<'a> {
     pipeline: Pipeline,
-    options: Options<'a>,
-    sink: &'a mut Sink,
-    state: State<'a>,
+    facts: Facts<'a>,
+    scopes: Scopes<'a>,
+    stack: Stack<'a>,
+    defines: Defines<'a>,
+    noise: Noise,
+    vector_bytes: usize,
+    budget: Budget,
+    log: Log<'a>,
+    damage: Damage<'a>,
 }
 
+/// What is known of the things made so far, beyond what the pipeline records. It only grows.
 #[derive(Default)]
-struct State<'a> {
-    scopes: scope::Scopes<'a>,
-    /// The blocks being run, outermost first.
-    blocks: Vec<&'a [ast::Statement]>,
-    /// The definitions being checked. There are several when a helper declares funcs.
-    definitions: Vec<scope::variables::Context<'a>>,
-    /// The pipelines being expanded: the chosen one, then those it calls.
-    instances: Vec<decl::compose::Instance<'a>>,
-    /// The statements of the schedule being expanded.
-    schedule: Option<decl::schedule::Expansion>,
-
+struct Facts<'a> {
     /// Indexed like the pipeline's expressions, funcs and domains.
-    facts: Vec<expr::build::Facts>,
+    exprs: Vec<expr::build::ExprFacts>,
     funcs: Vec<func::FuncFacts>,
     domains: Vec<decl::domain::DomainFacts<'a>>,
     outputs: Vec<decl::signature::Output<'a>>,
     families: Vec<expr::member::Family<'a>>,
-    deferred: Vec<scope::Deferred<'a>>,
+    /// How many definitions have been begun.
+    definitions: u32,
     /// The extents that `require` has fixed.
-    fixed_extents: FxHashMap<(crate::pipeline::BufferId, usize), ExprId>,
+    fixed_extents: FxHashMap<(BufferId, usize), ExprId>,
     /// The comparisons of constants that were false, with their operands' values.
     false_comparisons: FxHashMap<Span, String>,
-    constants: Vec<(String, String)>,
-    /// The choices of every enumeration.
-    words: FxHashSet<&'a str>,
-    /// Names that text which did not parse may have declared.
-    suspects: FxHashSet<&'a str>,
-    /// Set when an import failed, which may have declared any name.
-    suspects_all: bool,
-    is_in_shape: bool,
-    /// The messages of the innermost statement that is being checked.
-    said: Vec<String>,
-    /// The names that have been reported as unknown.
-    unknown: Vec<String>,
-    /// The kinds of thing that have been reported as out of place, with their advice.
-    misplaced: FxHashSet<(&'static str, &'static str)>,
-
-    steps: usize,
-    depth: usize,
-    /// The calls of helpers and pipelines that are being expanded, outermost first.
-    calls: Vec<Span>,
-    definition_count: u32,
-    random_count: u32,
-    /// The calls that lead to each noise with no seed, the last being its own.
-    unseeded: Vec<Vec<Span>>,
-    /// Within a value that a constant `select` does not choose.
-    is_unneeded: bool,
-    /// Within `wrapping(...)`.
-    may_wrap: bool,
-    has_half_warning: bool,
-    errors: usize,
-    has_lost_names: bool,
-    has_broken_text: bool,
-    /// A limit was passed, so nothing more is checked.
-    is_exhausted: bool,
-    reported: FxHashSet<(&'static str, Span)>,
 }
 
 impl Checker<'_> {
-    /// Reports a mistake once, however often the code that holds it is expanded.
-    fn error(&mut self, diagnostic: impl Into<Diagnostic>) -> Poison {
-        self.state.errors += usize::from(self.report(diagnostic.into()));
-        self.state.is_exhausted |= self.state.errors >= MAX_ERRORS;
-        Poison
-    }
-
-    fn warn(&mut self, diagnostic: impl Into<Diagnostic>) {
-        self.report(diagnostic.into());
-    }
-
-    fn report(&mut self, diagnostic: Diagnostic) -> bool {
-        let repeats = self
-            .state
-            .said
-            .iter()
-            .filter(|&message| *message == diagnostic.message)
-            .count();
-        let is_new = !self.state.is_exhausted
-            && repeats < MOST_REPEATS
-            && self
-                .state
-                .reported
-                .insert((diagnostic.code, diagnostic.primary.span));
-        if is_new {
-            self.state.said.push(diagnostic.message.clone());
-            let at = diagnostic.primary.span;
-            let call = self
-                .state
-                .calls
-                .first()
-                .copied()
-                .filter(|&call| call.join(at) != call || at.join(call) == at);
-            let call =
-                call.filter(|&call| diagnostic.labels.iter().all(|label| label.span != call));
-            self.sink
-                .report(diagnostic.with_label(&call, "in this call".to_owned()));
-        }
-        is_new
-    }
-
-    fn exhaust(&mut self, at: Span, what: &'static str, limit: usize) -> Poison {
-        self.error(diagnostics::TooLarge { at, what, limit });
-        self.state.is_exhausted = true;
-        Poison
-    }
-
-    fn check_depth(&mut self, depth: usize, at: Span) -> Checked<()> {
-        if depth > MAX_DEPTH {
-            Err(self.exhaust(at, "levels of expression", MAX_DEPTH))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Counts work, so that no program expands for long.
-    fn spend(&mut self, steps: usize, at: Span) -> Checked<()> {
-        self.state.steps += steps.min(MAX_STEPS + 1);
-        if self.state.steps > MAX_STEPS {
-            self.exhaust(at, "steps of expansion", MAX_STEPS);
-        }
-        if self.state.is_exhausted {
-            Err(Poison)
-        } else {
-            Ok(())
-        }
-    }
-
     /// Checks every item, even after one fails.
     fn each<T, U>(
         &mut self,
         items: impl IntoIterator<Item = T>,
         mut check: impl FnMut(&mut Self, T) -> Checked<U>,
     ) -> Checked<Vec<U>> {
-        let results: Vec<_> = items.into_iter().map(|item| check(self, item)).collect();
-        results.into_iter().collect()
+        let mut failure = Ok(());
+        let results = items.into_iter().map(|item| check(self, item));
+        let values = results
+            .filter_map(|result| result.map_err(|poison| failure = Err(poison)).ok())
+            .collect();
+        failure.map(|()| values)
     }
 }

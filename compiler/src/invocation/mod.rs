@@ -2,6 +2,7 @@
 
 mod advice;
 pub(crate) mod diagnostics;
+mod entry;
 mod signature;
 
 use sylvite_verifier::diag::{Diagnostic, Reported, Sink, Span};
@@ -9,11 +10,11 @@ use sylvite_verifier::diag::{Diagnostic, Reported, Sink, Span};
 use self::diagnostics::{
     ArrayLayout, ArrayType, GivenTwice, NoRoom, NoSuchArgument, NotSupplied, ParamType,
 };
+pub(crate) use self::entry::Entry;
 pub(crate) use self::signature::signature;
 pub use self::signature::{ArraySignature, ParamSignature, Signature, Size};
 use crate::array::{Array, Layout, View, ViewMut, type_text};
 use crate::pipeline::{BufferId, Name, ParamId, Pipeline, Scalar};
-use crate::reference;
 use crate::suggest::{choices, counted};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -242,8 +243,10 @@ impl<'a> Arguments<'a> {
         pipeline: &Pipeline,
         sink: &mut Sink,
     ) -> Result<Vec<(BufferId, Array)>, Reported> {
-        let planned =
-            reference::planned_outputs(pipeline, self).map_err(|failure| sink.report(*failure))?;
+        let planned = self
+            .entry(pipeline)
+            .planned_outputs()
+            .map_err(|failure| sink.report(*failure))?;
         let outputs = planned.into_iter().map(|(buffer, extents)| {
             let (strides, alignment) = self.arrangement(pipeline, buffer, &extents, sink)?;
             let array = Array::strided(pipeline[buffer].element, &extents, &strides, alignment);
@@ -263,7 +266,9 @@ impl<'a> Arguments<'a> {
         extents: &[usize],
         sink: &mut Sink,
     ) -> Result<(Vec<usize>, usize), Reported> {
-        let strides = reference::declared_strides(pipeline, self, buffer, extents)
+        let strides = self
+            .entry(pipeline)
+            .declared_strides(buffer, extents)
             .map_err(|failure| sink.report(*failure))?;
         Ok((
             strides,

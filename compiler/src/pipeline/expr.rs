@@ -1,8 +1,9 @@
 //! Typed expressions. Every other built-in is checked into these.
 
+use smallvec::SmallVec;
 use sylvite_verifier::diag::Span;
 
-use super::{BufferId, DomainId, ExprId, ExternId, ParamId, Source};
+use super::{BufferId, DomainId, ExprId, ExternId, FuncId, ParamId, Source};
 use crate::scalar::{BinaryOp, MathFn, Scalar, ScalarType, UnaryOp};
 
 #[derive(Clone, Debug)]
@@ -56,7 +57,8 @@ pub(crate) enum ExprKind {
         start: ExprId,
         size: ExprId,
     },
-    /// Folds `body` over a domain that no enclosing reduction or update uses.
+    /// Folds `body` over a domain that no enclosing reduction or update uses. Unlike other
+    /// arithmetic, it may be on `f16`, and then rounds after each step.
     Reduce {
         kind: Reduction,
         domain: DomainId,
@@ -100,19 +102,19 @@ pub(crate) enum Reduction {
     ArgMax(usize),
 }
 
-impl ExprKind {
-    /// Visits each operand, so that it can be read or replaced.
-    pub(crate) fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
-        match self {
+/// Calls `$visit` on each operand, by shared or by mutable reference as `$kind` is.
+macro_rules! visit_operands {
+    ($kind:expr, $visit:ident) => {
+        match $kind {
             Self::Constant(_)
             | Self::Variable(_)
             | Self::Axis(..)
             | Self::Param(_)
             | Self::Extent(..) => {}
             Self::Cast(a) | Self::SaturatingCast(a) | Self::Reinterpret(a) | Self::Unary(_, a) => {
-                visit(a)
+                $visit(a)
             }
-            Self::Binary(_, a, b) => [a, b].into_iter().for_each(visit),
+            Self::Binary(_, a, b) => [a, b].into_iter().for_each($visit),
             Self::Select {
                 condition: a,
                 then: b,
@@ -128,32 +130,42 @@ impl ExprKind {
                 coordinate: a,
                 start: b,
                 size: c,
-            } => [a, b, c].into_iter().for_each(visit),
+            } => [a, b, c].into_iter().for_each($visit),
             Self::Read {
                 coordinates: list, ..
             }
             | Self::Math(_, list)
-            | Self::ExternCall(_, list) => {
-                list.iter_mut().for_each(visit);
-            }
+            | Self::ExternCall(_, list) => list.into_iter().for_each($visit),
             Self::Reduce {
                 predicate, body, ..
-            } => predicate.iter_mut().chain([body]).for_each(visit),
+            } => predicate.into_iter().chain([body]).for_each($visit),
             Self::Require {
                 condition,
                 value,
                 shown,
                 ..
-            } => {
-                [condition, value].into_iter().chain(shown).for_each(visit);
-            }
+            } => [condition, value].into_iter().chain(shown).for_each($visit),
         }
+    };
+}
+
+impl ExprKind {
+    pub(crate) fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
+        let mut visit = |operand: &ExprId| visit(*operand);
+        visit_operands!(self, visit);
     }
 
-    pub(crate) fn operands(&self) -> Vec<ExprId> {
-        let mut operands = Vec::new();
-        self.clone()
-            .for_each_operand_mut(|operand| operands.push(*operand));
+    pub(crate) fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
+        visit_operands!(self, visit);
+    }
+
+    pub(crate) fn operands(&self) -> SmallVec<[ExprId; 4]> {
+        let mut operands = SmallVec::new();
+        self.for_each_operand(|operand| operands.push(operand));
         operands
+    }
+
+    pub(crate) fn reads(&self, func: FuncId) -> bool {
+        matches!(self, Self::Read { source, .. } if *source == Source::Func(func))
     }
 }

@@ -4,17 +4,19 @@
 //! Everything known at compile time is gone: constants are folded, helper functions and `for`
 //! loops are expanded, and each member of an indexed func is a func of its own.
 
+mod build;
 mod directive;
+mod evaluate;
 mod expr;
+mod walk;
 
+pub(crate) use build::Builder;
 pub(crate) use directive::{Argument, Directive, Schedule, Statement};
 pub(crate) use expr::{Edge, Expr, ExprKind, Reduction};
 use sylvite_verifier::diag::Span;
 
+pub(crate) use crate::abi::MAX_RANK;
 pub(crate) use crate::scalar::{BinaryOp, MathFn, Scalar, ScalarType, UnaryOp};
-
-/// The most dimensions that a buffer or a func may have.
-pub(crate) const MAX_RANK: usize = 8;
 
 /// Declares a handle, and lets the pipeline be indexed by it.
 macro_rules! handles {
@@ -92,11 +94,6 @@ impl Pipeline {
             exprs: Vec::new(),
             schedules: Vec::new(),
         }
-    }
-
-    pub(crate) fn add_expr(&mut self, kind: ExprKind, ty: ScalarType, span: Span) -> ExprId {
-        self.exprs.push(Expr { kind, ty, span });
-        ExprId(self.exprs.len() as u32 - 1)
     }
 
     pub(crate) fn func_ids(&self) -> impl DoubleEndedIterator<Item = FuncId> + use<> {
@@ -191,6 +188,19 @@ pub(crate) struct Func {
     pub body: Body,
 }
 
+/// One definition of a func: 0 is the pure one, or the call of an extern stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct StageId {
+    pub func: FuncId,
+    pub index: usize,
+}
+
+impl StageId {
+    pub(crate) fn first(func: FuncId) -> Self {
+        Self { func, index: 0 }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Body {
     /// The pure definition, then its updates.
@@ -203,19 +213,10 @@ impl Body {
     pub(crate) fn for_each_expr_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
         match self {
             Self::Definitions(definitions) => {
-                for Definition {
-                    coordinates,
-                    values,
-                    predicate,
-                    ..
-                } in definitions
-                {
-                    coordinates
-                        .iter_mut()
-                        .chain(values)
-                        .chain(predicate)
-                        .for_each(&mut visit);
-                }
+                definitions
+                    .iter_mut()
+                    .flat_map(Definition::parts_mut)
+                    .for_each(visit);
             }
             Self::Extern(stage) => {
                 for argument in &mut stage.arguments {

@@ -73,7 +73,7 @@ fn zip(a: &[u64], b: &[u64], out: &mut [u64], operation: impl Fn(u64, u64) -> u6
 
 /// Computes an expression whose value follows from its operands alone, and says whether it is one.
 /// `from` is the type of the first operand.
-pub(crate) fn compute(
+pub(super) fn compute(
     kind: &ExprKind,
     from: ScalarType,
     to: ScalarType,
@@ -149,8 +149,8 @@ fn cast(from: Format, to: Format, a: &[u64], out: &mut [u64]) {
         (false, ScalarType::F32) if from.unused_bits == 0 => {
             map(a, out, |a| (from.integer(a) as f32).to_bits().into())
         }
-        (false, ScalarType::F64) if from.unused_bits == 0 => {
-            map(a, out, |a| (from.integer(a) as f64).to_bits())
+        (false, ty) if ty.is_float() && from.unused_bits == 0 => {
+            map(a, out, |a| to.round(from.integer(a) as f64))
         }
         (false, ty) if ty.is_float() => map(a, out, |a| to.round(from.integer(a) as i64 as f64)),
         (false, _) => map(a, out, |a| to.wrap(from.integer(a) as u64)),
@@ -246,7 +246,7 @@ fn math(function: MathFn, format: Format, operand: impl Fn(usize) -> u64) -> u64
 }
 
 /// `function` in `f64`, of as many operands as it takes.
-pub(crate) fn exact_math(function: MathFn, operand: impl Fn(usize) -> f64) -> f64 {
+fn exact_math(function: MathFn, operand: impl Fn(usize) -> f64) -> f64 {
     let a = operand(0);
     match function {
         MathFn::Floor => a.floor(),

@@ -4,8 +4,8 @@ use sylvite_verifier::diag::Span;
 
 use super::program::points_of;
 use super::{Column, Evaluated, Evaluator, batches, fail};
+use crate::abi::failures::{ExternStageFailed, OutOfMemory};
 use crate::array::{Array, Point, ViewMut};
-use crate::lower::failures::{ExternStageFailed, OutOfMemory};
 use crate::pipeline::{
     ExprId, ExternArgument, ExternId, ExternStage, FuncId, Name, Scalar, ScalarType, Source,
 };
@@ -85,7 +85,7 @@ impl Evaluator<'_> {
             (Vec::new(), Vec::new());
         for argument in &stage.arguments {
             match argument {
-                ExternArgument::Scalar(value) => scalars.push(Some(self.uniform(*value)?)),
+                ExternArgument::Scalar(value) => scalars.push(Some(self.uniform(*value))),
                 ExternArgument::Array {
                     source,
                     window,

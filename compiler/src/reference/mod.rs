@@ -3,8 +3,8 @@
 //! A func is evaluated at exactly the points that are asked of it, and remembers each value.
 //! Points travel in batches only to spread the cost of interpreting.
 
-pub(crate) mod arithmetic;
-mod entry;
+mod arithmetic;
+mod domains;
 mod externs;
 mod program;
 mod stages;
@@ -15,13 +15,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::{Diagnostic, Span};
 
-pub(crate) use self::entry::declared_strides;
-pub(crate) use self::entry::planned_outputs;
 use self::program::Program;
 use self::table::Table;
+use crate::abi::failures::OutOfBounds;
 use crate::array::{Point, points};
-use crate::invocation::Arguments;
-use crate::lower::failures::OutOfBounds;
+use crate::invocation::{Arguments, Entry};
 use crate::pipeline::{BufferId, ExprId, FuncId, Pipeline};
 use crate::session::Symbols;
 
@@ -51,7 +49,13 @@ pub(crate) fn run(
     symbols: &Symbols,
 ) -> Evaluated<()> {
     let mut evaluator = Evaluator::new(pipeline, arguments, symbols);
-    evaluator.check_entry()?;
+    let value = |expr| evaluator.uniform(expr);
+    Entry {
+        pipeline,
+        arguments,
+        value,
+    }
+    .check()?;
     // Nothing is stored until all is known, since an `undef` output reads what was there before.
     for is_storing in [false, true] {
         for func in pipeline

@@ -1,17 +1,16 @@
 //! Evaluates expressions at a batch of points.
 
 use std::rc::Rc;
+use sylvite_verifier::stack;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use sylvite_verifier::diag::Span;
 
 use super::{Column, Evaluated, Evaluator, arithmetic, fail};
-use crate::array::{Point, points};
-use crate::lower::failures::RequirementFailed;
-use crate::pipeline::{
-    BinaryOp, DomainId, Expr, ExprId, ExprKind, FuncId, Pipeline, Reduction, Scalar, Source,
-};
+use crate::abi::failures::RequirementFailed;
+use crate::array::Point;
+use crate::pipeline::{Expr, ExprId, ExprKind, FuncId, Pipeline, Scalar, Source};
 
 /// Some expressions and their operands, each after those that it uses.
 pub(super) struct Program {
@@ -61,13 +60,13 @@ impl Program {
         // A reduction evaluates its operands itself, once for each point of its domain.
         let kind = &pipeline[expr].kind;
         let operands = if matches!(kind, ExprKind::Reduce { .. }) {
-            Vec::new()
+            SmallVec::new()
         } else {
             kind.operands()
         };
         let operands: Vec<usize> = operands
             .into_iter()
-            .map(|operand| self.add(pipeline, operand, positions))
+            .map(|operand| stack::grow(|| self.add(pipeline, operand, positions)))
             .collect();
         let position = self.steps.len();
         operands
@@ -108,12 +107,12 @@ impl Evaluator<'_> {
     }
 
     /// An expression of constants, params and extents.
-    pub(super) fn uniform(&mut self, expr: ExprId) -> Evaluated<Scalar> {
+    pub(super) fn uniform(&mut self, expr: ExprId) -> Scalar {
         let program = self.program(&[expr]);
-        Ok(Scalar::from_bits(
-            self.pipeline[expr].ty,
-            self.evaluate(&program, &[Point::default()], None)?[0][0],
-        ))
+        let columns = self
+            .evaluate(&program, &[Point::default()], None)
+            .expect("arithmetic cannot fail");
+        Scalar::from_bits(self.pipeline[expr].ty, columns[0][0])
     }
 
     /// The program's results, where the variables are each of `points`.
@@ -145,7 +144,7 @@ impl Evaluator<'_> {
                     &operands,
                     &mut out,
                 ) {
-                    self.step(expr, &operands, points, updating, &mut out)?;
+                    stack::grow(|| self.step(expr, &operands, points, updating, &mut out))?;
                 }
             }
             columns.push(out);
@@ -217,21 +216,17 @@ impl Evaluator<'_> {
                             Scalar::from_bits(self.pipeline[*value].ty, column[lane])
                         )
                     });
-                    return self.unmet(*condition, message.clone() + &values.collect::<String>());
+                    return fail(RequirementFailed {
+                        pipeline: self.pipeline.name.text.clone(),
+                        message: message.clone() + &values.collect::<String>(),
+                        at: self.pipeline[*condition].span,
+                    });
                 }
                 out.copy_from_slice(operands[1]);
             }
             _ => unreachable!("arithmetic has been computed"),
         }
         Ok(())
-    }
-
-    pub(super) fn unmet(&self, condition: ExprId, message: String) -> Evaluated<()> {
-        fail(RequirementFailed {
-            pipeline: self.pipeline.name.text.clone(),
-            message,
-            at: self.pipeline[condition].span,
-        })
     }
 
     pub(super) fn read(
@@ -262,138 +257,5 @@ impl Evaluator<'_> {
             .zip(slots)
             .for_each(|(out, slot)| *out = table.get(slot, element));
         Ok(())
-    }
-
-    /// For each point of the domain in order, evaluates `roots` where the predicate holds, and
-    /// calls `visit` with the positions of those points and the results.
-    pub(super) fn sweep(
-        &mut self,
-        (domain, predicate): (Option<DomainId>, Option<ExprId>),
-        roots: &[ExprId],
-        lanes: &[Point],
-        updating: Updating,
-        mut visit: impl FnMut(&mut Self, &[usize], Vec<Column>) -> Evaluated<()>,
-    ) -> Evaluated<()> {
-        let (program, filter) = (
-            self.program(roots),
-            predicate.map(|predicate| self.program(&[predicate])),
-        );
-        let (start, extents) = self.bounds(domain)?;
-        let (all, outer): (Vec<usize>, _) = (
-            (0..lanes.len()).collect(),
-            domain.map(|domain| self.axes[domain.index()]),
-        );
-        for point in points(start, &extents) {
-            domain
-                .into_iter()
-                .for_each(|domain| self.axes[domain.index()] = point);
-            let Some(filter) = &filter else {
-                let results = self.evaluate(&program, lanes, updating)?;
-                visit(self, &all, results)?;
-                continue;
-            };
-            let holds = self.evaluate(filter, lanes, updating)?.remove(0);
-            let (positions, chosen): (Vec<usize>, Vec<Point>) = lanes
-                .iter()
-                .copied()
-                .enumerate()
-                .filter(|(lane, _)| holds[*lane] != 0)
-                .unzip();
-            if !chosen.is_empty() {
-                let results = self.evaluate(&program, &chosen, updating)?;
-                visit(self, &positions, results)?;
-            }
-        }
-        // A consumer may be part of the way through the same domain.
-        domain
-            .zip(outer)
-            .into_iter()
-            .for_each(|(domain, outer)| self.axes[domain.index()] = outer);
-        Ok(())
-    }
-
-    fn bounds(&mut self, domain: Option<DomainId>) -> Evaluated<(Point, Vec<usize>)> {
-        let (pipeline, mut start, mut extents) = (self.pipeline, Point::default(), Vec::new());
-        for (position, axis) in domain
-            .iter()
-            .flat_map(|domain| &pipeline[*domain].axes)
-            .enumerate()
-        {
-            let (first, end) = (
-                self.uniform(axis.start)?.as_integer(),
-                self.uniform(axis.end)?.as_integer(),
-            );
-            start[position] = first as i32;
-            extents.push((end - first).max(0) as usize);
-        }
-        Ok((start, extents))
-    }
-
-    fn reduce(
-        &mut self,
-        kind: Reduction,
-        domain: DomainId,
-        predicate: Option<ExprId>,
-        body: ExprId,
-        points: &[Point],
-        updating: Updating,
-    ) -> Evaluated<Column> {
-        let ty = self.pipeline[body].ty;
-        let number = |value: i8| {
-            if ty.is_float() {
-                Scalar::float(ty, value.into())
-            } else {
-                Scalar::integer(ty, value.into())
-            }
-        };
-        let (op, identity, axis) = match kind {
-            Reduction::Sum => (BinaryOp::Add, number(0), None),
-            Reduction::Product => (BinaryOp::Multiply, number(1), None),
-            Reduction::Minimum => (BinaryOp::Min, Scalar::extremes(ty).1, None),
-            Reduction::Maximum => (BinaryOp::Max, Scalar::extremes(ty).0, None),
-            Reduction::ArgMin(axis) => (BinaryOp::Less, Scalar::extremes(ty).1, Some(axis)),
-            Reduction::ArgMax(axis) => (BinaryOp::Less, Scalar::extremes(ty).0, Some(axis)),
-        };
-        let first = self.bounds(Some(domain))?.0[axis.unwrap_or(0)];
-        let (mut totals, mut places) = (
-            vec![identity.bits(); points.len()],
-            vec![u64::from(first as u32); points.len()],
-        );
-        // The first point of all stands for the identity, unless a predicate may leave it out.
-        let mut has_place = vec![predicate.is_none(); points.len()];
-        self.sweep(
-            (Some(domain), predicate),
-            &[body],
-            points,
-            updating,
-            |evaluator, lanes, results| {
-                let (old, new): (Column, _) = (
-                    lanes.iter().map(|lane| totals[*lane]).collect(),
-                    &results[0],
-                );
-                let mut combined = vec![0; lanes.len()];
-                let (left, right) = if matches!(kind, Reduction::ArgMin(_)) {
-                    (new, &old)
-                } else {
-                    (&old, new)
-                };
-                arithmetic::binary(op, ty, left, right, &mut combined);
-                for ((lane, combined), new) in lanes.iter().zip(combined).zip(new) {
-                    match axis {
-                        None => totals[*lane] = combined,
-                        Some(axis)
-                            if combined != 0 || !has_place[*lane] && *new == identity.bits() =>
-                        {
-                            has_place[*lane] = true;
-                            (totals[*lane], places[*lane]) =
-                                (*new, u64::from(evaluator.axes[domain.index()][axis] as u32))
-                        }
-                        Some(_) => {}
-                    }
-                }
-                Ok(())
-            },
-        )?;
-        Ok(if axis.is_some() { places } else { totals })
     }
 }

@@ -3,6 +3,8 @@
 //! An update's variables cut it into slices that cannot affect each other. A slice is run, over
 //! the whole domain, when one of its points is first asked for.
 
+use sylvite_verifier::stack;
+
 use super::program::points_of;
 use super::table::Table;
 use super::{Column, Evaluated, Evaluator};
@@ -84,7 +86,7 @@ impl Evaluator<'_> {
     ) -> Evaluated<Vec<usize>> {
         let (slots, new_points, new_slots) = self.table(func, stage).claim_all(points);
         if !new_points.is_empty() {
-            let earlier = self.fetch(func, stage - 1, &new_points)?;
+            let earlier = stack::grow(|| self.fetch(func, stage - 1, &new_points))?;
             let (elements, before) = (
                 0..self.pipeline[func].types.len(),
                 self.table(func, stage - 1),

@@ -13,7 +13,6 @@ mod print;
 mod stage;
 mod state;
 
-pub(crate) use analysis::exprs::{sources, stages};
 pub(crate) use plan::*;
 pub(crate) use print::source_text;
 use sylvite_verifier::diag::Sink;

@@ -2,7 +2,8 @@
 
 use sylvite_verifier::diag::Span;
 
-use crate::pipeline::{BinaryOp, ExprId, FuncId, Name, Pipeline};
+pub(crate) use crate::pipeline::StageId;
+use crate::pipeline::{BinaryOp, ExprId, Name, Pipeline};
 use crate::target::Feature;
 
 /// Where and how every func is computed.
@@ -24,19 +25,6 @@ impl Plan {
         stages
             .flat_map(StagePlan::variants)
             .filter_map(|stage| stage.api)
-    }
-}
-
-/// One definition of a func: 0 is the pure one, or the call of an extern stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct StageId {
-    pub func: FuncId,
-    pub index: usize,
-}
-
-impl StageId {
-    pub(crate) fn first(func: FuncId) -> Self {
-        Self { func, index: 0 }
     }
 }
 

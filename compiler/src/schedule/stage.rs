@@ -2,7 +2,6 @@
 
 use sylvite_verifier::diag::Span;
 
-use super::analysis::exprs;
 use super::analysis::hazards::{self, Hazard};
 use super::{Loop, LoopId, LoopKind, Origin, StageId, Transform};
 use crate::pipeline::{Axis, ExprId, ExprKind, Name, Pipeline};
@@ -125,7 +124,7 @@ impl Variable {
         position: usize,
         hazard: Option<Hazard>,
     ) -> Self {
-        let limits = exprs::constant(pipeline, axis.start).zip(exprs::constant(pipeline, axis.end));
+        let limits = pipeline.integer(axis.start).zip(pipeline.integer(axis.end));
         let extent = limits.map(|(start, end)| (end - start).max(0));
         Self {
             role: Role::Reduction,
@@ -140,7 +139,7 @@ impl Stage {
     /// The loops before any directive: the domain's axes innermost, then the variables.
     pub(super) fn new(pipeline: &Pipeline, id: StageId) -> Self {
         let mut stage = Self::default();
-        let definition = exprs::definition(pipeline, id);
+        let definition = pipeline.definition(id);
         if let Some(update) = definition
             && let Some(domain) = update.domain
         {

@@ -3,7 +3,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::{Diagnostic, Sink, Span};
 
-use super::analysis::exprs;
 use super::stage::Stage;
 use super::{DimensionPlan, Memory, StageId};
 use crate::pipeline::{BufferId, Func, FuncId, Name, Pipeline, Source};
@@ -119,7 +118,8 @@ impl FuncState {
             store: None,
             storage_order: (0..rank).collect(),
             dimensions: vec![DimensionPlan::default(); rank],
-            stages: exprs::stages(pipeline, func)
+            stages: pipeline
+                .stages(func)
                 .map(|stage| Stage::new(pipeline, stage))
                 .collect(),
             memory: None,
@@ -202,8 +202,8 @@ impl<'a> Scheduler<'a> {
             outputs: Vec::new(),
             ..self.pipeline[original].clone()
         });
-        for stage in exprs::stages(&self.pipeline, copy) {
-            exprs::redirect(&mut self.pipeline, stage, |source| {
+        for stage in self.pipeline.stages(copy) {
+            self.pipeline.redirect(stage, |source| {
                 (source == Source::Func(original)).then_some(copy)
             });
             // Only now that the copy reads itself can its hazards be seen.
@@ -213,8 +213,8 @@ impl<'a> Scheduler<'a> {
     }
 
     pub(super) fn record_reads(&mut self, func: FuncId) {
-        for stage in exprs::stages(&self.pipeline, func) {
-            for (source, _) in exprs::sources(&self.pipeline, stage) {
+        for stage in self.pipeline.stages(func) {
+            for (source, _) in self.pipeline.sources(stage) {
                 self.readers.entry(source).or_default().push(func);
             }
         }
@@ -251,14 +251,15 @@ impl<'a> Scheduler<'a> {
     /// Whether `func` is substituted into its callers, which one with updates cannot be.
     pub(super) fn is_substituted(&self, func: FuncId) -> bool {
         let has_value = || {
-            exprs::definition(&self.pipeline, StageId::first(func))
+            self.pipeline
+                .definition(StageId::first(func))
                 .is_some_and(|pure| !pure.values.is_empty())
         };
         self.is_inline(func) && self.state(func).stages.len() == 1 && has_value()
     }
 
     pub(super) fn is_extern(&self, func: FuncId) -> bool {
-        exprs::definition(&self.pipeline, StageId::first(func)).is_none()
+        self.pipeline.definition(StageId::first(func)).is_none()
     }
 
     pub(super) fn name(&self, func: FuncId) -> String {

@@ -69,8 +69,9 @@ fn whole_funcs(outcome: &Outcome) -> FxHashMap<&str, bool> {
         .map(|name| (name.as_str(), false))
         .collect();
     for func in pipeline.func_ids() {
-        let mut sources =
-            schedule::stages(pipeline, func).flat_map(|stage| schedule::sources(pipeline, stage));
+        let mut sources = pipeline
+            .stages(func)
+            .flat_map(|stage| pipeline.sources(stage));
         let has_whole_producers = sources.all(|(source, _)| match source {
             Source::Func(producer) => {
                 is_whole.get(pipeline[producer].name.text.as_str()) == Some(&true)

@@ -2,6 +2,7 @@
 //! what may stand where.
 
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack;
 
 use crate::pipeline::Name;
 
@@ -205,36 +206,42 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
-    /// Each operator with its spelling and how tightly it binds, in the order of the variants.
+    /// Each operator with its quoted spelling and how tightly it binds, in the order of the variants.
     const TABLE: [(Self, &'static str, u8); 18] = [
-        (Self::Multiply, "*", 9),
-        (Self::Divide, "/", 9),
-        (Self::Remainder, "%", 9),
-        (Self::Add, "+", 8),
-        (Self::Subtract, "-", 8),
-        (Self::ShiftLeft, "<<", 7),
-        (Self::ShiftRight, ">>", 7),
-        (Self::BitAnd, "&", 6),
-        (Self::BitXor, "^", 5),
-        (Self::BitOr, "|", 4),
-        (Self::Equal, "==", 3),
-        (Self::NotEqual, "!=", 3),
-        (Self::Less, "<", 3),
-        (Self::LessOrEqual, "<=", 3),
-        (Self::Greater, ">", 3),
-        (Self::GreaterOrEqual, ">=", 3),
-        (Self::And, "&&", 2),
-        (Self::Or, "||", 1),
+        (Self::Multiply, "`*`", 9),
+        (Self::Divide, "`/`", 9),
+        (Self::Remainder, "`%`", 9),
+        (Self::Add, "`+`", 8),
+        (Self::Subtract, "`-`", 8),
+        (Self::ShiftLeft, "`<<`", 7),
+        (Self::ShiftRight, "`>>`", 7),
+        (Self::BitAnd, "`&`", 6),
+        (Self::BitXor, "`^`", 5),
+        (Self::BitOr, "`|`", 4),
+        (Self::Equal, "`==`", 3),
+        (Self::NotEqual, "`!=`", 3),
+        (Self::Less, "`<`", 3),
+        (Self::LessOrEqual, "`<=`", 3),
+        (Self::Greater, "`>`", 3),
+        (Self::GreaterOrEqual, "`>=`", 3),
+        (Self::And, "`&&`", 2),
+        (Self::Or, "`||`", 1),
     ];
 
     pub(super) fn from_spelling(spelling: &str) -> Option<Self> {
         Self::TABLE
             .iter()
-            .find(|row| row.1 == spelling)
+            .find(|row| row.0.spelling() == spelling)
             .map(|row| row.0)
     }
 
     pub(crate) fn spelling(self) -> &'static str {
+        let quoted = self.quoted();
+        &quoted[1..quoted.len() - 1]
+    }
+
+    /// As a message shows it.
+    pub(crate) fn quoted(self) -> &'static str {
         Self::TABLE[self as usize].1
     }
 
@@ -244,6 +251,21 @@ impl Operator {
 
     pub(crate) fn is_comparison(self) -> bool {
         self.precedence() == Self::Equal.precedence()
+    }
+}
+
+impl Import {
+    /// Whether it brings in `name`, if the file has it.
+    pub(crate) fn brings(&self, name: &str) -> bool {
+        self.names.is_empty() || self.names.iter().any(|wanted| wanted.text == name)
+    }
+}
+
+/// A tree may be too deep to drop on any one stack.
+impl Drop for Expr {
+    fn drop(&mut self) {
+        let kind = self.take_kind();
+        stack::grow(|| drop(kind));
     }
 }
 
@@ -274,6 +296,17 @@ impl Pattern {
 }
 
 impl Expr {
+    pub(super) fn take(&mut self) -> Self {
+        Self {
+            kind: self.take_kind(),
+            span: self.span,
+        }
+    }
+
+    pub(super) fn take_kind(&mut self) -> ExprKind {
+        std::mem::replace(&mut self.kind, ExprKind::Bool(false))
+    }
+
     pub(crate) fn as_name(&self) -> Option<&str> {
         match &self.kind {
             ExprKind::Name(name) => Some(name),
@@ -327,6 +360,11 @@ impl<'a> FreeNames<'a, '_> {
 
     fn expr(&mut self, expr: &'a Expr) {
         let outer = self.bound.len();
+        stack::grow(|| self.parts(expr));
+        self.bound.truncate(outer);
+    }
+
+    fn parts(&mut self, expr: &'a Expr) {
         match &expr.kind {
             ExprKind::Integer(_) | ExprKind::Float(_) | ExprKind::Bool(_) | ExprKind::Text(_) => {}
             ExprKind::Name(name) if self.bound.contains(&name.as_str()) => {}
@@ -369,7 +407,6 @@ impl<'a> FreeNames<'a, '_> {
                 self.expr(item);
             }
         }
-        self.bound.truncate(outer);
     }
 
     fn statement(&mut self, statement: &'a Statement) {

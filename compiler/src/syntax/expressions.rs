@@ -229,7 +229,7 @@ impl Parser<'_, '_> {
         let mut items = self.list(if is_list { "]" } else { ")" }, Self::item)?;
         let kind = match items.as_slice() {
             [only] if !is_list || matches!(only.kind, ExprKind::Comprehension(..)) => {
-                items.remove(0).kind
+                items[0].take_kind()
             }
             _ if is_list => ExprKind::List(items),
             _ => ExprKind::Tuple(items),

@@ -1,6 +1,7 @@
 //! Parses a file and everything that it imports.
 
 use std::path::{Path, PathBuf};
+use sylvite_verifier::stack;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::{Sink, Sources, Span};
@@ -116,7 +117,7 @@ impl Loader<'_> {
             })
             .ok()?;
         self.seen.insert(identity.clone(), None);
-        let index = self.unit(whole);
+        let index = stack::grow(|| self.unit(whole));
         self.seen.insert(identity, Some(index));
         Some(index)
     }

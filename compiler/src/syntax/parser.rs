@@ -1,6 +1,7 @@
 //! The parser's cursor, and how it finds its feet after a mistake.
 
 use sylvite_verifier::diag::{Sink, Span};
+use sylvite_verifier::stack;
 
 use super::ast::{Statement, StatementKind};
 use super::diagnostics::{Expected, TooDeep, Unclosed};
@@ -201,14 +202,13 @@ impl<'a> Parser<'a, '_> {
         if self.nesting == MAX_NESTING {
             return Err(self.too_deep(MAX_NESTING));
         }
-        let outer = (
-            std::mem::replace(&mut self.in_brackets, in_brackets),
-            self.depth,
-        );
+        let was_in_brackets = std::mem::replace(&mut self.in_brackets, in_brackets);
+        let depth = self.depth;
         self.nesting += 1;
-        let result = parse(self);
+        let result = stack::grow(|| parse(self));
         self.nesting -= 1;
-        (self.in_brackets, self.depth) = outer;
+        self.in_brackets = was_in_brackets;
+        self.depth = depth;
         result
     }
 

@@ -198,7 +198,7 @@ impl Parser<'_, '_> {
         let kind = if self.at("(") {
             let mut elements = self.list(")", Self::postfixed)?;
             if elements.len() == 1 {
-                elements.remove(0).kind
+                elements[0].take_kind()
             } else {
                 ExprKind::Tuple(elements)
             }
@@ -334,12 +334,10 @@ impl Parser<'_, '_> {
 
     fn precondition(&mut self) -> Parsed<StatementKind> {
         self.advance();
-        let mut arguments = match self.expression()? {
-            Expr {
-                kind: ExprKind::Tuple(items),
-                ..
-            } => items,
-            condition => vec![condition],
+        let mut first = self.expression()?;
+        let mut arguments = match &mut first.kind {
+            ExprKind::Tuple(items) => std::mem::take(items),
+            _ => vec![first],
         };
         while self.eat(",") {
             arguments.push(self.expression()?);
@@ -380,21 +378,22 @@ impl Parser<'_, '_> {
             .map(StatementKind::Definition)
     }
 
-    /// Takes `target` apart, and reads the value after the `=`.
+    /// Takes the left side apart, and reads the value after the `=`.
     fn definition(
         &mut self,
-        target: Expr,
+        mut base: Expr,
         operator: Option<(Operator, sylvite_verifier::diag::Span)>,
     ) -> Parsed<Definition> {
-        let left = target.span;
-        let (mut base, coordinates) = match target.kind {
-            ExprKind::Call(base, coordinates) => (*base, Some(coordinates)),
-            _ => (target, None),
-        };
+        let left = base.span;
+        let mut coordinates = None;
+        if let ExprKind::Call(inner, written) = &mut base.kind {
+            coordinates = Some(std::mem::take(written));
+            base = inner.take();
+        }
         let mut indices = Vec::new();
-        while let ExprKind::Index(inner, more) = base.kind {
-            indices.splice(0..0, more);
-            base = *inner;
+        while let ExprKind::Index(inner, more) = &mut base.kind {
+            indices.splice(0..0, std::mem::take(more));
+            base = inner.take();
         }
         let Some(name) = base.to_name() else {
             self.sink.report(BadTarget { at: left });

@@ -9,7 +9,7 @@ use crate::check::diagnostics::{
 use crate::check::scope::value::{Array, Operand, Value};
 use crate::check::scope::{Meaning, ScopeId};
 use crate::check::{Checked, Checker, Poison};
-use crate::pipeline::{BinaryOp, ExprId, Name, Source, Stride};
+use crate::pipeline::{BinaryOp, ExprId, Name, Schedule, Source, Stride};
 use crate::suggest::{self, closest, counted};
 use crate::syntax::ast::{self, ExprKind, StatementKind};
 
@@ -17,6 +17,8 @@ pub(crate) struct Instance<'a> {
     /// The call, or the name of the pipeline being compiled.
     span: Span,
     pub call_depth: usize,
+    /// Of its body.
+    pub scope: ScopeId,
     arguments: FxHashMap<&'a str, Operand<'a>>,
     pub declares_output: bool,
     pub outputs: Vec<usize>,
@@ -24,61 +26,65 @@ pub(crate) struct Instance<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(crate) fn run_pipeline(&mut self, pipeline: &'a ast::Pipeline) {
-        self.enter(
-            pipeline,
-            self.state.scopes.current,
-            FxHashMap::default(),
-            pipeline.name.span,
-        );
+    /// Checks the chosen pipeline, and gives its schedules.
+    pub(crate) fn run_pipeline(
+        &mut self,
+        pipeline: &'a ast::Pipeline,
+        file: ScopeId,
+    ) -> Vec<Schedule> {
+        let mut instance =
+            self.instantiate(pipeline, file, FxHashMap::default(), pipeline.name.span);
         self.check_unused_deferred();
         self.make_names_unique();
-        let schedules = self
-            .state
-            .instances
-            .last_mut()
-            .map(|instance| std::mem::take(&mut instance.schedules));
-        for (name, body, scope) in schedules.into_iter().flatten() {
-            self.expand_schedule(name, body, scope);
-        }
+        let written = std::mem::take(&mut instance.schedules);
+        self.stack.instances.push(instance);
+        let expand = |(name, body, scope)| self.expand_schedule(name, body, scope).ok();
+        let schedules = written.into_iter().filter_map(expand).collect();
+        self.stack.instances.pop();
+        schedules
     }
 
-    /// Runs the body, and leaves its instance on the stack.
-    fn enter(
+    /// Runs the body of a pipeline.
+    fn instantiate(
         &mut self,
         pipeline: &'a ast::Pipeline,
         file: ScopeId,
         arguments: FxHashMap<&'a str, Operand<'a>>,
         span: Span,
-    ) {
-        let (call_depth, outputs, schedules) = (self.state.calls.len(), Vec::new(), Vec::new());
-        self.state.instances.push(Instance {
-            span,
-            call_depth,
-            arguments,
-            declares_output: false,
-            outputs,
-            schedules,
-        });
+    ) -> Instance<'a> {
         self.within(file, true, |checker| {
+            checker.stack.instances.push(Instance {
+                span,
+                call_depth: checker.stack.calls.len(),
+                scope: checker.scopes.current,
+                arguments,
+                declares_output: false,
+                outputs: Vec::new(),
+                schedules: Vec::new(),
+            });
             if checker.run(&pipeline.body, false).is_ok() {
                 checker.check_outputs(pipeline);
             }
-        });
+            checker
+                .stack
+                .instances
+                .pop()
+                .expect("the instance was pushed above")
+        })
     }
 
     fn check_outputs(&mut self, pipeline: &'a ast::Pipeline) {
-        let Some(instance) = self.state.instances.last() else {
+        let Some(instance) = self.stack.instances.last() else {
             return;
         };
         let unused: Vec<String> = (self.pipeline.func_ids().rev())
             .filter(|func| {
-                self.state.funcs[func.index()].used_at.is_none()
+                self.facts.funcs[func.index()].used_at.is_none()
                     && self.pipeline[*func].outputs.is_empty()
             })
             .map(|func| self.pipeline[func].name.text.clone())
             .collect();
-        if !instance.declares_output && !self.state.has_lost_names {
+        if !instance.declares_output && !self.damage.has_lost_names {
             let name = unused.first().map_or("out", String::as_str).to_owned();
             self.error(NoOutput {
                 at: pipeline.name.span,
@@ -88,10 +94,10 @@ impl<'a> Checker<'a> {
             return;
         }
         for index in instance.outputs.clone() {
-            let output = &mut self.state.outputs[index];
+            let output = &mut self.facts.outputs[index];
             let (name, is_defined) = (output.name, output.func.is_some());
             output.func.get_or_insert(Err(Poison));
-            if !is_defined && !self.state.suspects.contains(name.text.as_str()) {
+            if !is_defined && !self.damage.is_suspect(name.text.as_str()) {
                 let candidate = closest(&name.text, unused.iter().map(String::as_str))
                     .or(unused.first().map(String::as_str));
                 let advice = match candidate {
@@ -119,13 +125,12 @@ impl<'a> Checker<'a> {
     ) -> Checked<Value<'a>> {
         let arguments = self.pipeline_arguments(pipeline, arguments, span)?;
         let instance = self.descend(span, |checker| {
-            let outer = (
-                std::mem::take(&mut checker.state.definitions),
-                std::mem::take(&mut checker.state.blocks),
-            );
-            checker.enter(pipeline, file, arguments, span);
-            (checker.state.definitions, checker.state.blocks) = outer;
-            checker.state.instances.pop().ok_or(Poison)
+            let definitions = std::mem::take(&mut checker.stack.definitions);
+            let blocks = std::mem::take(&mut checker.stack.blocks);
+            let instance = checker.instantiate(pipeline, file, arguments, span);
+            checker.stack.definitions = definitions;
+            checker.stack.blocks = blocks;
+            Ok(instance)
         })?;
         let mut outputs = self.each(instance.outputs, |checker, index| {
             checker
@@ -159,9 +164,9 @@ impl<'a> Checker<'a> {
                 }
                 StatementKind::Param(setting) | StatementKind::Const(setting) => {
                     others.push(&setting.name.text);
-                    self.state
+                    self.scopes
                         .words
-                        .extend(super::params::enumeration(setting).unwrap_or_default());
+                        .extend(super::constants::enumeration(setting).unwrap_or_default());
                 }
                 _ => {}
             }
@@ -216,14 +221,16 @@ impl<'a> Checker<'a> {
         Ok(named)
     }
 
-    /// What the call of the current pipeline gave for `name`.
+    /// What the call of the current pipeline gave for `name`, if this is the pipeline's own.
     pub(crate) fn take_argument(&mut self, name: &str) -> Option<Operand<'a>> {
-        self.state.instances.last_mut()?.arguments.remove(name)
+        let instance = self.stack.instances.last_mut()?;
+        let is_own = instance.scope == self.scopes.current;
+        is_own.then(|| instance.arguments.remove(name))?
     }
 
     pub(crate) fn missing_argument(&mut self, name: &Name) -> Poison {
         let at = self
-            .state
+            .stack
             .instances
             .last()
             .map_or(name.span, |instance| instance.span);

@@ -1,5 +1,6 @@
 //! Checks domains and their axes.
 
+use crate::check::scope::Kind;
 use sylvite_verifier::diag::Span;
 
 use crate::check::diagnostics::NoSuchAxis;
@@ -33,8 +34,8 @@ impl<'a> Checker<'a> {
                     false,
                 )
             });
-        self.state.has_lost_names |= domain.is_err();
-        self.declare(name, "a domain", domain.map(Value::Domain));
+        self.damage.has_lost_names |= domain.is_err();
+        self.declare(name, Kind::Domain, domain.map(Value::Domain));
         if let (Ok(domain), Some(predicate)) = (domain, predicate) {
             let mut meaning = self.meaning_of("", predicate, None);
             if let Meaning::Known(Ok(operand)) = &meaning
@@ -42,13 +43,13 @@ impl<'a> Checker<'a> {
             {
                 meaning = Meaning::Known(Err(Poison));
             }
-            self.state.domains[domain.index()].predicate = Some(meaning);
+            self.facts.domains[domain.index()].predicate = Some(meaning);
         }
     }
 
     pub(crate) fn new_domain(&mut self, domain: Domain, is_bound: bool) -> DomainId {
         self.pipeline.domains.push(domain);
-        self.state.domains.push(DomainFacts {
+        self.facts.domains.push(DomainFacts {
             predicate: None,
             is_bound,
         });
@@ -147,7 +148,7 @@ impl<'a> Checker<'a> {
 
     /// The domain's `where`, as the current definition sees it.
     pub(crate) fn domain_predicate(&mut self, domain: DomainId) -> Checked<Option<ExprId>> {
-        let operand = match self.state.domains[domain.index()].predicate.clone() {
+        let operand = match self.facts.domains[domain.index()].predicate.clone() {
             Some(Meaning::Known(operand)) => operand?,
             Some(Meaning::Deferred(index)) => self.expand_deferred(index)?,
             _ => return Ok(None),
@@ -160,7 +161,7 @@ impl<'a> Checker<'a> {
         let mut domains: Vec<(DomainId, Span)> = Vec::new();
         for part in self.parts(roots.iter().copied()) {
             if let ExprKind::Axis(domain, _) = self.pipeline[part].kind
-                && !self.state.domains[domain.index()].is_bound
+                && !self.facts.domains[domain.index()].is_bound
                 && domains.iter().all(|(known, _)| *known != domain)
             {
                 domains.push((domain, self.pipeline[part].span));

@@ -1,5 +1,6 @@
 //! Checks extern functions and extern stages.
 
+use crate::check::scope::Kind;
 use sylvite_verifier::diag::Span;
 
 use crate::check::diagnostics::ExternConflict;
@@ -30,7 +31,7 @@ impl<'a> Checker<'a> {
                 result: result?,
             })
         });
-        self.declare(name, "an extern function", id.map(Value::Extern));
+        self.declare(name, Kind::Extern, id.map(Value::Extern));
     }
 
     fn passable_type(&mut self, ty: &'a ast::Expr) -> Checked<ScalarType> {
@@ -175,7 +176,7 @@ impl<'a> Checker<'a> {
             }
         };
         if let Source::Func(func) = source {
-            self.state.funcs[func.index()].used_at.get_or_insert(span);
+            self.facts.funcs[func.index()].used_at.get_or_insert(span);
         }
         Ok(ExternArgument::Array {
             source,

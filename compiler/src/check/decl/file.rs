@@ -1,6 +1,7 @@
 //! Runs what lies outside pipelines: imports, helpers and constants.
 
 use crate::check::diagnostics::NotInImport;
+use crate::check::scope::Kind;
 use crate::check::scope::value::Value;
 use crate::check::scope::{Binding, Meaning, ScopeId};
 use crate::check::{Checker, Poison};
@@ -9,15 +10,16 @@ use crate::syntax::Unit;
 use crate::syntax::ast::{Import, StatementKind};
 
 impl<'a> Checker<'a> {
-    /// Leaves the last unit's scope current.
-    pub(crate) fn run_files(&mut self, units: &'a [Unit]) {
+    /// Gives the scope of the last unit.
+    pub(crate) fn run_files(&mut self, units: &'a [Unit]) -> ScopeId {
         let mut scopes = Vec::new();
         for unit in units {
+            self.defines.unit = scopes.len();
             // Imports have a scope of their own, so that the file's names may hide them.
-            let imported = self.state.scopes.create(None, true);
-            let own = self.state.scopes.create(Some(imported), true);
-            self.state.scopes.current = own;
-            self.state.blocks = vec![&unit.statements];
+            let imported = self.scopes.create(None, true);
+            let own = self.scopes.create(Some(imported), true);
+            self.scopes.current = own;
+            self.stack.blocks = vec![&unit.statements];
             let mut others = Vec::new();
             for statement in &unit.statements {
                 match &statement.kind {
@@ -32,7 +34,7 @@ impl<'a> Checker<'a> {
                     }
                     StatementKind::Pipeline(pipeline) => self.declare(
                         &pipeline.name,
-                        "a pipeline",
+                        Kind::Pipeline,
                         Ok(Value::Pipeline(pipeline, own)),
                     ),
                     StatementKind::Helper(_) | StatementKind::Broken(_) => {
@@ -46,21 +48,22 @@ impl<'a> Checker<'a> {
                 .for_each(|statement| self.statement(statement));
             scopes.push(own);
         }
+        self.scopes.current
     }
 
     /// `from` is `None` if the file could not be read.
     fn import(&mut self, import: &'a Import, from: Option<ScopeId>, into: ScopeId) {
         let Some(from) = from else {
-            self.state.suspects_all = true;
+            self.damage.has_failed_import = true;
             return;
         };
-        let available = self.state.scopes.names_in(from);
+        let available = self.scopes.names_in(from);
         for name in import
             .names
             .iter()
             .filter(|name| !available.contains(&name.text.as_str()))
         {
-            if !self.state.suspects.contains(name.text.as_str()) {
+            if !self.damage.is_suspect(name.text.as_str()) {
                 let advice = suggest::choices(&name.text, "names in it", available.iter().copied());
                 self.error(NotInImport {
                     at: name.span,
@@ -75,21 +78,14 @@ impl<'a> Checker<'a> {
                 Binding {
                     meaning: Meaning::Known(Err(Poison)),
                     span: name.span,
-                    kind: "an import",
+                    kind: Kind::Import,
                 },
             );
         }
-        let is_wanted = |name: &&str| {
-            import.names.is_empty() || import.names.iter().any(|wanted| wanted.text == *name)
-        };
-        for name in available.into_iter().filter(is_wanted) {
-            let earlier = self
-                .state
-                .scopes
-                .find_in(into, name)
-                .map(|binding| binding.span);
+
+        for name in available.into_iter().filter(|name| import.brings(name)) {
+            let earlier = self.scopes.find_in(into, name).map(|binding| binding.span);
             if let Some(binding) = self
-                .state
                 .scopes
                 .find_in(from, name)
                 .filter(|binding| Some(binding.span) != earlier)

@@ -1,5 +1,6 @@
 //! Expands a schedule into plain chains of directives. The scheduler gives them their meaning.
 
+use crate::check::scope::Kind;
 use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Span;
 
@@ -22,8 +23,8 @@ pub(crate) struct Expansion {
 impl<'a> Checker<'a> {
     /// Schedules are expanded last, when every func has its name.
     pub(crate) fn note_schedule(&mut self, name: &'a Name, body: &'a [ast::Statement]) {
-        let scope = self.state.scopes.current;
-        let Some(instance) = self.state.instances.last_mut() else {
+        let scope = self.scopes.current;
+        let Some(instance) = self.stack.instances.last_mut() else {
             return;
         };
         if let Some((earlier, ..)) = instance
@@ -51,23 +52,18 @@ impl<'a> Checker<'a> {
         name: &Name,
         body: &'a [ast::Statement],
         scope: ScopeId,
-    ) {
-        self.state.schedule = Some(Expansion::default());
-        if self
-            .within(scope, false, |checker| checker.run(body, false))
-            .is_ok()
-        {
-            let statements = std::mem::take(&mut self.expansion().statements);
-            self.pipeline.schedules.push(Schedule {
-                name: name.clone(),
-                statements,
-            });
-        }
-        self.state.schedule = None;
+    ) -> Checked<Schedule> {
+        self.stack.schedule = Some(Expansion::default());
+        let outcome = self.within(scope, false, |checker| checker.run(body, false));
+        let statements = self.stack.schedule.take().unwrap_or_default().statements;
+        outcome.map(|_| Schedule {
+            name: name.clone(),
+            statements,
+        })
     }
 
     fn expansion(&mut self) -> &mut Expansion {
-        self.state.schedule.get_or_insert_default()
+        self.stack.schedule.get_or_insert_default()
     }
 
     /// `receiver.name(arguments)`. Chains among the arguments become statements before this one.
@@ -79,7 +75,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Value<'a>> {
         if let Some(class @ ("Var" | "LoopLevel")) = receiver.as_name()
-            && self.state.scopes.find(class).is_none()
+            && self.scopes.find(class).is_none()
         {
             let advice = "write `compute_at(g, outermost)`, `compute_at(g, y)`, `compute_root()` or `compute_inline()`";
             return Err(self.misplaced(span, "a loop level of Halide's", advice));
@@ -130,7 +126,7 @@ impl<'a> Checker<'a> {
                         continue;
                     };
                     let first = if let Source::Func(func) = source {
-                        self.state.funcs[func.index()].first_implicit
+                        self.facts.funcs[func.index()].first_implicit
                     } else {
                         0
                     };
@@ -153,7 +149,7 @@ impl<'a> Checker<'a> {
         let source = match &operand.value {
             Value::Array(array) => array.source,
             Value::Output(index) => Source::Func(
-                self.state.outputs[*index]
+                self.facts.outputs[*index]
                     .func
                     .ok_or(crate::check::Poison)??,
             ),
@@ -247,9 +243,9 @@ impl<'a> Checker<'a> {
             return self.arguments_for(&operand);
         };
         // A loop may share its name with a helper, a built-in or a `let` of the algorithm.
-        let binding = self.state.scopes.find(&name.text);
+        let binding = self.scopes.find(&name.text);
         if binding.is_none_or(|binding| {
-            matches!(binding.kind, "a helper" | "a pipeline")
+            matches!(binding.kind, Kind::Helper | Kind::Pipeline)
                 || matches!(binding.meaning, crate::check::scope::Meaning::Deferred(_))
         }) {
             return Ok(vec![Argument::Name(name)]);

@@ -1,5 +1,6 @@
 //! Checks the declarations of inputs and outputs.
 
+use crate::check::scope::Kind;
 use std::rc::Rc;
 
 use sylvite_verifier::diag::Span;
@@ -42,7 +43,7 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn buffer(&mut self, buffer: &'a ast::Buffer) -> Checked<()> {
         self.check_rank(buffer.dimensions.len(), buffer.name.span)?;
-        let is_called = self.state.instances.len() > 1;
+        let is_called = self.stack.is_in_called_pipeline();
         let value = match (buffer.is_output, is_called) {
             (true, _) => self.output(buffer, is_called),
             (false, true) => self.supplied_input(buffer),
@@ -52,9 +53,9 @@ impl<'a> Checker<'a> {
         self.declare(
             &buffer.name,
             if buffer.is_output {
-                "an output"
+                Kind::Output
             } else {
-                "an input"
+                Kind::Input
             },
             value,
         );
@@ -87,7 +88,7 @@ impl<'a> Checker<'a> {
     }
 
     fn output(&mut self, declared: &'a ast::Buffer, is_called: bool) -> Checked<Value<'a>> {
-        if let Some(instance) = self.state.instances.last_mut() {
+        if let Some(instance) = self.stack.instances.last_mut() {
             instance.declares_output = true;
         }
         let types = self.types(&declared.element)?;
@@ -129,8 +130,8 @@ impl<'a> Checker<'a> {
             declared.element.span,
             declared.dimensions.len(),
         );
-        let index = self.state.outputs.len();
-        self.state.outputs.push(Output {
+        let index = self.facts.outputs.len();
+        self.facts.outputs.push(Output {
             name,
             types,
             type_span,
@@ -139,7 +140,7 @@ impl<'a> Checker<'a> {
             buffers,
             func: None,
         });
-        if let Some(instance) = self.state.instances.last_mut() {
+        if let Some(instance) = self.stack.instances.last_mut() {
             instance.outputs.push(index);
         }
         Ok(Value::Output(index))
@@ -149,7 +150,6 @@ impl<'a> Checker<'a> {
         let mut found = false;
         expr.for_each_free_name(&mut |name, _| {
             found |= self
-                .state
                 .scopes
                 .find(name)
                 .is_some_and(|binding| matches!(binding.meaning, Meaning::Unset(_)));
@@ -226,10 +226,10 @@ impl<'a> Checker<'a> {
 
     /// The name that an input's extent introduces, if it is a new one.
     pub(crate) fn new_extent(&self, extent: &'a ast::Expr) -> Option<&'a str> {
-        let binding = |name| self.state.scopes.find(name).map(|binding| binding.kind);
+        let binding = |name| self.scopes.find(name).map(|binding| binding.kind);
         extent
             .as_name()
-            .filter(|name| matches!(binding(name), None | Some("a pipeline" | "a helper")))
+            .filter(|name| matches!(binding(name), None | Some(Kind::Pipeline | Kind::Helper)))
     }
 
     fn bind_extent(
@@ -252,12 +252,12 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn declare_extent(&mut self, name: &'a str, span: Span, meaning: Meaning<'a>) {
         self.bind_in(
-            self.state.scopes.current,
+            self.scopes.current,
             name,
             crate::check::scope::Binding {
                 meaning,
                 span,
-                kind: "an extent",
+                kind: Kind::Extent,
             },
         );
     }
@@ -274,10 +274,7 @@ impl<'a> Checker<'a> {
                 "an output needs a size: use an input's extent, or a `param`",
             ));
         }
-        self.state.is_in_shape = true;
-        let operand = self.eval(expr);
-        self.state.is_in_shape = false;
-        let operand = operand?;
+        let operand = self.in_mode(|mode| mode.is_in_shape = true, |checker| checker.eval(expr))?;
         let size = self.uniform_coordinate(&operand, what)?;
         if self.as_constant(size).is_some() {
             self.known_within(&operand, what, 0, i32::MAX.into())?;

@@ -1,6 +1,9 @@
 //! Runs statements, and says which may stand where.
 
+use sylvite_verifier::stack;
+
 use crate::check::diagnostics::{LetLostInLoop, UnusedValue};
+use crate::check::scope::Kind;
 use crate::check::scope::Meaning;
 use crate::check::scope::value::Value;
 use crate::check::{Checked, Checker, Poison};
@@ -13,7 +16,7 @@ impl<'a> Checker<'a> {
         statements: &'a [Statement],
         wants_value: bool,
     ) -> Checked<Value<'a>> {
-        self.state.blocks.push(statements);
+        self.stack.blocks.push(statements);
         let result = match statements.split_last() {
             Some((last, others)) if wants_value => {
                 others
@@ -28,7 +31,7 @@ impl<'a> Checker<'a> {
                 Ok(Value::Nothing)
             }
         };
-        self.state.blocks.pop();
+        self.stack.blocks.pop();
         result
     }
 
@@ -50,13 +53,12 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn statement(&mut self, statement: &'a Statement) {
-        let said_outside = std::mem::take(&mut self.state.said);
-        let outcome = self
-            .spend(1, statement.span)
-            .and_then(|()| self.check_place(statement))
-            .and_then(|()| self.execute(statement));
-        self.state.said = said_outside;
-        if outcome.is_err() && !self.state.is_exhausted {
+        let outcome = self.as_statement(|checker| {
+            checker.spend(1, statement.span)?;
+            checker.check_place(statement)?;
+            stack::grow(|| checker.execute(statement))
+        });
+        if outcome.is_err() && !self.budget.is_exhausted() {
             self.suspect(statement);
         }
     }
@@ -67,8 +69,8 @@ impl<'a> Checker<'a> {
             StatementKind::Helper(helper) => {
                 self.declare(
                     &helper.name,
-                    "a helper",
-                    Ok(Value::Function(&helper.function, self.state.scopes.current)),
+                    Kind::Helper,
+                    Ok(Value::Function(&helper.function, self.scopes.current)),
                 );
             }
             StatementKind::ExternFunction {
@@ -87,7 +89,9 @@ impl<'a> Checker<'a> {
             StatementKind::Require(arguments) => {
                 return self.precondition(arguments, statement.span);
             }
-            StatementKind::FastMath => self.pipeline.fast_math |= self.state.instances.len() == 1,
+            StatementKind::FastMath => {
+                self.pipeline.fast_math |= !self.stack.is_in_called_pipeline()
+            }
             StatementKind::For {
                 pattern,
                 sequence,
@@ -114,10 +118,9 @@ impl<'a> Checker<'a> {
             ..
         }) = body.last().map(|last| &last.kind)
             && let Some(outer) = self
-                .state
                 .scopes
                 .find(&name.text)
-                .filter(|_| self.state.schedule.is_none())
+                .filter(|_| self.stack.schedule.is_none())
         {
             self.warn(LetLostInLoop {
                 at: name.span,
@@ -128,11 +131,8 @@ impl<'a> Checker<'a> {
     }
 
     fn check_place(&mut self, statement: &'a Statement) -> Checked<()> {
-        let instance = self.state.instances.last();
-        let in_algorithm = instance.is_some() && self.state.schedule.is_none();
-        let in_signature = in_algorithm
-            && self.state.definitions.is_empty()
-            && instance.is_some_and(|instance| instance.call_depth == self.state.calls.len());
+        let in_algorithm = self.stack.is_in_algorithm();
+        let in_signature = self.stack.is_in_signature();
         const IN_PIPELINE: &str = "it belongs directly inside `pipeline name { ... }`";
         const IN_ALGORITHM: &str =
             "it belongs inside `pipeline name { ... }`, outside any schedule";
@@ -147,7 +147,6 @@ impl<'a> Checker<'a> {
             StatementKind::Schedule { .. } if !in_signature => ("a schedule", IN_PIPELINE),
             StatementKind::FastMath if !in_signature => ("`fast_math`", IN_PIPELINE),
             StatementKind::Definition(definition) if !in_algorithm => match self
-                .state
                 .scopes
                 .find(&definition.name.text)
                 .map(|binding| &binding.meaning)
@@ -167,26 +166,26 @@ impl<'a> Checker<'a> {
 
     /// Stops later uses of what a failed statement would have declared from being reported.
     fn suspect(&mut self, statement: &'a Statement) {
-        self.state.has_lost_names = true;
+        self.damage.has_lost_names = true;
         match &statement.kind {
             StatementKind::Broken(names) => {
-                self.state.has_broken_text = true;
-                self.state.suspects.extend(names.iter().map(String::as_str));
+                self.damage.has_broken_text = true;
+                self.damage.suspect(names.iter().map(String::as_str));
             }
             StatementKind::For { body, .. } => {
-                body.iter().for_each(|statement| self.suspect(statement))
+                stack::grow(|| body.iter().for_each(|statement| self.suspect(statement)))
             }
             StatementKind::Expr(expr) => self.suspect_branches(expr),
             StatementKind::Buffer(buffer) => {
-                self.state.suspects.insert(&buffer.name.text);
-                self.state.suspects.extend(
+                self.damage.suspect([buffer.name.text.as_str()]);
+                self.damage.suspect(
                     buffer
                         .dimensions
                         .iter()
                         .filter_map(|dimension| dimension.extent.as_name()),
                 );
             }
-            _ => self.state.suspects.extend(
+            _ => self.damage.suspect(
                 statement
                     .declared_names()
                     .iter()
@@ -205,7 +204,7 @@ impl<'a> Checker<'a> {
             } => {
                 std::iter::once(then)
                     .chain(otherwise)
-                    .for_each(|branch| self.suspect_branches(branch));
+                    .for_each(|branch| stack::grow(|| self.suspect_branches(branch)));
             }
             _ => {}
         }
@@ -226,7 +225,7 @@ impl<'a> Checker<'a> {
             for (name, element) in names {
                 self.rename_new_func(&element.value, first_new, name.clone());
             }
-            return self.bind_pattern(pattern, "a `let`", operand);
+            return self.bind_pattern(pattern, Kind::Let, operand);
         };
         let mut meaning = self.meaning_of(&name.text, value, ty);
         match &mut meaning {
@@ -234,16 +233,16 @@ impl<'a> Checker<'a> {
                 self.name_new_funcs(first_new, name, Some(&operand.value));
                 self.name_chain(name, operand);
             }
-            Meaning::Known(Err(Poison)) => self.state.has_lost_names = true,
+            Meaning::Known(Err(Poison)) => self.damage.has_lost_names = true,
             _ => {}
         }
-        self.bind(name, "a `let`", meaning);
+        self.bind(name, Kind::Let, meaning);
     }
 
     fn expression_statement(&mut self, expr: &'a Expr) -> Checked<()> {
         if let ExprKind::Call(callee, arguments) = &expr.kind
             && callee.as_name() == Some("require")
-            && self.state.schedule.is_none()
+            && self.stack.schedule.is_none()
         {
             return self.precondition(arguments, expr.span);
         }
@@ -252,7 +251,7 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let advice = match &expr.kind {
-            _ if self.state.schedule.is_some() => "a directive looks like `f.vectorize(x, 8)`",
+            _ if self.stack.schedule.is_some() => "a directive looks like `f.vectorize(x, 8)`",
             ExprKind::Binary {
                 operator: crate::syntax::ast::Operator::Equal,
                 ..

@@ -22,7 +22,7 @@ pub(super) use self::names::{
 };
 pub(super) use self::types::{
     ConstantOverflow, CoordinateType, DeclaredType, DivisionByZero, EmulatedHalf, FixedNoise,
-    FloatOverflow, HandleArithmetic, HandleCast, LerpWeight, LiteralRange, Mismatch, NarrowSum,
-    NoSuchType, NotCondition, OperandType, ReinterpretWidth, TupleSize, UnpassableType, UpdateType,
-    WrongKind,
+    FloatOverflow, HandleArithmetic, HandleCast, LerpWeight, LiteralRange, Mismatch,
+    NarrowArithmetic, NoSuchType, NotCondition, OperandType, ReinterpretWidth, TupleSize,
+    UnpassableType, UpdateType, WrongKind,
 };

@@ -149,11 +149,15 @@ sylvite_verifier::diagnostics! {
         wrong "func f(x) = lerp(0.0, 1.0, x)"
         right "func f(x) = lerp(0.0, 1.0, f32(x) / 100.0)"
 
-    /// A sum has the type of its terms, and wraps when it outgrows it.
-    warning T0018 NarrowSum { at: Span, ty: ScalarType, greatest: i128, wider: ScalarType }
-        message "this `{ty}` sum can wrap"
-        at at "`{ty}` holds at most {greatest}"
-        help "widen the terms first, as in `{wider}(...)`; if it should wrap, write `wrapping(...)` around it"
+    /// Arithmetic has the type of its operands, and wraps when it outgrows it. An 8- or 16-bit result
+    /// that can do so gets this warning if it is then saturated, widened, divided or given to `abs`,
+    /// and so does a sum over a domain.
+    warning T0018 NarrowArithmetic {
+        at: Span, ty: ScalarType, result: &'static str, least: i128, greatest: i128, wider: ScalarType,
+    }
+        message "this `{ty}` {result} can wrap"
+        at at "`{ty}` holds {least} to {greatest}"
+        help "widen the operands first, as in `{wider}(...)`; if it should wrap, write `wrapping(...)` around it"
         wrong "domain r = 0..3\nfunc f(x) = sum(image(x + r, 0)) / 3"
         right "domain r = 0..3\nfunc f(x) = sum(u16(image(x + r, 0))) / 3"
 

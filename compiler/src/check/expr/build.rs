@@ -1,26 +1,29 @@
-//! Makes typed expressions, folds constant ones, and walks and rewrites them.
+//! Makes typed expressions, and keeps the facts of each.
 
-use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::Span;
 
+use super::wrapping::Wrap;
 use crate::check::Checker;
 use crate::check::diagnostics::EmulatedHalf;
 use crate::pipeline::{BinaryOp, Expr, ExprId, ExprKind, MathFn, Scalar, ScalarType, UnaryOp};
-use crate::reference::arithmetic;
+use crate::range::Range;
 
-/// What the checker knows about one expression.
 #[derive(Clone, Copy)]
-pub(crate) struct Facts {
-    depth: usize,
+pub(crate) struct ExprFacts {
+    pub depth: usize,
     pub has_undef: bool,
     /// For the unsigned result of `abs`, the same value in its operand's type.
     pub signed: Option<ExprId>,
-    /// Made within `wrapping(...)`.
-    pub may_wrap: bool,
     /// For a variable, the serial number of the definition that binds it.
     pub definition: u32,
-    /// The least and greatest value of an integer.
-    pub range: (i128, i128),
+    pub range: Range,
+    pub wrap: Option<Wrap>,
+    /// Made within `wrapping(...)`.
+    pub may_wrap: bool,
+    /// Whether it is narrow arithmetic that the user wrote.
+    pub is_watched: bool,
+    /// Whether something has needed it not to wrap.
+    pub must_be_exact: bool,
 }
 
 impl Checker<'_> {
@@ -28,65 +31,60 @@ impl Checker<'_> {
         self.pipeline[expr].ty
     }
 
-    pub(crate) fn facts(&self, expr: ExprId) -> Facts {
-        self.state.facts[expr.index()]
+    pub(crate) fn facts(&self, expr: ExprId) -> &ExprFacts {
+        &self.facts.exprs[expr.index()]
     }
 
     pub(crate) fn as_constant(&self, expr: ExprId) -> Option<Scalar> {
-        match self.pipeline[expr].kind {
-            ExprKind::Constant(value) if !self.facts(expr).has_undef => Some(value),
-            _ => None,
-        }
+        self.pipeline
+            .constant(expr)
+            .filter(|_| !self.facts(expr).has_undef)
     }
 
     pub(crate) fn add(&mut self, kind: ExprKind, ty: ScalarType, span: Span) -> ExprId {
-        let operands = kind.operands();
-        if let Some(value) = self.fold(&kind, ty, &operands) {
-            return self.constant(value, span);
-        }
-        let depth = 1 + operands
-            .iter()
-            .map(|operand| self.facts(*operand).depth)
-            .max()
-            .unwrap_or(0);
-        // A failure here ends the expansion at its next step.
-        self.check_depth(depth, span).ok();
-        let has_undef = operands
-            .iter()
-            .any(|operand| self.facts(*operand).has_undef);
-        let range = self.range_of(&kind, ty);
-        self.state.facts.push(Facts {
+        let mut has_undef = false;
+        kind.for_each_operand(|operand| has_undef |= self.facts(operand).has_undef);
+        // An `undef` only looks like a constant.
+        let expr = if has_undef {
+            self.pipeline.push_expr(Expr { kind, ty, span })
+        } else {
+            self.pipeline.add_expr(kind, ty, span)
+        };
+        let kind = &self.pipeline[expr].kind;
+        let mut depth = 1;
+        kind.for_each_operand(|operand| depth = depth.max(1 + self.facts(operand).depth));
+        let may_wrap = self.stack.mode.may_wrap;
+        self.facts.exprs.push(ExprFacts {
             depth,
             has_undef,
             signed: None,
-            may_wrap: self.state.may_wrap,
             definition: 0,
-            range,
+            range: self.range_of(kind, ty),
+            wrap: self.inherited_wrap(kind).filter(|_| !may_wrap),
+            may_wrap,
+            is_watched: false,
+            must_be_exact: false,
         });
-        self.pipeline.add_expr(kind, ty, span)
+        // A failure here ends the expansion at its next step.
+        self.check_depth(depth, span).ok();
+        expr
     }
 
-    fn fold(&self, kind: &ExprKind, ty: ScalarType, operands: &[ExprId]) -> Option<Scalar> {
-        let from = self.ty(*operands.first()?);
-        let columns: Option<Vec<[u64; 1]>> = operands
-            .iter()
-            .map(|operand| Some([self.as_constant(*operand)?.bits()]))
-            .collect();
-        let columns = columns?;
-        let (columns, mut out): (Vec<&[u64]>, _) =
-            (columns.iter().map(|column| &column[..]).collect(), [0]);
-        arithmetic::compute(kind, from, ty, &columns, &mut out)
-            .then(|| Scalar::from_bits(ty, out[0]))
+    pub(super) fn copy(&mut self, expr: ExprId, span: Span) -> ExprId {
+        self.facts.exprs.push(*self.facts(expr));
+        self.pipeline.push_expr(Expr {
+            span,
+            ..self.pipeline[expr].clone()
+        })
     }
 
     /// A leaf as it is used at `span`, so that a later message points at the use.
     pub(crate) fn used_at(&mut self, expr: ExprId, span: Span) -> ExprId {
         if self.facts(expr).depth > 1 {
-            return expr;
+            expr
+        } else {
+            self.copy(expr, span)
         }
-        let Expr { kind, ty, .. } = self.pipeline[expr].clone();
-        self.state.facts.push(self.facts(expr));
-        self.pipeline.add_expr(kind, ty, span)
     }
 
     pub(crate) fn constant(&mut self, value: Scalar, span: Span) -> ExprId {
@@ -108,19 +106,20 @@ impl Checker<'_> {
         self.number(ScalarType::Bool, value.into(), span)
     }
 
-    /// `f16` converts only to and from `f32`.
-    pub(crate) fn cast(&mut self, expr: ExprId, to: ScalarType, span: Span) -> ExprId {
+    /// `f16` converts only to and from `f32`, but for one step from `f64`: two would round twice.
+    pub(crate) fn cast(&mut self, mut expr: ExprId, to: ScalarType, span: Span) -> ExprId {
         let from = self.ty(expr);
         if from == to {
             return expr;
         }
-        let needs_step =
-            [from, to].contains(&ScalarType::F16) && ![from, to].contains(&ScalarType::F32);
-        let expr = if needs_step {
-            self.cast(expr, ScalarType::F32, span)
-        } else {
-            expr
-        };
+        if to.is_float() || to.bits() > from.bits() {
+            self.need_exact(expr);
+        }
+        if from == ScalarType::F16 && to != ScalarType::F32
+            || to == ScalarType::F16 && !from.is_float()
+        {
+            expr = self.cast(expr, ScalarType::F32, span);
+        }
         self.add(ExprKind::Cast(expr), to, span)
     }
 
@@ -129,10 +128,8 @@ impl Checker<'_> {
         if self.ty(expr) != ScalarType::F16 {
             return expr;
         }
-        if self.as_constant(expr).is_none()
-            && !std::mem::replace(&mut self.state.has_half_warning, true)
-        {
-            self.warn(EmulatedHalf { at: span });
+        if self.as_constant(expr).is_none() {
+            self.warn_once(EmulatedHalf { at: span });
         }
         self.cast(expr, ScalarType::F32, span)
     }
@@ -150,7 +147,14 @@ impl Checker<'_> {
         right: ExprId,
         span: Span,
     ) -> ExprId {
-        let (a, b) = (self.widen_half(left, span), self.widen_half(right, span));
+        let [mut a, mut b] = [left, right].map(|operand| self.widen_half(operand, span));
+        // With no NaN on its right, a `min` or `max` is one instruction.
+        if matches!(op, BinaryOp::Min | BinaryOp::Max)
+            && self.range(b).may_be_nan()
+            && !self.range(a).may_be_nan()
+        {
+            std::mem::swap(&mut a, &mut b);
+        }
         if op.is_comparison() {
             return self.add(ExprKind::Binary(op, a, b), ScalarType::Bool, span);
         }
@@ -214,16 +218,8 @@ impl Checker<'_> {
 
     /// Every expression that `roots` are made of, each after its operands.
     pub(crate) fn parts(&mut self, roots: impl IntoIterator<Item = ExprId>) -> Vec<ExprId> {
-        let (mut pending, mut seen): (Vec<ExprId>, _) =
-            (roots.into_iter().collect(), FxHashSet::default());
-        while let Some(expr) = pending.pop() {
-            if seen.insert(expr) {
-                pending.extend(self.pipeline[expr].kind.operands());
-            }
-        }
-        self.state.steps += seen.len() / 4;
-        let mut parts: Vec<_> = seen.into_iter().collect();
-        parts.sort_unstable();
+        let parts = self.pipeline.reachable(roots);
+        self.budget.charge(parts.len() / 4);
         parts
     }
 
@@ -233,28 +229,17 @@ impl Checker<'_> {
         roots: &mut [ExprId],
         replace: impl Fn(&ExprKind) -> Option<ExprKind>,
     ) {
-        let mut copies: FxHashMap<ExprId, ExprId> = FxHashMap::default();
-        for part in self.parts(roots.iter().copied()) {
-            let Expr { mut kind, ty, span } = self.pipeline[part].clone();
-            let mut changed = replace(&kind)
-                .map(|replacement| kind = replacement)
-                .is_some();
-            kind.for_each_operand_mut(|operand| {
-                if let Some(copy) = copies.get(operand) {
-                    (*operand, changed) = (*copy, true);
-                }
+        let mut visited = 0;
+        let originals = self.pipeline.rewrite(roots, |kind| {
+            visited += 1;
+            replace(kind)
+        });
+        self.budget.charge(visited / 4 + originals.len());
+        for original in originals {
+            self.facts.exprs.push(ExprFacts {
+                signed: None,
+                ..*self.facts(original)
             });
-            if changed {
-                self.state.facts.push(Facts {
-                    signed: None,
-                    ..self.facts(part)
-                });
-                copies.insert(part, self.pipeline.add_expr(kind, ty, span));
-            }
         }
-        self.state.steps += copies.len();
-        roots
-            .iter_mut()
-            .for_each(|root| *root = copies.get(root).copied().unwrap_or(*root));
     }
 }

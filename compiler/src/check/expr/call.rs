@@ -1,5 +1,6 @@
 //! Checks calls: of funcs and inputs, helpers, types and built-ins.
 
+use crate::check::scope::Kind;
 use std::rc::Rc;
 
 use sylvite_verifier::diag::Span;
@@ -7,7 +8,7 @@ use sylvite_verifier::diag::Span;
 use crate::check::diagnostics::{ArgumentCount, CoordinateCount, NoShape, PlaceholderSize};
 use crate::check::scope::value::{Array, Operand, Value};
 use crate::check::scope::{Meaning, ScopeId};
-use crate::check::{Checked, Checker, MAX_CALL_DEPTH, Poison};
+use crate::check::{Checked, Checker, Poison};
 use crate::pipeline::{ExprId, ExprKind, Name, ScalarType, Source, implicit_variable};
 use crate::suggest::{counted, listed};
 use crate::syntax::ast;
@@ -23,7 +24,7 @@ impl<'a> Checker<'a> {
             return self.eval_method(base, name, arguments, span);
         }
         let function = match callee.as_name() {
-            Some(name) if !self.is_known(name) && self.state.schedule.is_none() => {
+            Some(name) if !self.is_known(name) && self.stack.schedule.is_none() => {
                 Err(self.unknown_function(name, callee.span))
             }
             _ => self.eval(callee),
@@ -31,7 +32,7 @@ impl<'a> Checker<'a> {
         match function.as_ref().map(|function| &function.value) {
             Ok(Value::Builtin(builtin)) => self.call_builtin(builtin, arguments, span),
             Ok(Value::Pipeline(pipeline, file))
-                if self.state.schedule.is_none() && !self.state.instances.is_empty() =>
+                if self.stack.schedule.is_none() && !self.stack.instances.is_empty() =>
             {
                 self.call_pipeline(pipeline, *file, arguments, span)
             }
@@ -109,21 +110,6 @@ impl<'a> Checker<'a> {
         }))
     }
 
-    /// Runs `action` one call deeper.
-    pub(crate) fn descend<T>(
-        &mut self,
-        span: Span,
-        action: impl FnOnce(&mut Self) -> Checked<T>,
-    ) -> Checked<T> {
-        if self.state.calls.len() == MAX_CALL_DEPTH {
-            return Err(self.exhaust(span, "nested calls", MAX_CALL_DEPTH));
-        }
-        self.state.calls.push(span);
-        let result = action(self);
-        self.state.calls.pop();
-        result
-    }
-
     fn expand(
         &mut self,
         function: &'a ast::Function,
@@ -156,7 +142,7 @@ impl<'a> Checker<'a> {
                         String::new()
                     };
                     let argument = checker.annotated(Ok(argument.clone()), ty.as_ref(), &what)?;
-                    checker.bind(parameter, "a parameter", Meaning::Known(Ok(argument)));
+                    checker.bind(parameter, Kind::Parameter, Meaning::Known(Ok(argument)));
                 }
                 let result = checker.eval(&function.body);
                 Ok(checker
@@ -171,7 +157,7 @@ impl<'a> Checker<'a> {
         let array = match &operand.value {
             Value::Array(array) => array.clone(),
             Value::Output(index) => {
-                let output = &self.state.outputs[*index];
+                let output = &self.facts.outputs[*index];
                 let (name, shape) = (output.name, output.shape.clone());
                 let func = output
                     .func
@@ -184,7 +170,7 @@ impl<'a> Checker<'a> {
             _ => return Err(self.wrong_kind(operand, "a func or an input")),
         };
         match array.source {
-            Source::Func(func) if self.state.funcs[func.index()].typed_at.is_none() => Err(Poison),
+            Source::Func(func) if self.facts.funcs[func.index()].typed_at.is_none() => Err(Poison),
             _ => Ok(array),
         }
     }
@@ -192,7 +178,7 @@ impl<'a> Checker<'a> {
     /// The extents of an input or output.
     pub(crate) fn shape(&mut self, operand: &Operand<'a>) -> Checked<Rc<[ExprId]>> {
         let shape = match &operand.value {
-            Value::Output(index) => self.state.outputs[*index].shape.clone(),
+            Value::Output(index) => self.facts.outputs[*index].shape.clone(),
             _ => self.array(operand)?.shape,
         };
         let found = self.describe(&operand.value);
@@ -335,7 +321,7 @@ impl<'a> Checker<'a> {
 
     /// The variables that `_` stands for where a callee needs `names`.
     fn implicit_variables(&mut self, names: &[String], at: Span) -> Checked<Vec<ExprId>> {
-        let context = self.state.definitions.last_mut();
+        let context = self.stack.definitions.last_mut();
         let Some((serial, placeholder)) =
             context.and_then(|context| Some((context.serial, context.placeholder.as_mut()?)))
         else {

@@ -1,6 +1,7 @@
 //! Gives literals their types, and checks that types agree.
 
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack;
 
 use crate::check::diagnostics::{
     BareDomain, ConstantOverflow, CoordinateType, DeclaredType, FloatOverflow, LiteralRange,
@@ -133,8 +134,9 @@ impl<'a> Checker<'a> {
                 Ok(self.constant(value, span))
             }
             Value::Choice(choice) => {
-                let then = self.fit(&choice.then, ty, because)?;
-                let otherwise = self.fit(&choice.otherwise, ty, because)?;
+                let mut fit = |arm| stack::grow(|| self.fit(arm, ty, because));
+                let then = fit(&choice.then)?;
+                let otherwise = fit(&choice.otherwise)?;
                 self.spend(1, span)?;
                 Ok(self.select(choice.condition, then, otherwise, span))
             }
@@ -168,7 +170,7 @@ impl<'a> Checker<'a> {
         }
         let (least, greatest) = ty.limits();
         match derivation {
-            _ if (least..=greatest).contains(&value) || self.state.is_unneeded => {}
+            _ if (least..=greatest).contains(&value) || self.stack.mode.is_unneeded => {}
             Derivation::Complement if (least..=greatest).contains(&!value) => {}
             Derivation::Computed {
                 left,
@@ -202,7 +204,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn check_finite(&mut self, exact: f64, rounded: Scalar, at: Span) -> Checked<()> {
-        if !exact.is_finite() || rounded.as_float().is_finite() || self.state.is_unneeded {
+        if !exact.is_finite() || rounded.as_float().is_finite() || self.stack.mode.is_unneeded {
             return Ok(());
         }
         let (limit, wider) = if rounded.ty() == ScalarType::F16 {

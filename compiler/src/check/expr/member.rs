@@ -1,5 +1,6 @@
 //! Checks `a.b`, `a[i]` and `a.b(...)`, and keeps the members of indexed funcs.
 
+use crate::check::scope::Kind;
 use std::collections::BTreeMap;
 
 use sylvite_verifier::diag::Span;
@@ -39,9 +40,8 @@ impl<'a> Checker<'a> {
         name: Name,
         array: Checked<Array>,
     ) {
-        let scope = self.state.scopes.func_scope();
+        let scope = self.scopes.func_scope();
         let index = match self
-            .state
             .scopes
             .find_in(scope, &family.text)
             .map(|binding| &binding.meaning)
@@ -49,11 +49,11 @@ impl<'a> Checker<'a> {
             Some(Meaning::Known(Ok(Operand {
                 value: Value::Family(index, _),
                 ..
-            }))) if self.state.families[*index].index_count == indices.len() => *index,
+            }))) if self.facts.families[*index].index_count == indices.len() => *index,
             Some(Meaning::Known(Err(Poison))) => return,
             _ => {
-                let index = self.state.families.len();
-                self.state.families.push(Family {
+                let index = self.facts.families.len();
+                self.facts.families.push(Family {
                     name: family,
                     index_count: indices.len(),
                     members: BTreeMap::new(),
@@ -65,18 +65,18 @@ impl<'a> Checker<'a> {
                     Binding {
                         meaning,
                         span: family.span,
-                        kind: "a func",
+                        kind: Kind::Func,
                     },
                 );
                 index
             }
         };
-        if let Some((_, earlier)) = self.state.families[index]
+        if let Some((_, earlier)) = self.facts.families[index]
             .members
             .insert(indices, (array, name.span))
         {
             let advice = "give each func an index of its own".to_owned();
-            self.state.suspects.insert(&family.text);
+            self.damage.suspect([family.text.as_str()]);
             self.error(DuplicateName {
                 at: name.span,
                 earlier,
@@ -88,14 +88,14 @@ impl<'a> Checker<'a> {
     }
 
     fn member(&mut self, index: usize, indices: Vec<i128>, at: Span) -> Checked<Value<'a>> {
-        let family = &self.state.families[index];
+        let family = &self.facts.families[index];
         if indices.len() < family.index_count {
             return Ok(Value::Family(index, indices));
         }
         if let Some((array, _)) = family.members.get(&indices) {
             return array.clone().map(Value::Array);
         }
-        if self.state.suspects.contains(family.name.text.as_str()) {
+        if self.damage.is_suspect(family.name.text.as_str()) {
             return Err(Poison);
         }
         let text = |indices: &Vec<i128>| {
@@ -233,7 +233,7 @@ impl<'a> Checker<'a> {
                     None => &["width", "height", "channels", "extent(n)", "dimensions"],
                 }
             }
-            _ if self.state.schedule.is_some() => {
+            _ if self.stack.schedule.is_some() => {
                 return self
                     .path_of(base)
                     .map(|path| Value::Path(format!("{path}.{text}").into()));
@@ -289,7 +289,7 @@ impl<'a> Checker<'a> {
         if name.text == "stride" {
             return Err(self.misplaced(name.span, "`stride`", "strides cannot be read: declare them, as in `u8[width stride 3]`, and build once for each layout"));
         }
-        if self.state.schedule.is_some() && !is_query(&name.text) {
+        if self.stack.schedule.is_some() && !is_query(&name.text) {
             return self.directive(receiver, name, arguments, span);
         }
         let base = self.eval(receiver)?;

@@ -8,12 +8,14 @@ pub(crate) mod constant;
 pub(crate) mod member;
 pub(crate) mod operators;
 pub(crate) mod precondition;
+mod ranges;
 pub(crate) mod reduction;
 pub(crate) mod wrapping;
 
+use crate::check::scope::Kind;
 use std::rc::Rc;
 
-use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack;
 
 use super::scope::Meaning;
 use super::scope::value::{Operand, Range, Value};
@@ -22,13 +24,7 @@ use crate::syntax::ast::{Clause, Expr, ExprKind, Pattern};
 
 impl<'a> Checker<'a> {
     pub(super) fn eval(&mut self, expr: &'a Expr) -> Checked<Operand<'a>> {
-        self.spend(1, expr.span)?;
-        // Each helper that is being expanded adds to the depth of the text.
-        self.check_depth(self.state.depth / 2, expr.span)?;
-        self.state.depth += 1;
-        let result = self.eval_kind(expr);
-        self.state.depth -= 1;
-        result
+        self.nested(expr.span, |checker| checker.eval_kind(expr))
     }
 
     pub(super) fn eval_all(&mut self, exprs: &'a [Expr]) -> Checked<Vec<Operand<'a>>> {
@@ -68,7 +64,7 @@ impl<'a> Checker<'a> {
             ExprKind::Field(base, name) => self
                 .eval(base)
                 .and_then(|base| self.field(&base, name, span)),
-            ExprKind::Closure(function) => Ok(Value::Function(function, self.state.scopes.current)),
+            ExprKind::Closure(function) => Ok(Value::Function(function, self.scopes.current)),
             ExprKind::Block(statements) => self.scoped(|checker| checker.run(statements, true)),
             ExprKind::If { .. } => self.scoped(|checker| checker.conditional(expr, true)),
             ExprKind::Comprehension(item, clauses) => {
@@ -116,12 +112,12 @@ impl<'a> Checker<'a> {
                     .bits()
                     != 0
                 {
-                    self.comprehend(item, rest, items)?;
+                    stack::grow(|| self.comprehend(item, rest, items))?;
                 }
             }
             Some((Clause::For(pattern, sequence), rest)) => {
                 self.repeat(pattern, sequence, |checker| {
-                    checker.comprehend(item, rest, items)
+                    stack::grow(|| checker.comprehend(item, rest, items))
                 })?;
             }
         }
@@ -138,7 +134,7 @@ impl<'a> Checker<'a> {
         let sequence = self.eval(sequence)?;
         for item in self.sequence(&sequence)?.iter() {
             self.scoped(|checker| {
-                checker.bind_pattern(pattern, "a loop variable", Ok(item.clone()));
+                checker.bind_pattern(pattern, Kind::LoopVariable, Ok(item.clone()));
                 body(checker)
             })?;
         }
@@ -148,7 +144,7 @@ impl<'a> Checker<'a> {
     pub(super) fn bind_pattern(
         &mut self,
         pattern: &'a Pattern,
-        kind: &'static str,
+        kind: Kind,
         operand: Checked<Operand<'a>>,
     ) {
         let items = operand.and_then(|operand| self.take_apart(pattern, operand));
@@ -197,7 +193,7 @@ impl<'a> Checker<'a> {
         let operand = self.eval(test)?;
         let condition = self.condition(&operand)?;
         let is_select =
-            wants_value && self.as_constant(condition).is_none() && self.state.schedule.is_none();
+            wants_value && self.as_constant(condition).is_none() && self.stack.schedule.is_none();
         if let Some(otherwise) = otherwise.filter(|_| is_select) {
             let (then, otherwise) = (self.eval(then), self.eval(otherwise));
             return self.choose(condition, &then?, &otherwise?, expr.span);
@@ -212,20 +208,7 @@ impl<'a> Checker<'a> {
             otherwise
         };
         chosen.map_or(Ok(Value::Nothing), |chosen| {
-            self.conditional(chosen, wants_value)
+            stack::grow(|| self.conditional(chosen, wants_value))
         })
-    }
-
-    pub(super) fn misplaced(
-        &mut self,
-        at: Span,
-        what: &'static str,
-        advice: &'static str,
-    ) -> Poison {
-        // One lost `pipeline` or `schedule` line misplaces everything after it.
-        if !self.state.misplaced.insert((what, advice)) {
-            return Poison;
-        }
-        self.error(super::diagnostics::Misplaced { at, what, advice })
     }
 }

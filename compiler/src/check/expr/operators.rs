@@ -127,11 +127,13 @@ impl<'a> Checker<'a> {
         if let Some(value) = self
             .as_constant(expr)
             .filter(|value| ty.is_signed() && value.as_integer() == ty.limits().0)
-            && !self.state.is_unneeded
+            && !self.stack.mode.is_unneeded
         {
             return Err(self.overflow(span, format!("-({value})"), -value.as_integer(), ty));
         }
-        Ok(self.unary(UnaryOp::Negate, expr, span))
+        let negated = self.unary(UnaryOp::Negate, expr, span);
+        self.watch(negated, &ExprKind::Unary(UnaryOp::Negate, expr));
+        Ok(negated)
     }
 
     pub(crate) fn eval_binary(
@@ -187,7 +189,7 @@ impl<'a> Checker<'a> {
         other: &'a ast::Expr,
     ) -> Checked<bool> {
         let choices = setting
-            .and_then(crate::check::decl::params::enumeration)
+            .and_then(crate::check::decl::constants::enumeration)
             .unwrap_or_default();
         let text = match other.as_name() {
             Some(name) if choices.contains(&name) || !self.is_known(name) => name,
@@ -238,20 +240,26 @@ impl<'a> Checker<'a> {
         {
             return Ok(value);
         }
-        let what = format!("`{}`", operator.spelling());
+        let what = operator.quoted();
         let (op, class) = meaning(operator);
         let operands = [left.clone(), right.clone()];
         let exprs = match operator {
             Operator::And | Operator::Or => self.each(&operands, Self::condition)?,
             Operator::ShiftLeft | Operator::ShiftRight => {
-                self.shift_operands(left, right, &what, at)?.to_vec()
+                self.shift_operands(left, right, what, at)?.to_vec()
             }
-            _ => self.operands_in(class, &operands, &what, at)?,
+            _ => self.operands_in(class, &operands, what, at)?,
         };
         let (a, b) = (exprs[0], exprs[1]);
         self.check_constant_operation(operator, at, a, b, right)?;
-        if matches!(op, BinaryOp::Divide | BinaryOp::ShiftRight) {
-            self.check_byte_sum(a);
+        let keeps_low_bits = || {
+            self.as_constant(b)
+                .is_some_and(|divisor| divisor.bits().is_power_of_two())
+        };
+        if matches!(op, BinaryOp::Divide | BinaryOp::ShiftRight)
+            || op == BinaryOp::Remainder && !keeps_low_bits()
+        {
+            self.need_exact(a);
         }
         Ok(Value::Expr(match operator {
             Operator::Greater | Operator::GreaterOrEqual => self.binary(op, b, a, span),
@@ -261,7 +269,7 @@ impl<'a> Checker<'a> {
                 let product = self.binary(BinaryOp::Multiply, b, whole, span);
                 self.binary(BinaryOp::Subtract, a, product, span)
             }
-            _ => self.binary(op, a, b, span),
+            _ => self.arithmetic(op, a, b, span),
         }))
     }
 
@@ -294,7 +302,7 @@ impl<'a> Checker<'a> {
             what,
             amount.span,
         )?[0];
-        if self.as_constant(expr).is_some() && !self.state.is_unneeded {
+        if self.as_constant(expr).is_some() && !self.stack.mode.is_unneeded {
             self.known_within(amount, "the shift amount", 0, i128::from(ty.bits()) - 1)?;
         }
         Ok(self.cast(expr, ty, amount.span))
@@ -311,7 +319,7 @@ impl<'a> Checker<'a> {
         let ty = self.ty(a);
         let Some(b) = self
             .as_constant(b)
-            .filter(|_| ty.is_integer() && !self.state.is_unneeded)
+            .filter(|_| ty.is_integer() && !self.stack.mode.is_unneeded)
         else {
             return Ok(());
         };
@@ -373,7 +381,7 @@ impl<'a> Checker<'a> {
         }
         match operator {
             Operator::And | Operator::Or | Operator::ShiftLeft | Operator::ShiftRight => Ok(None),
-            _ if self.state.is_unneeded => Ok(Some(Value::integer(0))),
+            _ if self.stack.mode.is_unneeded => Ok(Some(Value::integer(0))),
             _ if right == 0 => Err(self.zero_divisor(divisor)),
             _ => {
                 let (operation, ty) = (

@@ -48,7 +48,7 @@ impl<'a> Checker<'a> {
             return Ok(());
         };
         let earlier = *self
-            .state
+            .facts
             .fixed_extents
             .entry((buffer, dimension))
             .or_insert(value);
@@ -90,10 +90,10 @@ impl<'a> Checker<'a> {
         if self
             .as_constant(condition)
             .is_some_and(|value| value.bits() == 0)
-            && !self.state.is_unneeded
+            && !self.stack.mode.is_unneeded
         {
             let folded = self
-                .state
+                .facts
                 .false_comparisons
                 .get(&operand.span)
                 .cloned()
@@ -131,7 +131,7 @@ impl<'a> Checker<'a> {
                 self.constant_text(&right.value),
             )
         {
-            self.state
+            self.facts
                 .false_comparisons
                 .insert(span, format!("{left} {} {right}", operator.spelling()));
         }

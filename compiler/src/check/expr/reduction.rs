@@ -52,16 +52,21 @@ impl<'a> Checker<'a> {
     }
 
     fn folded(&mut self, fold: &Fold, kind: Reduction, call: &Call<'_, 'a>) -> ExprId {
-        let reduce = ExprKind::Reduce {
+        let reduce = |body| ExprKind::Reduce {
             kind,
             domain: fold.domain,
             predicate: fold.predicate,
-            body: fold.body,
+            body,
         };
         if matches!(kind, Reduction::ArgMin(_) | Reduction::ArgMax(_)) {
-            return self.add(reduce, ScalarType::I32, call.span);
+            return self.add(reduce(fold.body), ScalarType::I32, call.span);
         }
-        let wide = self.add(reduce, self.ty(fold.body), call.span);
+        // Only a sum and a product round, so only they must stay in `f16`.
+        if fold.ty == ScalarType::F16 && matches!(kind, Reduction::Sum | Reduction::Product) {
+            let body = self.cast(fold.body, fold.ty, call.span);
+            return self.add(reduce(body), fold.ty, call.span);
+        }
+        let wide = self.add(reduce(fold.body), self.ty(fold.body), call.span);
         self.cast(wide, fold.ty, call.span)
     }
 
@@ -121,7 +126,7 @@ impl<'a> Checker<'a> {
     /// Noise that is written in `body`, or in a helper that it calls, looks as if it varied.
     fn warn_of_fixed_noise(&mut self, domain: DomainId, body: Span) {
         let is_in_body = |calls: &mut Vec<Span>| calls.iter().any(|&call| body.join(call) == body);
-        while let Some(calls) = self.state.unseeded.pop_if(is_in_body) {
+        while let Some(calls) = self.noise.unseeded.pop_if(is_in_body) {
             let domain = &self.pipeline[domain];
             let axes: Vec<_> = domain.axes.iter().map(|axis| &axis.name.text[..]).collect();
             self.warn(FixedNoise {
@@ -178,9 +183,13 @@ impl<'a> Checker<'a> {
         for item in &items[1..] {
             self.spend(1, call.span)?;
             total.value = self.operate(operator, call.span, &total, item, call.span)?;
-            if let Value::Expr(expr) = total.value {
-                self.check_byte_sum(expr);
-            }
+        }
+        // Few mean a sum of bytes to wrap, whatever they do with it.
+        if let Value::Expr(expr) = total.value
+            && kind == Reduction::Sum
+            && self.ty(expr).bits() == 8
+        {
+            self.need_exact(expr);
         }
         Ok(total.value)
     }

@@ -1,5 +1,6 @@
 //! Checks the first definition of a func or an output.
 
+use crate::check::scope::Kind;
 use sylvite_verifier::diag::Span;
 
 use super::pure_definition;
@@ -26,7 +27,7 @@ impl<'a> Checker<'a> {
             return self.declare_func(definition, span);
         }
         let name = &definition.name;
-        let Some(binding) = self.state.scopes.find(&name.text) else {
+        let Some(binding) = self.scopes.find(&name.text) else {
             return self.undeclared_func(definition, span);
         };
         let is_assignment = match &binding.meaning {
@@ -35,7 +36,7 @@ impl<'a> Checker<'a> {
                 value: Value::Array(array),
                 ..
             })) => {
-                binding.kind == "a `let`"
+                binding.kind == Kind::Let
                     && definition.coordinates.is_none()
                     && self.rank_of(array.source) > 0
             }
@@ -62,9 +63,9 @@ impl<'a> Checker<'a> {
                 .at(definition.left);
         }
         match target.value {
-            Value::Output(output) if self.state.outputs[output].func.is_none() => {
+            Value::Output(output) if self.facts.outputs[output].func.is_none() => {
                 let func = self.define_output(output, definition, span);
-                self.state.outputs[output].func = Some(func);
+                self.facts.outputs[output].func = Some(func);
                 func?;
                 if definition.operator.is_some() {
                     self.update(&target, definition, span)
@@ -79,22 +80,17 @@ impl<'a> Checker<'a> {
     /// Reports a definition that lacks `func`, and goes on as if it had it.
     fn undeclared_func(&mut self, definition: &'a ast::Definition, span: Span) -> Checked<()> {
         let name = &definition.name;
-        if self.state.suspects_all || self.state.suspects.contains(name.text.as_str()) {
+        if self.damage.may_hide(name.text.as_str()) {
             return Err(Poison);
         }
         let is_target = |other: &&str| {
-            self.state
-                .scopes
+            self.scopes
                 .find(other)
-                .is_some_and(|binding| matches!(binding.kind, "an output" | "a func"))
+                .is_some_and(|binding| matches!(binding.kind, Kind::Output | Kind::Func))
         };
         let similar = closest(
             &name.text,
-            self.state
-                .scopes
-                .visible_names()
-                .into_iter()
-                .filter(is_target),
+            self.scopes.visible_names().into_iter().filter(is_target),
         );
         let advice = match (similar, &definition.coordinates) {
             (Some(other), _) => format!("did you mean `{other}`?"),
@@ -107,7 +103,7 @@ impl<'a> Checker<'a> {
             ),
             (None, None) => format!("write `let {} = ...`", name.text),
         };
-        self.state.suspects.extend(similar);
+        self.damage.suspect(similar);
         let poison = self.error(UndeclaredFunc {
             at: name.span,
             name: name.text.clone(),
@@ -133,7 +129,7 @@ impl<'a> Checker<'a> {
         let indices = self.each(&definition.indices, |checker, index| {
             let operand = checker
                 .eval(index)
-                .inspect_err(|_| checker.state.has_lost_names = true)?;
+                .inspect_err(|_| checker.damage.has_lost_names = true)?;
             checker.known_integer(&operand, "the index of a func")
         })?;
         let suffix: String = indices.iter().map(|index| format!("[{index}]")).collect();
@@ -148,16 +144,16 @@ impl<'a> Checker<'a> {
             .transpose();
         let array = declared
             .and_then(|declared| self.first_definition(definition, &name, declared, None, span));
-        self.state.has_lost_names |= array.is_err();
+        self.damage.has_lost_names |= array.is_err();
         if indices.is_empty() {
             let meaning = Meaning::Known(array.map(|array| Value::Array(array).at(name.span)));
             self.bind_in(
-                self.state.scopes.func_scope(),
+                self.scopes.func_scope(),
                 &definition.name.text,
                 Binding {
                     meaning,
                     span: name.span,
-                    kind: "a func",
+                    kind: Kind::Func,
                 },
             );
         } else {
@@ -172,7 +168,7 @@ impl<'a> Checker<'a> {
         definition: &'a ast::Definition,
         span: Span,
     ) -> Checked<FuncId> {
-        let output = self.state.outputs[index].clone();
+        let output = self.facts.outputs[index].clone();
         let name = Name {
             text: output.name.text.clone(),
             span: definition.name.span,
@@ -393,7 +389,7 @@ impl<'a> Checker<'a> {
             .or(declared.map(|(types, _)| types))
             .unwrap_or_else(|| vec![ScalarType::I32]);
         let func = self.new_func(name.clone(), variables, types, body);
-        let facts = &mut self.state.funcs[func.index()];
+        let facts = &mut self.facts.funcs[func.index()];
         (facts.typed_at, facts.first_implicit, facts.missing) = (typed_at, first_implicit, missing);
         Ok(Array {
             source: Source::Func(func),

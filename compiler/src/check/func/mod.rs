@@ -5,6 +5,7 @@ pub(crate) mod definition;
 pub(crate) mod undef;
 pub(crate) mod update;
 
+use super::expr::wrapping::Values;
 use sylvite_verifier::diag::Span;
 
 use super::Checker;
@@ -17,8 +18,8 @@ pub(super) struct FuncFacts {
     pub completed: usize,
     /// The first read by another func.
     pub used_at: Option<Span>,
-    /// The range of each element, while it has no updates.
-    pub ranges: Vec<(i128, i128)>,
+    /// What each element can be after the definitions so far. Empty if that is not known.
+    pub values: Vec<Values>,
     /// The position of the variable that Halide would call `_0`.
     pub first_implicit: usize,
     /// How many of its definitions could not be checked, or are being checked.
@@ -34,7 +35,7 @@ impl Checker<'_> {
         types: Vec<ScalarType>,
         mut body: Body,
     ) -> FuncId {
-        let mut ranges = Vec::new();
+        let mut values = Vec::new();
         if let Body::Definitions(definitions) = &mut body {
             if definitions.is_empty() {
                 definitions.push(pure_definition(Vec::new(), None, name.span));
@@ -43,18 +44,18 @@ impl Checker<'_> {
             definitions
                 .iter_mut()
                 .for_each(|definition| definition.coordinates = coordinates.clone());
-            ranges = definitions[0]
+            values = definitions[0]
                 .values
                 .iter()
-                .map(|value| self.facts(*value).range)
+                .map(|value| self.values(*value))
                 .collect();
         }
-        self.state.steps += 1;
-        self.state.funcs.push(FuncFacts {
+
+        self.facts.funcs.push(FuncFacts {
             typed_at: Some(name.span),
-            completed: self.state.steps,
+            completed: self.budget.charge(1),
             used_at: None,
-            ranges,
+            values,
             first_implicit: 0,
             missing: 0,
         });
@@ -92,7 +93,7 @@ impl Checker<'_> {
         let coordinates = self.variables_at(&variables);
         let values = derive(self, coordinates);
         if let Source::Func(func) = source {
-            self.state.funcs[func.index()].used_at.get_or_insert(span);
+            self.facts.funcs[func.index()].used_at.get_or_insert(span);
         }
         self.new_func(
             name,

@@ -1,7 +1,9 @@
 //! Turns `undef` into the condition under which a definition stores.
 
+use crate::range::Range;
 use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack;
 
 use crate::check::diagnostics::{UndefSkipsTuple, UnevenUndef};
 use crate::check::{Checked, Checker};
@@ -18,8 +20,8 @@ enum Stripped {
 impl Checker<'_> {
     pub(crate) fn undef(&mut self, ty: ScalarType, span: Span) -> ExprId {
         let expr = self.number(ty, 0, span);
-        self.state.facts[expr.index()].has_undef = true;
-        self.state.facts[expr.index()].range = ty.limits();
+        self.facts.exprs[expr.index()].has_undef = true;
+        self.facts.exprs[expr.index()].range = Range::of_type(ty);
         expr
     }
 
@@ -54,9 +56,7 @@ impl Checker<'_> {
                 }
             };
             match (agreed, condition) {
-                (Some((first, other)), Some(second))
-                    if !self.is_same(first, second, &mut FxHashMap::default()) =>
-                {
+                (Some((first, other)), Some(second)) if !self.pipeline.same(first, second) => {
                     return Err(self.error(UnevenUndef { at: span, other }));
                 }
                 (None, Some(condition)) => agreed = Some((condition, span)),
@@ -81,15 +81,18 @@ impl Checker<'_> {
                 then,
                 otherwise,
             } if !self.facts(condition).has_undef => {
-                let (then, otherwise) = (self.stripped(then, done), self.stripped(otherwise, done));
+                let [then, otherwise] =
+                    [then, otherwise].map(|arm| stack::grow(|| self.stripped(arm, done)));
                 self.stripped_select(condition, then, otherwise, span)
             }
             _ => {
                 let (mut defined, mut is_never) = (None, false);
-                kind.for_each_operand_mut(|operand| match self.stripped(*operand, done) {
-                    Stripped::Never => is_never = true,
-                    Stripped::Value(value, condition) => {
-                        (*operand, defined) = (value, self.both(defined, condition))
+                kind.for_each_operand_mut(|operand| {
+                    match stack::grow(|| self.stripped(*operand, done)) {
+                        Stripped::Never => is_never = true,
+                        Stripped::Value(value, condition) => {
+                            (*operand, defined) = (value, self.both(defined, condition))
+                        }
                     }
                 });
                 if is_never {
@@ -128,25 +131,5 @@ impl Checker<'_> {
                 )
             }
         }
-    }
-
-    /// Whether two expressions are written alike.
-    fn is_same(&self, a: ExprId, b: ExprId, known: &mut FxHashMap<(ExprId, ExprId), bool>) -> bool {
-        if let Some(answer) = known.get(&(a, b)) {
-            return *answer;
-        }
-        let [first, second] = [a, b].map(|expr| {
-            let mut shell = self.pipeline[expr].kind.clone();
-            shell.for_each_operand_mut(|operand| *operand = ExprId(0));
-            (shell, self.ty(expr))
-        });
-        let mut operands = self.pipeline[a]
-            .kind
-            .operands()
-            .into_iter()
-            .zip(self.pipeline[b].kind.operands());
-        let answer = first == second && operands.all(|(a, b)| self.is_same(a, b, known));
-        known.insert((a, b), answer);
-        answer
     }
 }

@@ -9,7 +9,7 @@ use crate::check::expr::coerce::{Refusal, element_name};
 use crate::check::scope::value::{Operand, Value};
 use crate::check::scope::variables::{Context, Placeholder};
 use crate::check::{Checked, Checker, Poison};
-use crate::pipeline::{BinaryOp, Body, Definition, DomainId, ExprId, ExprKind, FuncId, Source};
+use crate::pipeline::{Body, Definition, DomainId, ExprId, ExprKind, FuncId, Source};
 use crate::syntax::ast::{self, Operator};
 
 impl<'a> Checker<'a> {
@@ -20,7 +20,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<()> {
         let func = self.updatable(target, written)?;
-        self.state.funcs[func.index()].missing += 1;
+        self.facts.funcs[func.index()].missing += 1;
         let coordinates = written.coordinates.as_deref().unwrap_or_default();
         let context = self.update_context(func, written, coordinates)?;
         let first_new = self.pipeline.funcs.len();
@@ -29,17 +29,24 @@ impl<'a> Checker<'a> {
         });
         self.name_new_funcs(first_new, &self.pipeline[func].name.clone(), None);
         let definition = definition?;
-        if let Some(used) = self.state.funcs[func.index()].used_at {
+        if let Some(used) = self.facts.funcs[func.index()].used_at {
             return Err(self.error(UpdateAfterUse {
                 at: written.left,
                 used,
                 name: self.pipeline[func].name.text.clone(),
             }));
         }
-        self.state.steps += 1;
-        self.state.funcs[func.index()].completed = self.state.steps;
-        self.state.funcs[func.index()].ranges.clear();
-        self.state.funcs[func.index()].missing -= 1;
+        let written: Vec<_> = definition
+            .values
+            .iter()
+            .map(|&value| self.values(value))
+            .collect();
+        let facts = &mut self.facts.funcs[func.index()];
+        facts.completed = self.budget.charge(1);
+        facts.missing -= 1;
+        for (values, written) in facts.values.iter_mut().zip(written) {
+            *values = values.union(written);
+        }
         if let Body::Definitions(definitions) = &mut self.pipeline.funcs[func.index()].body {
             definitions.push(definition);
         }
@@ -76,10 +83,9 @@ impl<'a> Checker<'a> {
             ),
             None => {
                 let kind = self
-                    .state
                     .scopes
                     .find(&written.name.text)
-                    .map_or("a value", |binding| binding.kind);
+                    .map_or("a value", |binding| binding.kind.describe());
                 (
                     kind.to_owned(),
                     "its value never changes: declare another name with `let`",
@@ -87,7 +93,6 @@ impl<'a> Checker<'a> {
             }
         };
         let declared = self
-            .state
             .scopes
             .find(&written.name.text)
             .map(|binding| binding.span);
@@ -175,7 +180,9 @@ impl<'a> Checker<'a> {
             span,
         };
         self.check_self_reads(func, &definition, &roots, written.left)?;
-        self.check_accumulation(func, &definition, value.span);
+        if let Some(domain) = domain {
+            self.check_recurrence(func, &definition, domain, value.span);
+        }
         Ok(definition)
     }
 
@@ -186,7 +193,7 @@ impl<'a> Checker<'a> {
         operand: &Operand<'a>,
         written: &ast::Definition,
     ) -> Checked<Vec<ExprId>> {
-        let typed_at = self.state.funcs[func.index()].typed_at.ok_or(Poison)?;
+        let typed_at = self.facts.funcs[func.index()].typed_at.ok_or(Poison)?;
         let (name, count) = (
             format!("`{}`", self.pipeline[func].name.text),
             self.pipeline[func].types.len(),
@@ -328,24 +335,5 @@ impl<'a> Checker<'a> {
             });
         }
         Ok(())
-    }
-
-    /// Warns of `f(...) += term` over a domain, if it can wrap.
-    fn check_accumulation(&mut self, func: FuncId, definition: &Definition, at: Span) {
-        let Some(domain) = definition.domain else {
-            return;
-        };
-        let is_own = |checker: &Self, expr: ExprId| matches!(checker.pipeline[expr].kind, ExprKind::Read { source, .. } if source == Source::Func(func));
-        for value in &definition.values {
-            match self.pipeline[*value].kind {
-                ExprKind::Binary(BinaryOp::Add, a, b) if is_own(self, a) != is_own(self, b) => {
-                    let term = if is_own(self, a) { b } else { a };
-                    if !self.facts(term).may_wrap && !self.facts(*value).may_wrap {
-                        self.check_domain_sum(term, domain, at);
-                    }
-                }
-                _ => {}
-            }
-        }
     }
 }

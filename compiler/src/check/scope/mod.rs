@@ -5,7 +5,7 @@ pub(crate) mod unknown;
 pub(crate) mod value;
 pub(crate) mod variables;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::Span;
 
 use super::diagnostics::{DuplicateName, UnsetConstant};
@@ -22,6 +22,9 @@ pub(super) struct ScopeId(usize);
 pub(super) struct Scopes<'a> {
     all: Vec<Scope<'a>>,
     pub current: ScopeId,
+    pub deferred: Vec<Deferred<'a>>,
+    /// The choices of every enumeration.
+    pub words: FxHashSet<&'a str>,
 }
 
 struct Scope<'a> {
@@ -35,8 +38,49 @@ struct Scope<'a> {
 pub(super) struct Binding<'a> {
     pub meaning: Meaning<'a>,
     pub span: Span,
-    /// What declared it, such as "a param".
-    pub kind: &'static str,
+    pub kind: Kind,
+}
+
+/// What declared a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    Param,
+    Constant,
+    Input,
+    Output,
+    Func,
+    Helper,
+    Pipeline,
+    Let,
+    Domain,
+    Extent,
+    Variable,
+    LoopVariable,
+    Parameter,
+    Import,
+    Extern,
+}
+
+impl Kind {
+    pub(super) fn describe(self) -> &'static str {
+        match self {
+            Self::Param => "a param",
+            Self::Constant => "a constant",
+            Self::Input => "an input",
+            Self::Output => "an output",
+            Self::Func => "a func",
+            Self::Helper => "a helper",
+            Self::Pipeline => "a pipeline",
+            Self::Let => "a `let`",
+            Self::Domain => "a domain",
+            Self::Extent => "an extent",
+            Self::Variable => "a variable",
+            Self::LoopVariable => "a loop variable",
+            Self::Parameter => "a parameter",
+            Self::Import => "an import",
+            Self::Extern => "an extern function",
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -113,23 +157,18 @@ impl<'a> Checker<'a> {
         holds_funcs: bool,
         action: impl FnOnce(&mut Self) -> T,
     ) -> T {
-        let inner = self.state.scopes.create(Some(parent), holds_funcs);
-        let outer = std::mem::replace(&mut self.state.scopes.current, inner);
+        let inner = self.scopes.create(Some(parent), holds_funcs);
+        let outer = std::mem::replace(&mut self.scopes.current, inner);
         let result = action(self);
-        self.state.scopes.current = outer;
+        self.scopes.current = outer;
         result
     }
 
     pub(super) fn scoped<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> T {
-        self.within(self.state.scopes.current, false, action)
+        self.within(self.scopes.current, false, action)
     }
 
-    pub(super) fn declare(
-        &mut self,
-        name: &'a Name,
-        kind: &'static str,
-        value: Checked<Value<'a>>,
-    ) {
+    pub(super) fn declare(&mut self, name: &'a Name, kind: Kind, value: Checked<Value<'a>>) {
         self.bind(
             name,
             kind,
@@ -137,9 +176,9 @@ impl<'a> Checker<'a> {
         );
     }
 
-    pub(super) fn bind(&mut self, name: &'a Name, kind: &'static str, meaning: Meaning<'a>) {
+    pub(super) fn bind(&mut self, name: &'a Name, kind: Kind, meaning: Meaning<'a>) {
         self.bind_in(
-            self.state.scopes.current,
+            self.scopes.current,
             &name.text,
             Binding {
                 meaning,
@@ -154,22 +193,23 @@ impl<'a> Checker<'a> {
         if name == "_" {
             return;
         }
-        if let Some(earlier) = self.state.scopes.find_in(scope, name) {
+        if let Some(earlier) = self.scopes.find_in(scope, name) {
             let advice = match (earlier.kind, binding.kind) {
                 _ if earlier.span == binding.span => {
                     format!("each turn of the loop declares it: write `{name}[index]`")
                 }
-                ("an output", "a func") => {
+                (Kind::Output, Kind::Func) => {
                     format!("to define the output, leave out `func`: `{name}(...) = ...`")
                 }
-                ("a func", "a func") => {
+                (Kind::Func, Kind::Func) => {
                     format!("to update the func, leave out `func`: `{name}(...) = ...`")
                 }
                 _ => "rename one of them".to_owned(),
             };
-            let (earlier, kind) = (earlier.span, earlier.kind);
-            self.state.suspects.insert(name);
-            self.state.has_lost_names = true;
+            let kind = earlier.kind.describe();
+            let earlier = earlier.span;
+            self.damage.suspect([name]);
+            self.damage.has_lost_names = true;
             let poison = self.error(DuplicateName {
                 at: binding.span,
                 earlier,
@@ -179,21 +219,21 @@ impl<'a> Checker<'a> {
             });
             binding.meaning = Meaning::Known(Err(poison));
         }
-        self.state.scopes.set(scope, name, binding);
+        self.scopes.set(scope, name, binding);
     }
 
     pub(super) fn is_known(&self, name: &str) -> bool {
-        self.state.scopes.find(name).is_some()
-            || self.state.words.contains(name)
+        self.scopes.find(name).is_some()
+            || self.scopes.words.contains(name)
             || builtins::find(name).is_some()
     }
 
     pub(super) fn lookup(&mut self, name: &'a str, span: Span) -> Checked<Operand<'a>> {
-        let Some(binding) = self.state.scopes.find(name).cloned() else {
+        let Some(binding) = self.scopes.find(name).cloned() else {
             let value = match builtins::find(name) {
-                _ if self.state.words.contains(name) => Value::Word(name, None),
+                _ if self.scopes.words.contains(name) => Value::Word(name, None),
                 Some(value) => value,
-                None if self.state.schedule.is_some() => Value::Path(name.into()),
+                None if self.stack.schedule.is_some() => Value::Path(name.into()),
                 None => return Err(self.unknown_name(name, span)),
             };
             return Ok(value.at(span));
@@ -231,7 +271,7 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> crate::pipeline::ExprId {
         let expr = self.add(ExprKind::Variable(position), ScalarType::I32, span);
-        self.state.facts[expr.index()].definition = definition;
+        self.facts.exprs[expr.index()].definition = definition;
         expr
     }
 
@@ -243,9 +283,9 @@ impl<'a> Checker<'a> {
         ty: Option<&'a ast::Expr>,
     ) -> Meaning<'a> {
         let mut needs_variables = false;
-        if self.state.definitions.is_empty() && self.state.schedule.is_none() {
+        if self.stack.definitions.is_empty() && self.stack.schedule.is_none() {
             expr.for_each_free_name(&mut |name, _| {
-                needs_variables |= match self.state.scopes.find(name) {
+                needs_variables |= match self.scopes.find(name) {
                     Some(binding) => matches!(binding.meaning, Meaning::Deferred(_)),
                     None => {
                         name.starts_with("random_")
@@ -258,14 +298,14 @@ impl<'a> Checker<'a> {
         if !needs_variables {
             return Meaning::Known(self.eval_as(expr, ty));
         }
-        self.state.deferred.push(Deferred {
+        self.scopes.deferred.push(Deferred {
             expr,
             ty,
-            scope: self.state.scopes.current,
+            scope: self.scopes.current,
             is_used: false,
             part_of: None,
         });
-        Meaning::Deferred(self.state.deferred.len() - 1)
+        Meaning::Deferred(self.scopes.deferred.len() - 1)
     }
 
     pub(super) fn bind_deferred_parts(&mut self, whole: usize, pattern: &'a ast::Pattern) {
@@ -274,39 +314,39 @@ impl<'a> Checker<'a> {
             let part = Deferred {
                 is_used: true,
                 part_of: Some((whole, pattern, position)),
-                ..self.state.deferred[whole]
+                ..self.scopes.deferred[whole]
             };
-            self.state.deferred.push(part);
+            self.scopes.deferred.push(part);
             self.bind(
                 name,
-                "a `let`",
-                Meaning::Deferred(self.state.deferred.len() - 1),
+                Kind::Let,
+                Meaning::Deferred(self.scopes.deferred.len() - 1),
             );
         }
     }
 
     pub(super) fn expand_deferred(&mut self, index: usize) -> Checked<Operand<'a>> {
         if let Some(known) = self
-            .state
+            .stack
             .definitions
             .last()
             .and_then(|context| context.expanded.get(&index))
         {
             return known.clone();
         }
-        if let Some((whole, pattern, position)) = self.state.deferred[index].part_of {
+        if let Some((whole, pattern, position)) = self.scopes.deferred[index].part_of {
             let whole = self.expand_deferred(whole)?;
             return Ok(self.take_apart(pattern, whole)?.swap_remove(position));
         }
-        self.state.deferred[index].is_used = true;
+        self.scopes.deferred[index].is_used = true;
         let Deferred {
             expr, ty, scope, ..
-        } = self.state.deferred[index];
+        } = self.scopes.deferred[index];
         let result = self.within(scope, false, |checker| {
             checker.bind_variables();
             checker.eval_as(expr, ty)
         });
-        if let Some(context) = self.state.definitions.last_mut() {
+        if let Some(context) = self.stack.definitions.last_mut() {
             context.expanded.insert(index, result.clone());
         }
         result
@@ -314,8 +354,8 @@ impl<'a> Checker<'a> {
 
     /// Finds misspellings in the deferred expressions that nothing used.
     pub(super) fn check_unused_deferred(&mut self) {
-        let outer = self.state.scopes.current;
-        let variables: rustc_hash::FxHashSet<String> = self
+        let outer = self.scopes.current;
+        let variables: FxHashSet<String> = self
             .pipeline
             .funcs
             .iter()
@@ -324,7 +364,7 @@ impl<'a> Checker<'a> {
             .collect();
         // They stay in the table, since a schedule may still name one.
         let unused = self
-            .state
+            .scopes
             .deferred
             .iter()
             .filter(|deferred| !deferred.is_used);
@@ -332,13 +372,13 @@ impl<'a> Checker<'a> {
             .map(|deferred| (deferred.expr, deferred.scope))
             .collect::<Vec<_>>()
         {
-            self.state.scopes.current = scope;
+            self.scopes.current = scope;
             expr.for_each_free_name(&mut |name, span| {
-                if !self.is_known(name) && !variables.contains(name) && self.state.errors == 0 {
+                if !self.is_known(name) && !variables.contains(name) && !self.log.has_errors() {
                     self.unknown_name(name, span);
                 }
             });
         }
-        self.state.scopes.current = outer;
+        self.scopes.current = outer;
     }
 }

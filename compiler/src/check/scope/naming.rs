@@ -15,7 +15,7 @@ impl<'a> Checker<'a> {
         owner: &Name,
         value: Option<&Value<'a>>,
     ) {
-        self.state.steps += self.pipeline.funcs.len() - first_new;
+        self.budget.charge(self.pipeline.funcs.len() - first_new);
         for func in &mut self.pipeline.funcs[first_new..] {
             func.name.text = format!("{}.{}", owner.text, func.name.text);
         }

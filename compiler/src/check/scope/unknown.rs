@@ -1,7 +1,9 @@
 //! Explains a name that has no meaning: a slip, a use before its definition, or a cycle.
 
+use crate::check::scope::Kind;
 use rustc_hash::FxHashSet;
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack;
 
 use crate::check::diagnostics::{Cycle, NoSuchType, NotUniform, UnknownName, UsedTooEarly};
 use crate::check::expr::builtins;
@@ -12,7 +14,7 @@ use crate::syntax::ast::{Statement, StatementKind};
 impl<'a> Checker<'a> {
     pub(crate) fn unknown_name(&mut self, name: &str, at: Span) -> Poison {
         let owner = self
-            .state
+            .stack
             .definitions
             .last()
             .map(|context| &context.name.text);
@@ -20,7 +22,7 @@ impl<'a> Checker<'a> {
             owner.map(|owner| format!("if it is a variable, add it to the left side of `{owner}`"));
         let outside = "variables exist only in definitions; to limit a domain by one, add `where r < x` to what uses it";
         let binding = "a shape binds only the new names that stand alone in an input, as in `u8[width, height]`";
-        let is_in_shape = self.state.is_in_shape;
+        let is_in_shape = self.stack.mode.is_in_shape;
         let is_variable = || self.is_func_variable(name) || ["x", "y"].contains(&name);
         self.unknown(
             name,
@@ -34,13 +36,11 @@ impl<'a> Checker<'a> {
 
     pub(crate) fn unknown_function(&mut self, name: &str, at: Span) -> Poison {
         let is_array = |name: &&str| {
-            self.state
-                .scopes
+            self.scopes
                 .find(name)
-                .is_some_and(|binding| matches!(binding.kind, "an input" | "a func"))
+                .is_some_and(|binding| matches!(binding.kind, Kind::Input | Kind::Func))
         };
         let arrays: Vec<&str> = self
-            .state
             .scopes
             .visible_names()
             .into_iter()
@@ -55,8 +55,7 @@ impl<'a> Checker<'a> {
 
     /// `fallback` is the help if nothing more telling is found.
     fn unknown(&mut self, name: &str, at: Span, fallback: String) -> Poison {
-        if self.state.suspects_all || self.state.suspects.contains(name) || self.state.is_exhausted
-        {
+        if self.damage.may_hide(name) || self.budget.is_exhausted() {
             return Poison;
         }
         if let Some(poison) = self.used_too_early(name, at) {
@@ -70,7 +69,7 @@ impl<'a> Checker<'a> {
             });
         }
         let (advice, meant) = self.advice_for(name, fallback);
-        self.state.unknown.push(name.to_owned());
+        self.damage.unknown.push(name.to_owned());
         self.error(UnknownName {
             at,
             name: name.to_owned(),
@@ -81,7 +80,7 @@ impl<'a> Checker<'a> {
 
     /// A line of help, and the name that was probably meant.
     fn advice_for(&self, name: &str, fallback: String) -> (String, Option<String>) {
-        let context = self.state.definitions.last();
+        let context = self.stack.definitions.last();
         if context.is_some_and(|context| {
             context
                 .pure_variables
@@ -96,14 +95,14 @@ impl<'a> Checker<'a> {
         if let Some(advice) = builtins::replacement_for(name) {
             return (advice.to_owned(), None);
         }
-        if self.state.scopes.find(name).is_some() {
+        if self.scopes.find(name).is_some() {
             return (
                 "what was passed for it is a name that is not declared".to_owned(),
                 None,
             );
         }
-        let meant = closest(name, self.state.scopes.visible_names())
-            .or_else(|| closest(name, builtins::names()));
+        let meant =
+            closest(name, self.scopes.visible_names()).or_else(|| closest(name, builtins::names()));
         let advice = meant.map_or(fallback, |other| format!("did you mean `{other}`?"));
         (advice, meant.map(str::to_owned))
     }
@@ -119,10 +118,10 @@ impl<'a> Checker<'a> {
                     .find(|declared| declared.text == name)?,
             ))
         };
-        let (block, declared) = self.state.blocks.iter().rev().find_map(find)?;
+        let (block, declared) = self.stack.blocks.iter().rev().find_map(find)?;
         let mut calls = Vec::new();
         let current = self
-            .state
+            .stack
             .definitions
             .last()
             .map(|context| context.name.text.as_str());
@@ -189,7 +188,7 @@ fn leads_to<'a>(
     }
     let next = uses
         .into_iter()
-        .find(|(name, _)| leads_to(block, name, to, calls, seen));
+        .find(|(name, _)| stack::grow(|| leads_to(block, name, to, calls, seen)));
     calls.extend(next.map(|(_, span)| span));
     next.is_some()
 }

@@ -1,6 +1,7 @@
 //! What an expression can stand for at compile time.
 
 use std::rc::Rc;
+use sylvite_verifier::stack;
 
 use sylvite_verifier::diag::Span;
 
@@ -101,6 +102,16 @@ pub(crate) struct Array {
     pub shape: Option<Rc<[ExprId]>>,
 }
 
+/// A chain of them may be too long to drop on any one stack.
+impl Drop for Choice<'_> {
+    fn drop(&mut self) {
+        for arm in [&mut self.then, &mut self.otherwise] {
+            let value = std::mem::replace(&mut arm.value, Value::Nothing);
+            stack::grow(|| drop(value));
+        }
+    }
+}
+
 impl Literal {
     pub(crate) fn as_float(self) -> f64 {
         match self {
@@ -192,11 +203,11 @@ impl<'a> Checker<'a> {
             }
             Value::Array(array) => format!("the func `{}`", self.name_of(array.source).text),
             Value::Output(output) => {
-                format!("the output `{}`", self.state.outputs[*output].name.text)
+                format!("the output `{}`", self.facts.outputs[*output].name.text)
             }
             Value::Family(family, _) => format!(
                 "the indexed func `{}`",
-                self.state.families[*family].name.text
+                self.facts.families[*family].name.text
             ),
             Value::Domain(domain) => format!("the domain `{}`", self.pipeline[*domain].name.text),
             Value::Function(..) => "a helper".to_owned(),

@@ -1,5 +1,6 @@
 //! The variables of the definition being checked.
 
+use crate::check::scope::Kind;
 use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Span;
 
@@ -42,14 +43,14 @@ impl<'a> Checker<'a> {
         context: Context<'a>,
         action: impl FnOnce(&mut Self) -> T,
     ) -> (T, Context<'a>) {
-        self.state.definitions.push(context);
+        self.stack.definitions.push(context);
         let result = self.scoped(|checker| {
             checker.bind_variables();
             action(checker)
         });
         (
             result,
-            self.state
+            self.stack
                 .definitions
                 .pop()
                 .expect("the context was pushed above"),
@@ -57,8 +58,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn new_context(&mut self, name: &'a Name) -> Context<'a> {
-        self.state.definition_count += 1;
-        let (serial, expanded) = (self.state.definition_count, FxHashMap::default());
+        self.facts.definitions += 1;
+        let (serial, expanded) = (self.facts.definitions, FxHashMap::default());
         Context {
             serial,
             name,
@@ -72,25 +73,22 @@ impl<'a> Checker<'a> {
 
     /// Declares the current definition's variables in the current scope.
     pub(crate) fn bind_variables(&mut self) {
-        let Some(context) = self.state.definitions.last() else {
+        let Some(context) = self.stack.definitions.last() else {
             return;
         };
         for (name, position, span) in &context.variables {
             let binding = Binding {
                 meaning: Meaning::Variable(*position, context.serial),
                 span: *span,
-                kind: "a variable",
+                kind: Kind::Variable,
             };
-            self.state
-                .scopes
-                .set(self.state.scopes.current, name, binding);
+            self.scopes.set(self.scopes.current, name, binding);
         }
     }
 
     /// What keeps `name` from being a variable. A variable may hide anything that is not a value.
     pub(crate) fn value_named(&self, name: &str) -> Option<&Binding<'a>> {
-        self.state
-            .scopes
+        self.scopes
             .find(name)
             .filter(|binding| match &binding.meaning {
                 Meaning::Known(Ok(operand)) => matches!(
@@ -98,7 +96,7 @@ impl<'a> Checker<'a> {
                     Value::Literal(_) | Value::Choice(_) | Value::Expr(_) | Value::Domain(_)
                 ),
                 Meaning::Known(Err(Poison)) => {
-                    !matches!(binding.kind, "a func" | "an input" | "an output")
+                    !matches!(binding.kind, Kind::Func | Kind::Input | Kind::Output)
                 }
                 Meaning::Variable(..) => false,
                 Meaning::Deferred(_) | Meaning::Unset(_) => true,
@@ -174,7 +172,7 @@ impl<'a> Checker<'a> {
             _ if is_update => return Ok(None),
 _ if matches!(coordinate.kind, ast::ExprKind::Named(..)) => return Err(self.misplaced(coordinate.span, "a type", "variables are always `i32`; the func's type follows them: `func f(x): u8 = ...`")),
             Some((name, Some(binding))) => {
-                (Some(binding.span), format!("`{name}` is {}", binding.kind))
+                (Some(binding.span), format!("`{name}` is {}", binding.kind.describe()))
             }
             None => (None, "this is an expression".to_owned()),
         };
@@ -203,7 +201,7 @@ _ if matches!(coordinate.kind, ast::ExprKind::Named(..)) => return Err(self.misp
 
     /// Checks that `roots` use only the current definition's variables, and notes what they read.
     pub(crate) fn seal(&mut self, roots: &[ExprId], own: Option<FuncId>) -> Checked<()> {
-        let serial = self.state.definitions.last().map(|context| context.serial);
+        let serial = self.stack.definitions.last().map(|context| context.serial);
         for part in self.parts(roots.iter().copied()) {
             let span = self.pipeline[part].span;
             match self.pipeline[part].kind {
@@ -214,7 +212,7 @@ _ if matches!(coordinate.kind, ast::ExprKind::Named(..)) => return Err(self.misp
                     source: Source::Func(func),
                     ..
                 } if Some(func) != own => {
-                    self.state.funcs[func.index()].used_at.get_or_insert(span);
+                    self.facts.funcs[func.index()].used_at.get_or_insert(span);
                 }
                 _ => {}
             }

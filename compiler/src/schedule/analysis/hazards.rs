@@ -3,12 +3,10 @@
 //! Coordinates are compared as linear forms. An axis is free of hazards when no two iterations
 //! that differ in it can meet: its loops may then run in any order, or at once.
 
-use std::collections::BTreeMap;
-
+use crate::range::{self, gcd};
 use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Span;
 
-use super::exprs;
 use crate::pipeline::{
     BinaryOp, Definition, DomainId, ExprId, ExprKind, FuncId, Pipeline, ScalarType, Source, UnaryOp,
 };
@@ -33,8 +31,8 @@ pub(crate) fn of_axes(
     domain: DomainId,
     free: usize,
 ) -> Vec<Option<Hazard>> {
-    let in_predicate = exprs::reads_of(pipeline, func, update.predicate);
-    let reads = exprs::reads_of(pipeline, func, exprs::parts(update));
+    let in_predicate = pipeline.reads_of(func, update.predicate);
+    let reads = pipeline.reads_of(func, update.parts());
     let forms = Forms::new(pipeline, func, update, domain, free, &reads);
     let mut hazards = vec![None; pipeline[domain].axes.len()];
     let mut record = |coordinates: &[ExprId], hazard: Hazard| {
@@ -60,48 +58,32 @@ pub(crate) fn of_axes(
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Term {
-    One,
     /// Something that no axis changes.
     Fixed(ExprId),
     Axis(usize),
 }
 
-/// A sum of terms, none with a zero coefficient.
-#[derive(Clone, Default, PartialEq)]
-struct Linear(BTreeMap<Term, i128>);
+type Linear = range::Linear<Term>;
 
-impl Linear {
-    fn of(term: Term) -> Self {
-        Self(BTreeMap::from([(term, 1)]))
-    }
-
-    fn plus(mut self, scale: i128, other: &Self) -> Self {
-        for (&term, coefficient) in &other.0 {
-            *self.0.entry(term).or_default() += scale * coefficient;
-        }
-        self.0.retain(|_, coefficient| *coefficient != 0);
-        self
-    }
-
-    fn constant(&self) -> Option<i128> {
-        self.0
-            .keys()
-            .all(|term| *term == Term::One)
-            .then(|| self.0.values().sum())
-    }
-
-    fn axes(&self) -> impl Iterator<Item = (usize, i128)> + '_ {
-        self.0.iter().filter_map(|(term, &coefficient)| match term {
-            Term::Axis(axis) => Some((*axis, coefficient)),
-            _ => None,
+fn axes_of(form: &Linear) -> impl Iterator<Item = (usize, i64)> + '_ {
+    form.terms
+        .iter()
+        .filter_map(|&(term, coefficient)| match term {
+            Term::Axis(axis) => Some((axis, coefficient)),
+            Term::Fixed(_) => None,
         })
-    }
+}
 
-    fn without_axes(&self) -> Self {
-        let mut rest = self.clone();
-        rest.0.retain(|term, _| !matches!(term, Term::Axis(_)));
-        rest
-    }
+fn without_axes(form: &Linear) -> Linear {
+    form.partition(|term| matches!(term, Term::Axis(_))).1
+}
+
+/// Refuses a form with a coefficient that has wrapped. A product of two others cannot overflow.
+fn within_i32(form: Linear) -> Option<Linear> {
+    let mut numbers = form.terms.iter().map(|term| term.1).chain([form.constant]);
+    numbers
+        .all(|number| i32::try_from(number).is_ok())
+        .then_some(form)
 }
 
 struct Forms {
@@ -122,8 +104,7 @@ impl Forms {
     ) -> Self {
         let axes = &pipeline[domain].axes;
         let limits = axes.iter().flat_map(|axis| [axis.start, axis.end]);
-        let all = exprs::reachable(
-            pipeline,
+        let all = pipeline.reachable(
             update
                 .coordinates
                 .iter()
@@ -131,7 +112,7 @@ impl Forms {
                 .copied()
                 .chain(limits),
         );
-        let representatives = exprs::representatives(pipeline, &all);
+        let representatives = pipeline.representatives(&all);
         let mut forms = Self {
             linear: FxHashMap::default(),
             ranges: Vec::new(),
@@ -139,19 +120,19 @@ impl Forms {
         for expr in all {
             let form = match &pipeline[expr].kind {
                 ExprKind::Axis(owner, _) if *owner != domain => None,
-                ExprKind::Axis(_, axis) if *axis < free => Some(Linear::of(Term::Axis(*axis))),
+                ExprKind::Axis(_, axis) if *axis < free => Some(Linear::atom(Term::Axis(*axis))),
                 ExprKind::Read { source, .. } if *source == Source::Func(func) => None,
                 kind => forms.arithmetic(pipeline, expr).or_else(|| {
                     let is_fixed = |operand| {
                         forms
                             .linear
                             .get(operand)
-                            .is_some_and(|form| form.axes().next().is_none())
+                            .is_some_and(|form| axes_of(form).next().is_none())
                     };
                     kind.operands()
                         .iter()
                         .all(is_fixed)
-                        .then(|| Linear::of(Term::Fixed(representatives[&expr])))
+                        .then(|| Linear::atom(Term::Fixed(representatives[&expr])))
                 }),
             };
             forms.linear.extend(form.map(|form| (expr, form)));
@@ -161,7 +142,7 @@ impl Forms {
                 .linear
                 .get(end)?
                 .clone()
-                .plus(-1, &Linear::of(Term::One));
+                .plus(&Linear::constant(1), -1);
             Some((forms.linear.get(start)?.clone(), last))
         };
         forms.ranges = axes
@@ -176,24 +157,17 @@ impl Forms {
             return None;
         }
         let form = |operand| self.linear.get(operand);
-        let zero = Linear::default();
-        let result = match &pipeline[expr].kind {
-            ExprKind::Constant(value) => zero.plus(value.as_integer(), &Linear::of(Term::One)),
-            ExprKind::Unary(UnaryOp::Negate, a) => zero.plus(-1, form(a)?),
-            ExprKind::Binary(BinaryOp::Add, a, b) => form(a)?.clone().plus(1, form(b)?),
-            ExprKind::Binary(BinaryOp::Subtract, a, b) => form(a)?.clone().plus(-1, form(b)?),
-            ExprKind::Binary(BinaryOp::Multiply, a, b) => match form(a)?.constant() {
-                Some(scale) => zero.plus(scale, form(b)?),
-                None => zero.plus(form(b)?.constant()?, form(a)?),
+        within_i32(match &pipeline[expr].kind {
+            ExprKind::Constant(value) => Linear::constant(value.as_integer() as i64),
+            ExprKind::Unary(UnaryOp::Negate, a) => form(a)?.scaled(-1),
+            ExprKind::Binary(BinaryOp::Add, a, b) => form(a)?.clone().plus(form(b)?, 1),
+            ExprKind::Binary(BinaryOp::Subtract, a, b) => form(a)?.clone().plus(form(b)?, -1),
+            ExprKind::Binary(BinaryOp::Multiply, a, b) => match form(a)?.as_constant() {
+                Some(scale) => form(b)?.scaled(scale),
+                None => form(a)?.scaled(form(b)?.as_constant()?),
             },
             _ => return None,
-        };
-        // A larger coefficient has wrapped.
-        result
-            .0
-            .values()
-            .all(|&coefficient| i32::try_from(coefficient).is_ok())
-            .then_some(result)
+        })
     }
 
     /// For each axis, whether two iterations must agree in it for `a` in one to be `b` in the other.
@@ -216,47 +190,42 @@ impl Forms {
 
     /// The axis, of those not yet `shared`, whose one step the others cannot make up for.
     fn dominant_axis(&self, form: &Linear, shared: &[bool]) -> Option<usize> {
-        let open = || form.axes().filter(|(axis, _)| !shared[*axis]);
+        let open = || axes_of(form).filter(|(axis, _)| !shared[*axis]);
         let (largest, step) = open().max_by_key(|(_, coefficient)| coefficient.abs())?;
-        let reach = |(axis, coefficient): (usize, i128)| {
+        let reach = |(axis, coefficient): (usize, i64)| {
             let (first, last) = self.ranges[axis].as_ref()?;
-            Some(last.clone().plus(-1, first).constant()?.max(0) * coefficient.abs())
+            let steps = last.clone().plus(first, -1).as_constant()?.max(0);
+            Some(i128::from(steps) * i128::from(coefficient.abs()))
         };
         let others: Option<i128> = open().filter(|(axis, _)| *axis != largest).map(reach).sum();
-        (others? < step.abs()).then_some(largest)
+        (others? < step.abs().into()).then_some(largest)
     }
 
     fn always_less(&self, a: &Linear, b: &Linear) -> bool {
         let gap = || {
             self.extreme(b, -1)?
-                .plus(-1, &self.extreme(a, 1)?)
-                .constant()
+                .plus(&self.extreme(a, 1)?, -1)
+                .as_constant()
         };
         gap().is_some_and(|gap| gap > 0)
     }
 
     /// The greatest value of `form` if `sign` is positive, else the least.
-    fn extreme(&self, form: &Linear, sign: i128) -> Option<Linear> {
-        form.axes()
-            .try_fold(form.without_axes(), |sum, (axis, coefficient)| {
-                let (first, last) = self.ranges[axis].as_ref()?;
-                Some(sum.plus(
-                    coefficient,
-                    if coefficient * sign > 0 { last } else { first },
-                ))
-            })
+    fn extreme(&self, form: &Linear, sign: i64) -> Option<Linear> {
+        axes_of(form).try_fold(without_axes(form), |sum, (axis, coefficient)| {
+            let (first, last) = self.ranges[axis].as_ref()?;
+            let end = if coefficient * sign > 0 { last } else { first };
+            within_i32(sum.plus(end, coefficient))
+        })
     }
 }
 
 /// Whether `a` and `b` step past each other, as `2 * r` and `2 * r + 1` do.
 fn interleaved(a: &Linear, b: &Linear) -> bool {
-    let step = a.axes().chain(b.axes()).fold(0, |step, (_, coefficient)| {
-        common_divisor(step, coefficient.abs())
+    let steps = axes_of(a).chain(axes_of(b));
+    let step = steps.fold(0, |step, (_, coefficient)| {
+        gcd(step, coefficient.unsigned_abs())
     });
-    let offset = a.without_axes().plus(-1, &b.without_axes()).constant();
-    offset.is_some_and(|offset| step != 0 && offset % step != 0)
-}
-
-fn common_divisor(a: i128, b: i128) -> i128 {
-    if b == 0 { a } else { common_divisor(b, a % b) }
+    let offset = without_axes(a).plus(&without_axes(b), -1).as_constant();
+    offset.is_some_and(|offset| step != 0 && offset.unsigned_abs() % step != 0)
 }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::Span;
 
-use super::exprs::{self, Builder};
+use crate::pipeline::Builder;
 use crate::pipeline::{
     BinaryOp, Definition, ExprId, ExprKind, FuncId, Pipeline, Scalar, ScalarType, Source, UnaryOp,
 };
@@ -47,12 +47,13 @@ impl Merge {
         func: FuncId,
         update: &Definition,
     ) -> Result<Self, Obstacle> {
-        if let Some(&read) =
-            exprs::reads_of(pipeline, func, update.coordinates.iter().copied()).first()
+        if let Some(&read) = pipeline
+            .reads_of(func, update.coordinates.iter().copied())
+            .first()
         {
             return Err(Obstacle::Destination(pipeline[read].span));
         }
-        if let Some(&read) = exprs::reads_of(pipeline, func, update.predicate).first() {
+        if let Some(&read) = pipeline.reads_of(func, update.predicate).first() {
             return Err(Obstacle::Other(pipeline[read].span));
         }
         let matcher = Matcher::new(pipeline, func, update);
@@ -69,8 +70,21 @@ impl Merge {
 }
 
 impl Fold {
-    pub(crate) fn identity(&self) -> Scalar {
+    /// A value that changes nothing when it is folded into one of the func's. A float `min` or
+    /// `max` takes an infinity, which is quicker to fold into, only if the func cannot be NaN.
+    pub(crate) fn identity(&self, may_be_nan: bool) -> Scalar {
+        if may_be_nan && self.ty.is_float() && matches!(self.op, BinaryOp::Min | BinaryOp::Max) {
+            return Scalar::float(self.ty, f64::NAN);
+        }
         identity(self.op, self.ty)
+    }
+
+    /// Folds `new` into `old`. A `min` or `max` is quickest with what cannot be NaN on its right.
+    pub(crate) fn step(&self, builder: &mut Builder<'_>, old: ExprId, new: ExprId) -> ExprId {
+        match self.op {
+            BinaryOp::Min | BinaryOp::Max => builder.binary(self.op, new, old),
+            _ => builder.binary(self.op, old, new),
+        }
     }
 
     /// All the terms as one.
@@ -84,7 +98,7 @@ impl Fold {
                 (Some(total), true) => builder.binary(BinaryOp::Subtract, total, term),
             });
         }
-        total.unwrap_or_else(|| builder.scalar(self.identity()))
+        total.unwrap_or_else(|| builder.scalar(self.identity(true)))
     }
 }
 
@@ -146,11 +160,11 @@ struct Matcher<'a> {
 
 impl<'a> Matcher<'a> {
     fn new(pipeline: &'a Pipeline, func: FuncId, update: &'a Definition) -> Self {
-        let all = exprs::reachable(pipeline, exprs::parts(update));
+        let all = pipeline.reachable(update.parts());
         let mut recursive = FxHashSet::default();
         for &expr in &all {
             let kind = &pipeline[expr].kind;
-            if matches!(kind, ExprKind::Read { source, .. } if *source == Source::Func(func))
+            if kind.reads(func)
                 || kind
                     .operands()
                     .iter()
@@ -163,7 +177,7 @@ impl<'a> Matcher<'a> {
             pipeline,
             func,
             update,
-            representatives: exprs::representatives(pipeline, &all),
+            representatives: pipeline.representatives(&all),
             recursive,
         }
     }

@@ -1,6 +1,5 @@
 //! Facts about the algorithm that decide which schedules are legal.
 
-pub(super) mod exprs;
 pub(super) mod hazards;
 pub(super) mod merge;
 pub(super) mod order;

@@ -3,7 +3,6 @@
 
 use super::survey::{Read, StageFacts, Survey};
 use crate::pipeline::{BinaryOp, ExprId, ExprKind, MathFn, Pipeline};
-use crate::schedule::analysis::exprs;
 
 /// The cores that work is spread over.
 const CORES: f64 = 8.0;
@@ -59,7 +58,7 @@ pub(super) fn operations(pipeline: &Pipeline, expr: ExprId) -> f64 {
         | ExprKind::Extent(..)
         | ExprKind::Reinterpret(_) => 0.0,
         ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) => {
-            match exprs::constant(pipeline, divisor) {
+            match pipeline.integer(divisor) {
                 _ if pipeline[expr].ty.is_float() => 5.0,
                 Some(_) => 3.0,
                 None => 100.0,

@@ -7,7 +7,6 @@ use crate::pipeline::{
     BinaryOp, Body, BufferId, DomainId, Edge, ExprId, ExprKind, Extent, FuncId, MathFn, Pipeline,
     Reduction, Scalar, ScalarType, Source, UnaryOp,
 };
-use crate::schedule::analysis::exprs;
 
 /// What a param with no default is taken to be.
 const TYPICAL_PARAM: f64 = 16.0;
@@ -205,7 +204,7 @@ impl<'a> Estimator<'a> {
             let [only] = &definitions[..] else { continue };
             let everywhere = vec![Interval::EVERYTHING; only.coordinates.len()];
             let estimates = estimator.all(
-                &exprs::reachable(pipeline, only.values.iter().copied()),
+                &pipeline.reachable(only.values.iter().copied()),
                 &everywhere,
             );
             for (element, value) in only
@@ -227,7 +226,7 @@ impl<'a> Estimator<'a> {
 
     /// The value of an expression of constants, params and extents.
     pub(super) fn uniform(&self, expr: ExprId) -> f64 {
-        let range = self.all(&exprs::reachable(self.pipeline, [expr]), &[])[&expr].range;
+        let range = self.all(&self.pipeline.reachable([expr]), &[])[&expr].range;
         Some(range.high)
             .filter(|value| value.is_finite())
             .unwrap_or(TYPICAL_PARAM)

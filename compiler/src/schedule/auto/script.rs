@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 use sylvite_verifier::diag::Span;
 
+use crate::pipeline::Builder;
 use crate::pipeline::{
     Argument, Directive, Extent, FuncId, Name, Pipeline, Schedule, Source, Statement,
     implicit_variable,
 };
 use crate::schedule::StageId;
-use crate::schedule::analysis::exprs::Builder;
 
 pub(super) struct Script<'a> {
     pub pipeline: &'a mut Pipeline,

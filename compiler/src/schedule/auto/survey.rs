@@ -9,7 +9,6 @@ use crate::pipeline::{
     FuncId, Pipeline, Source, Stride,
 };
 use crate::schedule::StageId;
-use crate::schedule::analysis::exprs;
 use crate::schedule::analysis::merge::Merge;
 use crate::schedule::analysis::order::{dependency_order, funcs_among};
 
@@ -133,8 +132,9 @@ impl Survey {
             .filter(|&func| !pipeline[func].outputs.is_empty())
             .collect();
         let producers = |func| {
-            let sources: Vec<_> = exprs::stages(pipeline, func)
-                .flat_map(|stage| exprs::sources(pipeline, stage))
+            let sources: Vec<_> = pipeline
+                .stages(func)
+                .flat_map(|stage| pipeline.sources(stage))
                 .collect();
             funcs_among(&sources).collect()
         };
@@ -223,7 +223,7 @@ impl Survey {
                 self.funcs[func.index()].has_checks,
                 self.funcs[func.index()].has_edges,
             ) = (has_checks, has_edges);
-            for handed in funcs_among(&exprs::extern_arrays(pipeline, func)) {
+            for handed in funcs_among(&pipeline.extern_arrays(func)) {
                 self.funcs[handed.index()].needs_buffer = true;
             }
         }
@@ -238,7 +238,7 @@ fn dense_dimension(pipeline: &Pipeline, buffer: BufferId) -> Option<usize> {
         .position(|(position, dimension)| match dimension.stride {
             Stride::Default => position == 0,
             Stride::Any => false,
-            Stride::Equals(stride) => exprs::constant(pipeline, stride) == Some(1),
+            Stride::Equals(stride) => pipeline.integer(stride) == Some(1),
         })
 }
 
@@ -305,7 +305,7 @@ fn measure_func(estimator: &Estimator<'_>, id: FuncId, mut region: Vec<Interval>
         .iter()
         .position(|&extent| extent >= SHORTEST_VECTOR);
     if let Some(&buffer) = func.outputs.first() {
-        let is_constant = |&position: &usize| matches!(pipeline[buffer].dimensions[position].extent, Extent::Equals(extent) if exprs::constant(pipeline, extent).is_some());
+        let is_constant = |&position: &usize| matches!(pipeline[buffer].dimensions[position].extent, Extent::Equals(extent) if pipeline.integer(extent).is_some());
         let dense = dense_dimension(pipeline, buffer)
             .filter(|&dense| facts.extents[dense] < SHORTEST_VECTOR);
         facts.interleaved = dense.into_iter().filter(is_constant).collect();
@@ -320,7 +320,7 @@ fn measure_extern(
     region: &[Interval],
 ) -> StageFacts {
     let estimates = estimator.all(
-        &exprs::stage_exprs(estimator.pipeline, StageId::first(func)),
+        &estimator.pipeline.stage_exprs(StageId::first(func)),
         region,
     );
     let read = |argument: &ExternArgument| {
@@ -367,7 +367,7 @@ fn measure_definition(
     has_checks: &mut bool,
 ) -> StageFacts {
     let pipeline = estimator.pipeline;
-    let all = exprs::reachable(pipeline, exprs::parts(definition));
+    let all = pipeline.reachable(definition.parts());
     let estimates = estimator.all(&all, region);
     let of = |list: &[ExprId]| {
         list.iter()
@@ -430,8 +430,9 @@ fn evaluations(
     estimates: &FxHashMap<ExprId, Estimate>,
 ) -> Vec<(ExprId, f64)> {
     let pipeline = estimator.pipeline;
-    let representatives = exprs::representatives(pipeline, all);
-    let mut counts: FxHashMap<ExprId, f64> = exprs::parts(definition)
+    let representatives = pipeline.representatives(all);
+    let mut counts: FxHashMap<ExprId, f64> = definition
+        .parts()
         .map(|part| (representatives[&part], 1.0))
         .collect();
     let mut found = Vec::new();

@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Span;
 
 use super::suggest;
+use crate::pipeline::Builder;
 use crate::pipeline::{Argument, Directive, ExprId, ExprKind, Name, Pipeline, ScalarType};
 use crate::schedule::Tail;
-use crate::schedule::analysis::exprs::{self, Builder};
 use crate::schedule::diagnostics::{
     ArgumentsWrong, FactorNotPositive, Hint, NameRepeated, OptionUnknown,
 };
@@ -168,12 +168,15 @@ impl<'a> Arguments<'a> {
 
     /// An integer as an `i32`, with the constant that it came from.
     fn integer(&mut self, pipeline: &mut Pipeline) -> Outcome<(ExprId, Option<&'a Name>)> {
-        let fits =
-            |expr| exprs::constant(pipeline, expr).is_none_or(|value| i32::try_from(value).is_ok());
+        let fits = |expr| {
+            pipeline
+                .integer(expr)
+                .is_none_or(|value| i32::try_from(value).is_ok())
+        };
         let (expr, origin) = self.value(pipeline, "an integer that fits `i32`", |expr| {
             pipeline[expr].ty.is_integer() && fits(expr)
         })?;
-        let (ty, known) = (pipeline[expr].ty, exprs::constant(pipeline, expr));
+        let (ty, known) = (pipeline[expr].ty, pipeline.integer(expr));
         let mut builder = Builder {
             span: pipeline[expr].span,
             pipeline,
@@ -193,7 +196,7 @@ impl<'a> Arguments<'a> {
     /// An integer that is positive if it is constant.
     pub(super) fn factor(&mut self, pipeline: &mut Pipeline) -> Outcome<ExprId> {
         let (expr, origin) = self.integer(pipeline)?;
-        match exprs::constant(pipeline, expr) {
+        match pipeline.integer(expr) {
             Some(value) if value <= 0 => {
                 let (name, origin) = (
                     self.directive.name.text.clone(),
@@ -222,7 +225,8 @@ impl<'a> Arguments<'a> {
 
     fn known(&self, pipeline: &Pipeline, expr: ExprId) -> Outcome<(i64, Span)> {
         let span = pipeline[expr].span;
-        let value = exprs::constant(pipeline, expr)
+        let value = pipeline
+            .integer(expr)
             .ok_or_else(|| self.wrong("needs a constant here", span))?;
         Ok((value as i64, span))
     }

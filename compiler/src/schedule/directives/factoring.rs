@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::pipeline::Builder;
 use crate::pipeline::{Axis, BinaryOp, Definition, Domain, DomainId, ExprId, ExprKind, ScalarType};
-use crate::schedule::analysis::exprs::{self, Builder};
 use crate::schedule::stage::{Role, Stage, Variable};
 use crate::schedule::{LoopId, Origin, Transform};
 
@@ -33,7 +33,8 @@ impl<'a> Factoring<'a> {
                 .ranges
                 .extend(axis.map(|axis| (id, (axis.start, axis.end))));
         }
-        let (zero, one) = (factoring.builder.index(0), factoring.builder.index(1));
+        let zero = factoring.builder.index(0);
+        let one = factoring.builder.index(1);
         for transform in factoring.transforms() {
             match *transform {
                 Transform::Split {
@@ -44,9 +45,9 @@ impl<'a> Factoring<'a> {
                     ..
                 } => {
                     let extent = factoring.extent(old);
-                    let last = factoring.arithmetic(BinaryOp::Subtract, extent, one);
-                    let last_slice = factoring.arithmetic(BinaryOp::Divide, last, factor);
-                    let slices = factoring.arithmetic(BinaryOp::Add, last_slice, one);
+                    let last = factoring.builder.binary(BinaryOp::Subtract, extent, one);
+                    let last_slice = factoring.builder.binary(BinaryOp::Divide, last, factor);
+                    let slices = factoring.builder.binary(BinaryOp::Add, last_slice, one);
                     factoring
                         .ranges
                         .extend([(outer, (zero, slices)), (inner, (zero, factor))]);
@@ -56,8 +57,8 @@ impl<'a> Factoring<'a> {
                     outer,
                     fused,
                 } => {
-                    let (inner, outer) = (factoring.extent(inner), factoring.extent(outer));
-                    let count = factoring.arithmetic(BinaryOp::Multiply, inner, outer);
+                    let [inner, outer] = [inner, outer].map(|half| factoring.extent(half));
+                    let count = factoring.builder.binary(BinaryOp::Multiply, inner, outer);
                     factoring.ranges.insert(fused, (zero, count));
                 }
             }
@@ -86,28 +87,11 @@ impl<'a> Factoring<'a> {
         })
     }
 
-    /// Folds constants, so that a loop of known length can still be vectorized.
-    fn arithmetic(&mut self, op: BinaryOp, a: ExprId, b: ExprId) -> ExprId {
-        let known = exprs::constant(self.builder.pipeline, a)
-            .zip(exprs::constant(self.builder.pipeline, b));
-        let folded = known.and_then(|(a, b)| match op {
-            BinaryOp::Add => Some(a + b),
-            BinaryOp::Subtract => Some(a - b),
-            BinaryOp::Multiply => Some(a * b),
-            BinaryOp::Divide => a.checked_div_euclid(b),
-            BinaryOp::Max => Some(a.max(b)),
-            _ => None,
-        });
-        match folded.and_then(|value| i32::try_from(value).ok()) {
-            Some(value) => self.builder.index(value),
-            None => self.builder.binary(op, a, b),
-        }
-    }
-
     fn extent(&mut self, id: LoopId) -> ExprId {
-        let ((start, end), zero) = (self.ranges[&id], self.builder.index(0));
-        let difference = self.arithmetic(BinaryOp::Subtract, end, start);
-        self.arithmetic(BinaryOp::Max, difference, zero)
+        let (start, end) = self.ranges[&id];
+        let zero = self.builder.index(0);
+        let difference = self.builder.binary(BinaryOp::Subtract, end, start);
+        self.builder.binary(BinaryOp::Max, difference, zero)
     }
 
     /// A domain over `loops`, innermost first, with the value that each of them has in it.
@@ -162,12 +146,12 @@ impl<'a> Factoring<'a> {
                     let mut value = self.builder.binary(BinaryOp::Add, start, offset);
                     let known = self.stage.variables[old.0]
                         .extent
-                        .zip(exprs::constant(self.builder.pipeline, factor));
+                        .zip(self.builder.pipeline.integer(factor));
                     if known.is_none_or(|(extent, factor)| extent % factor != 0) {
                         // The guard keeps the result right, and the limit keeps the bounds exact.
                         guards.push(self.builder.binary(BinaryOp::Less, value, end));
                         let one = self.builder.index(1);
-                        let last = self.arithmetic(BinaryOp::Subtract, end, one);
+                        let last = self.builder.binary(BinaryOp::Subtract, end, one);
                         value = self.builder.binary(BinaryOp::Min, value, last);
                     }
                     values.insert(old, value);
@@ -192,12 +176,14 @@ impl<'a> Factoring<'a> {
         let replacement = |(id, axis)| (axis, self.builder.pipeline[values[&id]].kind.clone());
         let replacements: FxHashMap<usize, ExprKind> =
             self.axes().into_iter().map(replacement).collect();
-        exprs::rewrite(self.builder.pipeline, update, |kind| match kind {
-            ExprKind::Axis(domain, axis) if Some(*domain) == self.original => {
-                Some(replacements[axis].clone())
-            }
-            _ => None,
-        });
+        self.builder
+            .pipeline
+            .rewrite(update.parts_mut(), |kind| match kind {
+                ExprKind::Axis(domain, axis) if Some(*domain) == self.original => {
+                    Some(replacements[axis].clone())
+                }
+                _ => None,
+            });
         let conditions = guards.into_iter().chain(update.predicate);
         update.predicate = conditions.reduce(|a, b| self.builder.binary(BinaryOp::And, a, b));
     }

@@ -4,8 +4,8 @@ use sylvite_verifier::diag::Span;
 
 use super::arguments::{Arguments, TailChoice};
 use super::suggest;
+use crate::pipeline::Builder;
 use crate::pipeline::{Directive, ExprId, Name};
-use crate::schedule::analysis::exprs::{self, Builder};
 use crate::schedule::diagnostics::{DomainAsLoop, ExternLoopKind, Hint, LoopConsumed, LoopUnknown};
 use crate::schedule::stage::Stage;
 use crate::schedule::state::{Outcome, Refusal, Scheduler, quoted_list, refuse};
@@ -41,7 +41,7 @@ impl Editor<'_, '_> {
         if self.scheduler.is_extern(self.id.func)
             && !matches!(kind, LoopKind::Serial | LoopKind::Parallel)
         {
-            let call = exprs::stage_span(&self.scheduler.pipeline, self.id);
+            let call = self.scheduler.pipeline.stage_span(self.id);
             return refuse(ExternLoopKind {
                 name: directive.name.text.clone(),
                 func: self.stage_name(),
@@ -170,7 +170,9 @@ impl Scheduler<'_> {
                 consumed: retired.span,
             });
         }
-        let domain = exprs::definition(&self.pipeline, id)
+        let domain = self
+            .pipeline
+            .definition(id)
             .and_then(|update| update.domain)
             .map(|domain| &self.pipeline[domain]);
         if let Some(domain) =
@@ -184,7 +186,9 @@ impl Scheduler<'_> {
                 declared: domain.name.span,
             });
         }
-        let owner = exprs::stages(&self.pipeline, id.func)
+        let owner = self
+            .pipeline
+            .stages(id.func)
             .find(|&other| self.stage(other).position(&text).is_some());
         let owner = owner
             .filter(|&owner| owner != id)

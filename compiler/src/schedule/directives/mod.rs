@@ -17,7 +17,6 @@ use sylvite_verifier::diag::{Span, closest};
 use table::Action;
 
 use super::StageId;
-use super::analysis::exprs;
 use super::diagnostics::{
     BindingTaken, DirectiveOverridden, DirectiveUnknown, DirectiveUnsupported, Hint,
     InputScheduled, NotAStageDirective, SubjectUnknown,
@@ -277,8 +276,9 @@ impl Scheduler<'_> {
 
     /// Where each definition of `func` stands.
     fn definition_spans(&self, func: FuncId) -> Vec<Span> {
-        exprs::stages(&self.pipeline, func)
-            .map(|stage| exprs::stage_span(&self.pipeline, stage))
+        self.pipeline
+            .stages(func)
+            .map(|stage| self.pipeline.stage_span(stage))
             .collect()
     }
 }

@@ -3,7 +3,6 @@
 use super::arguments::{Arguments, TailChoice};
 use super::loops::Editor;
 use crate::pipeline::{Argument, Directive, ExprId, Name, Pipeline};
-use crate::schedule::analysis::exprs;
 use crate::schedule::diagnostics::{
     FuseKindsDiffer, LoopNameTaken, TailOnReduction, TailRepeatsUpdate, TileListsDiffer,
     TooManyLoops,
@@ -35,7 +34,7 @@ impl Editor<'_, '_> {
         let position = self.find_reshapable(old, directive)?;
         self.check_free(outer, &[old])?;
         self.check_free(inner, &[old])?;
-        let known = exprs::constant(&self.scheduler.pipeline, factor);
+        let known = self.scheduler.pipeline.integer(factor);
         let whole = self.stage.at(position).clone();
         self.check_tail(&whole, known, tail)?;
 

@@ -1,16 +1,17 @@
 //! `rfactor`: moves most of a reduction into a new func that has some of its loops as variables,
 //! and leaves the update to merge the partial results.
 
+use crate::range::Range;
 use sylvite_verifier::diag::Span;
 
 use super::arguments::Arguments;
 use super::factoring::Factoring;
 use super::loops::Editor;
-use crate::lower::abi::MAX_RANK;
+use crate::pipeline::Builder;
 use crate::pipeline::{
-    Argument, BinaryOp, Body, Definition, ExprId, Func, FuncId, Name, Scalar, ScalarType, Source,
+    Argument, BinaryOp, Body, Definition, ExprId, Func, FuncId, MAX_RANK, Name, Pipeline, Scalar,
+    ScalarType, Source,
 };
-use crate::schedule::analysis::exprs::{self, Builder};
 use crate::schedule::analysis::hazards::Hazard;
 use crate::schedule::analysis::merge::{Merge, Obstacle};
 use crate::schedule::diagnostics::{
@@ -38,7 +39,10 @@ pub(super) fn rfactor(
     let partial = scheduler.edit(id, branches, |editor| {
         editor.require_update(arguments)?;
         let factored = editor.factored_loops(arguments)?;
-        let update = exprs::definition(&editor.scheduler.pipeline, id)
+        let update = editor
+            .scheduler
+            .pipeline
+            .definition(id)
             .ok_or(Refusal::SILENT)?
             .clone();
         let merge = editor.check_factorable(&update, &factored, directive.span)?;
@@ -232,7 +236,7 @@ impl Editor<'_, '_> {
                 .map(|each| each.id)
                 .zip(variables[rank..].iter().copied()),
         );
-        let identities = identities(merge, &original.types);
+        let identities = identities(factoring.builder.pipeline, self.id, merge);
         let types: Vec<ScalarType> = identities.iter().map(|identity| identity.ty()).collect();
         let start = identities
             .into_iter()
@@ -421,9 +425,18 @@ fn with_reduction_loops(
 }
 
 /// What the partial results start from. A selection gains a flag that says whether it took anything.
-fn identities(merge: &Merge, types: &[ScalarType]) -> Vec<Scalar> {
+fn identities(pipeline: &Pipeline, update: StageId, merge: &Merge) -> Vec<Scalar> {
+    let types = &pipeline[update.func].types;
+    let starts_as_number = |element: usize| {
+        let pure = pipeline.definition(StageId::first(update.func))?;
+        let start = pipeline.constant(*pure.values.get(element)?)?;
+        Some(update.index == 1 && !Range::of(start).may_be_nan())
+    };
     match merge {
-        Merge::Folds(folds) => folds.iter().map(|fold| fold.identity()).collect(),
+        Merge::Folds(folds) => (0..)
+            .zip(folds)
+            .map(|(element, fold)| fold.identity(starts_as_number(element) != Some(true)))
+            .collect(),
         Merge::Selection(selection) => {
             let identity = |(element, &ty)| {
                 if element == selection.key {
@@ -476,7 +489,7 @@ fn merged_values(
     match merge {
         Merge::Folds(folds) => pairs
             .zip(folds)
-            .map(|((old, new), fold)| builder.binary(fold.op, old, new))
+            .map(|((old, new), fold)| fold.step(builder, old, new))
             .collect(),
         Merge::Selection(selection) => {
             let beats = selection.beats(builder, new[selection.key], old[selection.key]);

@@ -3,7 +3,6 @@
 use super::arguments::Arguments;
 use super::loops::Editor;
 use crate::schedule::StageId;
-use crate::schedule::analysis::exprs;
 use crate::schedule::diagnostics::{
     NeedsUpdate, SharingSameFunc, SharingSpecialized, SpecializeAfterFail, SpecializeFailAlone,
     UpdateUnknown,
@@ -125,8 +124,7 @@ pub(super) fn specialize(
         |Editor {
              scheduler, stage, ..
          }| {
-            let is_same =
-                |branch: &Branch| exprs::same(&scheduler.pipeline, branch.condition, condition);
+            let is_same = |branch: &Branch| scheduler.pipeline.same(branch.condition, condition);
             if let Some(existing) = stage.branches.iter().position(is_same) {
                 return Ok(existing);
             }

@@ -5,7 +5,6 @@ use sylvite_verifier::diag::Span;
 use super::arguments::Arguments;
 use super::suggest;
 use crate::pipeline::{Argument, FuncId, Name, ScalarType};
-use crate::schedule::analysis::exprs;
 use crate::schedule::diagnostics::{
     DimensionUnknown, DumpFormat, DumpType, ExternInlined, Hint, OutputLevel, OutputMemoized,
     OutputStorage,
@@ -103,7 +102,7 @@ impl Scheduler<'_> {
 
     fn set_compute(&mut self, func: FuncId, site: Site, arguments: &Arguments<'_>) -> Outcome {
         if matches!(site, Site::Inline) && self.is_extern(func) {
-            let call = exprs::stage_span(&self.pipeline, StageId::first(func));
+            let call = self.pipeline.stage_span(StageId::first(func));
             return refuse(ExternInlined {
                 func: self.name(func),
                 at: arguments.directive.span,

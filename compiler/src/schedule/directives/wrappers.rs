@@ -3,8 +3,8 @@
 use sylvite_verifier::diag::Span;
 
 use super::arguments::Arguments;
+use crate::pipeline::Builder;
 use crate::pipeline::{Argument, Body, Definition, Func, FuncId, Name, Source, implicit_variable};
-use crate::schedule::analysis::exprs::{self, Builder};
 use crate::schedule::diagnostics::{WrapperListEmpty, WrapperTaken, WrapperUnused};
 use crate::schedule::state::{Outcome, Scheduler, Subject, Wrapper, quoted_list, refuse};
 
@@ -45,8 +45,10 @@ impl Scheduler<'_> {
 
     /// Whether `func` itself reads one of `sources`.
     fn reads(&self, func: FuncId, sources: &[Source]) -> bool {
-        let mut read = exprs::stages(&self.pipeline, func)
-            .flat_map(|stage| exprs::sources(&self.pipeline, stage));
+        let mut read = self
+            .pipeline
+            .stages(func)
+            .flat_map(|stage| self.pipeline.sources(stage));
         read.any(|(source, _)| sources.contains(&source))
     }
 
@@ -182,10 +184,9 @@ impl Scheduler<'_> {
         for &consumer in consumers {
             let is_replaced =
                 |source| replaced.contains(&source) && source != Source::Func(consumer);
-            for stage in exprs::stages(&self.pipeline, consumer) {
-                exprs::redirect(&mut self.pipeline, stage, |source| {
-                    is_replaced(source).then_some(wrapper)
-                });
+            for stage in self.pipeline.stages(consumer) {
+                self.pipeline
+                    .redirect(stage, |source| is_replaced(source).then_some(wrapper));
             }
         }
         self.readers

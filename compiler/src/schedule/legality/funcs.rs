@@ -5,7 +5,6 @@ use sylvite_verifier::diag::Span;
 use super::graph::Graph;
 use crate::pipeline::{ExprKind, FuncId, ScalarType, Source};
 use crate::schedule::StageId;
-use crate::schedule::analysis::exprs;
 use crate::schedule::diagnostics::{
     DirectiveOnFailure, ExternInputInlined, InlinedFuncScheduled, InlinedMemoized, InlinedStored,
     MemoizeUnkeyed, UnusedFuncScheduled, UpdateUnscheduled,
@@ -40,7 +39,7 @@ impl Scheduler<'_> {
                 }));
             }
             self.warn_of_forgotten_updates(func);
-            for stage in exprs::stages(&self.pipeline, func) {
+            for stage in self.pipeline.stages(func) {
                 self.warn_of_failing_cases(stage);
                 self.check_stage(stage);
             }
@@ -67,7 +66,7 @@ impl Scheduler<'_> {
     }
 
     fn check_extern_inputs(&mut self, func: FuncId) {
-        for (source, at) in exprs::extern_arrays(&self.pipeline, func) {
+        for (source, at) in self.pipeline.extern_arrays(func) {
             if let Source::Func(input) = source
                 && self.is_inline(input)
                 && !std::mem::replace(&mut self.state_mut(input).level_is_lost, true)
@@ -151,11 +150,11 @@ impl Scheduler<'_> {
         else {
             return;
         };
-        for stage in exprs::stages(&self.pipeline, func).skip(1) {
+        for stage in self.pipeline.stages(func).skip(1) {
             if self.stage(stage).touched.is_none() && !self.stage(stage).names().is_empty() {
                 self.warn(UpdateUnscheduled {
                     stage: self.stage_name(stage),
-                    at: exprs::stage_span(&self.pipeline, stage),
+                    at: self.pipeline.stage_span(stage),
                     scheduled,
                 });
             }
@@ -178,7 +177,9 @@ impl Scheduler<'_> {
         let mut found: Vec<Option<Unkeyed>> = vec![None; self.funcs.len()];
         if self.funcs.iter().any(|state| state.memoize.is_some()) {
             for &func in &graph.live {
-                let own = exprs::stages(&self.pipeline, func)
+                let own = self
+                    .pipeline
+                    .stages(func)
                     .find_map(|stage| self.unkeyed_in(stage, graph));
                 found[func.index()] = own.or_else(|| {
                     graph
@@ -202,7 +203,8 @@ impl Scheduler<'_> {
                 Source::Func(_) => None,
             });
         input.or_else(|| {
-            exprs::stage_exprs(pipeline, stage)
+            pipeline
+                .stage_exprs(stage)
                 .into_iter()
                 .find_map(|expr| match pipeline[expr].kind {
                     ExprKind::Param(param) if pipeline[param].ty == ScalarType::Handle => Some((

@@ -4,7 +4,6 @@ use sylvite_verifier::diag::Span;
 
 use crate::pipeline::{FuncId, Source};
 use crate::schedule::StageId;
-use crate::schedule::analysis::exprs;
 use crate::schedule::analysis::order::{dependency_order, funcs_among};
 use crate::schedule::state::Scheduler;
 
@@ -22,8 +21,9 @@ impl Graph {
     pub(super) fn new(scheduler: &Scheduler<'_>) -> Self {
         let pipeline = &scheduler.pipeline;
         let of_func = |func| {
-            exprs::stages(pipeline, func)
-                .map(|stage| exprs::sources(pipeline, stage))
+            pipeline
+                .stages(func)
+                .map(|stage| pipeline.sources(stage))
                 .collect()
         };
         let mut graph = Self {
@@ -38,11 +38,7 @@ impl Graph {
         // Funcs cannot form a cycle, as each is complete before another reads it.
         graph.live = dependency_order(&graph.outputs, |func| graph.producers(func).collect())
             .unwrap_or_default();
-        for stage in graph
-            .live
-            .iter()
-            .flat_map(|&func| exprs::stages(pipeline, func))
-        {
+        for stage in graph.live.iter().flat_map(|&func| pipeline.stages(func)) {
             for &(source, span) in &graph.sources[stage.func.index()][stage.index] {
                 if let Source::Func(producer) = source {
                     graph.readers[producer.index()].push((stage, span));

@@ -9,7 +9,6 @@ use super::graph::Graph;
 use super::levels::Levels;
 use super::sharing::Shared;
 use crate::pipeline::{ExprKind, FuncId, Source};
-use crate::schedule::analysis::exprs;
 use crate::schedule::stage::Stage;
 use crate::schedule::state::Scheduler;
 use crate::schedule::{Level, Loop, LoopId, LoopKind, Origin, StageId, Transform};
@@ -57,7 +56,7 @@ impl Scheduler<'_> {
         for &func in graph.live.iter().rev() {
             let inherited = of_func.get(&func).copied();
             let of_callers = inherited.filter(|_| self.is_substituted(func));
-            for stage in exprs::stages(&self.pipeline, func) {
+            for stage in self.pipeline.stages(func) {
                 if let Some(Lanes {
                     origin,
                     count,
@@ -82,14 +81,17 @@ impl Scheduler<'_> {
 
     /// Notes, for each func that `reader` reads, the first dimension that depends on the lane.
     fn pass_lanes_on(&self, reader: StageId, lanes: Lanes, of_func: &mut FxHashMap<FuncId, Lanes>) {
-        let domain = exprs::definition(&self.pipeline, reader).and_then(|each| each.domain);
+        let domain = self
+            .pipeline
+            .definition(reader)
+            .and_then(|each| each.domain);
         let lane = match (lanes.origin, domain) {
             (Origin::Pure(position), _) => ExprKind::Variable(position),
             (Origin::Axis(axis), Some(domain)) => ExprKind::Axis(domain, axis),
             _ => return,
         };
         let mut varying = FxHashSet::default();
-        for expr in exprs::stage_exprs(&self.pipeline, reader) {
+        for expr in self.pipeline.stage_exprs(reader) {
             let kind = &self.pipeline[expr].kind;
             let position = kind
                 .operands()

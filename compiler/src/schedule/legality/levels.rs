@@ -7,7 +7,6 @@ use super::graph::Graph;
 use super::places::{Nest, Place, Position};
 use super::sharing::Shared;
 use crate::pipeline::{FuncId, Name};
-use crate::schedule::analysis::exprs;
 use crate::schedule::diagnostics::{
     Hint, HostInKernel, LevelMissesUse, LevelUnknown, MemoizeLevelsDiffer, SharingLevelsDiffer,
     SharingPartlyNeeded, StoreInsideCompute, StoreOutsideParallel,
@@ -297,7 +296,10 @@ impl Resolver<'_, '_> {
         if state.level_is_lost || state.doubtful.contains(&name.text) {
             return Err(Refusal::SILENT);
         }
-        let stages: Vec<StageId> = exprs::stages(&self.scheduler.pipeline, *host)
+        let stages: Vec<StageId> = self
+            .scheduler
+            .pipeline
+            .stages(*host)
             .filter(|id| stage.is_none_or(|index| index == id.index))
             .collect();
         let places: Vec<Place> = stages
@@ -409,7 +411,7 @@ impl Resolver<'_, '_> {
         if let Place::Inside(consumer, _) = place(follower)?
             && text(follower) == text(leader)
         {
-            let consumer = exprs::stage_span(&scheduler.pipeline, *consumer);
+            let consumer = scheduler.pipeline.stage_span(*consumer);
             return refuse(SharingPartlyNeeded {
                 stage,
                 leader: scheduler.stage_name(leader),

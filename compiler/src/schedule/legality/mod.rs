@@ -13,11 +13,11 @@ use graph::Graph;
 use levels::Levels;
 use sylvite_verifier::diag::Span;
 
-use super::analysis::exprs::{self, Builder};
 use super::analysis::merge::Merge;
 use super::stage::Stage;
 use super::state::Scheduler;
 use super::{Atomic, FuncPlan, LoopVariable, Plan, Specialization, StageId, StagePlan};
+use crate::pipeline::Builder;
 use crate::pipeline::FuncId;
 
 impl Scheduler<'_> {
@@ -103,7 +103,7 @@ impl Scheduler<'_> {
     }
 
     fn plan_atomic(&mut self, id: StageId, span: Span) -> Option<Atomic> {
-        let update = exprs::definition(&self.pipeline, id)?;
+        let update = self.pipeline.definition(id)?;
         let Ok(Merge::Folds(folds)) = Merge::recognize(&self.pipeline, id.func, update) else {
             return None;
         };

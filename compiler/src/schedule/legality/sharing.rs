@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
 use crate::pipeline::FuncId;
-use crate::schedule::analysis::exprs;
 use crate::schedule::analysis::order::{dependency_order, funcs_among};
 use crate::schedule::diagnostics::{
     SharingCycle, SharingDependent, SharingImpossible, SharingLoopsDiffer, SharingSpecialized,
@@ -26,7 +25,7 @@ impl Scheduler<'_> {
         let stages: Vec<StageId> = graph
             .live
             .iter()
-            .flat_map(|&func| exprs::stages(&self.pipeline, func))
+            .flat_map(|&func| self.pipeline.stages(func))
             .collect();
         for stage in stages {
             if let Some(sharing) = &self.stage(stage).sharing {

@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::graph::Graph;
 use crate::pipeline::{FuncId, Source};
 use crate::schedule::StageId;
-use crate::schedule::analysis::exprs;
 use crate::schedule::analysis::order::{dependency_order, funcs_among};
 use crate::schedule::diagnostics::TooManyCopies;
 use crate::schedule::state::{FuncState, Outcome, Placement, Scheduler, Site, refuse};
@@ -26,9 +25,7 @@ impl Scheduler<'_> {
             .collect();
         for &host in graph.live.iter().filter(|host| hosts.contains(host)) {
             let reads_funcs = |&stage: &StageId| funcs_among(graph.sources(stage)).next().is_some();
-            let stages: Vec<StageId> = exprs::stages(&self.pipeline, host)
-                .filter(reads_funcs)
-                .collect();
+            let stages: Vec<StageId> = self.pipeline.stages(host).filter(reads_funcs).collect();
             if stages.len() > 1 {
                 self.spread(&stages);
             }
@@ -90,10 +87,11 @@ impl Scheduler<'_> {
                 Source::Func(func) => copies.get(&func).copied(),
                 Source::Input(_) => None,
             };
-            exprs::redirect(&mut self.pipeline, stage, replacement);
+            self.pipeline.redirect(stage, replacement);
             for func in funcs.iter().map(|func| *copies.get(func).unwrap_or(func)) {
-                exprs::stages(&self.pipeline, func)
-                    .for_each(|stage| exprs::redirect(&mut self.pipeline, stage, replacement));
+                self.pipeline
+                    .stages(func)
+                    .for_each(|stage| self.pipeline.redirect(stage, replacement));
                 refer_to_copies(self.state_mut(func), &copies);
             }
         }
@@ -107,7 +105,7 @@ impl Scheduler<'_> {
 
     /// The funcs computed within `stage`, and the inlined ones through which it reads them.
     fn nested_in(&self, stage: StageId) -> Vec<FuncId> {
-        let reads = |stage| funcs_among(&exprs::sources(&self.pipeline, stage)).collect::<Vec<_>>();
+        let reads = |stage| funcs_among(&self.pipeline.sources(stage)).collect::<Vec<_>>();
         let mut inside = FxHashSet::default();
         let mut producers = FxHashMap::default();
         let visited = dependency_order(&reads(stage), |func| {
@@ -130,7 +128,8 @@ impl Scheduler<'_> {
             producers
                 .entry(func)
                 .or_insert(
-                    exprs::stages(&self.pipeline, func)
+                    self.pipeline
+                        .stages(func)
                         .flat_map(reads)
                         .collect::<Vec<_>>(),
                 )

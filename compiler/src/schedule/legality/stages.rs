@@ -3,7 +3,6 @@
 use sylvite_verifier::diag::Span;
 
 use crate::pipeline::{BinaryOp, Definition};
-use crate::schedule::analysis::exprs;
 use crate::schedule::analysis::hazards::Hazard;
 use crate::schedule::analysis::merge::{Merge, Obstacle};
 use crate::schedule::diagnostics::{
@@ -26,7 +25,7 @@ struct Update<'a> {
 impl Scheduler<'_> {
     pub(super) fn check_stage(&mut self, id: StageId) {
         let (stage, is_lost) = (self.stage(id), self.state(id.func).loops_are_lost);
-        let refusals: Vec<Refusal> = match exprs::definition(&self.pipeline, id) {
+        let refusals: Vec<Refusal> = match self.pipeline.definition(id) {
             _ if stage.touched.is_none() || is_lost => return,
             None => first_refusal(stage, |variant| self.check_extern_order(id, variant))
                 .into_iter()
@@ -79,7 +78,7 @@ impl Scheduler<'_> {
             inner,
             foreign,
             at: *at,
-            call: exprs::stage_span(&self.pipeline, id),
+            call: self.pipeline.stage_span(id),
         })
     }
 }

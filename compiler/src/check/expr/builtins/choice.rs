@@ -21,13 +21,14 @@ impl<'a> Checker<'a> {
         &mut self,
         written: &'a [ast::Expr],
     ) -> Checked<Vec<Operand<'a>>> {
-        let outer = self.state.is_unneeded;
         let (mut is_decided, mut last_condition) = (false, None);
-        let arguments = self.each(written.iter().enumerate(), |checker, (index, argument)| {
+        self.each(written.iter().enumerate(), |checker, (index, argument)| {
             let is_value = index % 2 == 1;
-            checker.state.is_unneeded =
-                outer || is_decided || (is_value && last_condition == Some(false));
-            let operand = checker.eval(argument);
+            let is_unneeded = is_decided || (is_value && last_condition == Some(false));
+            let operand = checker.in_mode(
+                |mode| mode.is_unneeded |= is_unneeded,
+                |checker| checker.eval(argument),
+            );
             is_decided |= is_value && last_condition == Some(true);
             last_condition = match &operand {
                 Ok(Operand {
@@ -37,9 +38,7 @@ impl<'a> Checker<'a> {
                 _ => None,
             };
             operand
-        });
-        self.state.is_unneeded = outer;
-        arguments
+        })
     }
 
     pub(super) fn select_call(&mut self, call: &Call<'_, 'a>) -> Checked<Value<'a>> {
@@ -220,6 +219,10 @@ impl<'a> Checker<'a> {
             return Ok(best.unwrap_or(Value::Nothing));
         }
         let exprs = self.operands_in(Class::Ordered, items, &call.what(), call.span)?;
+        // To limit a value by a constant is to saturate it.
+        if exprs.iter().any(|&expr| self.as_constant(expr).is_some()) {
+            exprs.iter().for_each(|&expr| self.need_exact(expr));
+        }
         Ok(Value::Expr(
             exprs[1..].iter().fold(exprs[0], |best, next| {
                 self.binary(op, best, *next, call.span)
@@ -231,6 +234,7 @@ impl<'a> Checker<'a> {
         let mut operands = call.arguments.to_vec();
         if operands.iter().any(|operand| operand.literal().is_none()) {
             let exprs = self.operands_in(Class::Numbers, &operands, &call.what(), call.span)?;
+            self.need_exact(exprs[0]);
             operands = exprs
                 .into_iter()
                 .map(|expr| Value::Expr(expr).at(call.span))

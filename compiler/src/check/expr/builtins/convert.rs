@@ -1,6 +1,7 @@
 //! Casts, and questions about types.
 
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack;
 
 use super::Call;
 use crate::check::diagnostics::{HandleCast, ReinterpretWidth};
@@ -20,10 +21,9 @@ impl<'a> Checker<'a> {
         let operand = self.scalar(operand)?;
         let expr = match &operand.value {
             Value::Choice(choice) => {
-                let (then, otherwise) = (
-                    self.convert(&choice.then, to, span)?,
-                    self.convert(&choice.otherwise, to, span)?,
-                );
+                let mut convert = |arm| stack::grow(|| self.convert(arm, to, span));
+                let then = convert(&choice.then)?;
+                let otherwise = convert(&choice.otherwise)?;
                 return Ok(self.select(choice.condition, then, otherwise, span));
             }
             Value::Undef => return Ok(self.undef(to, span)),
@@ -47,9 +47,7 @@ impl<'a> Checker<'a> {
                 bits,
             }));
         }
-        if to.bits() > from.bits() {
-            self.check_byte_sum(expr);
-        }
+
         let result = self.cast(expr, to, span);
         if let (Some(exact), Some(rounded), true) = (
             self.as_constant(expr),
@@ -118,7 +116,7 @@ impl<'a> Checker<'a> {
             Value::Literal(_) => self.convert(&operand, to, call.span)?,
             _ => match self.typed(&operand)? {
                 expr if self.ty(expr).is_integer() && to.is_integer() => {
-                    self.check_byte_sum(expr);
+                    self.need_exact(expr);
                     self.saturate(expr, to, call.span)
                 }
                 expr => self.convert(&Value::Expr(expr).at(operand.span), to, call.span)?,
@@ -162,7 +160,7 @@ impl<'a> Checker<'a> {
         let operand = &call.arguments[0];
         Ok(Value::Type(match operand.value {
             Value::Type(ty) => ty,
-            Value::Output(output) => self.state.outputs[output].types[0],
+            Value::Output(output) => self.facts.outputs[output].types[0],
             Value::Array(_) => self
                 .array(operand)
                 .map(|array| self.types_of(array.source)[0])?,
@@ -173,7 +171,7 @@ impl<'a> Checker<'a> {
     pub(super) fn lanes(&mut self, call: &Call<'_, 'a>) -> Checked<Value<'a>> {
         let ty = self.type_of(call)?.at(call.span);
         Ok(Value::integer(
-            (self.options.vector_bytes / self.as_type(&ty)?.bytes()).max(1) as i128,
+            (self.vector_bytes / self.as_type(&ty)?.bytes()).max(1) as i128,
         ))
     }
 }

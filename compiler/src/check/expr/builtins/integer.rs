@@ -1,4 +1,4 @@
-//! Fixed-point arithmetic, counts of bits, and noise.
+//! Fixed-point arithmetic, and counts of bits.
 
 use sylvite_verifier::diag::Span;
 
@@ -25,6 +25,13 @@ impl<'a> Checker<'a> {
         self.operands_in(Class::Integers, operands, &call.what(), call.span)
     }
 
+    /// The arguments of something that saturates or divides them.
+    fn exact_integers(&mut self, call: &Call<'_, 'a>) -> Checked<Vec<ExprId>> {
+        let exprs = self.integers(call.arguments, call)?;
+        exprs.iter().for_each(|&expr| self.need_exact(expr));
+        Ok(exprs)
+    }
+
     fn widen(&mut self, expr: ExprId, is_signed: bool, call: &Call<'_, 'a>) -> Checked<ExprId> {
         let found = self.ty(expr);
         match sized(is_signed, found.bits() * 2) {
@@ -45,7 +52,7 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn saturating(&mut self, call: &Call<'_, 'a>, op: BinaryOp) -> Checked<Value<'a>> {
-        let pair = self.integers(call.arguments, call)?;
+        let pair = self.exact_integers(call)?;
         Ok(Value::Expr(self.binary(op, pair[0], pair[1], call.span)))
     }
 
@@ -92,7 +99,9 @@ impl<'a> Checker<'a> {
                 Value::Expr(self.widen(narrow, self.ty(narrow).is_signed(), call)?);
         }
         let pair = self.integers(&operands, call)?;
-        Ok(Value::Expr(self.binary(op, pair[0], pair[1], call.span)))
+        Ok(Value::Expr(
+            self.arithmetic(op, pair[0], pair[1], call.span),
+        ))
     }
 
     /// Half of the bits in which `a` and `b` differ, from which averages follow with no overflow.
@@ -107,7 +116,8 @@ impl<'a> Checker<'a> {
         shared: BinaryOp,
         combine: BinaryOp,
     ) -> Checked<Value<'a>> {
-        let (pair, span) = (self.integers(call.arguments, call)?, call.span);
+        let pair = self.exact_integers(call)?;
+        let span = call.span;
         let (base, half) = (
             self.binary(shared, pair[0], pair[1], span),
             self.half_of_differing(pair[0], pair[1], span),
@@ -116,7 +126,8 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn halving_difference(&mut self, call: &Call<'_, 'a>) -> Checked<Value<'a>> {
-        let (pair, span) = (self.integers(call.arguments, call)?, call.span);
+        let pair = self.exact_integers(call)?;
+        let span = call.span;
         let (half, absent) = (
             self.half_of_differing(pair[0], pair[1], span),
             self.unary(UnaryOp::Not, pair[0], span),
@@ -132,6 +143,7 @@ impl<'a> Checker<'a> {
             &call.what(),
             call.span,
         )?;
+        self.need_exact(value);
         Ok(Value::Expr(self.rounding_shift(value, amount, call.span)))
     }
 
@@ -174,12 +186,13 @@ impl<'a> Checker<'a> {
 
     /// C's `/` or `%`. They differ from ours only for a negative dividend that leaves a remainder.
     pub(super) fn truncating(&mut self, call: &Call<'_, 'a>, op: BinaryOp) -> Checked<Value<'a>> {
-        let (pair, span) = (self.integers(call.arguments, call)?, call.span);
+        let pair = self.exact_integers(call)?;
+        let span = call.span;
         let (a, b) = (pair[0], pair[1]);
         if self
             .as_constant(b)
             .is_some_and(|divisor| divisor.bits() == 0)
-            && !self.state.is_unneeded
+            && !self.stack.mode.is_unneeded
         {
             return Err(self.zero_divisor(&call.arguments[1]));
         }
@@ -206,68 +219,5 @@ impl<'a> Checker<'a> {
         Ok(Value::Expr(
             self.select(differs, corrected, euclidean, span),
         ))
-    }
-
-    pub(super) fn random(&mut self, call: &Call<'_, 'a>, ty: ScalarType) -> Checked<Value<'a>> {
-        let (span, mut words) = (call.span, self.each(call.arguments, Self::coordinate)?);
-        if words.is_empty() {
-            let calls = [&self.state.calls[..], &[span]].concat();
-            self.state.unseeded.push(calls);
-        }
-        if let Some(context) = self.state.definitions.last() {
-            if words.is_empty() && (context.is_update || context.placeholder.is_some()) {
-                return Err(self.misplaced(
-                    span,
-                    "noise with no seed",
-                    "in an update or beside `_`, pass the coordinates that it should vary with",
-                ));
-            }
-            let (serial, positions) = (
-                context.serial,
-                context
-                    .variables
-                    .iter()
-                    .map(|variable| variable.1)
-                    .collect::<Vec<_>>(),
-            );
-            words.extend(
-                positions
-                    .into_iter()
-                    .map(|position| self.variable(position, serial, span)),
-            );
-        }
-        self.state.random_count += 1;
-        let start = self.number(ScalarType::U32, self.state.random_count.into(), span);
-        let mut hash = self.scramble(start, span);
-        for word in words {
-            let word = self.cast(word, ScalarType::U32, span);
-            let mixed = self.binary(Add, hash, word, span);
-            hash = self.scramble(mixed, span);
-        }
-        if ty != ScalarType::F32 {
-            return Ok(Value::Expr(self.cast(hash, ty, span)));
-        }
-        let top = self.binary_with(ShiftRight, hash, 8, span);
-        let whole = self.cast(top, ScalarType::I32, span);
-        let fraction = self.cast(whole, ty, span);
-        Ok(Value::Expr(self.binary_with(
-            BinaryOp::Divide,
-            fraction,
-            1 << 24,
-            span,
-        )))
-    }
-
-    /// MurmurHash3's finaliser.
-    fn scramble(&mut self, hash: ExprId, span: Span) -> ExprId {
-        [(16, Some(0x85eb_ca6b)), (13, Some(0xc2b2_ae35)), (16, None)]
-            .into_iter()
-            .fold(hash, |hash, (shift, factor)| {
-                let high = self.binary_with(ShiftRight, hash, shift, span);
-                let folded = self.binary(Xor, hash, high, span);
-                factor.map_or(folded, |factor| {
-                    self.binary_with(Multiply, folded, factor, span)
-                })
-            })
     }
 }

@@ -1,16 +1,15 @@
-//! Functions of floats, and `abs` and `lerp`, which take integers too.
+//! Functions of floats, and `abs` and `absd`, which take integers too.
 
 use sylvite_verifier::diag::Span;
 
 use super::Call;
-use super::integer::{sized, unsigned};
-use crate::check::diagnostics::{LerpWeight, OperandType};
+use super::integer::unsigned;
 use crate::check::expr::operators::Class;
 use crate::check::scope::value::{Literal, Operand, Value};
 use crate::check::{Checked, Checker};
-use crate::pipeline::BinaryOp::{Add, Divide, Less, Multiply, Subtract};
+use crate::pipeline::BinaryOp::{Divide, Less, Multiply, Subtract};
 use crate::pipeline::{BinaryOp, ExprId, MathFn, Scalar, ScalarType, UnaryOp};
-use crate::reference::arithmetic::exact_math;
+use crate::scalar::fold;
 
 /// The greatest constant exponent that `pow` expands into products.
 const MAX_EXPANDED_POWER: i128 = 64;
@@ -48,7 +47,7 @@ impl<'a> Checker<'a> {
             .map(Operand::literal)
             .collect::<Option<Vec<_>>>()
         {
-            return Ok(Value::float(exact_math(function, |position| {
+            return Ok(Value::float(fold::math_in_f64(function, |position| {
                 literals[position].as_float()
             })));
         }
@@ -72,9 +71,9 @@ impl<'a> Checker<'a> {
         Ok(Value::Expr((0..exponent.ilog2()).rev().fold(
             base,
             |result, bit| {
-                let square = self.binary(Multiply, result, result, span);
+                let square = self.arithmetic(Multiply, result, result, span);
                 if exponent >> bit & 1 == 1 {
-                    self.binary(Multiply, square, base, span)
+                    self.arithmetic(Multiply, square, base, span)
                 } else {
                     square
                 }
@@ -119,6 +118,7 @@ impl<'a> Checker<'a> {
             None => {}
         }
         let value = self.operands_in(Class::Numbers, call.arguments, &call.what(), call.span)?[0];
+        self.need_exact(value);
         let magnitude = if self.ty(value).is_unsigned() {
             value
         } else {
@@ -132,6 +132,7 @@ impl<'a> Checker<'a> {
             self.operands_in(Class::Numbers, call.arguments, &call.what(), call.span)?,
             call.span,
         );
+        pair.iter().for_each(|&expr| self.need_exact(expr));
         let distance = if self.ty(pair[0]).is_float() {
             let difference = self.binary(Subtract, pair[0], pair[1], span);
             self.unary(UnaryOp::Abs, difference, span)
@@ -149,144 +150,8 @@ impl<'a> Checker<'a> {
             return value;
         }
         let magnitude = self.cast(value, unsigned(self.ty(value)), span);
-        self.state.facts[magnitude.index()].signed = Some(value);
+        self.facts.exprs[magnitude.index()].signed = Some(value);
         magnitude
-    }
-
-    pub(super) fn lerp(&mut self, call: &Call<'_, 'a>) -> Checked<Value<'a>> {
-        let (span, written) = (call.span, self.scalar(&call.arguments[2])?);
-        let mut ends = call.arguments[..2].to_vec();
-        if matches!(written.value, Value::Expr(expr) if self.ty(expr).is_float())
-            && ends.iter().all(|end| end.value.is_untyped())
-        {
-            ends.push(written.clone());
-        }
-        let ends = self.operands_in(Class::Numbers, &ends, &call.what(), span)?;
-        let ty = self.ty(ends[0]);
-        let weight = match written.value.is_untyped() {
-            true => self.convert(
-                &written,
-                if ty.is_float() { ty } else { ScalarType::F32 },
-                written.span,
-            )?,
-            false => self.typed(&written)?,
-        };
-        self.check_weight(weight, ty, written.span)?;
-        if !ty.is_float() {
-            return self
-                .integer_lerp(ends[0], ends[1], weight, call)
-                .map(Value::Expr);
-        }
-        let mut part = self.cast(weight, ty, span);
-        if self.ty(weight).is_unsigned() {
-            part = self.binary_with(Divide, part, self.ty(weight).limits().1, span);
-        }
-        let one = self.number(ty, 1, span);
-        let rest = self.binary(Subtract, one, part, span);
-        Ok(Value::Expr(
-            self.blend([(ends[0], rest), (ends[1], part)], span),
-        ))
-    }
-
-    fn blend(&mut self, terms: [(ExprId, ExprId); 2], span: Span) -> ExprId {
-        let [first, second] =
-            terms.map(|(value, weight)| self.binary(Multiply, value, weight, span));
-        self.binary(Add, first, second, span)
-    }
-
-    fn check_weight(&mut self, weight: ExprId, ends: ScalarType, at: Span) -> Checked<()> {
-        let ty = self.ty(weight);
-        let (problem, advice) = match self.as_constant(weight) {
-            _ if !ty.is_float() && !ty.is_unsigned() => (
-                format!("has type `{ty}`"),
-                "use a float in 0..=1, or an unsigned integer",
-            ),
-            Some(value)
-                if ty.is_float()
-                    && !ends.is_float()
-                    && !(0.0..=1.0).contains(&value.as_float()) =>
-            {
-                (
-                    format!("is {value}, outside 0..=1"),
-                    "to extrapolate, cast the end points to a float",
-                )
-            }
-            _ => return Ok(()),
-        };
-        Err(self.error(LerpWeight {
-            at,
-            problem,
-            advice,
-        }))
-    }
-
-    /// Rounds `(a * (top - weight) + b * weight) / top`, with the weight scaled to the ends' width.
-    fn integer_lerp(
-        &mut self,
-        a: ExprId,
-        b: ExprId,
-        weight: ExprId,
-        call: &Call<'_, 'a>,
-    ) -> Checked<ExprId> {
-        let (ty, span) = (self.ty(a), call.span);
-        let Some(wide) = sized(false, ty.bits() * 2) else {
-            return Err(self.error(OperandType {
-                at: span,
-                what: call.what(),
-                wanted: "floats, or integers of at most 32 bits",
-                found: ty,
-                cast: "f64",
-            }));
-        };
-        let (narrow, bias) = (unsigned(ty), -ty.limits().0);
-        let weight = self.scaled_weight(weight, narrow, span);
-        let rest = self.unary(UnaryOp::Not, weight, span);
-        let terms = [(a, rest), (b, weight)].map(|(end, weight)| {
-            let end = self.cast(end, narrow, span);
-            let end = if bias == 0 {
-                end
-            } else {
-                self.binary_with(BinaryOp::Xor, end, bias, span)
-            };
-            (self.cast(end, wide, span), self.cast(weight, wide, span))
-        });
-        let total = self.blend(terms, span);
-        let rounded = self.binary_with(Add, total, narrow.limits().1 / 2, span);
-        let quotient = self.binary_with(Divide, rounded, narrow.limits().1, span);
-        let result = self.cast(quotient, narrow, span);
-        let result = if bias == 0 {
-            result
-        } else {
-            self.binary_with(BinaryOp::Xor, result, bias, span)
-        };
-        Ok(self.cast(result, ty, span))
-    }
-
-    fn scaled_weight(&mut self, weight: ExprId, to: ScalarType, span: Span) -> ExprId {
-        let (from, top) = (self.ty(weight), to.limits().1);
-        let scaled = if from.is_float() {
-            let exact = self.cast(
-                weight,
-                if to.bits() == 32 {
-                    ScalarType::F64
-                } else {
-                    from.max(ScalarType::F32)
-                },
-                span,
-            );
-            self.binary_with(Multiply, exact, top, span)
-        } else if from.bits() > to.bits() {
-            self.binary_with(
-                BinaryOp::ShiftRight,
-                weight,
-                (from.bits() - to.bits()).into(),
-                span,
-            )
-        } else {
-            let wide = self.cast(weight, to, span);
-            self.binary_with(Multiply, wide, top / from.limits().1, span)
-        };
-        self.cast(scaled, to, span)
     }
 }
 
@@ -343,5 +208,9 @@ pub(super) fn hypot(checker: &mut Checker<'_>, operands: &[ExprId], span: Span) 
     let squares = checker.blend([(a, a), (b, b)], span);
     let root = checker.math(MathFn::Sqrt, &[squares], span);
     let length = checker.binary(Multiply, root, inverse, span);
+    // As in C, an infinite side decides the length even if the other is NaN.
+    let infinity = checker.constant(Scalar::extremes(ty).1, span);
+    let is_infinite = checker.binary(BinaryOp::Equal, longer, infinity, span);
+    let length = checker.select(is_infinite, infinity, length, span);
     checker.cast(length, given, span)
 }

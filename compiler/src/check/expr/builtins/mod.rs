@@ -3,10 +3,13 @@
 mod choice;
 mod convert;
 mod integer;
+mod lerp;
 mod math;
+mod noise;
 
 use sylvite_verifier::diag::Span;
 
+pub(in crate::check) use self::noise::Noise;
 use crate::check::scope::value::{Operand, Value};
 use crate::check::{Checked, Checker};
 use crate::pipeline::{BinaryOp, Edge, MathFn, Reduction, ScalarType, UnaryOp};
@@ -47,7 +50,7 @@ static BUILTINS: &[Builtin] = builtins! {
     "require(condition, value, [message], ...)" => require_call(),
     "likely(value)" => identity(),
     "likely_if_innermost(value)" => identity(),
-    "wrapping(value)" => identity(),
+    "wrapping(value)" => wrapping(),
     "undef([type])" => undef_call(),
     "len(list)" => length(),
     "reverse(list)" => reversed(),
@@ -223,14 +226,14 @@ impl<'a> Checker<'a> {
         written: &'a [ast::Expr],
         span: Span,
     ) -> Checked<Value<'a>> {
-        let outer = self.state.may_wrap;
-        self.state.may_wrap |= builtin.name() == "wrapping";
-        let arguments = if builtin.name() == "select" {
-            self.select_arguments(written)
-        } else {
-            self.eval_all(written)
+        let arguments = match builtin.name() {
+            "select" => self.select_arguments(written),
+            "wrapping" => self.in_mode(
+                |mode| mode.may_wrap = true,
+                |checker| checker.eval_all(written),
+            ),
+            _ => self.eval_all(written),
         };
-        self.state.may_wrap = outer;
         self.apply_builtin(builtin, &arguments?, span)
     }
 
@@ -259,6 +262,13 @@ impl<'a> Checker<'a> {
 
     fn identity(&mut self, call: &Call<'_, 'a>) -> Checked<Value<'a>> {
         Ok(call.arguments[0].value.clone())
+    }
+
+    fn wrapping(&mut self, call: &Call<'_, 'a>) -> Checked<Value<'a>> {
+        match call.arguments[0].value {
+            Value::Expr(expr) => Ok(Value::Expr(self.accept_wrap(expr))),
+            _ => self.identity(call),
+        }
     }
 
     fn length(&mut self, call: &Call<'_, 'a>) -> Checked<Value<'a>> {
