@@ -18,8 +18,7 @@ func.func @third(%a: vector<8xi16>) -> vector<8xi16> {
 // The lower clamp is needless, and the rest never leaves bytes.
 // CHECK-LABEL: @saturating_sum
 // CHECK-NOT: xi32>
-// CHECK: arith.minui {{.*}} : vector<16xi8>
-// CHECK-NEXT: arith.addi {{.*}} : vector<16xi8>
+// CHECK: sylvite.sat_addui %arg0, %arg1 : vector<16xi8>
 // CHECK-NEXT: return
 func.func @saturating_sum(%a: vector<16xi8>, %b: vector<16xi8>) -> vector<16xi8> {
   %least = arith.constant dense<0> : vector<16xi32>

@@ -31,7 +31,7 @@ func.func @extend(%memory: memref<?xi8>, %at: index) -> vector<16xi32> {
 // CHECK-LABEL: @mask
 // CHECK: arith.cmpf olt, {{.*}} : vector<4xf32>
 // CHECK: arith.extsi {{.*}} : vector<4xi1> to vector<4xi32>
-// CHECK: arith.trunci {{.*}} : vector<4xi32> to vector<4xi16>
+// CHECK: sylvite.packsi {{.*}} -> vector<8xi16>
 // CHECK: arith.select {{.*}} : vector<8xi1>, vector<8xi16>
 func.func @mask(%a: vector<8xf32>, %b: vector<8xf32>, %c: vector<8xi16>, %d: vector<8xi16>) -> vector<8xi16> {
   %less = arith.cmpf olt, %a, %b : vector<8xf32>

@@ -7,7 +7,6 @@ mod call;
 pub(crate) mod cranelift;
 pub(crate) mod diagnostics;
 pub(crate) mod gpu;
-mod idioms;
 mod jit;
 pub(crate) mod object;
 mod program;
@@ -51,7 +50,7 @@ impl Unsupported {
 }
 
 /// How the passes prepare IR for the native back ends of a target.
-pub(crate) fn settings(target: &Target, approximates: bool) -> Settings {
+pub(crate) fn settings(target: &Target, is_pipeline: bool) -> Settings {
     let has_emitter =
         target.family() == Some(Family::X86_64) && target.vector_bytes() >= x86::MACHINE.bytes;
     Settings {
@@ -65,7 +64,7 @@ pub(crate) fn settings(target: &Target, approximates: bool) -> Settings {
             Some(Family::X86_64) if !has_emitter => Fusion::ExceptAccumulators,
             _ => Fusion::All,
         },
-        approximates,
+        is_pipeline,
         splits_addresses: true,
     }
 }

@@ -29,7 +29,7 @@ fn release(text: &str) -> Result<Version, &'static str> {
 
 impl Reader {
     pub(super) fn options(&self) -> ParseOptions {
-        let mut options = ParseOptions::default();
+        let mut options = crate::ir::dialect::parse_options();
         options.version = self.mlir_version.unwrap_or_default();
         options.allow_unregistered = self.allow_unregistered_dialect;
         options

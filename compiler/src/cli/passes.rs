@@ -48,9 +48,9 @@ impl Passes {
         let mut times = String::new();
         let Chosen {
             passes,
-            approximates,
+            is_pipeline,
         } = &self.chosen;
-        let mut settings = backend::settings(&self.target, *approximates);
+        let mut settings = backend::settings(&self.target, *is_pipeline);
         settings.machine.bytes = self.vector_bytes.unwrap_or(settings.machine.bytes);
 
         let _ = match self.mlir_timing {
@@ -69,7 +69,7 @@ impl Passes {
 struct Chosen {
     passes: Vec<Pass>,
     /// Like `run`, `--all-passes` alone leaves math functions as they are.
-    approximates: bool,
+    is_pipeline: bool,
 }
 
 /// Each pass once.
@@ -132,7 +132,7 @@ impl clap::FromArgMatches for Chosen {
         given.sort_by_key(|&(at, _)| at);
         Ok(Self {
             passes: given.into_iter().flat_map(|(_, passes)| passes).collect(),
-            approximates: matches.contains_id(EXPAND_MATH.name),
+            is_pipeline: matches.contains_id(EXPAND_MATH.name),
         })
     }
 

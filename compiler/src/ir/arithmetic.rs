@@ -63,11 +63,7 @@ impl Rewriter<'_> {
 
     /// Converts between integers, with `extension` if the result is wider.
     pub(crate) fn resize(&mut self, extension: Cast, operand: Value, lane: Lane) -> Value {
-        let cast = match lane.bits().cmp(&self.shape(operand).lane.bits()) {
-            std::cmp::Ordering::Less => Cast::Trunc,
-            std::cmp::Ordering::Equal => Cast::Bits,
-            std::cmp::Ordering::Greater => extension,
-        };
+        let cast = extension.resizing(self.shape(operand).lane, lane);
         self.cast(cast, operand, lane)
     }
 

@@ -1,17 +1,16 @@
 //! Reads an op as a [`Node`].
 
-use std::cmp::Ordering;
-
 use sylvite_verifier::dialects::{arith, func, math, memref, scf, vector};
 use sylvite_verifier::ir::{self, Attr, AttrKind};
 
 use super::{
-    AtomicRmw, Binary, Call, Cast, FloatTest, For, If, IntTest, Ir, Lanes, Library, Node, OP_CODES,
-    Op, Picks, Place, Unary, Value,
+    AtomicRmw, Binary, Call, Cast, FloatTest, For, If, IntTest, Ir, Lane, Lanes, Library, Node, OP_CODES,
+    Op, Picks, Place, Unary, Value, dialect,
 };
 
+/// An op whose code says all about its node.
 #[derive(Clone, Copy)]
-enum Operator {
+enum Simple {
     Unary(Unary),
     Binary(Binary),
     Cast(Cast),
@@ -19,13 +18,13 @@ enum Operator {
 }
 
 /// By op code.
-static OPERATORS: [Option<Operator>; OP_CODES] = {
+static OPERATORS: [Option<Simple>; OP_CODES] = {
     let mut table = [None; _];
     macro_rules! enter {
         ($($kind:ident),*) => {$(
             let mut rest = $kind::ALL;
             while let [operator, others @ ..] = rest {
-                table[operator.code().index()] = Some(Operator::$kind(*operator));
+                table[operator.code().index()] = Some(Simple::$kind(*operator));
                 rest = others;
             }
         )*};
@@ -45,18 +44,24 @@ impl<'m> Ir<'m> {
         .unwrap_or(Node::Other)
     }
 
-    fn operator(self, op: ir::Op, operator: Operator) -> Option<Node<'m>> {
+    fn operator(self, op: ir::Op, operator: Simple) -> Option<Node<'m>> {
         let operands = op.operands();
         // The first operand's type settles all the others, except in a cast.
-        self.try_shape(operands[0])?;
+        let from = self.try_shape(operands[0])?.lane;
+        if op.code() >= dialect::CODES.at(0) && !from.fills_bytes() {
+            return None;
+        }
         Some(match operator {
-            Operator::Unary(operator) => Node::Unary(operator, operands[0]),
-            Operator::Binary(operator) => Node::Binary(operator, operands[0], operands[1]),
-            Operator::Library(function) => {
+            Simple::Unary(operator) => Node::Unary(operator, operands[0]),
+            Simple::Binary(operator) => Node::Binary(operator, operands[0], operands[1]),
+            Simple::Library(function) => {
                 Node::Library(function, operands[0], operands.get(1).copied())
             }
-            Operator::Cast(cast) => {
-                self.try_shape(op.result())?;
+            Simple::Cast(cast) => {
+                let to = self.try_shape(op.result())?.lane;
+                if cast.saturates() && to.bits() >= from.bits() {
+                    return None;
+                }
                 // One that asks for a way of rounding may not get the nearest value.
                 let mode = arith::TruncF::cast(op).and_then(|op| op.roundingmode()?.as_integer());
                 mode.is_none_or(|mode| mode == 0)
@@ -183,6 +188,9 @@ impl<'m> Ir<'m> {
                 whole,
                 self.position(vector::Insert(op).static_position(), whole)?,
             ),
+            (dialect::PackS::CODE, _) => self.pack(op, Cast::NarrowS)?,
+            (dialect::PackU::CODE, _) => self.pack(op, Cast::NarrowU)?,
+            (vector::BitCast::CODE, &[source]) => Node::Regroup(source),
             (vector::FromElements::CODE, _) => Node::FromElements(operands),
             (vector::Shuffle::CODE, &[first, second]) => Node::Shuffle(
                 first,
@@ -204,13 +212,19 @@ impl<'m> Ir<'m> {
 
     fn index_cast(self, op: ir::Op, extension: Cast) -> Node<'m> {
         let operand = op.operands()[0];
-        let [from, to] = [operand, op.result()].map(|value| self.shape(value).lane.bits());
-        let cast = match to.cmp(&from) {
-            Ordering::Less => Cast::Trunc,
-            Ordering::Equal => Cast::Bits,
-            Ordering::Greater => extension,
+        let [from, to] = [operand, op.result()].map(|value| self.shape(value).lane);
+        Node::Cast(extension.resizing(from, to), operand)
+    }
+
+    fn pack(self, op: ir::Op, cast: Cast) -> Option<Node<'m>> {
+        let &[low, high] = op.operands() else {
+            return None;
         };
-        Node::Cast(cast, operand)
+        let [wide, narrow] = [low, op.result()].map(|value| self.shape(value));
+        let is_packing = self.shape(high) == wide
+            && narrow.lanes == 2 * wide.lanes
+            && matches!((wide.lane, narrow.lane), (Lane::Int(16), Lane::Int(8)) | (Lane::Int(32), Lane::Int(16)));
+        is_packing.then_some(Node::Pack(cast, low, high))
     }
 
     /// A constant lane of `vector`.

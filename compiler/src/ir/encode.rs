@@ -5,7 +5,7 @@ use sylvite_verifier::dialects::{arith, math, memref, vector};
 use sylvite_verifier::ir::{Attr, AttrKind, DYNAMIC, FloatKind, OpBuilder, TypeKind};
 
 use super::{
-    Binary, Cast, Lane, Node, Picks, Place, PlaceBuf, Rewriter, Shape, Type, Value, Values,
+    Binary, Cast, Lane, Node, Picks, Place, PlaceBuf, Rewriter, Shape, Type, Value, Values, dialect,
 };
 
 /// The length that a view claims, since it is not known how much of its memref is left.
@@ -147,6 +147,9 @@ impl Rewriter<'_> {
                 .op(vector::Shuffle::DEF)
                 .operands(&[first, second])
                 .set("mask", integers(mask)),
+            Node::Pack(Cast::NarrowS, low, high) => self.op(dialect::PackS::DEF).operands(&[low, high]),
+            Node::Pack(_, low, high) => self.op(dialect::PackU::DEF).operands(&[low, high]),
+            Node::Regroup(source) => self.op(vector::BitCast::DEF).operands(&[source]),
             _ => self.start_lanewise(node, shape).operands(&node.operands()),
         };
         op.value(ty)

@@ -5,7 +5,9 @@
 
 mod arithmetic;
 mod decode;
+pub(crate) mod dialect;
 mod encode;
+pub(crate) mod fold;
 mod node;
 mod operators;
 mod read;
@@ -14,7 +16,7 @@ mod shape;
 mod table;
 
 pub(crate) use node::{AtomicRmw, Call, For, If, Lanes, Node, Picks, Place, PlaceBuf};
-pub(crate) use operators::{Binary, Cast, FloatTest, IntTest, Library, Unary};
+pub(crate) use operators::{Binary, Cast, FloatTest, IntTest, Library, Operator, Unary};
 pub(crate) use read::{Ir, Layout, MOST_LANES};
 pub(crate) use rewriter::{Outcome, Rewriter, rewrite, rewrite_inner_first};
 pub(crate) use shape::{Lane, Shape};
@@ -25,7 +27,7 @@ pub(crate) use table::SecondaryMap;
 pub(crate) type Values = SmallVec<[Value; 4]>;
 
 /// The length of a table with a place for each op code.
-pub(crate) const OP_CODES: usize = sylvite_verifier::dialects::CODES.end();
+pub(crate) const OP_CODES: usize = dialect::CODES.end();
 
 pub(crate) fn is_in(op: sylvite_verifier::ir::Op, dialect: &str) -> bool {
     op.def().name.split('.').next() == Some(dialect)

@@ -23,6 +23,10 @@ pub(crate) enum Node<'m> {
     Insert(Value, Value, u32),
     FromElements(&'m [Value]),
     Shuffle(Value, Value, Picks<'m>),
+    /// A saturating cast of two vectors laid end to end, to lanes of half the width.
+    Pack(Cast, Value, Value),
+    /// The bits of a vector as other lanes, with lower lanes in lower bits.
+    Regroup(Value),
     /// A memref of one dimension, from this element on.
     View(Value, Value),
     /// Where the allocation of a memref starts, as an `index`.
@@ -210,6 +214,8 @@ impl<'m> Node<'m> {
                     | Insert(..)
                     | FromElements(_)
                     | Shuffle(..)
+                    | Pack(..)
+                    | Regroup(_)
                     | View(..)
             )
     }

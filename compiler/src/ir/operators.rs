@@ -1,7 +1,59 @@
 //! The operators that work lane by lane, and the op that each stands for.
 
+use std::cmp::Ordering;
+
 use sylvite_verifier::dialects::{arith, math};
 use sylvite_verifier::ir::{OpCode, OpDef};
+
+use super::{Lane, Node, Value, dialect};
+
+/// A lanewise node without its operands, where rules and the folder know it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operator {
+    Unary(Unary),
+    Binary(Binary),
+    Cast(Cast),
+    CompareInts(IntTest),
+    CompareFloats(FloatTest),
+    Select,
+}
+
+impl Operator {
+    pub(crate) fn node(self, operands: &[Value]) -> Node<'static> {
+        match self {
+            Self::Unary(operator) => Node::Unary(operator, operands[0]),
+            Self::Binary(operator) => Node::Binary(operator, operands[0], operands[1]),
+            Self::Cast(cast) => Node::Cast(cast, operands[0]),
+            Self::CompareInts(test) => Node::CompareInts(test, operands[0], operands[1]),
+            Self::CompareFloats(test) => Node::CompareFloats(test, operands[0], operands[1]),
+            Self::Select => Node::Select(operands[0], operands[1], operands[2]),
+        }
+    }
+}
+
+impl Node<'_> {
+    pub(crate) fn operator(self) -> Option<Operator> {
+        Some(match self {
+            Self::Unary(operator, _) => Operator::Unary(operator),
+            Self::Binary(operator, ..) => Operator::Binary(operator),
+            Self::Cast(cast, _) => Operator::Cast(cast),
+            Self::CompareInts(test, ..) => Operator::CompareInts(test),
+            Self::CompareFloats(test, ..) => Operator::CompareFloats(test),
+            Self::Select(..) => Operator::Select,
+            _ => return None,
+        })
+    }
+
+    /// Whether `legalize-operations` expands it for a machine that lacks it.
+    pub(crate) fn is_fixed_point(self) -> bool {
+        match self {
+            Self::Unary(operator, _) => operator.is_fixed_point(),
+            Self::Binary(operator, ..) => operator.is_fixed_point(),
+            Self::Cast(cast, _) => cast.saturates(),
+            _ => false,
+        }
+    }
+}
 
 macro_rules! operators {
     ($(#[$doc:meta])* $kind:ident { $($operator:ident $view:ty,)* }) => {
@@ -46,6 +98,8 @@ operators! {
         CountOnes math::CountOnes,
         LeadingZeros math::CountLeadingZeros,
         TrailingZeros math::CountTrailingZeros,
+        PairAddS dialect::PairAddS,
+        PairAddU dialect::PairAddU,
         FNeg arith::NegF,
         FAbs math::AbsF,
         Sqrt math::Sqrt,
@@ -55,6 +109,12 @@ operators! {
         RoundEven math::RoundEven,
         Round math::Round,
         Rsqrt math::Rsqrt,
+    }
+}
+
+impl Unary {
+    pub(crate) fn is_fixed_point(self) -> bool {
+        matches!(self, Self::PairAddS | Self::PairAddU)
     }
 }
 
@@ -81,6 +141,17 @@ operators! {
         MinU arith::MinUI,
         MaxS arith::MaxSI,
         MaxU arith::MaxUI,
+        SatAddS dialect::SatAddS,
+        SatAddU dialect::SatAddU,
+        SatSubS dialect::SatSubS,
+        SatSubU dialect::SatSubU,
+        AverageFloor dialect::AverageFloor,
+        AverageCeil dialect::AverageCeil,
+        MulRound dialect::MulRound,
+        SatMulRound dialect::SatMulRound,
+        Dot2 dialect::Dot2,
+        Lesser dialect::Lesser,
+        Greater dialect::Greater,
         FAdd arith::AddF,
         FSub arith::SubF,
         FMul arith::MulF,
@@ -114,9 +185,20 @@ impl Binary {
                 | MinU
                 | MaxS
                 | MaxU
+                | SatAddS
+                | SatAddU
+                | AverageFloor
+                | AverageCeil
+                | MulRound
+                | SatMulRound
+                | Dot2
                 | FAdd
                 | FMul
         )
+    }
+
+    pub(crate) fn is_fixed_point(self) -> bool {
+        (Self::SatAddS as u8..=Self::Dot2 as u8).contains(&(self as u8))
     }
 
     pub(crate) fn is_shift(self) -> bool {
@@ -135,6 +217,7 @@ impl Binary {
     pub(crate) fn is_signed(self) -> bool {
         use Binary::*;
         matches!(self, MulHighS | DivS | RemS | ShrS | MinS | MaxS)
+            || matches!(self, SatAddS | SatSubS | MulRound | SatMulRound | Dot2)
     }
 
     /// The operator of the first result, for an op with two.
@@ -160,6 +243,23 @@ operators! {
         ExtF arith::ExtF,
         TruncF arith::TruncF,
         Bits arith::Bitcast,
+        NarrowS dialect::NarrowS,
+        NarrowU dialect::NarrowU,
+    }
+}
+
+impl Cast {
+    pub(crate) fn saturates(self) -> bool {
+        matches!(self, Self::NarrowS | Self::NarrowU)
+    }
+
+    /// What converts between these integers: this, if it goes the right way.
+    pub(crate) fn resizing(self, from: Lane, to: Lane) -> Self {
+        match to.bits().cmp(&from.bits()) {
+            Ordering::Less if !self.saturates() => Self::Trunc,
+            Ordering::Equal => Self::Bits,
+            _ => self,
+        }
     }
 }
 

@@ -185,9 +185,14 @@ impl<'m> Ir<'m> {
         Lane::of(*element).filter(|_| is_plain || self.layout(memref).is_some())
     }
 
+    /// Of an `arith.constant`.
+    pub(crate) fn lanes_of(self, value: Value) -> Option<Lanes<'m>> {
+        self.lanes(arith::Constant::cast(self.module.definer(value)?)?)
+    }
+
     /// The bits of a scalar constant, or of each lane of a splat.
     pub(crate) fn constant(self, value: Value) -> Option<u64> {
-        match self.lanes(arith::Constant::cast(self.module.definer(value)?)?)? {
+        match self.lanes_of(value)? {
             Lanes::Splat(bits) => Some(bits),
             _ => None,
         }
@@ -195,7 +200,7 @@ impl<'m> Ir<'m> {
 
     /// Every lane of an integer constant, read as signed.
     pub(crate) fn constant_lanes(self, value: Value) -> Option<Vec<i64>> {
-        let lanes = self.lanes(arith::Constant::cast(self.module.definer(value)?)?)?;
+        let lanes = self.lanes_of(value)?;
         let shape = self.shape(value);
         Some(
             (0..shape.lanes as usize)
@@ -361,17 +366,6 @@ impl<'m> Ir<'m> {
 
     pub(crate) fn is_constant(self, value: Value, wanted: i64) -> bool {
         self.constant(value) == Some(wanted as u64 & self.shape(value).lane.mask())
-    }
-
-    /// The left operand of the op that gives `value`, if it is this operator with this on its right.
-    pub(crate) fn beside_constant(
-        self,
-        value: Value,
-        operator: Binary,
-        right: i64,
-    ) -> Option<Value> {
-        let [left, found] = self.operands_of(value, operator)?;
-        self.is_constant(found, right).then_some(left)
     }
 
     /// Whether a loop is known to run at least once.

@@ -1,6 +1,6 @@
 //! The types that back ends compute with: numbers, and vectors of them with one dimension.
 
-use crate::scalar::round_to_odd;
+use crate::scalar::{IntType, ScalarType, round_to_odd};
 
 /// The type of a number, or of each lane of a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,6 +51,23 @@ impl Lane {
 
     pub(crate) fn sign_bit(self) -> u64 {
         1 << (self.bits() - 1)
+    }
+
+    pub(crate) fn int_type(self, is_signed: bool) -> IntType {
+        IntType {
+            bits: self.bits(),
+            is_signed,
+        }
+    }
+
+    /// The same float in the language, which has no `bf16`.
+    pub(crate) fn float_type(self) -> Option<ScalarType> {
+        match self {
+            Self::F16 => Some(ScalarType::F16),
+            Self::F32 => Some(ScalarType::F32),
+            Self::F64 => Some(ScalarType::F64),
+            _ => None,
+        }
     }
 
     /// Reads bits as a signed integer.

@@ -6,13 +6,13 @@ pub(crate) mod analysis;
 pub(crate) mod dialects;
 pub(crate) mod legalize;
 pub(crate) mod optimize;
+mod rules;
 mod runner;
 
 pub(crate) use analysis::alias::{displaced_index, split_offset};
-pub(crate) use analysis::ranges::Range;
 use legalize::emulate_half::{self, Conversions};
 pub(crate) use legalize::vectors::{Machine, Operation};
-use legalize::{expand_arith, expand_effects, expand_loops, expand_math, outline};
+use legalize::{expand_arith, expand_effects, expand_loops, expand_math, operations, outline};
 pub(crate) use optimize::fma::Fusion;
 use optimize::{
     accumulate, addresses, allocations, dead_code, divide, fma, hoist, interleave, merge_loads,
@@ -79,8 +79,9 @@ pub(crate) struct Settings {
     pub machine: Machine,
     pub nests: Option<NestEmitter>,
     pub fusion: Fusion,
-    /// Whether math functions may be replaced by polynomials, whose last digits differ.
-    pub approximates: bool,
+    /// The IR means what the language says: math functions are our polynomials, and the least or
+    /// greatest of two zeros is the second.
+    pub is_pipeline: bool,
     /// Whether a view may start outside its array, which C forbids.
     pub splits_addresses: bool,
 }
@@ -204,7 +205,7 @@ pub(crate) const PASSES: &[Pass] = &[
         "simplify",
         "Apply identities, and drop clamps that ranges make needless",
         |_, _| true,
-        plain!(simplify::run),
+        simplify::run,
     ),
     local(
         "narrow-integers",
@@ -283,6 +284,12 @@ pub(crate) const PASSES: &[Pass] = &[
         },
     ),
     local(
+        "legalize-operations",
+        "Expand the fixed-point ops that the machine lacks",
+        |contents, _| contents.has_any(&[arith::TruncI::CODE]) && contents.has_vectors || contents.has_fixed_point(),
+        operations::run,
+    ),
+    local(
         "legalize-vectors",
         "Split vectors to the width of the registers",
         |contents, _| contents.has_vectors,
@@ -310,7 +317,7 @@ pub(crate) const EXPAND_MATH: Pass = local(
     "expand-math",
     "Replace common functions of f32 with polynomials",
     |contents, settings| {
-        settings.approximates
+        settings.is_pipeline
             && Library::ALL
                 .iter()
                 .any(|function| contents.has_any(&[function.code()]))

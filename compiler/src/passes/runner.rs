@@ -4,7 +4,7 @@ use sylvite_verifier::dialects::func;
 use sylvite_verifier::ir::OpCode;
 
 use super::{Settings, Unsupported};
-use crate::ir::{Ir, Lane, Module, OP_CODES, Op, Type};
+use crate::ir::{Ir, Lane, Module, OP_CODES, Op, Type, dialect};
 use crate::runtime;
 use crate::timing::timed;
 
@@ -110,6 +110,10 @@ impl Contents {
         codes
             .iter()
             .any(|code| self.codes[code.index() / 64] >> (code.index() % 64) & 1 == 1)
+    }
+
+    pub(crate) fn has_fixed_point(&self) -> bool {
+        dialect::OPS.iter().any(|def| self.has_any(&[def.code]))
     }
 
     fn note(&mut self, ir: Ir, op: Op) {

@@ -126,7 +126,7 @@ impl Operation<'_> {
             Unary::Ceil => "ceil",
             Unary::Trunc => "trunc",
             Unary::RoundEven => "nearbyint",
-            Unary::Round | Unary::Rsqrt => return None,
+            Unary::Round | Unary::Rsqrt | Unary::PairAddS | Unary::PairAddU => return None,
         };
         Some(format!(
             "__builtin_{function}{}({value})",
@@ -194,7 +194,7 @@ impl Operation<'_> {
                 format!("({to}){value}")
             }
             Cast::FToS => format!("TO_INTEGER({}, {value})", signed_name(self.to)),
-            Cast::FToU => return None,
+            Cast::FToU | Cast::NarrowS | Cast::NarrowU => return None,
         })
     }
 

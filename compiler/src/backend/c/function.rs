@@ -7,7 +7,6 @@ use super::expression::Operation;
 use super::types::{identifier, lane_name, literal, name, signed};
 use super::{Unit, Written};
 use crate::backend::Unsupported;
-use crate::backend::idioms::picks_lesser;
 use crate::ir::{Binary, Block, Ir, Lane, Lanes, Node, Op, Picks, Place, Shape, Value};
 
 pub(super) struct Writer<'a, 'm> {
@@ -160,11 +159,8 @@ impl<'a, 'm> Writer<'a, 'm> {
         let node = self.ir.node(op);
         let expression = match node {
             Node::Constant(lanes) => return self.constant(op, lanes),
-            Node::Select(mask, then, otherwise)
-                if let Some(extreme) = self.extreme(mask, then, otherwise) =>
-            {
-                self.line(format!("(void){};", self.get(mask)));
-                extreme
+            Node::Binary(operator @ (Binary::Lesser | Binary::Greater), left, right) => {
+                self.extreme(operator, left, right)
             }
             _ if node.is_lanewise() => return self.lanewise(op, node),
             Node::Broadcast(scalar) => repeated(&self.get(scalar), self.shape(self.ir.result(op))),
@@ -197,31 +193,21 @@ impl<'a, 'm> Writer<'a, 'm> {
         self.define(op, &expression)
     }
 
-    /// A `select` that is the lesser or the greater of two floats.
-    fn extreme(&self, mask: Value, then: Value, otherwise: Value) -> Option<String> {
-        let (shape, is_lesser) = (
-            self.shape(then),
-            picks_lesser(self.ir, mask, then, otherwise)?,
-        );
-        let (stem, test) = if is_lesser {
-            ("min", '<')
-        } else {
-            ("max", '>')
+    fn extreme(&self, operator: Binary, left: Value, right: Value) -> String {
+        let shape = self.shape(left);
+        let (stem, test) = match operator {
+            Binary::Lesser => ("min", '<'),
+            _ => ("max", '>'),
         };
         let precision = if shape.lane == Lane::F32 { 's' } else { 'd' };
-        let (ty, operands) = (
-            name(shape),
-            [self.get(then), self.get(otherwise)].join(", "),
-        );
-        match shape.is_vector {
-            true if !is_register(self.ir, then) => None,
-            true => Some(format!(
-                "EXTREME({ty}, {}, {stem}p{precision}, {test}, {operands})",
-                name(shape.as_integer())
-            )),
-            false => Some(format!(
-                "SCALAR_EXTREME({ty}, {stem}s{precision}, {test}, {operands})"
-            )),
+        let [ty, bits] = [shape, shape.as_integer()].map(name);
+        let [a, b] = [left, right].map(|operand| self.get(operand));
+        if !shape.is_vector {
+            format!("SCALAR_EXTREME({ty}, {stem}s{precision}, {test}, {a}, {b})")
+        } else if is_register(self.ir, left) {
+            format!("EXTREME({ty}, {bits}, {stem}p{precision}, {test}, {a}, {b})")
+        } else {
+            format!("SELECT({ty}, {bits}, ({bits})({a} {test} {b}), {a}, {b})")
         }
     }
 

@@ -28,15 +28,16 @@ type Written<T> = Result<T, Unsupported>;
 fn has(operation: Operation, lane: Lane) -> bool {
     use Binary::*;
     match operation {
+        Operation::Unary(operator) if operator.is_fixed_point() => false,
         Operation::Unary(operator) => !matches!(
             operator,
             Unary::CountOnes | Unary::LeadingZeros | Unary::TrailingZeros
         ),
         Operation::Binary(MulHighS | MulHighU) => lane.bits() == 16,
-        Operation::Binary(operator) => !operator.divides() && operator != Carry,
+        Operation::Binary(operator) => !operator.divides() && !operator.is_fixed_point() && operator != Carry,
         Operation::UniformShift(_) => true,
-        Operation::Convert(cast, _) => !matches!(cast, Cast::UToF | Cast::FToU),
-        Operation::Gather | Operation::MaskedAccess => false,
+        Operation::Convert(cast, _) => !matches!(cast, Cast::UToF | Cast::FToU) && !cast.saturates(),
+        Operation::Regroup | Operation::Gather | Operation::MaskedAccess => false,
     }
 }
 
@@ -53,7 +54,7 @@ fn prepare(lowered: &Lowered, target: &Target) -> Prepared {
         } else {
             Fusion::None
         },
-        approximates: true,
+        is_pipeline: true,
         splits_addresses: false,
     };
     Prepared::pipeline_with(lowered.module.clone(), &lowered.function, target, &settings)

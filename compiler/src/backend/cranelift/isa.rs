@@ -15,8 +15,15 @@ pub(super) const VECTOR_BYTES: u32 = 16;
 pub(crate) fn machine(target: &Target) -> Machine {
     Machine {
         bytes: target.vector_bytes().min(VECTOR_BYTES),
-        has,
+        has: match target.family() {
+            Some(Family::X86_64) => x86_has,
+            _ => has,
+        },
     }
+}
+
+fn x86_has(operation: Operation, lane: Lane) -> bool {
+    has(operation, lane) || operation == Operation::Binary(Binary::MulRound) && lane.bits() == 16
 }
 
 /// This keeps to what WebAssembly needs, which each of Cranelift's back ends has.
@@ -25,14 +32,19 @@ fn has(operation: Operation, lane: Lane) -> bool {
     let bits = lane.bits();
     match operation {
         Operation::Unary(Unary::CountOnes) => bits == 8,
+        Operation::Unary(operator) if operator.is_fixed_point() => false,
         Operation::Unary(operator) => {
             !matches!(operator, Unary::LeadingZeros | Unary::TrailingZeros)
         }
         Operation::Binary(Add | Sub | And | Or | Xor | FAdd | FSub | FMul | FDiv)
-        | Operation::UniformShift(_) => true,
+        | Operation::Binary(Lesser | Greater)
+        | Operation::UniformShift(_)
+        | Operation::Regroup => true,
+        Operation::Binary(SatAddS | SatAddU | SatSubS | SatSubU | AverageCeil) => bits <= 16,
+        Operation::Convert(Cast::NarrowS | Cast::NarrowU, _) => bits <= 32,
         Operation::Binary(Mul) => bits > 8,
         Operation::Binary(MinS | MinU | MaxS | MaxU) => bits < 64,
-        Operation::Binary(MulHighS | MulHighU) => bits == 16,
+        Operation::Binary(MulHighS | MulHighU | SatMulRound) => bits == 16,
         Operation::Convert(Cast::SToF, _) => bits == 32,
         Operation::Convert(Cast::FToS, to) => bits == 32 && to.bits() == 32,
         Operation::Convert(cast, _) => matches!(cast, Cast::ExtF | Cast::TruncF),

@@ -155,6 +155,9 @@ impl Translator<'_, '_> {
         left: clif::Value,
         right: clif::Value,
     ) -> Option<clif::Value> {
+        if let Binary::Lesser | Binary::Greater = operator {
+            return Some(self.extreme(operator, left, right));
+        }
         let builder = self.cursor.ins();
         Some(match operator {
             Binary::Add => builder.iadd(left, right),
@@ -174,12 +177,33 @@ impl Translator<'_, '_> {
             Binary::MinU => builder.umin(left, right),
             Binary::MaxS => builder.smax(left, right),
             Binary::MaxU => builder.umax(left, right),
+            Binary::SatAddS => builder.sadd_sat(left, right),
+            Binary::SatAddU => builder.uadd_sat(left, right),
+            Binary::SatSubS => builder.ssub_sat(left, right),
+            Binary::SatSubU => builder.usub_sat(left, right),
+            Binary::AverageCeil => builder.avg_round(left, right),
+            Binary::MulRound => builder.x86_pmulhrsw(left, right),
+            Binary::SatMulRound => builder.sqmul_round_sat(left, right),
             Binary::FAdd => builder.fadd(left, right),
             Binary::FSub => builder.fsub(left, right),
             Binary::FMul => builder.fmul(left, right),
             Binary::FDiv => builder.fdiv(left, right),
             _ => return None,
         })
+    }
+
+    /// In just this form, Cranelift finds x86's minimum and maximum.
+    fn extreme(&mut self, operator: Binary, left: clif::Value, right: clif::Value) -> clif::Value {
+        let left_wins = match operator {
+            Binary::Lesser => self.cursor.ins().fcmp(FloatCC::LessThan, left, right),
+            _ => self.cursor.ins().fcmp(FloatCC::LessThan, right, left),
+        };
+        let ty = self.type_of(left);
+        if !ty.is_vector() {
+            return self.cursor.ins().select(left_wins, left, right);
+        }
+        let mask = self.reinterpret(left_wins, ty);
+        self.cursor.ins().bitselect(mask, left, right)
     }
 
     fn high_product(
@@ -247,7 +271,7 @@ impl Translator<'_, '_> {
             Cast::FToS => self.cursor.ins().fcvt_to_sint_sat(to, value),
             Cast::ExtF => self.cursor.ins().fpromote(to, value),
             Cast::TruncF => self.cursor.ins().fdemote(to, value),
-            Cast::UToF | Cast::FToU => return None,
+            Cast::UToF | Cast::FToU | Cast::NarrowS | Cast::NarrowU => return None,
         })
     }
 }

@@ -9,16 +9,13 @@ use super::function::Translator;
 use super::isa::VECTOR_BYTES;
 use super::scalar::int_condition;
 use super::symbols::vector_type;
-use crate::backend::idioms::{
-    Compound, Member, Packing, compound, packing, picks_lesser, truncated_pair,
-};
-use crate::ir::{Binary, Cast, FloatTest, Lane, Node, Shape, Value};
+use crate::ir::{Binary, Cast, Lane, Node, Shape, Value};
 
 const BYTES: usize = VECTOR_BYTES as usize;
 
 impl Translator<'_, '_> {
     /// The same bytes, with lower lanes in lower bits.
-    fn reinterpret(&mut self, value: clif::Value, to: clif::Type) -> clif::Value {
+    pub(super) fn reinterpret(&mut self, value: clif::Value, to: clif::Type) -> clif::Value {
         self.bitcast(value, to, Endianness::Little)
     }
 
@@ -59,9 +56,6 @@ impl Translator<'_, '_> {
 
     pub(super) fn vector(&mut self, node: Node, shape: Shape) -> Option<clif::Value> {
         let ty = vector_type(shape.lane);
-        if let Some(member) = Member::of(self.ir, &node, shape.lane) {
-            return Some(self.member(member, shape.lane));
-        }
         Some(match node {
             Node::Constant(lanes) => {
                 self.vector_constant(&lanes.iter().collect::<Vec<_>>(), shape.lane)
@@ -75,16 +69,7 @@ impl Translator<'_, '_> {
                 self.cursor.ins().icmp(int_condition(test), left, right)
             }
             Node::Select(condition, then, otherwise) => {
-                // In just this form, Cranelift finds x86's minimum and maximum.
-                let mask = match picks_lesser(self.ir, condition, then, otherwise) {
-                    Some(true) => {
-                        self.any_shape(Node::CompareFloats(FloatTest::Olt, then, otherwise))?
-                    }
-                    Some(false) => {
-                        self.any_shape(Node::CompareFloats(FloatTest::Olt, otherwise, then))?
-                    }
-                    None => self.get(condition),
-                };
+                let mask = self.get(condition);
                 let (mask, then, otherwise) = (
                     self.reinterpret(mask, ty),
                     self.get(then),
@@ -113,18 +98,11 @@ impl Translator<'_, '_> {
                         self.cursor.ins().insertlane(vector, scalar, lane)
                     })
             }
-            Node::Shuffle(first, second, picks) => {
-                match truncated_pair(self.ir, first, second, picks) {
-                    Some(pair) if shape.lane.bytes() <= 2 && shape.bytes() == BYTES => {
-                        self.pack_lanes(pair, shape.lane)
-                    }
-                    Some(pair) => self.shuffle(
-                        pair,
-                        shape.lane,
-                        (0..shape.lanes).map(|lane| Some(lane * 2)),
-                    ),
-                    None => self.shuffle([first, second], shape.lane, picks.iter()),
-                }
+            Node::Shuffle(first, second, picks) => self.shuffle([first, second], shape.lane, picks.iter()),
+            Node::Pack(cast, low, high) => self.pack_lanes(cast, [low, high]),
+            Node::Regroup(source) => {
+                let source = self.get(source);
+                self.reinterpret(source, ty)
             }
             node => return self.any_shape(node),
         })
@@ -136,9 +114,6 @@ impl Translator<'_, '_> {
         left: Value,
         right: Value,
     ) -> Option<clif::Value> {
-        if let Some(whole) = self.compound(operator, left, right) {
-            return Some(whole);
-        }
         // Only the right operand can come straight from memory.
         let is_swapped = operator.commutes() && matches!(self.ir.def(left), Node::Load(_));
         let (left, right) = if is_swapped {
@@ -156,33 +131,6 @@ impl Translator<'_, '_> {
         };
         let left = self.get(left);
         self.binary(operator, left, right)
-    }
-
-    fn compound(&mut self, operator: Binary, left: Value, right: Value) -> Option<clif::Value> {
-        let (compound, operands) = compound(self.ir, operator, left, right)?;
-        let ([left, right], is_x86) = (operands.map(|operand| self.get(operand)), self.is_x86());
-        Some(match compound {
-            Compound::AddUnsigned => self.cursor.ins().uadd_sat(left, right),
-            Compound::SubtractUnsigned => self.cursor.ins().usub_sat(left, right),
-            Compound::AddSigned => self.cursor.ins().sadd_sat(left, right),
-            Compound::SubtractSigned => self.cursor.ins().ssub_sat(left, right),
-            Compound::Average => self.cursor.ins().avg_round(left, right),
-            Compound::RoundedProduct if is_x86 => self.cursor.ins().x86_pmulhrsw(left, right),
-            Compound::RoundedProduct => return None,
-        })
-    }
-
-    fn member(&mut self, member: Member, lane: Lane) -> clif::Value {
-        let ([up, down], source) = (member.shifts(self.ir, lane), self.get(member.source));
-        let mut groups = self.reinterpret(source, vector_type(lane));
-        if up > 0 {
-            groups = self.cursor.ins().ishl_imm_u(groups, i64::from(up));
-        }
-        if member.is_signed {
-            self.cursor.ins().sshr_imm_u(groups, i64::from(down))
-        } else {
-            self.cursor.ins().ushr_imm_u(groups, i64::from(down))
-        }
     }
 
     /// The high halves of products of 16 bits, for which Cranelift has no instruction.
@@ -214,7 +162,6 @@ impl Translator<'_, '_> {
         self.shuffle_bytes([even, odd], mask, Lane::Int(16))
     }
 
-    /// `picks` count lanes of the result's width.
     fn shuffle(
         &mut self,
         inputs: [Value; 2],
@@ -259,21 +206,12 @@ impl Translator<'_, '_> {
         self.reinterpret(shuffled, vector_type(lane))
     }
 
-    /// Truncates two vectors of 16 or 32 bits and lays them end to end.
-    fn pack_lanes(&mut self, pair: [Value; 2], lane: Lane) -> clif::Value {
-        let (packing, pair) = packing(self.ir, pair, lane);
-        let [low, high] = pair.map(|value| {
-            let wide = self.get(value);
-            if packing != Packing::Wrap {
-                return wide;
-            }
-            let mask = self.vector_constant(&[lane.mask()], self.ir.shape(value).lane);
-            self.cursor.ins().band(wide, mask)
-        });
-        if packing == Packing::SaturateSigned {
-            self.cursor.ins().snarrow(low, high)
-        } else {
-            self.cursor.ins().unarrow(low, high)
+    /// Narrows two vectors of 16 or 32 bits, and lays them end to end.
+    fn pack_lanes(&mut self, cast: Cast, pair: [Value; 2]) -> clif::Value {
+        let [low, high] = pair.map(|value| self.get(value));
+        match cast {
+            Cast::NarrowS => self.cursor.ins().snarrow(low, high),
+            _ => self.cursor.ins().unarrow(low, high),
         }
     }
 
@@ -294,10 +232,7 @@ impl Translator<'_, '_> {
                 }
                 value
             }
-            Cast::Trunc if to.bytes() <= 2 => self.pack_lanes([operand; 2], to),
-            Cast::Trunc => {
-                self.shuffle([operand; 2], to, (0..from.lanes).map(|lane| Some(lane * 2)))
-            }
+            Cast::NarrowS | Cast::NarrowU => self.pack_lanes(cast, [operand; 2]),
             Cast::SToF => {
                 let integers = if to == Lane::F64 {
                     self.cursor.ins().swiden_low(value)
@@ -310,7 +245,7 @@ impl Translator<'_, '_> {
             Cast::FToS => self.cursor.ins().fcvt_to_sint_sat(types::I32X4, value),
             Cast::ExtF => self.cursor.ins().fvpromote_low(value),
             Cast::TruncF => self.cursor.ins().fvdemote(value),
-            Cast::UToF | Cast::FToU => return None,
+            Cast::Trunc | Cast::UToF | Cast::FToU => return None,
         })
     }
 }

@@ -144,6 +144,7 @@ impl Scalarizer<'_> {
                 let value = self.extended(value, from, cast == Cast::SToF);
                 self.push(kind, Operation::Cast(cast), &[value])
             }
+            Cast::NarrowS | Cast::NarrowU => unreachable!("only passes make {cast:?}"),
             Cast::FToS | Cast::FToU | Cast::ExtF | Cast::TruncF => {
                 self.push(kind, Operation::Cast(cast), &[value])
             }

@@ -7,7 +7,6 @@
 mod allocate;
 mod control;
 mod encode;
-mod fixed_point;
 mod machine;
 mod movement;
 mod peephole;
@@ -32,21 +31,22 @@ fn has(operation: Operation, lane: Lane) -> bool {
     use Binary::*;
     let bits = lane.bits();
     match operation {
+        Operation::Unary(Unary::PairAddS) => matches!(bits, 16 | 32),
+        Operation::Unary(Unary::PairAddU) => bits == 16,
         Operation::Unary(operator) => {
             !matches!(operator, Unary::LeadingZeros | Unary::TrailingZeros)
         }
-        Operation::Binary(
-            Add | Sub | And | Or | Xor | MinS | MinU | MaxS | MaxU | FAdd | FSub | FMul | FDiv,
-        ) => true,
-        Operation::Binary(Mul) => true,
+        // These take a few instructions at the widths that have no single one.
+        Operation::Binary(Mul | MinS | MinU | MaxS | MaxU) => true,
         Operation::Binary(MulHighS | MulHighU) => matches!(bits, 16 | 32),
         Operation::Binary(Shl | ShrS | ShrU) => bits >= 32,
-        Operation::UniformShift(_) => true,
+        Operation::Binary(operator) => tables::direct(operator, lane).is_some(),
+        Operation::UniformShift(_) | Operation::Regroup => true,
+        Operation::Convert(Cast::NarrowS | Cast::NarrowU, _) => bits <= 32,
         Operation::Convert(Cast::SToF, _) => bits == 32,
         Operation::Convert(Cast::FToS, to) => to.bits() == 32,
         Operation::Convert(cast, _) => matches!(cast, Cast::ExtF | Cast::TruncF),
         Operation::Gather | Operation::MaskedAccess => bits >= 32,
-        Operation::Binary(_) => false,
     }
 }
 
@@ -105,7 +105,7 @@ impl Nest {
 
     /// The code, and its assembly if that is wanted.
     pub(super) fn compile(&mut self, wants_text: bool) -> (Vec<u8>, Option<String>) {
-        peephole::tidy(&mut self.0);
+        peephole::run(&mut self.0);
         let registers =
             allocate::allocate(&self.0).expect("no instruction needs more registers than exist");
         let listing =

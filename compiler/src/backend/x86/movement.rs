@@ -7,8 +7,7 @@ use super::machine::{Arg, HALF, Role, Size, WIDTH, byte, read, read_any};
 use super::select::{Selector, class_of};
 use super::shuffle::Picks;
 use super::tables::{by_width, size_of};
-use crate::backend::idioms::{Packing, packing, truncated_pair};
-use crate::ir::{Binary, Cast, Lane, Node, Shape, Value};
+use crate::ir::{Cast, Lane, Node, Shape, Value};
 
 /// Puts the qwords of a packed register in order.
 const UNINTERLEAVE: u8 = 0b11_01_10_00;
@@ -28,23 +27,14 @@ impl Selector<'_> {
                 self.insert(vector, scalar, lane as u8)
             }
             Node::FromElements(scalars) => self.combine(scalars, shape),
-            Node::Shuffle(first, second, picks) => {
-                match truncated_pair(self.ir, first, second, picks) {
-                    Some(pair) if bytes <= 2 && shape.bytes() >= HALF => {
-                        self.pack(pair, shape.lane)
-                    }
-                    Some(pair) => {
-                        self.shuffle(pair, shape, (0..shape.lanes).map(|lane| Some(lane * 2)))
-                    }
-                    None => self.shuffle([first, second], shape, picks.iter()),
-                }
-            }
+            Node::Shuffle(first, second, picks) => self.shuffle([first, second], shape, picks.iter()),
+            Node::Pack(cast, low, high) => self.pack(cast, [low, high], shape.lane),
+            Node::Regroup(source) => self.get(source),
             _ => return None,
         })
     }
 
-    /// `picks` count lanes of the result's width.
-    pub(super) fn shuffle(
+    fn shuffle(
         &mut self,
         inputs: [Value; 2],
         shape: Shape,
@@ -67,37 +57,15 @@ impl Selector<'_> {
         )
     }
 
-    /// Truncates two vectors of 16 or 32 bits and lays them end to end.
-    fn pack(&mut self, pair: [Value; 2], lane: Lane) -> VReg {
+    /// Narrows two vectors of 16 or 32 bits, and lays them end to end.
+    fn pack(&mut self, cast: Cast, pair: [Value; 2], lane: Lane) -> VReg {
         let wide = self.ir.shape(pair[0]);
-        let (packing, pair) = packing(self.ir, pair, lane);
-        let [low, high] = pair.map(|value| {
-            let register = self.get(value);
-            if packing == Packing::Wrap {
-                self.apply_constant(Binary::And, register, lane.mask(), wide)
-            } else {
-                register
-            }
-        });
-        let code = match packing {
-            Packing::SaturateSigned => by_width(
-                lane,
-                [
-                    VEX_Vpacksswb_xmm_xmm_xmmm128,
-                    VEX_Vpackssdw_xmm_xmm_xmmm128,
-                    INVALID,
-                    INVALID,
-                ],
-            ),
-            _ => by_width(
-                lane,
-                [
-                    VEX_Vpackuswb_xmm_xmm_xmmm128,
-                    VEX_Vpackusdw_xmm_xmm_xmmm128,
-                    INVALID,
-                    INVALID,
-                ],
-            ),
+        let [low, high] = pair.map(|value| self.get(value));
+        let code = match (cast, lane.bytes()) {
+            (Cast::NarrowS, 1) => VEX_Vpacksswb_xmm_xmm_xmmm128,
+            (Cast::NarrowS, _) => VEX_Vpackssdw_xmm_xmm_xmmm128,
+            (_, 1) => VEX_Vpackuswb_xmm_xmm_xmmm128,
+            _ => VEX_Vpackusdw_xmm_xmm_xmmm128,
         };
         let packed = self.code.binary(code, size_of(wide), low, high);
         if size_of(wide) == Size::Ymm {
@@ -252,18 +220,7 @@ impl Selector<'_> {
                     register
                 });
             }
-            (Cast::Trunc, ..)
-                if to.lane.bytes() <= 2 && packing(self.ir, [operand], to.lane).1 != [operand] =>
-            {
-                return Some(self.pack([operand; 2], to.lane));
-            }
-            (Cast::Trunc, ..) => {
-                return Some(self.shuffle(
-                    [operand; 2],
-                    to,
-                    (0..to.lanes).map(|lane| Some(lane * 2)),
-                ));
-            }
+            (Cast::NarrowS | Cast::NarrowU, ..) => return Some(self.pack(cast, [operand; 2], to.lane)),
             (Cast::SToF, RegClass::Int, _) => {
                 let code = if to.lane == Lane::F32 {
                     VEX_Vcvtsi2ss_xmm_xmm_rm64

@@ -13,7 +13,7 @@ use super::machine::{
 
 const VECTOR_REGISTERS: usize = 16;
 
-pub(super) fn tidy(function: &mut Function) {
+pub(super) fn run(function: &mut Function) {
     let uses = remove_dead_code(function);
     for block in &mut function.blocks {
         fold_loads(block, &uses, |address| address.base != Base::Pool);

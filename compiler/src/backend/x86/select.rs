@@ -10,7 +10,6 @@ use sylvite_verifier::stack;
 
 use super::allocate::RDI;
 use super::encode::ALIGNMENT;
-use super::fixed_point::Pairs;
 use super::machine::{Address, Arg, Base, Effect, Function, Role, Size, read};
 use crate::backend::Unsupported;
 use crate::ir::{AtomicRmw, Binary, Block, Ir, Lane, Node, Op, Place, Shape, Value};
@@ -24,8 +23,6 @@ pub(super) struct Selector<'m> {
     /// For a general register whose upper bits are known to be zero, how many bits may not be.
     pub used_bits: FxHashMap<VReg, u32>,
     pub uses: FxHashMap<Value, u32>,
-    /// The shuffles that patterns have made, by block.
-    pub interleaved: FxHashMap<(usize, Pairs), VReg>,
     /// The registers from this number on were defined in the innermost loop that is open.
     pub first_in_loop: usize,
 }
@@ -46,7 +43,6 @@ pub(super) fn select(ir: Ir, function: Op) -> Result<Function, Unsupported> {
         memrefs: FxHashMap::default(),
         used_bits: FxHashMap::default(),
         uses: FxHashMap::default(),
-        interleaved: FxHashMap::default(),
         first_in_loop: 0,
     };
     ir.walk(function, &mut |op| {

@@ -6,7 +6,6 @@ use regalloc2::{RegClass, VReg};
 use super::machine::{Arg, Effect, Role, Size, byte, read, read_any};
 use super::select::{Selector, class_of};
 use super::tables::{by_precision, by_width, direct, size_of};
-use crate::backend::idioms::picks_lesser;
 use crate::ir::{Binary, FloatTest, IntTest, Lane, Node, Shape, Unary, Value};
 
 /// How far to shift every lane.
@@ -19,9 +18,6 @@ pub(super) enum Amount {
 
 impl Selector<'_> {
     pub(super) fn vector(&mut self, node: Node, shape: Shape) -> Option<VReg> {
-        if let Some(whole) = self.fixed_point(&node, shape) {
-            return Some(whole);
-        }
         match node {
             Node::Unary(operator, operand) => self.vector_unary(operator, operand, shape),
             Node::Binary(operator, left, right) => self.vector_binary(operator, left, right, shape),
@@ -317,6 +313,16 @@ impl Selector<'_> {
                 &[],
             ),
             Unary::CountOnes => self.count_ones(input, shape),
+            Unary::PairAddS | Unary::PairAddU => {
+                let ones = self.code.splat_constant(1, lane.bytes() as usize / 2);
+                // This one reads its first operand as unsigned, and its second as signed.
+                let bytes = VEX_Vpmaddubsw_xmm_xmm_xmmm128;
+                match (operator, lane.bits()) {
+                    (Unary::PairAddU, _) => self.code.binary(bytes, size, input, ones),
+                    (_, 16) => self.code.binary(bytes, size, ones, input),
+                    _ => self.apply(Binary::Dot2, input, ones, shape),
+                }
+            }
             Unary::FNeg => self.apply_constant(Binary::Xor, input, lane.sign_bit(), shape),
             Unary::FAbs => self.apply_constant(Binary::And, input, !lane.sign_bit(), shape),
             Unary::Sqrt => simple(
@@ -329,6 +335,37 @@ impl Selector<'_> {
             Unary::Ceil => round(self, 2),
             Unary::Trunc => round(self, 3),
             _ => return None,
+        })
+    }
+
+    /// Looks up each half of each byte, and then adds up the bytes of each lane.
+    fn count_ones(&mut self, input: VReg, shape: Shape) -> VReg {
+        let (bytes, size) = (Shape::vector(Lane::Int(8), shape.bytes()), size_of(shape));
+        let table = self.code.constant(&std::array::from_fn::<_, 16, _>(|bits| {
+            bits.count_ones() as u8
+        }));
+        let halves = [
+            self.apply_constant(Binary::And, input, 0xf, bytes),
+            self.shift(Binary::ShrU, input, Amount::Constant(4), bytes),
+        ];
+        let [low, high] = halves.map(|half| {
+            self.code
+                .binary(VEX_Vpshufb_xmm_xmm_xmmm128, size, table, half)
+        });
+        let counts = self.apply(Binary::Add, low, high, bytes);
+        // The code, and what it combines the counts with.
+        let steps: &[(_, &[u8])] = match shape.lane.bytes() {
+            1 => &[],
+            2 => &[(VEX_Vpmaddubsw_xmm_xmm_xmmm128, &[1])],
+            4 => &[
+                (VEX_Vpmaddubsw_xmm_xmm_xmmm128, &[1]),
+                (VEX_Vpmaddwd_xmm_xmm_xmmm128, &[1, 0]),
+            ],
+            _ => &[(VEX_Vpsadbw_xmm_xmm_xmmm128, &[0])],
+        };
+        steps.iter().fold(counts, |counts, &(code, pattern)| {
+            let constant = self.code.constant(pattern);
+            self.code.binary(code, size, counts, constant)
         })
     }
 
@@ -475,26 +512,7 @@ impl Selector<'_> {
         otherwise: Value,
         shape: Shape,
     ) -> Option<VReg> {
-        let picks_lesser = picks_lesser(self.ir, condition, then, otherwise);
         let (then, otherwise) = (self.get(then), self.get(otherwise));
-        if let Some(picks_lesser) = picks_lesser {
-            let least = by_precision(
-                shape.lane,
-                VEX_Vminps_xmm_xmm_xmmm128,
-                VEX_Vminpd_xmm_xmm_xmmm128,
-            );
-            let greatest = by_precision(
-                shape.lane,
-                VEX_Vmaxps_xmm_xmm_xmmm128,
-                VEX_Vmaxpd_xmm_xmm_xmmm128,
-            );
-            return Some(self.code.binary(
-                if picks_lesser { least } else { greatest },
-                size_of(shape),
-                then,
-                otherwise,
-            ));
-        }
         let mask = match self.ir.def(condition) {
             _ if class_of(self.ir.shape(condition)) == RegClass::Float => self.get(condition),
             Node::CompareFloats(test, left, right) if self.ir.shape(left) == shape => {

@@ -130,17 +130,8 @@ fn rounded_division(rw: &mut Rewriter, operator: Binary, left: Value, right: Val
 
 fn extremum(rw: &mut Rewriter, operator: Binary, left: Value, right: Value) -> Value {
     let is_least = matches!(operator, Minimum | MinNum);
-    let left_wins = rw.compare_floats(
-        if is_least {
-            FloatTest::Olt
-        } else {
-            FloatTest::Ogt
-        },
-        left,
-        right,
-    );
     // This is `right` when either is NaN, or both are zero.
-    let chosen = rw.select(left_wins, left, right);
+    let chosen = rw.binary(if is_least { Lesser } else { Greater }, left, right);
     if matches!(operator, MinNum | MaxNum) {
         let right_is_nan = rw.is_nan(right);
         return rw.select(right_is_nan, left, chosen);

@@ -2,39 +2,45 @@
 //!
 //! The method is Granlund and Montgomery's, from "Division by Invariant Integers using
 //! Multiplication". Vectors with other divisors are divided as floats, since no machine divides
-//! vectors of integers.
+//! vectors of integers. Afterwards only scalars, and lanes of 64 bits, are divided.
+//!
+//! ```text
+//! %q = divui %a, 3 : i16      =>      %q = shrui (high half of %a * 43691), 1
+//! ```
 
 use crate::ir::Binary;
 use crate::ir::Binary::*;
 use crate::ir::{Cast, Lane, Module, Node, Op, Rewriter, Unary, Value, rewrite};
-use crate::passes::analysis::ranges::Range;
+use crate::passes::analysis::ranges::Ranges;
 
 pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+    let mut ranges = Ranges::default();
     rewrite(module, functions, |rw, op| match rw.ir().node(op) {
         Node::Binary(operator, left, right) if operator.divides() => {
-            divide(rw, operator, left, right)
-                .or_else(|| as_floats(rw, operator, [left, right]))
+            divide(rw, &mut ranges, operator, [left, right])
+                .or_else(|| as_floats(rw, &mut ranges, operator, [left, right]))
                 .into()
         }
         _ => None.into(),
     });
 }
 
-fn divide(rw: &mut Rewriter, operator: Binary, dividend: Value, right: Value) -> Option<Value> {
+fn divide(rw: &mut Rewriter, ranges: &mut Ranges, operator: Binary, [dividend, right]: [Value; 2]) -> Option<Value> {
     let lane = rw.shape(dividend).lane;
     let divisor = rw
         .ir()
         .constant(right)
         .filter(|&divisor| divisor != 0 && lane.fills_bytes())?;
-    let range = Range::of(rw.ir(), dividend);
+    let least = ranges.bounds(rw.ir(), dividend, true).0;
+    let greatest = ranges.bounds(rw.ir(), dividend, false).1;
     let is_positive = lane.signed(divisor) > 0;
-    let is_unsigned = matches!(operator, DivU | RemU) || range.min >= 0 && is_positive;
+    let is_unsigned = matches!(operator, DivU | RemU) || least >= 0 && is_positive;
     let quotient = match operator {
         CeilDivS | CeilDivU => return None,
         RemS | RemU if is_unsigned && divisor.is_power_of_two() => {
             return Some(rw.with_int(And, dividend, (divisor - 1) as i64));
         }
-        _ if is_unsigned => unsigned(rw, dividend, divisor, range.as_unsigned(lane).max as u64),
+        _ if is_unsigned => unsigned(rw, dividend, divisor, greatest as u64),
         FloorDiv if !is_positive => return None,
         FloorDiv if divisor.is_power_of_two() => {
             rw.with_int(ShrS, dividend, divisor.ilog2().into())
@@ -73,7 +79,7 @@ fn divide(rw: &mut Rewriter, operator: Binary, dividend: Value, right: Value) ->
 
 /// A quotient that is not whole is further from the next whole number than rounding can move it,
 /// if the float holds the dividend exactly.
-fn as_floats(rw: &mut Rewriter, operator: Binary, operands: [Value; 2]) -> Option<Value> {
+fn as_floats(rw: &mut Rewriter, ranges: &mut Ranges, operator: Binary, operands: [Value; 2]) -> Option<Value> {
     let (shape, is_signed) = (rw.shape(operands[0]), operator.is_signed());
     if !shape.is_vector
         || !matches!(shape.lane, Lane::Int(8 | 16 | 32))
@@ -82,13 +88,8 @@ fn as_floats(rw: &mut Rewriter, operator: Binary, operands: [Value; 2]) -> Optio
         return None;
     }
     let magnitudes = operands.map(|operand| {
-        let range = Range::of(rw.ir(), operand);
-        let range = if is_signed {
-            range
-        } else {
-            range.as_unsigned(shape.lane)
-        };
-        range.max.max(-range.min)
+        let (least, greatest) = ranges.bounds(rw.ir(), operand, is_signed);
+        greatest.max(-least)
     });
     let greatest = magnitudes[0].max(magnitudes[1]);
     let float = if greatest < 1 << f32::MANTISSA_DIGITS {

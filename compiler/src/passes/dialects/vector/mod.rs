@@ -80,7 +80,7 @@ fn each_op(lower: fn(&mut Lowering) -> Outcome) -> impl Fn(&mut Module) {
             if !crate::ir::is_in(op, "vector")
                 || is_masked
                 || is_scalable()
-                || rw.ir().node(id) != Node::Other
+                || !matches!(rw.ir().node(id), Node::Other | Node::Regroup(_))
                 || obstacle(op).is_some()
             {
                 return Outcome::Keep;

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::pieces::{mask_lane, piece_shape};
 use super::{Legalizer, Operation, Source, Split};
 use crate::ir::{Binary, Cast, IntTest, Lane, Node, Shape, Unary, Value};
+use crate::passes::legalize::operations;
 
 impl Legalizer<'_> {
     pub(super) fn lanewise(&mut self, node: Node, shape: Shape) -> Split {
@@ -35,7 +36,15 @@ impl Legalizer<'_> {
                 operand
             }
         });
-        self.rw.build(node, Shape::scalar(result))
+        self.emit(node, Shape::scalar(result))
+    }
+
+    /// Builds a lanewise op on pieces. No machine has the fixed-point ops for scalars.
+    pub(super) fn emit(&mut self, node: Node, shape: Shape) -> Value {
+        match !shape.is_vector && node.is_fixed_point() {
+            true => operations::emit(&mut self.rw, &mut self.facts, self.machine, node, shape),
+            false => self.rw.build(node, shape),
+        }
     }
 
     fn in_registers(&mut self, node: Node, shape: Shape) -> Option<Split> {
@@ -45,7 +54,12 @@ impl Legalizer<'_> {
         if self.machine.bytes == 0 || !is_usable(from) || !is_usable(shape.lane) {
             return None;
         }
-        let has = |operation| from != Lane::BOOL && (self.machine.has)(operation, from);
+        if let Node::Binary(operator, left, right) = node
+            && let Some(split) = self.pairwise(operator, [left, right])
+        {
+            return Some(split);
+        }
+        let has = |operation| from != Lane::BOOL && self.has(operation, from);
         match node {
             Node::Select(condition, then, otherwise) => {
                 Some(self.select(condition, then, otherwise))
@@ -58,6 +72,9 @@ impl Legalizer<'_> {
             ),
             Node::Cast(cast @ (Cast::ExtS | Cast::ExtU | Cast::Trunc | Cast::Bits), operand) => {
                 self.resize_integers(cast, self.split(operand), from, shape.lane)
+            }
+            Node::Cast(cast, operand) if cast.saturates() && shape.lane != Lane::BOOL => {
+                Some(self.saturate(cast, self.split(operand), shape.lane))
             }
             Node::CompareInts(..) | Node::CompareFloats(..) if from != Lane::BOOL => {
                 let splits = self.splits_of(node);
@@ -81,7 +98,7 @@ impl Legalizer<'_> {
     }
 
     /// Applies an op to each piece of its operands. A result of `i1` becomes a mask of their width.
-    fn map(
+    pub(super) fn map(
         &mut self,
         operands: &[Split],
         result: Lane,
@@ -101,19 +118,19 @@ impl Legalizer<'_> {
                 .iter()
                 .map(|operand| this.piece(operand, cut.clone()))
                 .collect();
-            let piece = this.rw.build(node(&pieces), piece_shape(result, cut.len()));
+            let piece = this.emit(node(&pieces), piece_shape(result, cut.len()));
             this.rw.cast(Cast::ExtS, piece, held)
         })
     }
 
-    fn map_binary(&mut self, operator: Binary, left: Split, right: Split) -> Split {
+    pub(super) fn map_binary(&mut self, operator: Binary, left: Split, right: Split) -> Split {
         let lane = left.lane;
         self.map(&[left, right], lane, |pieces| {
             Node::Binary(operator, pieces[0], pieces[1])
         })
     }
 
-    fn with_constant(&mut self, operator: Binary, left: Split, bits: u64) -> Split {
+    pub(super) fn with_constant(&mut self, operator: Binary, left: Split, bits: u64) -> Split {
         let right = Split::constant(Shape::vector(left.lane, left.len()), [bits]);
         self.map_binary(operator, left, right)
     }
@@ -147,6 +164,7 @@ impl Legalizer<'_> {
         if lane.is_float()
             || wide.bits() > 64
             || operator == Binary::Carry
+            || operator.is_fixed_point()
             || !can(wide_operator, wide)
         {
             return None;
@@ -164,7 +182,13 @@ impl Legalizer<'_> {
         if is_high_half {
             result = self.with_constant(Binary::ShrU, result, lane.bits().into());
         }
-        Some(self.resize(extension, result, lane))
+        // Where the result fits, saturating is the cheaper way to narrow it.
+        let narrowing = match operator {
+            Binary::MulHighS | Binary::MulHighU | Binary::ShrU => Cast::NarrowU,
+            Binary::ShrS => Cast::NarrowS,
+            _ => Cast::Trunc,
+        };
+        Some(self.resize(narrowing, result, lane))
     }
 
     fn resize_integers(
@@ -192,33 +216,6 @@ impl Legalizer<'_> {
         })
     }
 
-    /// Truncates, reinterprets, or extends by `extension`.
-    pub(super) fn resize(&mut self, extension: Cast, mut split: Split, to: Lane) -> Split {
-        while split.lane != to {
-            let from = split.lane;
-            let (cast, next) = match from.bits() {
-                bits if bits > 2 * to.bits() => (Cast::Trunc, Lane::Int(bits / 2)),
-                bits if bits > to.bits() => (Cast::Trunc, to),
-                bits if bits == to.bits() => (Cast::Bits, to),
-                _ => (extension, to),
-            };
-            split = if let Some(lanes) = constant_lanes(&split, extension == Cast::ExtS) {
-                Split::constant(Shape::vector(next, split.len()), lanes)
-            } else if split.is_uniform() {
-                let scalar = self.piece(&split, 0..1);
-                let scalar = self.rw.cast(cast, scalar, next);
-                self.join(&vec![scalar; split.len()])
-            } else {
-                self.map(&[split], next, |pieces| Node::Cast(cast, pieces[0]))
-            };
-        }
-        split
-    }
-
-    pub(super) fn resize_mask(&mut self, mask: Split, to: Lane) -> Split {
-        self.resize(Cast::ExtS, mask, to)
-    }
-
     /// Brings two masks to one width: that of the one that is dearer to convert, or the narrower.
     fn alike_masks(&mut self, first: Split, second: Split) -> (Split, Split) {
         let is_computed = |mask: &Split| matches!(mask.sources[0], Source::Lane(..));
@@ -240,7 +237,7 @@ impl Legalizer<'_> {
         } else {
             self.split(condition)
         };
-        if let Some(lanes) = constant_lanes(&mask, false) {
+        if let Some(lanes) = constant_lanes(&mask) {
             let picks = (0..).zip(lanes).map(|(own, bits)| {
                 Some(if bits == 0 {
                     own + then.len() as u32
@@ -261,13 +258,9 @@ impl Legalizer<'_> {
     }
 }
 
-fn constant_lanes(split: &Split, are_signed: bool) -> Option<Vec<u64>> {
+pub(super) fn constant_lanes(split: &Split) -> Option<Vec<u64>> {
     let bits = |source: &Source| match *source {
-        Source::Constant(bits) => Some(if are_signed {
-            split.lane.signed(bits) as u64
-        } else {
-            bits
-        }),
+        Source::Constant(bits) => Some(bits),
         _ => None,
     };
     split.sources.iter().map(bits).collect()

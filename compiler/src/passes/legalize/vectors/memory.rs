@@ -91,7 +91,7 @@ impl Legalizer<'_> {
         let step = self.step(shape.lane);
         step > 1
             && (shape.lanes as usize).is_multiple_of(step)
-            && (self.machine.has)(operation, shape.lane)
+            && self.has(operation, shape.lane)
     }
 
     pub(super) fn masked_load(

@@ -6,7 +6,8 @@
 //! - Each op on vectors is one that the machine has. Others are done in wider lanes if it has those,
 //!   and else lane by lane.
 //! - A lane is inserted only into a vector of at most 16 bytes.
-//! - A truncation halves its lanes, and a `select` has a vector as its condition.
+//! - A narrowing halves its lanes. It saturates, unless the machine cannot [`Operation::Regroup`].
+//! - A `select` has a vector as its condition.
 //! - A vector of `i1` comes from a comparison, or from truncating lanes that are all ones or all
 //!   zeros, and is used only beside lanes of that same width. So a back end keeps it as such lanes.
 //!   The one exception is the mask of a gather, which is a constant and all true.
@@ -20,7 +21,9 @@ mod control;
 mod demand;
 mod lanewise;
 mod memory;
+mod pairwise;
 mod pieces;
+mod resize;
 
 use std::rc::Rc;
 
@@ -30,6 +33,7 @@ use crate::ir::{
     Binary, Block, Cast, Lane, Module, Node, Op, Rewriter, SecondaryMap, Unary, Value, Values,
 };
 use crate::passes::Settings;
+use crate::passes::rules::Facts;
 
 /// Something that a machine may be able to do to whole vectors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +42,11 @@ pub(crate) enum Operation {
     Binary(Binary),
     /// A shift of every lane by the same amount.
     UniformShift(Binary),
-    /// A conversion to or from floats, with the lane of its result.
+    /// A conversion to or from floats, or a saturating one, with the lane of its result. A machine
+    /// that saturates does so to each width in between, and for two registers at once.
     Convert(Cast, Lane),
+    /// Reading a register as lanes of another width.
+    Regroup,
     /// With offsets of 32 bits, and no mask.
     Gather,
     MaskedAccess,
@@ -73,6 +80,7 @@ struct Legalizer<'m> {
     machine: Machine,
     splits: SecondaryMap<Value, Option<Split>>,
     demands: demand::Demands,
+    facts: Facts,
 }
 
 pub(crate) fn run(module: &mut Module, functions: &[Op], settings: &Settings) {
@@ -81,6 +89,7 @@ pub(crate) fn run(module: &mut Module, functions: &[Op], settings: &Settings) {
         machine: settings.machine,
         splits: SecondaryMap::default(),
         demands: SecondaryMap::default(),
+        facts: Facts::default(),
     };
     for &function in functions {
         let ir = legalizer.rw.ir();
@@ -92,6 +101,10 @@ pub(crate) fn run(module: &mut Module, functions: &[Op], settings: &Settings) {
 }
 
 impl Legalizer<'_> {
+    fn has(&self, operation: Operation, lane: Lane) -> bool {
+        (self.machine.has)(operation, lane)
+    }
+
     fn regions(&mut self, op: Op) {
         for block in self.rw.ir().blocks(op) {
             stack::grow(|| self.block(op, block));
@@ -137,7 +150,7 @@ impl Legalizer<'_> {
                 let scalar = self.scalar(vector, lane as usize);
                 self.rw.replace(self.rw.ir().result(op), scalar);
             }
-            Node::For(_) | Node::If(_) | Node::Yield(_) | Node::Call(_) | Node::Other => {
+            Node::For(_) | Node::If(_) | Node::Yield(_) | Node::Call(_) | Node::Regroup(_) | Node::Other => {
                 self.split_operands_and_results(op)
             }
             _ => {
@@ -164,6 +177,11 @@ impl Legalizer<'_> {
             Node::Shuffle(first, second, picks) => {
                 let picks: Vec<_> = picks.iter().collect();
                 self.rearrange(self.split(first), self.split(second), &picks)
+            }
+            Node::Pack(cast, low, high) => {
+                let picks: Vec<_> = (0..shape.lanes).map(Some).collect();
+                let both = self.rearrange(self.split(low), self.split(high), &picks);
+                self.saturate(cast, both, shape.lane)
             }
             Node::Load(place) => self.load(&place.to_buf(), shape, self.demands[result]),
             Node::MaskedLoad {
