@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::read_to_string;
 use std::path::Path;
 
+use sylvite_verifier::dialects::DIALECTS;
 use walkdir::WalkDir;
 
 const REPOSITORY: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
@@ -76,6 +77,25 @@ fn paths_are_read_in_every_spelling() {
             .collect::<Vec<_>>(),
         ["a", "b", "d"]
     );
+}
+
+#[test]
+fn the_compiler_knows_no_op_by_its_name() {
+    let ops = DIALECTS.iter().flat_map(|dialect| dialect.all_ops());
+    let prefixes = DIALECTS.iter().map(|dialect| format!("{}.", dialect.name));
+    let names: BTreeSet<_> = ops.map(|op| op.name.to_owned()).chain(prefixes).collect();
+    let mut faults = Vec::new();
+    for entry in WalkDir::new(Path::new(REPOSITORY).join("compiler/src")) {
+        let path = entry.unwrap().into_path();
+        if path.extension().is_some_and(|extension| extension == "rs") {
+            let text = read_to_string(&path).unwrap();
+            let code = text.lines().filter(|line| !line.trim().starts_with("//"));
+            let literals = code.flat_map(|line| line.split('"').skip(1).step_by(2));
+            let named = literals.filter(|literal| names.contains(*literal));
+            faults.extend(named.map(|name| format!("{}: {name}", path.display())));
+        }
+    }
+    assert!(faults.is_empty(), "use the view's `CODE`: {faults:#?}");
 }
 
 #[test]

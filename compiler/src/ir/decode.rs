@@ -4,8 +4,8 @@ use sylvite_verifier::dialects::{arith, func, math, memref, scf, vector};
 use sylvite_verifier::ir::{self, Attr, AttrKind};
 
 use super::{
-    AtomicRmw, Binary, Call, Cast, FloatTest, For, If, IntTest, Ir, Lane, Lanes, Library, Node, OP_CODES,
-    Op, Picks, Place, Unary, Value, dialect,
+    AtomicRmw, Binary, Call, Cast, FloatTest, For, If, IntTest, Ir, Lane, Lanes, Library, Node,
+    OP_CODES, Op, Picks, Place, Unary, Value, dialect,
 };
 
 /// An op whose code says all about its node.
@@ -223,7 +223,10 @@ impl<'m> Ir<'m> {
         let [wide, narrow] = [low, op.result()].map(|value| self.shape(value));
         let is_packing = self.shape(high) == wide
             && narrow.lanes == 2 * wide.lanes
-            && matches!((wide.lane, narrow.lane), (Lane::Int(16), Lane::Int(8)) | (Lane::Int(32), Lane::Int(16)));
+            && matches!(
+                (wide.lane, narrow.lane),
+                (Lane::Int(16), Lane::Int(8)) | (Lane::Int(32), Lane::Int(16))
+            );
         is_packing.then_some(Node::Pack(cast, low, high))
     }
 

@@ -147,7 +147,9 @@ impl Rewriter<'_> {
                 .op(vector::Shuffle::DEF)
                 .operands(&[first, second])
                 .set("mask", integers(mask)),
-            Node::Pack(Cast::NarrowS, low, high) => self.op(dialect::PackS::DEF).operands(&[low, high]),
+            Node::Pack(Cast::NarrowS, low, high) => {
+                self.op(dialect::PackS::DEF).operands(&[low, high])
+            }
             Node::Pack(_, low, high) => self.op(dialect::PackU::DEF).operands(&[low, high]),
             Node::Regroup(source) => self.op(vector::BitCast::DEF).operands(&[source]),
             _ => self.start_lanewise(node, shape).operands(&node.operands()),

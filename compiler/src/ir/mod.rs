@@ -16,19 +16,15 @@ mod shape;
 mod table;
 
 pub(crate) use node::{AtomicRmw, Call, For, If, Lanes, Node, Picks, Place, PlaceBuf};
-pub(crate) use operators::{Binary, Cast, FloatTest, IntTest, Library, Operator, Unary};
+pub(crate) use operators::{Binary, Cast, FloatTest, IntTest, Library, Operator, Unary, mnemonic};
 pub(crate) use read::{Ir, Layout, MOST_LANES};
 pub(crate) use rewriter::{Outcome, Rewriter, rewrite, rewrite_inner_first};
 pub(crate) use shape::{Lane, Shape};
 use smallvec::SmallVec;
 pub(crate) use sylvite_verifier::ir::{Block, Module, OpId as Op, Type, Value};
-pub(crate) use table::SecondaryMap;
+pub(crate) use table::{Handle, SecondaryMap};
 
 pub(crate) type Values = SmallVec<[Value; 4]>;
 
 /// The length of a table with a place for each op code.
 pub(crate) const OP_CODES: usize = dialect::CODES.end();
-
-pub(crate) fn is_in(op: sylvite_verifier::ir::Op, dialect: &str) -> bool {
-    op.def().name.split('.').next() == Some(dialect)
-}

@@ -7,6 +7,11 @@ use sylvite_verifier::ir::{OpCode, OpDef};
 
 use super::{Lane, Node, Value, dialect};
 
+/// An op's name without its dialect, for output in a language that spells it alike.
+pub(crate) fn mnemonic(def: &OpDef) -> &'static str {
+    &def.name[def.dialect.name.len() + 1..]
+}
+
 /// A lanewise node without its operands, where rules and the folder know it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Operator {
@@ -303,7 +308,7 @@ impl Library {
         match self {
             Self::Pow => "pow",
             Self::Remainder => "fmod",
-            _ => self.def().name.trim_start_matches("math."),
+            _ => mnemonic(self.def()),
         }
     }
 }

@@ -286,7 +286,10 @@ pub(crate) const PASSES: &[Pass] = &[
     local(
         "legalize-operations",
         "Expand the fixed-point ops that the machine lacks",
-        |contents, _| contents.has_any(&[arith::TruncI::CODE]) && contents.has_vectors || contents.has_fixed_point(),
+        |contents, _| {
+            contents.has_any(&[arith::TruncI::CODE]) && contents.has_vectors
+                || contents.has_fixed_point()
+        },
         operations::run,
     ),
     local(

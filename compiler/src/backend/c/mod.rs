@@ -34,9 +34,13 @@ fn has(operation: Operation, lane: Lane) -> bool {
             Unary::CountOnes | Unary::LeadingZeros | Unary::TrailingZeros
         ),
         Operation::Binary(MulHighS | MulHighU) => lane.bits() == 16,
-        Operation::Binary(operator) => !operator.divides() && !operator.is_fixed_point() && operator != Carry,
+        Operation::Binary(operator) => {
+            !operator.divides() && !operator.is_fixed_point() && operator != Carry
+        }
         Operation::UniformShift(_) => true,
-        Operation::Convert(cast, _) => !matches!(cast, Cast::UToF | Cast::FToU) && !cast.saturates(),
+        Operation::Convert(cast, _) => {
+            !matches!(cast, Cast::UToF | Cast::FToU) && !cast.saturates()
+        }
         Operation::Regroup | Operation::Gather | Operation::MaskedAccess => false,
     }
 }

@@ -270,7 +270,7 @@ impl Translator<'_, '_> {
             scf::While::CODE => self.while_loop(op),
             scf::IndexSwitch::CODE => self.index_switch(op),
             scf::ExecuteRegion::CODE | memref::AllocaScope::CODE => self.execute_region(op),
-            _ if crate::ir::is_in(self.ir.op(op), "memref") => self.memref_op(op),
+            _ if self.ir.op(op).is_of(&memref::DIALECT) => self.memref_op(op),
             _ => Err(self.unsupported()),
         }
     }

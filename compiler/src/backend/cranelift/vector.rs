@@ -98,7 +98,9 @@ impl Translator<'_, '_> {
                         self.cursor.ins().insertlane(vector, scalar, lane)
                     })
             }
-            Node::Shuffle(first, second, picks) => self.shuffle([first, second], shape.lane, picks.iter()),
+            Node::Shuffle(first, second, picks) => {
+                self.shuffle([first, second], shape.lane, picks.iter())
+            }
             Node::Pack(cast, low, high) => self.pack_lanes(cast, [low, high]),
             Node::Regroup(source) => {
                 let source = self.get(source);

@@ -239,7 +239,6 @@ impl Describer<'_> {
 
     fn operation(&mut self, op: Op) -> Json {
         let (operands, node) = (op.operands(), self.ir.node(op.id));
-        let name = op.name().split_once('.').map_or("", |name| name.1);
         let reads_status = |value| {
             let definer = self.ir.module.definer(value);
             definer.is_some_and(|load| load.operands().first() == Some(&self.status))
@@ -277,7 +276,7 @@ impl Describer<'_> {
                 return json!([mirrored.name(), self.expression(b), self.expression(a)]);
             }
             (_, Node::CompareFloats(test, ..)) => test.name(),
-            _ if is_in_format(node) => name,
+            _ if is_in_format(node) => crate::ir::mnemonic(op.def()),
             _ => {
                 self.steps.push(json!({ "step": "host" }));
                 return Json::Null;

@@ -14,9 +14,14 @@ impl Selector<'_> {
             .iter()
             .map(|&value| self.code.register(class_of(self.ir.shape(value))))
             .collect();
-        self.values
-            .extend(values.iter().copied().zip(parameters.iter().copied()));
+        self.define(values, &parameters);
         self.code.start_block(parameters)
+    }
+
+    fn define(&mut self, values: &[Value], registers: &[VReg]) {
+        for (&value, &register) in values.iter().zip(registers) {
+            self.values[value] = Some(register);
+        }
     }
 
     fn get_all(&mut self, values: &[Value]) -> Vec<VReg> {
@@ -71,8 +76,7 @@ impl Selector<'_> {
         let done = self.code.start_block(Vec::new());
         self.code.branch(latch, jump_if(IntTest::Slt), last, done);
         let Some((guard, enters)) = guard else {
-            self.values
-                .extend(ir.results(op).iter().copied().zip(yielded));
+            self.define(ir.results(op), &yielded);
             return Ok(());
         };
         let skipped = self.code.start_block(Vec::new());

@@ -5,6 +5,14 @@ use regalloc2::{PReg, RegClass, VReg};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::ir::Handle;
+
+impl Handle for VReg {
+    fn position(self) -> usize {
+        self.vreg()
+    }
+}
+
 /// The bytes of the widest register.
 pub(super) const WIDTH: usize = 32;
 /// Most instructions work on each part of this size separately.

@@ -27,7 +27,9 @@ impl Selector<'_> {
                 self.insert(vector, scalar, lane as u8)
             }
             Node::FromElements(scalars) => self.combine(scalars, shape),
-            Node::Shuffle(first, second, picks) => self.shuffle([first, second], shape, picks.iter()),
+            Node::Shuffle(first, second, picks) => {
+                self.shuffle([first, second], shape, picks.iter())
+            }
             Node::Pack(cast, low, high) => self.pack(cast, [low, high], shape.lane),
             Node::Regroup(source) => self.get(source),
             _ => return None,
@@ -128,7 +130,7 @@ impl Selector<'_> {
             size,
             &[read(half, Size::Xmm), byte((start % HALF / bytes) as u8)],
         );
-        self.used_bits.insert(extracted, shape.lane.bits());
+        self.used_bits[extracted] = Some(shape.lane.bits());
         extracted
     }
 
@@ -220,7 +222,9 @@ impl Selector<'_> {
                     register
                 });
             }
-            (Cast::NarrowS | Cast::NarrowU, ..) => return Some(self.pack(cast, [operand; 2], to.lane)),
+            (Cast::NarrowS | Cast::NarrowU, ..) => {
+                return Some(self.pack(cast, [operand; 2], to.lane));
+            }
             (Cast::SToF, RegClass::Int, _) => {
                 let code = if to.lane == Lane::F32 {
                     VEX_Vcvtsi2ss_xmm_xmm_rm64

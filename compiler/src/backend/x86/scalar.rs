@@ -75,12 +75,12 @@ impl Selector<'_> {
                 &[Arg::Immediate(OpKind::Immediate64, bits as i64)],
             ),
         };
-        self.used_bits.insert(register, 64 - bits.leading_zeros());
+        self.used_bits[register] = Some(64 - bits.leading_zeros());
         register
     }
 
     fn used_bits(&self, register: VReg) -> u32 {
-        self.used_bits.get(&register).copied().unwrap_or(64)
+        self.used_bits[register].unwrap_or(64)
     }
 
     pub(super) fn zero_extended(&mut self, value: Value) -> VReg {
@@ -105,7 +105,7 @@ impl Selector<'_> {
             ..32 => self.arithmetic(Binary::And, register, Err(i32::MAX >> (31 - bits))),
             _ => self.extend_by_shifts(register, bits, Binary::ShrU),
         };
-        self.used_bits.insert(extended, bits);
+        self.used_bits[extended] = Some(bits);
         extended
     }
 
@@ -203,8 +203,7 @@ impl Selector<'_> {
             &[read_any(then, Q)],
             Effect::TestsFlags,
         );
-        self.used_bits
-            .insert(chosen, self.used_bits(then).max(self.used_bits(otherwise)));
+        self.used_bits[chosen] = Some(self.used_bits(then).max(self.used_bits(otherwise)));
         chosen
     }
 

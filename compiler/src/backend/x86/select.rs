@@ -5,24 +5,23 @@
 
 use iced_x86::{Code, OpKind};
 use regalloc2::{RegClass, VReg};
-use rustc_hash::FxHashMap;
 use sylvite_verifier::stack;
 
 use super::allocate::RDI;
 use super::encode::ALIGNMENT;
 use super::machine::{Address, Arg, Base, Effect, Function, Role, Size, read};
 use crate::backend::Unsupported;
-use crate::ir::{AtomicRmw, Binary, Block, Ir, Lane, Node, Op, Place, Shape, Value};
+use crate::ir::{AtomicRmw, Binary, Block, Ir, Lane, Node, Op, Place, SecondaryMap, Shape, Value};
 use crate::passes::displaced_index;
 
 pub(super) struct Selector<'m> {
     pub ir: Ir<'m>,
     pub code: Function,
-    pub values: FxHashMap<Value, VReg>,
-    memrefs: FxHashMap<Value, Address>,
+    pub values: SecondaryMap<Value, Option<VReg>>,
+    memrefs: SecondaryMap<Value, Option<Address>>,
     /// For a general register whose upper bits are known to be zero, how many bits may not be.
-    pub used_bits: FxHashMap<VReg, u32>,
-    pub uses: FxHashMap<Value, u32>,
+    pub used_bits: SecondaryMap<VReg, Option<u32>>,
+    pub uses: SecondaryMap<Value, u32>,
     /// The registers from this number on were defined in the innermost loop that is open.
     pub first_in_loop: usize,
 }
@@ -39,16 +38,16 @@ pub(super) fn select(ir: Ir, function: Op) -> Result<Function, Unsupported> {
     let mut selector = Selector {
         ir,
         code: Function::default(),
-        values: FxHashMap::default(),
-        memrefs: FxHashMap::default(),
-        used_bits: FxHashMap::default(),
-        uses: FxHashMap::default(),
+        values: SecondaryMap::default(),
+        memrefs: SecondaryMap::default(),
+        used_bits: SecondaryMap::default(),
+        uses: SecondaryMap::default(),
         first_in_loop: 0,
     };
     ir.walk(function, &mut |op| {
         ir.operands(op)
             .iter()
-            .for_each(|&operand| *selector.uses.entry(operand).or_default() += 1)
+            .for_each(|&operand| selector.uses[operand] += 1)
     });
     selector.code.start_block(Vec::new());
     selector.load_arguments(ir.body(function));
@@ -72,10 +71,9 @@ impl Selector<'_> {
                 shape.unwrap_or(Shape::INDEX),
             );
             if shape.is_some() {
-                self.values.insert(argument, loaded);
+                self.values[argument] = Some(loaded);
             } else {
-                self.memrefs
-                    .insert(argument, Address::new(Base::Register(loaded), 0));
+                self.memrefs[argument] = Some(Address::new(Base::Register(loaded), 0));
             }
         }
     }
@@ -133,13 +131,13 @@ impl Selector<'_> {
             Node::Address(memref) => self.code.compute(
                 Code::Lea_r64_m,
                 Size::Qword,
-                &[Arg::Memory(self.memrefs[&memref])],
+                &[Arg::Memory(self.memrefs[memref]?)],
             ),
             Node::AtomicRmw(update) => self.atomic(update, shape.lane),
             node if self.is_on_integers(node, shape) => self.scalar(node, shape.lane)?,
             node => self.vector(node, shape)?,
         };
-        self.values.insert(result, register);
+        self.values[result] = Some(register);
         Some(())
     }
 
@@ -154,7 +152,7 @@ impl Selector<'_> {
 
     /// Constants are made afresh for each use, so that they hold no register in between.
     pub(super) fn get(&mut self, value: Value) -> VReg {
-        if let Some(&register) = self.values.get(&value) {
+        if let Some(register) = self.values[value] {
             return register;
         }
         let (shape, Node::Constant(lanes)) = (self.ir.shape(value), self.ir.def(value)) else {
@@ -200,12 +198,12 @@ impl Selector<'_> {
                 i32::try_from(start).ok().filter(|&start| start < 1 << 30)?,
             )
         };
-        self.memrefs.insert(self.ir.result(op), address);
+        self.memrefs[self.ir.result(op)] = Some(address);
         Some(())
     }
 
     fn address(&mut self, place: Place, lane: Lane) -> Address {
-        let mut address = self.memrefs[&place.memref];
+        let mut address = self.memrefs[place.memref].expect("definitions come before uses");
         let (index, displacement) = displaced_index(self.ir, place, lane.bytes());
         address.displacement += displacement;
         address.index = index.map(|index| {
@@ -248,7 +246,7 @@ impl Selector<'_> {
             .code
             .produce(code, size, &memory, Effect::Load(bytes as u8));
         if !is_vector {
-            self.used_bits.insert(loaded, bytes as u32 * 8);
+            self.used_bits[loaded] = Some(bytes as u32 * 8);
         }
         loaded
     }

@@ -114,15 +114,62 @@ pub(super) fn direct(operator: Binary, lane: Lane) -> Option<Code> {
             lane,
             [INVALID, INVALID, VEX_Vpsravd_xmm_xmm_xmmm128, INVALID],
         ),
-        Binary::SatAddS => by_width(lane, [VEX_Vpaddsb_xmm_xmm_xmmm128, VEX_Vpaddsw_xmm_xmm_xmmm128, INVALID, INVALID]),
-        Binary::SatAddU => by_width(lane, [VEX_Vpaddusb_xmm_xmm_xmmm128, VEX_Vpaddusw_xmm_xmm_xmmm128, INVALID, INVALID]),
-        Binary::SatSubS => by_width(lane, [VEX_Vpsubsb_xmm_xmm_xmmm128, VEX_Vpsubsw_xmm_xmm_xmmm128, INVALID, INVALID]),
-        Binary::SatSubU => by_width(lane, [VEX_Vpsubusb_xmm_xmm_xmmm128, VEX_Vpsubusw_xmm_xmm_xmmm128, INVALID, INVALID]),
-        Binary::AverageCeil => by_width(lane, [VEX_Vpavgb_xmm_xmm_xmmm128, VEX_Vpavgw_xmm_xmm_xmmm128, INVALID, INVALID]),
-        Binary::MulRound => by_width(lane, [INVALID, VEX_Vpmulhrsw_xmm_xmm_xmmm128, INVALID, INVALID]),
+        Binary::SatAddS => by_width(
+            lane,
+            [
+                VEX_Vpaddsb_xmm_xmm_xmmm128,
+                VEX_Vpaddsw_xmm_xmm_xmmm128,
+                INVALID,
+                INVALID,
+            ],
+        ),
+        Binary::SatAddU => by_width(
+            lane,
+            [
+                VEX_Vpaddusb_xmm_xmm_xmmm128,
+                VEX_Vpaddusw_xmm_xmm_xmmm128,
+                INVALID,
+                INVALID,
+            ],
+        ),
+        Binary::SatSubS => by_width(
+            lane,
+            [
+                VEX_Vpsubsb_xmm_xmm_xmmm128,
+                VEX_Vpsubsw_xmm_xmm_xmmm128,
+                INVALID,
+                INVALID,
+            ],
+        ),
+        Binary::SatSubU => by_width(
+            lane,
+            [
+                VEX_Vpsubusb_xmm_xmm_xmmm128,
+                VEX_Vpsubusw_xmm_xmm_xmmm128,
+                INVALID,
+                INVALID,
+            ],
+        ),
+        Binary::AverageCeil => by_width(
+            lane,
+            [
+                VEX_Vpavgb_xmm_xmm_xmmm128,
+                VEX_Vpavgw_xmm_xmm_xmmm128,
+                INVALID,
+                INVALID,
+            ],
+        ),
+        Binary::MulRound => by_width(
+            lane,
+            [INVALID, VEX_Vpmulhrsw_xmm_xmm_xmmm128, INVALID, INVALID],
+        ),
         Binary::Dot2 if lane.bits() == 32 => VEX_Vpmaddwd_xmm_xmm_xmmm128,
-        Binary::Lesser => by_precision(lane, VEX_Vminps_xmm_xmm_xmmm128, VEX_Vminpd_xmm_xmm_xmmm128),
-        Binary::Greater => by_precision(lane, VEX_Vmaxps_xmm_xmm_xmmm128, VEX_Vmaxpd_xmm_xmm_xmmm128),
+        Binary::Lesser => {
+            by_precision(lane, VEX_Vminps_xmm_xmm_xmmm128, VEX_Vminpd_xmm_xmm_xmmm128)
+        }
+        Binary::Greater => {
+            by_precision(lane, VEX_Vmaxps_xmm_xmm_xmmm128, VEX_Vmaxpd_xmm_xmm_xmmm128)
+        }
         Binary::And => VEX_Vpand_xmm_xmm_xmmm128,
         Binary::Or => VEX_Vpor_xmm_xmm_xmmm128,
         Binary::Xor => VEX_Vpxor_xmm_xmm_xmmm128,

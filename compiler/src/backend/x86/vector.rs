@@ -371,11 +371,8 @@ impl Selector<'_> {
 
     /// Whether an instruction can overwrite this value without its being copied first.
     fn is_last_use(&self, value: Value) -> bool {
-        self.uses[&value] == 1
-            && self
-                .values
-                .get(&value)
-                .is_some_and(|register| register.vreg() >= self.first_in_loop)
+        self.uses[value] == 1
+            && self.values[value].is_some_and(|register| register.vreg() >= self.first_in_loop)
     }
 
     fn fused_multiply_add(

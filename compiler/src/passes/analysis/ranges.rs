@@ -120,7 +120,9 @@ impl Ranges {
                 let operand = self.bounds(ir, operand, true);
                 integer::unary(UnaryOp::Abs, lane.int_type(true), operand)
             }
-            Node::Binary(operator, left, right) => self.binary(ir, operator, [left, right], lane)?,
+            Node::Binary(operator, left, right) => {
+                self.binary(ir, operator, [left, right], lane)?
+            }
             _ => return None,
         })
     }

@@ -25,7 +25,12 @@ pub(crate) fn run(module: &mut Module, functions: &[Op]) {
     });
 }
 
-fn divide(rw: &mut Rewriter, ranges: &mut Ranges, operator: Binary, [dividend, right]: [Value; 2]) -> Option<Value> {
+fn divide(
+    rw: &mut Rewriter,
+    ranges: &mut Ranges,
+    operator: Binary,
+    [dividend, right]: [Value; 2],
+) -> Option<Value> {
     let lane = rw.shape(dividend).lane;
     let divisor = rw
         .ir()
@@ -79,7 +84,12 @@ fn divide(rw: &mut Rewriter, ranges: &mut Ranges, operator: Binary, [dividend, r
 
 /// A quotient that is not whole is further from the next whole number than rounding can move it,
 /// if the float holds the dividend exactly.
-fn as_floats(rw: &mut Rewriter, ranges: &mut Ranges, operator: Binary, operands: [Value; 2]) -> Option<Value> {
+fn as_floats(
+    rw: &mut Rewriter,
+    ranges: &mut Ranges,
+    operator: Binary,
+    operands: [Value; 2],
+) -> Option<Value> {
     let (shape, is_signed) = (rw.shape(operands[0]), operator.is_signed());
     if !shape.is_vector
         || !matches!(shape.lane, Lane::Int(8 | 16 | 32))

@@ -167,7 +167,9 @@ impl Facts {
             Guard::AtMostUnsigned(a, b) => bounds(a, false).1 <= bounds(b, false).0,
             Guard::Signed(a) => integer::is_within(bounds(a, true), lane.int_type(true).limits()),
             Guard::Unsigned(a) => integer::is_within(bounds(a, true), (0, lane.mask().into())),
-            Guard::PowerOfTwo(a) => ir.constant(found.value(a)).is_some_and(u64::is_power_of_two),
+            Guard::PowerOfTwo(a) => ir
+                .constant(found.value(a))
+                .is_some_and(u64::is_power_of_two),
             Guard::NotNan(a) => !self.ranges.of(ir, found.value(a)).may_be_nan(),
             Guard::MayTie(a, b) => {
                 self.zeros_tie

@@ -79,7 +79,9 @@ fn attempt(rng: &mut Rng, rule: &'static [Rule], narrows: bool) -> Option<()> {
     if narrows {
         let truncate = |value| rw.cast(Cast::Trunc, value, lane);
         let mut truncated = found.values.into_iter().flatten().map(truncate);
-        found.values = found.values.map(|value| value.and_then(|_| truncated.next()));
+        found.values = found
+            .values
+            .map(|value| value.and_then(|_| truncated.next()));
     }
     let new = found.build(&mut rw, &mut |rw, node, shape| rw.build(node, shape));
     assert_eq!(rw.shape(new), shape, "{rule:?}");

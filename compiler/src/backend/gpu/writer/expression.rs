@@ -315,7 +315,7 @@ impl Writer<'_> {
             Unary::LeadingZeros => return fill(self.spelling.leading_zeros[width], &[bare(&text)]),
             Unary::FAbs => "fabs",
             Unary::RoundEven => "rint",
-            _ => operator.def().name.trim_start_matches("math."),
+            _ => crate::ir::mnemonic(operator.def()),
         };
         self.call(function, &[operand])
     }

@@ -28,7 +28,7 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Unsupported> {
         return Ok(());
     }
     lower_module(module)?;
-    let left = first_op(module, |op| crate::ir::is_in(op, "llvm"));
+    let left = first_op(module, |op| op.is_of(&llvm::DIALECT));
     left.map_or(Ok(()), |left| Err(Unsupported::unlowered(left)))
 }
 
@@ -43,7 +43,7 @@ fn uses_dialect(op: ir::Op) -> bool {
         .chain(arguments)
         .map(|&value| op.ty(value))
         .chain(declared);
-    crate::ir::is_in(op, "llvm") || types.any(|ty| lowered(ty) != ty)
+    op.is_of(&llvm::DIALECT) || types.any(|ty| lowered(ty) != ty)
 }
 
 fn lower_module(module: &mut Module) -> Result<(), Unsupported> {

@@ -33,7 +33,7 @@ pub(super) fn adapts(op: ir::Op) -> bool {
     let has_strides =
         |&value| !holds_vectors(op.ty(value)) || op.ty(value).strides_and_offset().is_some();
     op.operands().iter().chain(op.results()).all(has_strides)
-        && (is_adapted || !crate::ir::is_in(op, "memref"))
+        && (is_adapted || !op.is_of(&memref::DIALECT))
 }
 
 pub(super) fn run(module: &mut Module) {

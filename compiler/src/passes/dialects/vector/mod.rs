@@ -77,7 +77,7 @@ fn each_op(lower: fn(&mut Lowering) -> Outcome) -> impl Fn(&mut Module) {
                     .chain(op.results())
                     .any(|&value| op.ty(value).is_scalable())
             };
-            if !crate::ir::is_in(op, "vector")
+            if !op.is_of(&vector::DIALECT)
                 || is_masked
                 || is_scalable()
                 || !matches!(rw.ir().node(id), Node::Other | Node::Regroup(_))

@@ -33,7 +33,7 @@ pub(super) fn obstacle(op: ir::Op) -> Option<String> {
         .iter()
         .chain(op.results())
         .map(|&value| op.ty(value));
-    let is_vector_op = crate::ir::is_in(op, "vector");
+    let is_vector_op = op.is_of(&vector::DIALECT);
     if let Some(ty) = types
         .clone()
         .find(|&ty| (is_vector_op || ty.is_vector() || holds_vectors(ty)) && !is_lowerable(ty))

@@ -112,7 +112,7 @@ fn ignores_shapes(op: ir::Op) -> bool {
         | vector::FromElements::CODE => true,
         vector::BitCast::CODE => op.ty(op.operands()[0]).shape() == op.ty(op.result()).shape(),
         vector::Broadcast::CODE => !op.ty(op.operands()[0]).is_vector(),
-        _ => !crate::ir::is_in(op, "vector"),
+        _ => !op.is_of(&vector::DIALECT),
     };
     !types().any(Type::is_scalable) && (is_lanewise || types().all(is_flat))
 }

@@ -1,5 +1,6 @@
 //! Passes a vector through calls, branches and loops as its pieces.
 
+use sylvite_verifier::dialects::{cf, func, scf};
 use sylvite_verifier::ir::{self, Attr, OPERAND_SEGMENTS};
 
 use super::Legalizer;
@@ -11,9 +12,9 @@ const OPERAND_COUNTS: [&str; 2] = [OPERAND_SEGMENTS, "case_operand_segments"];
 
 /// Whether the op only hands values on.
 fn forwards(op: ir::Op) -> bool {
-    ["scf", "cf", "func"]
+    [&scf::DIALECT, &cf::DIALECT, &func::DIALECT]
         .iter()
-        .any(|dialect| crate::ir::is_in(op, dialect))
+        .any(|dialect| op.is_of(dialect))
 }
 
 impl Legalizer<'_> {

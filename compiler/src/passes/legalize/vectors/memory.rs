@@ -89,9 +89,7 @@ impl Legalizer<'_> {
     /// Whether every piece of such a vector can be one access of this kind.
     fn can_access(&self, operation: Operation, shape: Shape) -> bool {
         let step = self.step(shape.lane);
-        step > 1
-            && (shape.lanes as usize).is_multiple_of(step)
-            && self.has(operation, shape.lane)
+        step > 1 && (shape.lanes as usize).is_multiple_of(step) && self.has(operation, shape.lane)
     }
 
     pub(super) fn masked_load(

@@ -150,9 +150,12 @@ impl Legalizer<'_> {
                 let scalar = self.scalar(vector, lane as usize);
                 self.rw.replace(self.rw.ir().result(op), scalar);
             }
-            Node::For(_) | Node::If(_) | Node::Yield(_) | Node::Call(_) | Node::Regroup(_) | Node::Other => {
-                self.split_operands_and_results(op)
-            }
+            Node::For(_)
+            | Node::If(_)
+            | Node::Yield(_)
+            | Node::Call(_)
+            | Node::Regroup(_)
+            | Node::Other => self.split_operands_and_results(op),
             _ => {
                 let split = self.split_result(op);
                 self.splits[self.rw.ir().result(op)] = Some(split);

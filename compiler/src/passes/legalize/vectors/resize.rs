@@ -76,7 +76,8 @@ impl Legalizer<'_> {
     /// The same bytes of a piece, as other lanes.
     pub(super) fn regroup(&mut self, piece: Value, lane: Lane) -> Value {
         let lanes = self.rw.shape(piece).bytes() / lane.bytes() as usize;
-        self.rw.build(Node::Regroup(piece), Shape::vector(lane, lanes))
+        self.rw
+            .build(Node::Regroup(piece), Shape::vector(lane, lanes))
     }
 
     /// Narrows two registers at a time.
