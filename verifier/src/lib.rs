@@ -8,6 +8,6 @@
 pub mod diag;
 pub mod dialects;
 pub mod ir;
-mod parallel;
+pub mod parallel;
 pub mod stack;
 pub mod version;

@@ -18,11 +18,7 @@ pub(crate) fn threads_for(ops: usize) -> usize {
 
 /// The result for each item, in order. The calling thread works too, so if no other can be
 /// started, it does everything.
-pub(crate) fn map<T: Sync, R: Send>(
-    items: &[T],
-    threads: usize,
-    work: impl Fn(&T) -> R + Sync,
-) -> Vec<R> {
+pub fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let take_items = || {
         let positions = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
@@ -43,7 +39,7 @@ pub(crate) fn map<T: Sync, R: Send>(
 }
 
 /// The results of both, which run side by side if there are threads for that.
-pub(crate) fn join<A, B: Send>(
+pub fn join<A, B: Send>(
     threads: usize,
     first: impl FnOnce() -> A,
     second: impl Fn() -> B + Sync,

@@ -96,6 +96,11 @@ impl Run {
         Ok(self.run_pipeline(whole, target, console)?)
     }
 
+    fn threads(&self) -> usize {
+        self.threads
+            .map_or_else(runtime::default_threads, usize::from)
+    }
+
     fn run_program(&self, whole: Span, target: &Target, console: &mut Console<'_>) -> Outcome {
         if !matches!(self.backend, Backend::Native | Backend::Cranelift)
             || self.bench
@@ -108,9 +113,7 @@ impl Run {
             ));
         }
         let prepared = console.prepare_program(whole, &self.reader.options(), target)?;
-        let threads = self
-            .threads
-            .map_or_else(runtime::default_threads, usize::from);
+        let threads = self.threads();
         let ran =
             console.with_shared_stdout(|stdout| backend::run_main(&prepared, threads, stdout));
         Ok(ran.map_err(|error| console.sink.report(*error))?)
@@ -191,7 +194,7 @@ impl Run {
     ) -> Result<(), Reported> {
         for (buffer, array) in outputs {
             match file_for(files, buffer) {
-                Some(file) => file.write(pipeline, array, supplied, console)?,
+                Some(file) => file.write(pipeline, array, supplied, self.threads(), console)?,
                 None if self.bench => {}
                 None => console.print(summary(&pipeline[buffer].name.text, &array)),
             }

@@ -102,6 +102,7 @@ impl Format {
         self,
         array: Array,
         color_space: &ColorSpace,
+        threads: usize,
         file: &mut dyn Write,
     ) -> io::Result<()> {
         let strides = match self {
@@ -111,7 +112,7 @@ impl Format {
         let array = array.rearranged(&strides, 1).map_err(io::Error::other)?;
         match self {
             Self::Npy => npy::encode(&array, file),
-            _ => image::encode(self, array, color_space, file),
+            _ => image::encode(self, array, color_space, threads, file),
         }
     }
 }

@@ -3,8 +3,6 @@
 use std::io::{self, Cursor, Write};
 
 use image::codecs::bmp::BmpEncoder;
-use image::codecs::jpeg::JpegEncoder;
-use image::codecs::pnm::PnmEncoder;
 use image::codecs::webp::WebPEncoder;
 use image::metadata::Orientation;
 use image::{
@@ -14,8 +12,6 @@ use image::{
 use super::{ColorSpace, Contents, Format, jpeg, png, tiff};
 use crate::array::Array;
 use crate::scalar::ScalarType;
-
-const JPEG_QUALITY: u8 = 95;
 
 /// How many channels an array has, if it is shaped like an image that is not empty.
 pub(super) fn channels(extents: &[usize]) -> Option<usize> {
@@ -145,31 +141,34 @@ pub(super) fn encode(
     format: Format,
     pixels: Array,
     color_space: &ColorSpace,
+    threads: usize,
     mut file: &mut dyn Write,
 ) -> io::Result<()> {
     let profile = color_space.icc_profile.as_deref();
     let written = match format {
-        Format::Png => return png::encode(pixels, color_space, file),
+        Format::Png => return png::encode(pixels, color_space, threads, file),
         Format::Tiff => return tiff::encode(&pixels, profile, file),
-        Format::Jpeg => encode_with(
-            JpegEncoder::new_with_quality(file, JPEG_QUALITY),
-            &pixels,
-            profile,
-        ),
+        Format::Jpeg => return jpeg::encode(&pixels, profile, threads, file),
         Format::WebP => encode_with(WebPEncoder::new_lossless(file), &pixels, profile),
         Format::Bmp => encode_with(BmpEncoder::new(&mut file), &pixels, None),
-        Format::Pam => encode_with(PnmEncoder::new(file), &pixels, None),
-        _ => return encode_netpbm(pixels, file),
+        _ => return encode_netpbm(format, pixels, file),
     };
     written.map_err(io::Error::other)
 }
 
-/// A binary PGM or PPM. `image` writes no PPM of 16 bits.
-fn encode_netpbm(pixels: Array, file: &mut dyn Write) -> io::Result<()> {
+/// A binary PGM, PPM or PAM. `image` writes few of them in 16 bits.
+fn encode_netpbm(format: Format, pixels: Array, file: &mut dyn Write) -> io::Result<()> {
     let extents = pixels.extents();
-    let kind = if channels(extents) == Some(1) { 5 } else { 6 };
+    let (width, height, depth) = (extents[0], extents[1], channels(extents).unwrap_or(1));
     let (_, white) = pixels.element_type().limits();
-    writeln!(file, "P{kind}\n{} {}\n{white}", extents[0], extents[1])?;
+    if format == Format::Pam {
+        let kind = ["GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA"][depth - 1];
+        writeln!(file, "P7\nWIDTH {width}\nHEIGHT {height}\nDEPTH {depth}")?;
+        writeln!(file, "MAXVAL {white}\nTUPLTYPE {kind}\nENDHDR")?;
+    } else {
+        let kind = if depth == 1 { 5 } else { 6 };
+        writeln!(file, "P{kind}\n{width} {height}\n{white}")?;
+    }
     file.write_all(big_endian(pixels).bytes())
 }
 
@@ -190,17 +189,13 @@ fn encode_with(
     pixels: &Array,
     profile: Option<&[u8]>,
 ) -> ImageResult<()> {
-    use ExtendedColorType::{L8, L16, La8, La16, Rgb8, Rgb16, Rgba8, Rgba16};
+    use ExtendedColorType::{L8, La8, Rgb8, Rgba8};
     let extents = pixels.extents();
-    let colors = match pixels.element_type() {
-        ScalarType::U8 => [L8, La8, Rgb8, Rgba8],
-        _ => [L16, La16, Rgb16, Rgba16],
-    };
     if let Some(profile) = profile {
         encoder
             .set_icc_profile(profile.to_vec())
             .map_err(image::ImageError::Unsupported)?;
     }
-    let color = colors[extents.get(2).map_or(0, |channels| channels - 1)];
+    let color = [L8, La8, Rgb8, Rgba8][extents.get(2).map_or(0, |channels| channels - 1)];
     encoder.write_image(pixels.bytes(), extents[0] as u32, extents[1] as u32, color)
 }

@@ -116,6 +116,58 @@ fn lossless_formats_give_back_what_was_written() {
 }
 
 #[test]
+fn strips_that_are_encoded_apart_make_one_image() {
+    let folder = Folder::new();
+    for make in [
+        "make -D width=1001 -D height=501",
+        "make -D width=65535 -D height=49 -D channels=1",
+    ] {
+        let make = format!("run p.syl --pipeline {make}");
+        for (name, threads) in [("a.png", 1), ("b.png", 3), ("a.jpg", 1), ("b.jpg", 3)] {
+            assert_eq!(
+                sylvite(
+                    folder.0.path(),
+                    &format!("{make} -o {name} --threads {threads}")
+                )
+                .stderr,
+                ""
+            );
+        }
+        assert!(
+            folder.read("a.png") == folder.read("b.png")
+                && folder.read("a.jpg") == folder.read("b.jpg")
+        );
+        let [exact, lossy] = ["a.png", "a.jpg"].map(|name| {
+            image::load_from_memory(&folder.read(name))
+                .unwrap()
+                .into_rgb8()
+        });
+        let is_grey = make.contains("channels=1");
+        let made = |x: u32, y: u32, c: u32| {
+            ((40 * x + 100 * y + if is_grey { 0 } else { 7 * c }) % 251) as u8
+        };
+        assert!(
+            exact
+                .enumerate_pixels()
+                .all(|(x, y, pixel)| pixel.0 == [0, 1, 2].map(|c| made(x, y, c)))
+        );
+        // Colour is subsampled, so brightness is compared.
+        let grey = |image| image::DynamicImage::from(image).into_luma8();
+        let (exact, lossy) = (grey(exact), grey(lossy));
+        for (exact, lossy) in exact.rows().zip(lossy.rows()) {
+            let error: u32 = exact
+                .zip(lossy)
+                .map(|(a, b)| u32::from(a.0[0].abs_diff(b.0[0])))
+                .sum();
+            assert!(
+                error < 8 * if is_grey { 65535 } else { 1001 },
+                "{make}: {error}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_file_that_is_cut_off_is_refused() {
     let folder = Folder::new();
     for extension in ["jpg", "png", "tiff", "webp", "bmp", "ppm", "npy"] {

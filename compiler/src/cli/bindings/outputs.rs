@@ -69,6 +69,7 @@ impl OutputFile {
         pipeline: &Pipeline,
         mut array: Array,
         supplied: &Supplied,
+        threads: usize,
         console: &mut Console<'_>,
     ) -> Result<(), Reported> {
         let format = self.format_for(pipeline, &array, &mut console.sink)?;
@@ -86,7 +87,7 @@ impl OutputFile {
             array = array.permuted(&[2, 0, 1]);
         }
         console.write(Some(&self.destination), |file| {
-            format.write(array, &color_space, file)
+            format.write(array, &color_space, threads, file)
         })
     }
 }
