@@ -17,6 +17,7 @@ const SECTIONS: &[&[Entry]] = &[
     crate::check::diagnostics::definitions::CATALOGUE,
     crate::check::diagnostics::types::CATALOGUE,
     crate::check::diagnostics::generator::CATALOGUE,
+    crate::check::diagnostics::directives::CATALOGUE,
     crate::backend::gpu::diagnostics::CATALOGUE,
     crate::session::diagnostics::CATALOGUE,
     crate::invocation::diagnostics::CATALOGUE,

@@ -9,6 +9,7 @@ sylvite_verifier::diagnostics! {
         pipeline: String, verb: &'static str, buffer: String, dimension: usize, needed: String, supplied: String,
         at: Span, declared: Span,
     }
+        class Algorithm
         message "`{pipeline}` {verb} `{buffer}` at {needed} in dimension {dimension}, but it has {supplied}"
         at at "this goes outside `{buffer}`"
         label declared "the last valid coordinate is this extent minus one"

@@ -1,13 +1,13 @@
 //! Puts producers before consumers, and drops the expressions that nothing uses.
 
+use super::schedule::{self, Written};
 use super::{Checker, Outcome};
 use crate::pipeline::{
-    Argument, Body, ExprId, ExprKind, Extent, ExternArgument, ExternId, FuncId, Pipeline, Source,
-    Stride,
+    Body, ExprId, ExprKind, Extent, ExternArgument, ExternId, FuncId, Pipeline, Source, Stride,
 };
 
 impl Checker<'_> {
-    pub(super) fn finish(mut self) -> Outcome {
+    pub(super) fn finish(mut self, mut schedules: Vec<Written>) -> Outcome {
         let is_sound = !self.log.has_errors()
             && !self.damage.has_broken_text
             && !self.damage.has_failed_import;
@@ -20,11 +20,13 @@ impl Checker<'_> {
             .map(|(func, _)| func.name.text.clone())
             .collect();
         if is_sound || has_all_names {
-            drop_unused(&mut self.pipeline);
+            drop_unused(&mut self.pipeline, &mut schedules);
             sort_funcs(&mut self.pipeline, |func| {
                 self.facts.funcs[func.index()].completed
             });
         }
+        let parse = |written| schedule::parse(&self.pipeline, written);
+        self.pipeline.schedules = schedules.into_iter().map(parse).collect();
         Outcome {
             pipeline: self.pipeline,
             is_sound,
@@ -37,7 +39,11 @@ impl Checker<'_> {
 }
 
 /// Visits every expression that something other than an expression refers to.
-fn for_each_root(pipeline: &mut Pipeline, visit: &mut impl FnMut(&mut ExprId)) {
+fn for_each_root(
+    pipeline: &mut Pipeline,
+    schedules: &mut [Written],
+    visit: &mut impl FnMut(&mut ExprId),
+) {
     for dimension in pipeline
         .buffers
         .iter_mut()
@@ -64,26 +70,16 @@ fn for_each_root(pipeline: &mut Pipeline, visit: &mut impl FnMut(&mut ExprId)) {
         .funcs
         .iter_mut()
         .for_each(|func| func.body.for_each_expr_mut(&mut *visit));
-    let statements = pipeline
-        .schedules
-        .iter_mut()
-        .flat_map(|schedule| &mut schedule.statements);
-    let mut arguments: Vec<_> = statements
-        .flat_map(|statement| &mut statement.directives)
-        .flat_map(|directive| &mut directive.arguments)
-        .collect();
-    while let Some(argument) = arguments.pop() {
-        match argument {
-            Argument::Value { expr, .. } => visit(expr),
-            Argument::List(items, _) => arguments.extend(items),
-            Argument::Name(_) | Argument::Text(..) => {}
-        }
+    for schedule in schedules {
+        schedule.for_each_expr_mut(&mut *visit);
     }
 }
 
-fn drop_unused(pipeline: &mut Pipeline) {
+fn drop_unused(pipeline: &mut Pipeline, schedules: &mut [Written]) {
     let mut is_used = vec![false; pipeline.exprs.len()];
-    for_each_root(pipeline, &mut |root| is_used[root.index()] = true);
+    for_each_root(pipeline, schedules, &mut |root| {
+        is_used[root.index()] = true
+    });
     for (index, expr) in pipeline.exprs.iter_mut().enumerate().rev() {
         if is_used[index] {
             expr.kind
@@ -107,7 +103,9 @@ fn drop_unused(pipeline: &mut Pipeline) {
         }
         pipeline.exprs.push(expr);
     }
-    for_each_root(pipeline, &mut |root| *root = new_ids[root.index()]);
+    for_each_root(pipeline, schedules, &mut |root| {
+        *root = new_ids[root.index()]
+    });
 }
 
 /// An update may read a func that was declared after its own. Since a func is complete before it

@@ -11,6 +11,7 @@ mod expr;
 mod finish;
 mod func;
 mod log;
+mod schedule;
 mod scope;
 mod stack;
 
@@ -87,10 +88,8 @@ pub(crate) fn check<'a>(
         damage: Damage::default(),
     };
     let file = checker.run_files(units);
-    if let Some(chosen) = chosen {
-        checker.pipeline.schedules = checker.run_pipeline(chosen, file);
-    }
-    checker.finish()
+    let schedules = chosen.map_or_else(Vec::new, |chosen| checker.run_pipeline(chosen, file));
+    checker.finish(schedules)
 }
 
 struct Checker<'a> {

@@ -4,7 +4,7 @@ use sylvite_verifier::diag::Span;
 
 use super::Checker;
 use super::decl::compose::Instance;
-use super::decl::schedule::Expansion;
+use super::schedule::Expansion;
 use super::scope::variables::Context;
 use crate::syntax::ast;
 

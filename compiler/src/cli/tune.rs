@@ -13,7 +13,6 @@ use super::console::{Console, Outcome};
 use super::selection::name_and_value;
 use crate::array::Array;
 use crate::pipeline::{BufferId, Pipeline, Scalar};
-use crate::schedule;
 use crate::schedule::auto::{Scheduler, Variation};
 use crate::session::{Backend, Code, Externs, Options, Session};
 use crate::target::Target;
@@ -192,9 +191,9 @@ impl Search<'_> {
         mut session: Session<'_>,
     ) -> Result<Option<Candidate>, Reported> {
         let mut pipeline = self.pipeline.clone();
-        let mut schedule = self.scheduler.schedule(&mut pipeline, &variation);
+        let mut schedule = self.scheduler.schedule(&pipeline, &variation);
         schedule.name.text = "tuned".to_owned();
-        let text = schedule::source_text(&pipeline, &schedule, session.sources);
+        let text = schedule.source_text(&pipeline, session.sources);
         if !self.seen.insert(text.clone()) {
             return Ok(None);
         }

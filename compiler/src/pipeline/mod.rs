@@ -5,13 +5,14 @@
 //! loops are expanded, and each member of an indexed func is a func of its own.
 
 mod build;
-mod directive;
+pub(crate) mod directive;
 mod evaluate;
 mod expr;
+mod print;
 mod walk;
 
 pub(crate) use build::Builder;
-pub(crate) use directive::{Argument, Directive, Schedule, Statement};
+pub(crate) use directive::Schedule;
 pub(crate) use expr::{Edge, Expr, ExprKind, Reduction};
 use sylvite_verifier::diag::Span;
 

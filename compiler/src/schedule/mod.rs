@@ -9,12 +9,10 @@ pub(crate) mod diagnostics;
 mod directives;
 mod legality;
 mod plan;
-mod print;
 mod stage;
 mod state;
 
 pub(crate) use plan::*;
-pub(crate) use print::source_text;
 use sylvite_verifier::diag::Sink;
 
 use crate::pipeline::{Pipeline, Schedule};
@@ -25,9 +23,16 @@ pub(crate) fn apply(
     schedule: Option<&Schedule>,
     sink: &mut Sink,
 ) -> Option<Plan> {
-    let mut scheduler = state::Scheduler::new(pipeline.clone(), sink);
-    for statement in schedule.iter().flat_map(|schedule| &schedule.statements) {
-        scheduler.run(statement);
+    let mut scheduler = state::Scheduler::new(pipeline.clone(), &[], sink);
+    if let Some(schedule) = schedule {
+        scheduler.run(schedule);
     }
     scheduler.finish()
+}
+
+/// Reports the mistakes of a schedule, but for its uses of names that are known to be `missing`.
+pub(crate) fn check(pipeline: &Pipeline, schedule: &Schedule, missing: &[String], sink: &mut Sink) {
+    let mut scheduler = state::Scheduler::new(pipeline.clone(), missing, sink);
+    scheduler.run(schedule);
+    scheduler.finish();
 }

@@ -3,6 +3,7 @@
 use sylvite_verifier::diag::Span;
 
 pub(crate) use crate::pipeline::StageId;
+pub(crate) use crate::pipeline::directive::{Memory, Tail};
 use crate::pipeline::{BinaryOp, ExprId, Name, Pipeline};
 use crate::target::Feature;
 
@@ -56,14 +57,6 @@ pub(crate) struct FuncPlan {
     pub memoize: Option<Span>,
     /// The `.npy` file that `debug_to_file` writes.
     pub dump: Option<(String, Span)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Memory {
-    Heap,
-    Stack,
-    Register,
-    GpuShared,
 }
 
 /// Each span is its directive's, and each number is positive.
@@ -161,17 +154,6 @@ pub(crate) enum Transform {
         outer: LoopId,
         fused: LoopId,
     },
-}
-
-/// What a split does when its factor does not divide the extent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Tail {
-    /// Skips the points past the end. The default, as it alone needs no extra data at any size.
-    Guard,
-    /// Computes the points past the end too.
-    RoundUp,
-    /// Moves the last slice back, so that it computes some points again.
-    ShiftInwards,
 }
 
 #[derive(Clone, Copy, Debug)]

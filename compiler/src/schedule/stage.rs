@@ -66,7 +66,7 @@ pub(super) enum Role {
 #[derive(Clone)]
 pub(super) struct Retired {
     pub name: String,
-    pub directive: Name,
+    pub directive: &'static str,
     pub span: Span,
     pub successors: Vec<String>,
 }

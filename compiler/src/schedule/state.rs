@@ -5,6 +5,7 @@ use sylvite_verifier::diag::{Diagnostic, Sink, Span};
 
 use super::stage::Stage;
 use super::{DimensionPlan, Memory, StageId};
+use crate::pipeline::directive::Step;
 use crate::pipeline::{BufferId, Func, FuncId, Name, Pipeline, Source};
 
 pub(super) struct Scheduler<'a> {
@@ -19,6 +20,8 @@ pub(super) struct Scheduler<'a> {
     pub readers: FxHashMap<Source, Vec<FuncId>>,
     /// By what is wrapped and for which consumer, `None` being all of them.
     pub wrappers: FxHashMap<(Source, Option<FuncId>), Wrapper>,
+    /// The names that the checker has already reported as unknown.
+    pub missing: &'a [String],
     pub has_errors: bool,
     sink: &'a mut Sink,
 }
@@ -51,8 +54,8 @@ pub(super) struct FuncState {
     pub memory: Option<(Option<Memory>, Span)>,
     pub memoize: Option<Span>,
     pub dump: Option<(String, Span)>,
-    /// The name and whole span of each directive that needs the func to have loops or storage.
-    pub demands: Vec<(String, Span)>,
+    /// The directives that need the func to have loops or storage.
+    pub demands: Vec<Step>,
     /// What this func is a wrapper or a clone of.
     pub wraps: Option<Source>,
     /// Whether a directive made the func, and no `let` has named it yet.
@@ -136,7 +139,7 @@ impl FuncState {
 }
 
 impl<'a> Scheduler<'a> {
-    pub(super) fn new(pipeline: Pipeline, sink: &'a mut Sink) -> Self {
+    pub(super) fn new(pipeline: Pipeline, missing: &'a [String], sink: &'a mut Sink) -> Self {
         let inputs = pipeline
             .buffer_ids()
             .filter(|&buffer| !pipeline[buffer].is_output);
@@ -154,6 +157,7 @@ impl<'a> Scheduler<'a> {
             bound: FxHashMap::default(),
             readers: FxHashMap::default(),
             wrappers: FxHashMap::default(),
+            missing,
             has_errors: false,
             pipeline,
             sink,
@@ -272,23 +276,5 @@ impl<'a> Scheduler<'a> {
             0 => self.name(stage.func),
             index => format!("{}.update({})", self.name(stage.func), index - 1),
         }
-    }
-}
-
-/// `a`, `b` and `c`, each in backticks. A long list is cut short.
-pub(super) fn quoted_list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    const MOST: usize = 12;
-    let mut items: Vec<String> = items
-        .into_iter()
-        .map(|item| format!("`{}`", item.as_ref()))
-        .collect();
-    if items.len() > MOST + 1 {
-        let more = items.split_off(MOST).len();
-        items.push(format!("{more} more"));
-    }
-    match items.split_last() {
-        None => "none".to_owned(),
-        Some((only, [])) => only.clone(),
-        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
     }
 }

@@ -62,14 +62,11 @@ impl Session<'_> {
 
     /// Where only kernels make sense, the default is the first schedule that has some.
     pub(super) fn plan_for_gpu(&mut self, pipeline: &Pipeline) -> Result<Plan, Reported> {
-        let has_kernels = |schedule: &&Schedule| {
-            let mut directives = schedule
-                .statements
-                .iter()
-                .flat_map(|statement| &statement.directives);
-            directives.any(|directive| directive.name.text.starts_with("gpu"))
-        };
-        let choice = match pipeline.schedules.iter().find(has_kernels) {
+        let choice = match pipeline
+            .schedules
+            .iter()
+            .find(|schedule| schedule.has_kernels())
+        {
             Some(schedule) if self.options.schedule.is_none() => Choice::Written(schedule),
             _ => self.choice(pipeline)?,
         };
@@ -101,8 +98,7 @@ impl Session<'_> {
                 }),
             Choice::Empty => schedule::apply(pipeline, None, self.sink),
             Choice::Automatic => {
-                let (pipeline, automatic) = self.automatic(pipeline);
-                schedule::apply(&pipeline, Some(&automatic), self.sink)
+                schedule::apply(pipeline, Some(&self.automatic(pipeline)), self.sink)
             }
         });
         plan.ok_or(Reported)
@@ -120,23 +116,17 @@ impl Session<'_> {
         })
     }
 
-    /// The automatic schedule, and the pipeline that holds its factors.
-    fn automatic(&self, pipeline: &Pipeline) -> (Pipeline, Schedule) {
-        let mut extended = pipeline.clone();
-        let scheduler = self.automatic_scheduler(pipeline);
-        let schedule = scheduler.schedule(&mut extended, &auto::Variation::default());
-        (extended, schedule)
+    fn automatic(&self, pipeline: &Pipeline) -> Schedule {
+        self.automatic_scheduler(pipeline)
+            .schedule(pipeline, &auto::Variation::default())
     }
 
     /// The schedule that is asked for, as source.
     pub(super) fn schedule_text(&mut self, pipeline: &Pipeline) -> Result<String, Reported> {
         Ok(match self.choice(pipeline)? {
-            Choice::Written(written) => schedule::source_text(pipeline, written, self.sources),
+            Choice::Written(written) => written.source_text(pipeline, self.sources),
             Choice::Empty => "schedule empty {}\n".to_owned(),
-            Choice::Automatic => {
-                let (pipeline, automatic) = self.automatic(pipeline);
-                schedule::source_text(&pipeline, &automatic, self.sources)
-            }
+            Choice::Automatic => self.automatic(pipeline).source_text(pipeline, self.sources),
         })
     }
 }

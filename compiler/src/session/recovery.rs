@@ -2,60 +2,37 @@
 //! independent mistakes.
 
 use rustc_hash::FxHashMap;
-use sylvite_verifier::diag::{Diagnostic, Sink, Span};
+use sylvite_verifier::diag::{Class, Diagnostic, Sink, Span};
 
 use crate::check::Outcome;
-use crate::pipeline::{Argument, Pipeline, Source, Statement};
+use crate::pipeline::directive::{Statement, Step};
+use crate::pipeline::{Name, Pipeline, Source};
 use crate::{lower, schedule};
-
-const UNKNOWN_FUNC: &str = "S0101";
-/// Mistakes that do not depend on what any func computes.
-const SPELLING: [&str; 13] = [
-    "S0101", "S0102", "S0103", "S0104", "S0105", "S0106", "S0107", "S0108", "S0113", "S0201",
-    "S0202", "S0204", "S0209",
-];
-/// Races and levels, which depend only on the funcs that a statement names, and on their producers.
-const LEGALITY: [&str; 12] = [
-    "S0301", "S0302", "S0303", "S0304", "S0305", "S0306", "S0307", "S0401", "S0402", "S0403",
-    "S0404", "S0405",
-];
 
 /// Reports the mistakes in a broken pipeline's schedules that would remain once it is mended.
 pub(super) fn check_schedules(outcome: &Outcome, sink: &mut Sink) {
-    let is_whole = whole_funcs(outcome);
+    let wholeness = whole_funcs(outcome);
+    let is_whole = |name: &Name| wholeness.get(name.text.as_str()).copied();
     let is_reliable = |statement: &&Statement| {
-        let mut arguments = statement
-            .directives
-            .iter()
-            .flat_map(|directive| &directive.arguments);
-        is_whole.get(statement.subject.text.as_str()) == Some(&true)
-            && !arguments.any(|argument| matches!(argument, Argument::Name(name) if is_whole.get(name.text.as_str()) == Some(&false)))
-    };
-    let is_known_to_be_missing = |diagnostic: &Diagnostic| {
-        let name = diagnostic.message.split('`').nth(1);
-        diagnostic.code == UNKNOWN_FUNC
-            && outcome
-                .unknown
-                .iter()
-                .any(|unknown| Some(unknown.as_str()) == name)
+        let mut mentioned = statement.steps.iter().flat_map(Step::names);
+        is_whole(&statement.subject) == Some(true)
+            && mentioned.all(|name| is_whole(name) != Some(false))
     };
     for written in &outcome.pipeline.schedules {
-        let reliable: Vec<Span> = written
-            .statements
-            .iter()
-            .filter(is_reliable)
-            .flat_map(|statement| &statement.directives)
-            .map(|directive| directive.span)
+        let reliable = written.statements.iter().filter(is_reliable);
+        let reliable: Vec<Span> = reliable
+            .flat_map(|chain| &chain.steps)
+            .map(|step| step.span)
             .collect();
-        let stays = |diagnostic: &Diagnostic| {
-            SPELLING.contains(&diagnostic.code) && !is_known_to_be_missing(diagnostic)
-                || LEGALITY.contains(&diagnostic.code)
-                    && reliable
-                        .iter()
-                        .any(|&span| span.join(diagnostic.primary.span) == span)
+        let stays = |diagnostic: &Diagnostic| match diagnostic.class {
+            Some(Class::Spelling) => true,
+            Some(Class::Legality) => reliable
+                .iter()
+                .any(|&span| span.join(diagnostic.primary.span) == span),
+            _ => false,
         };
         report_only(stays, sink, |all| {
-            schedule::apply(&outcome.pipeline, Some(written), all);
+            schedule::check(&outcome.pipeline, written, &outcome.unknown, all)
         });
     }
 }
@@ -86,7 +63,7 @@ fn whole_funcs(outcome: &Outcome) -> FxHashMap<&str, bool> {
 /// Reports the accesses that leave a buffer under any schedule, for when the written one is broken.
 pub(super) fn check_accesses(pipeline: &Pipeline, sink: &mut Sink) {
     report_only(
-        |diagnostic| ["B0001", "R0201"].contains(&diagnostic.code),
+        |diagnostic| diagnostic.class == Some(Class::Algorithm),
         sink,
         |all| {
             schedule::apply(pipeline, None, all).and_then(|plan| lower::lower(&plan, all));

@@ -6,10 +6,11 @@ use sylvite_verifier::diag::Span;
 use crate::check::diagnostics::{
     ArgumentShape, MissingArgument, NoOutput, NoSuchArgument, UndefinedOutput,
 };
+use crate::check::schedule::Written;
 use crate::check::scope::value::{Array, Operand, Value};
 use crate::check::scope::{Meaning, ScopeId};
 use crate::check::{Checked, Checker, Poison};
-use crate::pipeline::{BinaryOp, ExprId, Name, Schedule, Source, Stride};
+use crate::pipeline::{BinaryOp, ExprId, Name, Source, Stride};
 use crate::suggest::{self, closest, counted};
 use crate::syntax::ast::{self, ExprKind, StatementKind};
 
@@ -27,11 +28,11 @@ pub(crate) struct Instance<'a> {
 
 impl<'a> Checker<'a> {
     /// Checks the chosen pipeline, and gives its schedules.
-    pub(crate) fn run_pipeline(
+    pub(in crate::check) fn run_pipeline(
         &mut self,
         pipeline: &'a ast::Pipeline,
         file: ScopeId,
-    ) -> Vec<Schedule> {
+    ) -> Vec<Written> {
         let mut instance =
             self.instantiate(pipeline, file, FxHashMap::default(), pipeline.name.span);
         self.check_unused_deferred();

@@ -7,7 +7,6 @@ pub(crate) mod domain;
 pub(crate) mod externs;
 pub(crate) mod file;
 pub(crate) mod params;
-pub(crate) mod schedule;
 pub(crate) mod signature;
 pub(crate) mod statement;
 pub(crate) mod values;

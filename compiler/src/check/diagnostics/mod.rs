@@ -1,6 +1,7 @@
 //! The checker's diagnostics.
 
 pub(crate) mod definitions;
+pub(crate) mod directives;
 pub(crate) mod generator;
 pub(crate) mod names;
 pub(crate) mod types;
@@ -10,6 +11,10 @@ pub(super) use self::definitions::{
     DomainInPureDefinition, ForeignVariable, HalfRange, HiddenDefinition, NoShape, NoSuchAxis,
     NotUniform, NotUpdatable, NotVariable, NothingToReduce, PlaceholderSize, RepeatedVariable,
     ShiftedSelfRead, TooManyDimensions, TwoDomains, UndefSkipsTuple, UnevenUndef, UpdateAfterUse,
+};
+pub(super) use self::directives::{
+    ArgumentsWrong, DirectiveUnknown, DirectiveUnsupported, FactorNotPositive, OptionUnknown,
+    TileListsDiffer,
 };
 pub(super) use self::generator::{
     ArgumentShape, BadAlignment, BadSettingText, ConflictingConstraints, MissingArgument, NoOutput,

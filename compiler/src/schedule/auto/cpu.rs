@@ -6,6 +6,7 @@ use super::group::Group;
 use super::planner::{FuncLayout, Layout, Placement};
 use super::script::{Loops, Script};
 use super::survey::{Read, Survey};
+use crate::pipeline::directive::LoopLevel;
 use crate::pipeline::{FuncId, Source};
 use crate::schedule::StageId;
 
@@ -96,18 +97,18 @@ impl Writer<'_, '_> {
 
     fn level(&mut self, func: FuncId, placed: &FuncLayout) {
         match placed.host {
-            None => self.script.say("compute_root", &[], &[]),
+            None => self.script.compute_root(),
             Some(host) => {
-                let (name, levels) = (self.script.func_name(host.func), &self.levels[&host]);
+                let levels = &self.levels[&host];
                 if placed.slides {
-                    self.script.say("store_at", &[&name, &levels.tile], &[]);
+                    self.script.store_at(host.func, &levels.tile);
                 }
                 let level = if placed.placement == Placement::Tile {
                     &levels.tile
                 } else {
                     &levels.row
                 };
-                self.script.say("compute_at", &[&name, level], &[])
+                self.script.compute_at(host.func, level)
             }
         };
         let facts = &self.survey[func];
@@ -120,11 +121,7 @@ impl Writer<'_, '_> {
                 .chain(0..dimension)
                 .map(|position| self.script.variable(func, position))
                 .collect();
-            self.script.say(
-                "reorder_storage",
-                &names.iter().map(String::as_str).collect::<Vec<_>>(),
-                &[],
-            );
+            self.script.reorder_storage(&names);
         }
     }
 
@@ -159,9 +156,9 @@ impl Writer<'_, '_> {
     fn row(&mut self, id: StageId, loops: &mut Loops, lanes: u32, unrolled: &[usize]) -> Row {
         let (facts, stage) = (&self.survey[id.func], self.survey.stage(id));
         let (unrolled, axes) = (self.names(id.func, unrolled.iter().copied()), self.axes(id));
-        unrolled
-            .iter()
-            .for_each(|name| _ = self.script.say("unroll", &[name], &[]));
+        for name in &unrolled {
+            self.script.unroll(name);
+        }
         let Some(across) = facts.vector_variable(stage) else {
             return Row {
                 loops: [unrolled, axes].concat(),
@@ -186,7 +183,7 @@ impl Writer<'_, '_> {
         }
         let inner = self.script.part(&whole, "v");
         loops.split(self.script, [&whole, &whole, &inner], lanes.into());
-        self.script.say("vectorize", &[&inner], &[]);
+        self.script.vectorize(&inner, None);
         Row {
             loops: [vec![inner], within, vec![whole], around].concat(),
             vectorized: None,
@@ -196,11 +193,14 @@ impl Writer<'_, '_> {
     /// A row of square blocks, each loaded by rows and stored by columns.
     fn square(&mut self, func: FuncId, loops: &mut Loops, side: u32) -> Row {
         let mut row = Vec::new();
-        for (variable, kind) in [(0, "vectorize"), (1, "unroll")] {
+        for variable in [0, 1] {
             let whole = self.script.variable(func, variable);
             let inner = self.script.part(&whole, "i");
             loops.split(self.script, [&whole, &whole, &inner], side.into());
-            self.script.say(kind, &[&inner], &[]);
+            match variable {
+                0 => self.script.vectorize(&inner, None),
+                _ => self.script.unroll(&inner),
+            };
             row.push(inner);
         }
         row.push(self.script.variable(func, 0));
@@ -214,22 +214,20 @@ impl Writer<'_, '_> {
     /// Loads each square block into a wrapper.
     fn load_squares(&mut self, func: FuncId, source: Source) {
         let (name, variables) = self.script.source(source);
-        let (consumer, level) = (self.script.func_name(func), self.script.variable(func, 0));
-        self.script.about(&name).say("in", &[&consumer], &[]).say(
-            "compute_at",
-            &[&consumer, &level],
-            &[],
-        );
+        let level = self.script.variable(func, 0);
         self.script
-            .say("vectorize", &[&variables[0]], &[])
-            .say("unroll", &[&variables[1]], &[]);
+            .about(&name)
+            .wrap_in(func)
+            .compute_at(func, &level)
+            .vectorize(&variables[0], None)
+            .unroll(&variables[1]);
     }
 
     /// Orders the loops as `row` and then `rest`.
     fn arrange(&mut self, loops: &mut Loops, row: Row, rest: Vec<String>) {
         loops.reorder(self.script, [row.loops, rest].concat());
         if let Some((name, lanes)) = row.vectorized {
-            self.script.say("vectorize", &[&name], &[lanes.into()]);
+            self.script.vectorize(&name, Some(lanes));
         }
     }
 
@@ -279,7 +277,7 @@ impl Writer<'_, '_> {
     /// Makes the adjacent loops `tiles` parallel if that pays, and gives the innermost that is left.
     fn share_out(&mut self, func: FuncId, tiles: &[String], is_parallel: bool) -> String {
         let Some((first, rest)) = tiles.split_first() else {
-            return "outermost".to_owned();
+            return LoopLevel::OUTERMOST.to_owned();
         };
         if !is_parallel {
             return first.clone();
@@ -290,13 +288,10 @@ impl Writer<'_, '_> {
             self.script.part(&self.script.variable(func, 0), "_tile")
         };
         for (position, outer) in rest.iter().enumerate() {
-            self.script.say(
-                "fuse",
-                &[if position == 0 { first } else { &fused }, outer, &fused],
-                &[],
-            );
+            let inner = if position == 0 { first } else { &fused };
+            self.script.fuse([inner, outer, &fused]);
         }
-        self.script.say("parallel", &[&fused], &[]);
+        self.script.parallel(&fused);
         fused
     }
 
@@ -356,7 +351,7 @@ impl Writer<'_, '_> {
         );
         self.expand(&inner, lanes);
         if group.shape().is_parallel() {
-            self.script.say("parallel", &[&column], &[]);
+            self.script.parallel(&column);
         }
         self.levels.insert(
             id,
@@ -369,10 +364,10 @@ impl Writer<'_, '_> {
 
     /// Turns the loops over a block into straight code.
     fn expand(&mut self, names: &[String], lanes: u32) {
-        self.script.say("vectorize", &[&names[0]], &[lanes.into()]);
-        names
-            .iter()
-            .for_each(|name| _ = self.script.say("unroll", &[name], &[]));
+        self.script.vectorize(&names[0], Some(lanes));
+        for name in names {
+            self.script.unroll(name);
+        }
     }
 
     fn accumulator(&mut self, id: StageId, placed: &FuncLayout) {
@@ -439,15 +434,10 @@ impl Writer<'_, '_> {
                 continue;
             }
             let (name, variables) = self.script.source(read.source);
-            let (consumer, owner) = (
-                self.script.func_name(func),
-                self.script.func_name(host.func),
-            );
-            self.script.about(&name).say("in", &[&consumer], &[]).say(
-                "compute_at",
-                &[&owner, &self.levels[&host].tile],
-                &[],
-            );
+            self.script
+                .about(&name)
+                .wrap_in(func)
+                .compute_at(host.func, &self.levels[&host].tile);
             self.expand(&variables[..1], placed.lanes);
         }
     }
@@ -475,21 +465,18 @@ impl Writer<'_, '_> {
         let [outer, inner, slice] =
             ["o", "i", "_slice"].map(|suffix| self.script.part(axis, suffix));
         self.script
-            .say("split", &[axis, &outer, &inner], &[(extent / PARTS).ceil()])
-            .say("rfactor", &[&outer, &slice], &[]);
+            .split([axis, &outer, &inner], (extent / PARTS).ceil())
+            .rfactor(&outer, &slice);
         let partial = self.script.bind(&self.script.func_name(id.func));
         self.script
             .about(&partial)
-            .say("compute_root", &[], &[])
-            .say("update", &[], &[0.0])
-            .say("parallel", &[&slice], &[]);
+            .compute_root()
+            .update(0)
+            .parallel(&slice);
         self.script.about_stage(id);
         if let Some(across) = self.survey[id.func].vector_dimension {
-            self.script.say(
-                "vectorize",
-                &[&self.script.variable(id.func, across)],
-                &[placed.lanes.into()],
-            );
+            let name = self.script.variable(id.func, across);
+            self.script.vectorize(&name, Some(placed.lanes));
         }
     }
 }

@@ -3,10 +3,11 @@
 use super::planner::{Layout, Placement};
 use super::script::Script;
 use super::survey::Survey;
+use crate::pipeline::directive::Directive;
 use crate::schedule::StageId;
 
-/// The threads of a block, in one dimension or in two.
-const BLOCKS: [&[f64]; 2] = [&[256.0], &[32.0, 8.0]];
+/// The threads of a block, in one dimension or in two. Vulkan guarantees no more than 128.
+const BLOCKS: [&[f64]; 2] = [&[128.0], &[32.0, 4.0]];
 
 pub(super) fn write(script: &mut Script<'_>, survey: &Survey, layout: &Layout) {
     let mut needs_host = vec![false; script.pipeline.funcs.len()];
@@ -23,7 +24,7 @@ pub(super) fn write(script: &mut Script<'_>, survey: &Survey, layout: &Layout) {
         for index in 0..survey[func].stages.len() {
             script.about_stage(StageId { func, index });
             if index == 0 && !survey[func].is_output {
-                script.say("compute_root", &[], &[]);
+                script.compute_root();
             }
             if !needs_host[func.index()] {
                 map_stage(script, survey, StageId { func, index });
@@ -41,24 +42,14 @@ fn map_stage(script: &mut Script<'_>, survey: &Survey, id: StageId) {
         .iter()
         .map(|&variable| script.variable(id.func, variable))
         .collect();
-    let names: Vec<&str> = names.iter().map(String::as_str).collect();
     if names.is_empty() {
-        script.say("gpu_single_thread", &[], &[]);
+        script.say(Directive::GpuSingleThread(None));
         return;
     }
     let (tiled, rest) = names.split_at(names.len().min(2));
     // What is not tiled runs within each thread, so that a stage is one kernel.
     if !rest.is_empty() || variables != original {
-        script.say("reorder", &[rest, tiled].concat(), &[]);
+        script.reorder(&[rest, tiled].concat());
     }
-    let parts: Vec<String> = ["b", "t"]
-        .iter()
-        .flat_map(|suffix| tiled.iter().map(|name| script.part(name, suffix)))
-        .collect();
-    let arguments: Vec<&str> = tiled
-        .iter()
-        .copied()
-        .chain(parts.iter().map(String::as_str))
-        .collect();
-    script.say("gpu_tile", &arguments, BLOCKS[tiled.len() - 1]);
+    script.gpu_tile(tiled, BLOCKS[tiled.len() - 1]);
 }

@@ -74,8 +74,8 @@ impl Scheduler {
         planner::plan(self, &self.surveys[variation.survey], variation)
     }
 
-    /// The schedule that the cost model prefers. Its factors are added to `pipeline`.
-    pub(crate) fn schedule(&self, pipeline: &mut Pipeline, variation: &Variation) -> Schedule {
+    /// The schedule that the cost model prefers.
+    pub(crate) fn schedule(&self, pipeline: &Pipeline, variation: &Variation) -> Schedule {
         let (survey, layout) = (&self.surveys[variation.survey], self.layout(variation));
         let mut script = Script::new(pipeline);
         if self.is_gpu {

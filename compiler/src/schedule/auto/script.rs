@@ -3,15 +3,14 @@
 use rustc_hash::FxHashSet;
 use sylvite_verifier::diag::Span;
 
-use crate::pipeline::Builder;
-use crate::pipeline::{
-    Argument, Directive, Extent, FuncId, Name, Pipeline, Schedule, Source, Statement,
-    implicit_variable,
+use crate::pipeline::directive::{
+    Constant, Consumers, Directive, Integer, LoopLevel, Slices, Split, Statement, Step,
 };
+use crate::pipeline::{Extent, FuncId, Name, Pipeline, Schedule, Source, implicit_variable};
 use crate::schedule::StageId;
 
 pub(super) struct Script<'a> {
-    pub pipeline: &'a mut Pipeline,
+    pub pipeline: &'a Pipeline,
     statements: Vec<Statement>,
     /// Every name in the pipeline, which a new loop must not have.
     taken: FxHashSet<String>,
@@ -20,7 +19,7 @@ pub(super) struct Script<'a> {
 }
 
 impl<'a> Script<'a> {
-    pub(super) fn new(pipeline: &'a mut Pipeline) -> Self {
+    pub(super) fn new(pipeline: &'a Pipeline) -> Self {
         let funcs = pipeline
             .funcs
             .iter()
@@ -52,7 +51,7 @@ impl<'a> Script<'a> {
 
     pub(super) fn finish(mut self, name: &str) -> Schedule {
         self.statements
-            .retain(|statement| !statement.directives.is_empty());
+            .retain(|statement| !statement.steps.is_empty());
         Schedule {
             name: Name {
                 text: name.to_owned(),
@@ -114,7 +113,7 @@ impl<'a> Script<'a> {
         self.statements.push(Statement {
             binds: None,
             subject: self.name(subject),
-            directives: Vec::new(),
+            steps: Vec::new(),
         });
         self
     }
@@ -123,7 +122,7 @@ impl<'a> Script<'a> {
         self.span = self.pipeline[stage.func].name.span;
         self.about(&self.func_name(stage.func));
         match stage.index.checked_sub(1) {
-            Some(update) => self.say("update", &[], &[update as f64]),
+            Some(update) => self.update(update),
             None => self,
         }
     }
@@ -139,38 +138,137 @@ impl<'a> Script<'a> {
         text
     }
 
-    /// Adds a directive to the current statement.
-    pub(super) fn say(&mut self, directive: &str, names: &[&str], numbers: &[f64]) -> &mut Self {
-        let mut arguments: Vec<Argument> = names
-            .iter()
-            .map(|name| Argument::Name(self.name(name)))
-            .collect();
-        let mut builder = Builder {
-            pipeline: self.pipeline,
-            span: self.span,
-        };
-        arguments.extend(numbers.iter().map(|&number| Argument::Value {
-            expr: builder.index(number as i32),
-            origin: None,
-            homonym: None,
-        }));
-        let directive = Directive {
-            name: self.name(directive),
-            arguments,
-            span: self.span,
-        };
-        if let Some(statement) = self.statements.last_mut() {
-            statement.directives.push(directive);
+    /// Marks the current update as left alone on purpose, if nothing else was said of it.
+    pub(super) fn end_stage(&mut self) {
+        if let Some(statement) = self.statements.last()
+            && let [
+                Step {
+                    directive: Directive::Update(_),
+                    ..
+                },
+            ] = statement.steps[..]
+        {
+            self.say(Directive::Unscheduled);
         }
+    }
+
+    /// Adds a directive to the current statement.
+    pub(super) fn say(&mut self, directive: Directive) -> &mut Self {
+        let statement = self.statements.last_mut().expect("a statement has begun");
+        let span = self.span;
+        statement.steps.push(Step { directive, span });
         self
     }
 
-    /// Marks the current update as left alone on purpose, if nothing else was said of it.
-    pub(super) fn end_stage(&mut self) {
-        if matches!(self.statements.last().map(|statement| &statement.directives[..]), Some([only]) if only.name.text == "update")
-        {
-            self.say("unscheduled", &[], &[]);
+    fn names(&self, texts: &[String]) -> Vec<Name> {
+        texts.iter().map(|text| self.name(text)).collect()
+    }
+
+    fn slices(&self, factor: f64) -> Slices {
+        let value = factor as i32;
+        Slices {
+            factor: Integer::Constant(Constant {
+                value,
+                span: self.span,
+            }),
+            tail: None,
         }
+    }
+
+    fn side(&self, names: [&str; 3], factor: f64) -> Split {
+        let [old, outer, inner] = names.map(|text| self.name(text));
+        let slices = self.slices(factor);
+        Split {
+            old,
+            outer,
+            inner,
+            slices,
+        }
+    }
+
+    pub(super) fn update(&mut self, index: usize) -> &mut Self {
+        let value = index as i32;
+        self.say(Directive::Update(Constant {
+            value,
+            span: self.span,
+        }))
+    }
+
+    pub(super) fn split(&mut self, names: [&str; 3], factor: f64) -> &mut Self {
+        self.say(Directive::Split(self.side(names, factor)))
+    }
+
+    pub(super) fn fuse(&mut self, names: [&str; 3]) -> &mut Self {
+        let [inner, outer, fused] = names.map(|text| self.name(text));
+        self.say(Directive::Fuse {
+            inner,
+            outer,
+            fused,
+        })
+    }
+
+    pub(super) fn reorder(&mut self, loops: &[String]) -> &mut Self {
+        self.say(Directive::Reorder(self.names(loops)))
+    }
+
+    pub(super) fn parallel(&mut self, name: &str) -> &mut Self {
+        self.say(Directive::Parallel(self.name(name), None))
+    }
+
+    /// Without `lanes`, the whole loop is one vector.
+    pub(super) fn vectorize(&mut self, name: &str, lanes: Option<u32>) -> &mut Self {
+        let slices = lanes.map(|lanes| self.slices(lanes.into()));
+        self.say(Directive::Vectorize(self.name(name), slices))
+    }
+
+    pub(super) fn unroll(&mut self, name: &str) -> &mut Self {
+        self.say(Directive::Unroll(self.name(name), None))
+    }
+
+    pub(super) fn gpu_tile(&mut self, loops: &[String], sizes: &[f64]) -> &mut Self {
+        let side = |(whole, &size): (&String, _)| {
+            self.side(
+                [whole, &self.part(whole, "b"), &self.part(whole, "t")],
+                size,
+            )
+        };
+        let sides = loops.iter().zip(sizes).map(side).collect();
+        self.say(Directive::GpuTile(sides, None))
+    }
+
+    pub(super) fn rfactor(&mut self, name: &str, variable: &str) -> &mut Self {
+        self.say(Directive::Rfactor(vec![[
+            self.name(name),
+            self.name(variable),
+        ]]))
+    }
+
+    pub(super) fn wrap_in(&mut self, consumer: FuncId) -> &mut Self {
+        let funcs = vec![self.name(&self.func_name(consumer))];
+        self.say(Directive::In(Some(Consumers {
+            funcs,
+            span: self.span,
+        })))
+    }
+
+    fn level(&self, host: FuncId, name: &str) -> LoopLevel {
+        LoopLevel::Loop(self.name(&self.func_name(host)), self.name(name))
+    }
+
+    pub(super) fn compute_root(&mut self) -> &mut Self {
+        self.say(Directive::ComputeAt(LoopLevel::Root))
+    }
+
+    pub(super) fn compute_at(&mut self, host: FuncId, name: &str) -> &mut Self {
+        self.say(Directive::ComputeAt(self.level(host, name)))
+    }
+
+    pub(super) fn store_at(&mut self, host: FuncId, name: &str) -> &mut Self {
+        self.say(Directive::StoreAt(self.level(host, name)))
+    }
+
+    pub(super) fn reorder_storage(&mut self, variables: &[String]) -> &mut Self {
+        self.say(Directive::ReorderStorage(self.names(variables)))
     }
 }
 
@@ -185,7 +283,7 @@ impl Loops {
         [whole, outer, inner]: [&str; 3],
         factor: f64,
     ) {
-        script.say("split", &[whole, outer, inner], &[factor]);
+        script.split([whole, outer, inner], factor);
         if let Some(position) = self.0.iter().position(|name| name == whole) {
             self.0
                 .splice(position..=position, [inner.to_owned(), outer.to_owned()]);
@@ -195,11 +293,7 @@ impl Loops {
     /// Puts all the loops in `order`, if they are not.
     pub(super) fn reorder(&mut self, script: &mut Script<'_>, order: Vec<String>) {
         if order != self.0 {
-            script.say(
-                "reorder",
-                &order.iter().map(String::as_str).collect::<Vec<_>>(),
-                &[],
-            );
+            script.reorder(&order);
             self.0 = order;
         }
     }

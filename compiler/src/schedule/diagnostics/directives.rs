@@ -1,13 +1,14 @@
-//! Mistakes in how a directive is written.
+//! Directives that do not suit what they are applied to.
 
 use sylvite_verifier::diag::Span;
 
-use super::Hint;
+use crate::suggest::Hint;
 
 sylvite_verifier::diagnostics! {
     /// A schedule acts on the pipeline's funcs, outputs and inputs, and on what its own `let`s
     /// name.
     error S0101 SubjectUnknown { name: String, suggestion: Hint, at: Span }
+        class Spelling
         message "there is no func called `{name}`"
         at at "not declared"
         help "{suggestion}"
@@ -15,60 +16,12 @@ sylvite_verifier::diagnostics! {
         wrong (stencil!("row.compute_root()"))
         right (stencil!("rows.compute_root()"))
 
-    /// Directives have Halide's names. The schedule reference lists them.
-    error S0102 DirectiveUnknown { name: String, suggestion: Hint, at: Span }
-        message "there is no directive called `{name}`"
-        at at
-        help "{suggestion}"
-        fix at suggestion
-        wrong (stencil!("out.vectorise(x, 8)"))
-        right (stencil!("out.vectorize(x, 8)"))
-
-    /// A few of Halide's directives have no counterpart. They are refused, never ignored.
-    error S0103 DirectiveUnsupported { name: String, advice: String, at: Span }
-        message "Halide's `{name}` is not supported"
-        at at
-        help "{advice}"
-        wrong (stencil!("out.prefetch(rows, y, y, 2)"))
-        right (stencil!("out.parallel(y)"))
-
-    /// Each directive takes the arguments that it does in Halide. In the forms shown, brackets mark
-    /// what may be left out.
-    error S0104 ArgumentsWrong { name: String, problem: String, usage: String, at: Span }
-        message "`{name}` {problem}"
-        at at
-        help "it is written `{usage}`"
-        wrong (stencil!("out.split(y, yi, 8)"))
-        right (stencil!("out.split(y, yo, yi, 8)"))
-
-    /// Tail strategies and memory types come from a fixed list. Halide's spelling, such as
-    /// `TailStrategy::RoundUp`, is accepted too. Its blending tails and its separate predication of
-    /// loads and stores are not: `guard` gives the same results.
-    error S0105 OptionUnknown {
-        kind: String, name: String, choices: String, suggestion: Hint, at: Span,
-    }
-        message "`{name}` is not a supported {kind}"
-        at at
-        help "{suggestion}"
-        help "the choices are {choices}"
-        fix at suggestion
-        wrong (stencil!("out.vectorize(x, 8, round_up_and_blend)"))
-        right (stencil!("out.vectorize(x, 8, guard)"))
-
-    /// A factor counts iterations or elements, so it is at least 1. One that is known only at run
-    /// time is checked on entry.
-    error S0106 FactorNotPositive { name: String, value: i64, at: Span, origin: Option<Span> }
-        message "`{name}` needs a positive factor, but this is {value}"
-        at at
-        label origin "the value comes from this constant"
-        wrong (stencil!("out.vectorize(x, 0)"))
-        right (stencil!("out.vectorize(x, 8)"))
-
     /// The loops or dimensions in one directive are all different, and so are the new names that it
     /// gives.
     error S0107 NameRepeated {
-        directive: String, name: String, suggestion: Hint, at: Span, first: Span,
+        directive: &'static str, name: String, suggestion: Hint, at: Span, first: Span,
     }
+        class Spelling
         message "`{directive}` names `{name}` twice"
         at at "named again here"
         label first "first named here"
@@ -76,14 +29,6 @@ sylvite_verifier::diagnostics! {
         fix at suggestion
         wrong (stencil!("out.reorder(x, x)"))
         right (stencil!("out.reorder(y, x)"))
-
-    /// A tiling has a loop, new names and a factor for each dimension, so all its lists have one
-    /// length.
-    error S0108 TileListsDiffer { name: String, lengths: String, at: Span }
-        message "the lists of `{name}` differ in length: {lengths}"
-        at at "differs from the first list"
-        wrong (stencil!("out.tile([x, y], [xi, yi], [8])"))
-        right (stencil!("out.tile([x, y], [xi, yi], [8, 8])"))
 
     /// A schedule's `let` names a stage or a new func. It cannot take the name of a func or an
     /// input.
@@ -105,7 +50,7 @@ sylvite_verifier::diagnostics! {
         right (stencil!("image.in().compute_root()"))
 
     /// All the definitions and specializations of a func share one compute level and one buffer.
-    error S0111 NotAStageDirective { name: String, func: String, at: Span }
+    error S0111 NotAStageDirective { name: &'static str, func: String, at: Span }
         message "`{name}` applies to the whole of `{func}`, not to one stage or specialization"
         at at
         help "write `{func}.{name}(...)` as a statement of its own"
@@ -114,7 +59,7 @@ sylvite_verifier::diagnostics! {
 
     /// When two directives set the same thing, the later one holds, and the earlier one does
     /// nothing.
-    warning S0112 DirectiveOverridden { name: String, at: Span, earlier: Span }
+    warning S0112 DirectiveOverridden { name: &'static str, at: Span, earlier: Span }
         message "`{name}` overrides an earlier directive"
         at at
         label earlier "so this has no effect"
@@ -125,8 +70,9 @@ sylvite_verifier::diagnostics! {
     /// `update(0)` is a func's second definition, `update(1)` its third, and so on. The func's own
     /// name stands for the first.
     error S0113 UpdateUnknown {
-        func: String, index: i64, existing: String, at: Span, definitions: Vec<Span>,
+        func: String, index: i32, existing: String, at: Span, definitions: Vec<Span>,
     }
+        class Spelling
         message "`{func}` has no update {index}"
         at at "it has {existing}"
         label definitions "a definition of `{func}`"
@@ -145,7 +91,7 @@ sylvite_verifier::diagnostics! {
         right (total!("sums.compute_root().vectorize(v, 8).update(0).unscheduled()"))
 
     /// `atomic` and `rfactor` regroup a reduction. A func's first definition is not one.
-    error S0115 NeedsUpdate { name: String, func: String, at: Span }
+    error S0115 NeedsUpdate { name: &'static str, func: String, at: Span }
         message "`{name}` applies to an update, not to the first definition of `{func}`"
         at at
         help "choose the update first: `{func}.update(0).{name}(...)`"

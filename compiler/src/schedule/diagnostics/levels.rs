@@ -2,7 +2,7 @@
 
 use sylvite_verifier::diag::Span;
 
-use super::Hint;
+use crate::suggest::Hint;
 
 sylvite_verifier::diagnostics! {
     /// A level is a loop of a consumer, under the name that it has once the whole schedule is
@@ -11,6 +11,7 @@ sylvite_verifier::diagnostics! {
         func: String, host: String, name: String, loops: String, legal: String, suggestion: Hint,
         at: Span, declared: Span, consumed: Option<Span>,
     }
+        class Legality
         message "cannot place `{func}` at `{name}`: `{host}` has no loop of that name"
         at at
         label declared "{loops}"
@@ -25,6 +26,7 @@ sylvite_verifier::diagnostics! {
     error S0402 LevelMissesUse {
         func: String, level: String, consumer: String, legal: String, at: Span, used: Span,
     }
+        class Legality
         message "`{func}.{level}` does not enclose every use of `{func}`"
         at at
         label used "`{consumer}` uses it here, outside that loop"
@@ -35,6 +37,7 @@ sylvite_verifier::diagnostics! {
     /// A func's buffer must exist before it is filled, so the store level is the compute level or a
     /// loop around it.
     error S0403 StoreInsideCompute { func: String, legal: String, at: Span, computed: Option<Span> }
+        class Legality
         message "the store level of `{func}` does not enclose its compute level"
         at at
         label computed "computed here"
@@ -47,6 +50,7 @@ sylvite_verifier::diagnostics! {
     error S0404 StoreOutsideParallel {
         func: String, name: String, legal: String, at: Span, parallel: Option<Span>,
     }
+        class Legality
         message "`{func}` is stored outside the parallel loop `{name}` but computed inside it"
         at at
         label parallel "`{name}` is made parallel here"
@@ -57,6 +61,7 @@ sylvite_verifier::diagnostics! {
     /// An output fills the caller's buffer once, so it is computed and stored at the root.
     /// `compute_at` is applied to the producer, and names the consumer.
     error S0405 OutputLevel { func: String, advice: String, at: Span, declared: Span }
+        class Legality
         message "the output `{func}` is always computed and stored at the root"
         at at
         label declared "declared as an output here"
@@ -65,7 +70,7 @@ sylvite_verifier::diagnostics! {
         right (stencil!("rows.compute_at(out, y)"))
 
     /// The caller allocates an output, and its declaration states the layout.
-    error S0406 OutputStorage { name: String, func: String, at: Span, declared: Span }
+    error S0406 OutputStorage { name: &'static str, func: String, at: Span, declared: Span }
         message "cannot apply `{name}` to the output `{func}`, whose buffer is the caller's"
         at at
         label declared "declared as an output here"
@@ -76,7 +81,7 @@ sylvite_verifier::diagnostics! {
     /// A func with no compute level is substituted into its consumers. It has no loops and no
     /// buffer of its own.
     error S0407 InlinedFuncScheduled {
-        name: String, func: String, consumers: String, at: Span, inlined: Option<Span>,
+        name: &'static str, func: String, consumers: String, at: Span, inlined: Option<Span>,
     }
         message "cannot apply `{name}` to `{func}`, which is inlined into {consumers}"
         at at

@@ -2,7 +2,7 @@
 
 use sylvite_verifier::diag::Span;
 
-use super::Hint;
+use crate::suggest::Hint;
 
 sylvite_verifier::diagnostics! {
     /// A stage starts with a loop for each variable on the left of its definition and each axis of
@@ -10,6 +10,7 @@ sylvite_verifier::diagnostics! {
     error S0201 LoopUnknown {
         name: String, stage: String, loops: String, owner: String, suggestion: Hint, at: Span,
     }
+        class Spelling
         message "`{stage}` has no loop `{name}`"
         at at
         help "{suggestion}"
@@ -22,9 +23,10 @@ sylvite_verifier::diagnostics! {
     /// `split`, `tile`, `fuse`, `rename` and `rfactor` replace loops. Later directives use the new
     /// names.
     error S0202 LoopConsumed {
-        name: String, stage: String, directive: String, successors: String, loops: String, at: Span,
+        name: String, stage: String, directive: &'static str, successors: String, loops: String, at: Span,
         consumed: Span,
     }
+        class Spelling
         message "`{stage}` no longer has a loop `{name}`"
         at at
         label consumed "`{directive}` replaced it with {successors}"
@@ -47,6 +49,7 @@ sylvite_verifier::diagnostics! {
     error S0204 LoopNameTaken {
         name: String, stage: String, fresh: String, at: Span, earlier: Span,
     }
+        class Spelling
         message "`{stage}` already has a loop `{name}`"
         at at
         label earlier "that loop comes from here"
@@ -100,6 +103,7 @@ sylvite_verifier::diagnostics! {
         name: String, func: String, dimensions: String, suggestion: Hint, at: Span,
         made: Option<Span>,
     }
+        class Spelling
         message "`{name}` is not a dimension of `{func}`"
         at at
         label made "this is only a loop; the directive takes the func's original variables"
@@ -110,7 +114,7 @@ sylvite_verifier::diagnostics! {
         right (stencil!("rows.compute_root().split(x, xo, xi, 8).align_storage(x, 8)"))
 
     /// Each iteration around an extern stage is one call of a C function.
-    error S0210 ExternLoopKind { name: String, func: String, at: Span, call: Span }
+    error S0210 ExternLoopKind { name: &'static str, func: String, at: Span, call: Span }
         message "cannot `{name}` a loop of the extern stage `{func}`"
         at at
         label call "its values come from this call"

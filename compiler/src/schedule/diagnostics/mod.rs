@@ -9,8 +9,6 @@ mod loops;
 mod reductions;
 mod sharing;
 
-use std::fmt;
-
 pub(super) use directives::*;
 pub(super) use levels::*;
 pub(super) use loops::*;
@@ -25,21 +23,3 @@ pub(crate) const CATALOGUE: &[&[Entry]] = &[
     reductions::CATALOGUE,
     sharing::CATALOGUE,
 ];
-
-/// What a misspelt name was probably meant to be, if anything.
-#[derive(Clone)]
-pub(crate) struct Hint(pub Option<String>);
-
-impl fmt::Display for Hint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .iter()
-            .try_for_each(|name| write!(f, "did you mean `{name}`?"))
-    }
-}
-
-impl From<Hint> for Option<String> {
-    fn from(hint: Hint) -> Self {
-        hint.0
-    }
-}

@@ -9,6 +9,7 @@ sylvite_verifier::diagnostics! {
     error S0301 Race {
         name: String, stage: String, advice: String, at: Span, read: Option<Span>, write: Span,
     }
+        class Legality
         message "the iterations of `{name}` in `{stage}` may race"
         at at "this runs them at once"
         label read "one may read here what another writes"
@@ -19,6 +20,7 @@ sylvite_verifier::diagnostics! {
 
     /// A `where` clause that reads the func being updated depends on the iterations before it.
     error S0302 RaceInPredicate { name: String, stage: String, at: Span, read: Span, write: Span }
+        class Legality
         message "the iterations of `{name}` in `{stage}` may race through the `where` clause"
         at at "this runs them at once"
         label read "one may test here what another writes"
@@ -29,6 +31,7 @@ sylvite_verifier::diagnostics! {
 
     /// A fused loop keeps the kind of its parts, and the dependences of both.
     error S0303 FuseInheritsKind { name: String, stage: String, at: Span, inherited: Span }
+        class Legality
         message "the fused loop `{name}` of `{stage}` would run dependent iterations at once"
         at at "this takes in a reduction loop"
         label inherited "the result inherits this"
@@ -43,6 +46,7 @@ sylvite_verifier::diagnostics! {
         stage: String, inner: String, outer: String, advice: String, at: Span, other: Span,
         part: Span,
     }
+        class Legality
         message "moving `{inner}` inside `{outer}` may change the result of `{stage}`"
         at at
         label other "this was inside it"
@@ -56,6 +60,7 @@ sylvite_verifier::diagnostics! {
     error S0305 FuseChangesOrder {
         stage: String, jumped: String, advice: String, at: Span, part: Span,
     }
+        class Legality
         message "this `fuse` moves a loop past `{jumped}`, which may change the result of `{stage}`"
         at at
         label part "this depends on the order"
@@ -66,6 +71,7 @@ sylvite_verifier::diagnostics! {
     /// An atomic update reads and writes one point in one step. It cannot also choose that point
     /// from values that other threads are changing.
     error S0306 AtomicDestination { stage: String, at: Span, atomic: Span }
+        class Legality
         message "the point that `{stage}` writes depends on its own func"
         at at "read here"
         label atomic "so it cannot be atomic"
@@ -76,6 +82,7 @@ sylvite_verifier::diagnostics! {
     /// Each element of an atomic update combines its own old value with something new, by `+`, `-`,
     /// `*`, `min`, `max`, `&` or `|`.
     error S0307 AtomicForm { stage: String, at: Span, part: Span }
+        class Legality
         message "`{stage}` cannot be atomic"
         at at
         label part "this is not a plain fold into the point written"

@@ -2,14 +2,14 @@
 
 use sylvite_verifier::diag::Span;
 
-use super::arguments::{Arguments, TailChoice};
-use super::suggest;
-use crate::pipeline::Builder;
-use crate::pipeline::{Directive, ExprId, Name};
-use crate::schedule::diagnostics::{DomainAsLoop, ExternLoopKind, Hint, LoopConsumed, LoopUnknown};
+use super::distinct;
+use crate::pipeline::Name;
+use crate::pipeline::directive::{Constant, Directive, Integer, Slices, Split, Step};
+use crate::schedule::diagnostics::{DomainAsLoop, ExternLoopKind, LoopConsumed, LoopUnknown};
 use crate::schedule::stage::Stage;
-use crate::schedule::state::{Outcome, Refusal, Scheduler, quoted_list, refuse};
+use crate::schedule::state::{Outcome, Refusal, Scheduler, refuse};
 use crate::schedule::{LoopKind, Origin, StageId};
+use crate::suggest::{Hint, listed};
 
 /// A stage or a specialization, taken out of the scheduler while a directive changes it.
 pub(super) struct Editor<'a, 's> {
@@ -17,6 +17,7 @@ pub(super) struct Editor<'a, 's> {
     pub id: StageId,
     pub stage: &'a mut Stage,
     pub is_specialization: bool,
+    pub step: &'a Step,
 }
 
 impl Editor<'_, '_> {
@@ -31,21 +32,28 @@ impl Editor<'_, '_> {
             .ok_or_else(|| self.scheduler.missing_loop(self.id, self.stage, name))
     }
 
-    pub(super) fn set_kind(
-        &mut self,
-        name: &Name,
-        kind: LoopKind,
-        directive: &Directive,
-    ) -> Outcome {
+    pub(super) fn distinct_loops<'n>(&self, names: impl IntoIterator<Item = &'n Name>) -> Outcome {
+        distinct(names, &self.stage.names(), self.step)
+    }
+
+    /// A name for a loop that the directive makes up.
+    pub(super) fn fresh_name(&self, stem: &str) -> Name {
+        Name {
+            text: self.stage.fresh_name(stem),
+            span: self.step.span,
+        }
+    }
+
+    pub(super) fn set_kind(&mut self, name: &Name, kind: LoopKind) -> Outcome {
         let position = self.find(name)?;
         if self.scheduler.is_extern(self.id.func)
             && !matches!(kind, LoopKind::Serial | LoopKind::Parallel)
         {
             let call = self.scheduler.pipeline.stage_span(self.id);
             return refuse(ExternLoopKind {
-                name: directive.name.text.clone(),
+                name: self.step.name(),
                 func: self.stage_name(),
-                at: directive.span,
+                at: self.step.span,
                 call,
             });
         }
@@ -54,10 +62,10 @@ impl Editor<'_, '_> {
             && ![kind, LoopKind::Serial].contains(&earlier.kind)
             && !self.stage.at(position).has_copied_kind
         {
-            self.scheduler.note_override(earlier.span, directive);
+            self.scheduler.note_override(earlier.span, self.step);
         }
         self.stage.loops[position].kind = kind;
-        self.stage.loops[position].span = Some(directive.span);
+        self.stage.loops[position].span = Some(self.step.span);
         let variable = self.stage.at_mut(position);
         (
             variable.is_foreign,
@@ -67,42 +75,26 @@ impl Editor<'_, '_> {
         Ok(())
     }
 
-    /// Sets the kind of a loop, or of one half of it if a factor follows.
-    fn split_and_set_kind(&mut self, arguments: &mut Arguments<'_>, kind: LoopKind) -> Outcome {
-        let name = arguments.name(&self.scheduler.pipeline)?;
-        if arguments.rest.is_empty() {
-            return self.set_kind(name, kind, arguments.directive);
-        }
-        let factor = arguments.factor(&mut self.scheduler.pipeline)?;
-        let tail = arguments.tail(&self.scheduler.pipeline)?;
-        arguments.finish(&self.scheduler.pipeline)?;
-        let inner = self.split_off_inner(name, factor, tail, arguments.directive)?;
-        self.set_kind(
-            if kind == LoopKind::Parallel {
-                name
-            } else {
-                &inner
-            },
-            kind,
-            arguments.directive,
-        )
+    /// Sets the kind of a loop, or of one half of it if it is cut into slices.
+    pub(super) fn slice(&mut self, name: &Name, slices: Option<Slices>, kind: LoopKind) -> Outcome {
+        let inner = slices
+            .map(|slices| self.split_off_inner(name, slices))
+            .transpose()?;
+        let inner = inner.filter(|_| kind != LoopKind::Parallel);
+        self.set_kind(inner.as_ref().unwrap_or(name), kind)
     }
 
     /// Gives the inner half, which a schedule cannot name. The outer one keeps `name`.
-    fn split_off_inner(
-        &mut self,
-        name: &Name,
-        factor: ExprId,
-        tail: TailChoice,
-        directive: &Directive,
-    ) -> Outcome<Name> {
-        let inner = Name {
-            text: self.stage.fresh_name(&format!("{}.inner", name.text)),
-            span: directive.span,
+    fn split_off_inner(&mut self, name: &Name, slices: Slices) -> Outcome<Name> {
+        let split = Split {
+            old: name.clone(),
+            outer: name.clone(),
+            inner: self.fresh_name(&format!("{}.inner", name.text)),
+            slices,
         };
-        let position = self.split([name, name, &inner], factor, tail, directive)?;
+        let position = self.split(&split)?;
         self.stage.at_mut(position + 1).is_named = false;
-        Ok(inner)
+        Ok(split.inner)
     }
 }
 
@@ -119,21 +111,19 @@ impl Scheduler<'_> {
             return;
         };
         let name = variable.name.clone();
-        let directive = Directive {
-            name: Name {
-                text: "vectorize".to_owned(),
+        let slices = Slices {
+            factor: Integer::Constant(Constant {
+                value: lanes as i32,
                 span,
-            },
-            arguments: Vec::new(),
-            span,
+            }),
+            tail: None,
         };
-        let pipeline = &mut self.pipeline;
-        let factor = Builder { pipeline, span }.index(lanes as i32);
-        let outcome = self.edit(id, &[], |editor| {
-            let inner = editor.split_off_inner(&name, factor, TailChoice::DEFAULT, &directive)?;
+        let directive = Directive::Vectorize(name.clone(), Some(slices));
+        let outcome = self.edit(id, &[], &Step { directive, span }, |editor| {
+            let inner = editor.split_off_inner(&name, slices)?;
             let position = editor.find(&inner)?;
             editor.stage.loops[position..].rotate_left(1);
-            editor.set_kind(&inner, LoopKind::Vectorized, &directive)
+            editor.set_kind(&inner, LoopKind::Vectorized)
         });
         self.accept(outcome);
     }
@@ -148,17 +138,14 @@ impl Scheduler<'_> {
         if self.state(id.func).doubtful.contains(&name.text) {
             return Refusal::SILENT;
         }
-        let (text, at, loops) = (name.text.clone(), name.span, quoted_list(stage.names()));
+        let (text, at, loops) = (name.text.clone(), name.span, listed(stage.names()));
         if let Some(retired) = stage
             .retired
             .iter()
             .rev()
             .find(|retired| retired.name == text)
         {
-            let (directive, successors) = (
-                retired.directive.text.clone(),
-                quoted_list(&retired.successors),
-            );
+            let (directive, successors) = (retired.directive, listed(&retired.successors));
             let stage = self.stage_name(id);
             return Refusal::new(LoopConsumed {
                 name: text,
@@ -178,7 +165,7 @@ impl Scheduler<'_> {
         if let Some(domain) =
             domain.filter(|domain| domain.name.text == text && domain.axes.len() > 1)
         {
-            let axes = quoted_list(domain.axes.iter().map(|axis| &axis.name.text));
+            let axes = listed(domain.axes.iter().map(|axis| &axis.name.text));
             return Refusal::new(DomainAsLoop {
                 name: text,
                 axes,
@@ -193,7 +180,10 @@ impl Scheduler<'_> {
         let owner = owner
             .filter(|&owner| owner != id)
             .map(|owner| self.stage_name(owner));
-        let suggestion = suggest(name, stage.names()).filter(|_| owner.is_none());
+        let suggestion = Hint::among(
+            &name.text,
+            stage.names().into_iter().filter(|_| owner.is_none()),
+        );
         let owner = owner.map_or_else(String::new, |owner| {
             format!("`{text}` is a loop of `{owner}`; apply the directive to that stage")
         });
@@ -202,26 +192,8 @@ impl Scheduler<'_> {
             stage: self.stage_name(id),
             loops,
             owner,
-            suggestion: Hint(suggestion),
+            suggestion,
             at,
         })
     }
-}
-
-pub(super) fn serial(editor: &mut Editor<'_, '_>, arguments: &mut Arguments<'_>) -> Outcome {
-    let name = arguments.name(&editor.scheduler.pipeline)?;
-    arguments.finish(&editor.scheduler.pipeline)?;
-    editor.set_kind(name, LoopKind::Serial, arguments.directive)
-}
-
-pub(super) fn parallel(editor: &mut Editor<'_, '_>, arguments: &mut Arguments<'_>) -> Outcome {
-    editor.split_and_set_kind(arguments, LoopKind::Parallel)
-}
-
-pub(super) fn vectorize(editor: &mut Editor<'_, '_>, arguments: &mut Arguments<'_>) -> Outcome {
-    editor.split_and_set_kind(arguments, LoopKind::Vectorized)
-}
-
-pub(super) fn unroll(editor: &mut Editor<'_, '_>, arguments: &mut Arguments<'_>) -> Outcome {
-    editor.split_and_set_kind(arguments, LoopKind::Unrolled)
 }

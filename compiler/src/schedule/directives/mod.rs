@@ -1,6 +1,5 @@
 //! Runs a schedule's statements.
 
-mod arguments;
 mod factoring;
 mod gpu;
 mod loops;
@@ -8,141 +7,194 @@ mod reshape;
 mod rfactor;
 mod stages;
 mod storage;
-mod table;
 mod wrappers;
 
-use arguments::Arguments;
-use loops::Editor;
-use sylvite_verifier::diag::{Span, closest};
-use table::Action;
+use rustc_hash::FxHashMap;
+use sylvite_verifier::diag::Span;
 
-use super::StageId;
+use self::loops::Editor;
+use self::storage::FuncEditor;
 use super::diagnostics::{
-    BindingTaken, DirectiveOverridden, DirectiveUnknown, DirectiveUnsupported, Hint,
-    InputScheduled, NotAStageDirective, SubjectUnknown,
+    BindingTaken, DirectiveOverridden, InputScheduled, NameRepeated, NotAStageDirective,
+    SubjectUnknown,
 };
 use super::state::{Outcome, Refusal, Scheduler, Subject, refuse};
-use crate::pipeline::{Directive, FuncId, Name, Statement};
+use super::{LoopKind, StageId};
+use crate::pipeline::directive::{Directive, Effect, Integer, Step};
+use crate::pipeline::{ExprId, ExprKind, FuncId, Name, Scalar, ScalarType, Schedule};
+use crate::suggest::Hint;
+
+/// One step of a chain, and what it is applied to. Each method gives the subject of the next.
+struct Application<'a, 's> {
+    scheduler: &'a mut Scheduler<'s>,
+    subject: Subject,
+    step: &'a Step,
+}
+
+impl Application<'_, '_> {
+    #[rustfmt::skip]
+    fn run(self) -> Subject {
+        use Directive::*;
+        let step = self.step;
+        match &step.directive {
+            Split(split) => self.on_loops(|stage| stage.split(split).map(drop)),
+            Tile(sides) => self.on_loops(|stage| stage.tile(sides)),
+            Fuse { inner, outer, fused } => self.on_loops(|stage| stage.fuse([inner, outer], fused)),
+            Rename { old, new } => self.on_loops(|stage| stage.rename(old, new)),
+            Reorder(names) => self.on_loops(|stage| stage.reorder(&Vec::from_iter(names))),
+            Serial(name) => self.on_loops(|stage| stage.set_kind(name, LoopKind::Serial)),
+            Parallel(name, slices) => self.on_loops(|stage| stage.slice(name, *slices, LoopKind::Parallel)),
+            Vectorize(name, slices) => self.on_loops(|stage| stage.slice(name, *slices, LoopKind::Vectorized)),
+            Unroll(name, slices) => self.on_loops(|stage| stage.slice(name, *slices, LoopKind::Unrolled)),
+            Gpu { blocks, threads, api } => self.on_loops(|stage| stage.gpu(blocks, threads, *api)),
+            GpuTile(sides, api) => self.on_loops(|stage| stage.gpu_tile(sides, *api)),
+            GpuSingleThread(api) => self.on_loops(|stage| stage.gpu_single_thread(*api)),
+            Host(name) => self.on_loops(|stage| stage.host(name.as_ref())),
+            Atomic => self.on_loops(|stage| stage.atomic()),
+            ComputeWith { leader, innermost } => self.on_loops(|stage| stage.compute_with(leader, innermost)),
+            Unscheduled => self.on_stage(|_| Ok(())),
+            SpecializeFail(message) => self.on_stage(|stage| stage.specialize_fail(&message.value)),
+            Update(index) => self.select(|scheduler, subject| scheduler.update(subject, *index, step)),
+            Specialize(condition) => self.select(|scheduler, subject| scheduler.specialize(subject, *condition, step)),
+            Rfactor(pairs) => self.select(|scheduler, subject| scheduler.rfactor(subject, pairs, step)),
+            In(consumers) => self.select(|scheduler, subject| scheduler.wrap(subject, consumers.as_ref(), step)),
+            CloneIn(consumers) => self.select(|scheduler, subject| scheduler.clone_in(subject, consumers, step)),
+            ComputeAt(level) => self.on_func(Effect::Level, |func| func.compute_at(level)),
+            StoreAt(level) => self.on_func(Effect::Level, |func| func.store_at(level)),
+            StoreIn(memory) => self.on_storage(|func| func.store_in(*memory)),
+            ReorderStorage(names) => self.on_storage(|func| func.reorder_storage(names)),
+            AlignStorage(variable, multiple) => self.on_storage(|func| func.align_storage(variable, *multiple)),
+            FoldStorage(variable, factor) => self.on_storage(|func| func.fold_storage(variable, *factor)),
+            Bound { variable, start, size } => self.on_storage(|func| func.bound(variable, *start, *size)),
+            AlignBounds { variable, modulus, remainder } => self.on_storage(|func| func.align_bounds(variable, *modulus, *remainder)),
+            Memoize => self.on_storage(|func| func.memoize()),
+            DebugToFile(path) => self.on_storage(|func| func.debug_to_file(path)),
+            Malformed(malformed) => self.attempt(malformed.effect, |_, _| refuse(malformed.diagnostic.clone())),
+        }
+    }
+
+    /// For a directive that later specializations copy.
+    fn on_loops(self, change: impl FnOnce(&mut Editor<'_, '_>) -> Outcome) -> Subject {
+        self.on_stage(|editor| {
+            editor.stage.uncopied.get_or_insert(editor.step.span);
+            change(editor)
+        })
+    }
+
+    fn on_stage(self, change: impl FnOnce(&mut Editor<'_, '_>) -> Outcome) -> Subject {
+        let step = self.step;
+        self.attempt(Effect::Loops, |scheduler, subject| {
+            let (id, branches) = scheduler.stage_of(subject, step)?;
+            scheduler.edit(id, branches, step, change)?;
+            scheduler.touch(id, step);
+            Ok(subject.clone())
+        })
+    }
+
+    /// For a directive that needs the func to have a buffer.
+    fn on_storage(self, change: impl FnOnce(&mut FuncEditor<'_, '_>) -> Outcome) -> Subject {
+        self.on_func(Effect::Storage, |editor| {
+            change(editor)?;
+            editor
+                .scheduler
+                .state_mut(editor.func)
+                .demands
+                .push(editor.step.clone());
+            Ok(())
+        })
+    }
+
+    fn on_func(
+        self,
+        effect: Effect,
+        change: impl FnOnce(&mut FuncEditor<'_, '_>) -> Outcome,
+    ) -> Subject {
+        let step = self.step;
+        self.attempt(effect, |scheduler, subject| {
+            let func = scheduler.whole_func(subject, step)?;
+            change(&mut FuncEditor {
+                scheduler,
+                func,
+                step,
+            })?;
+            Ok(subject.clone())
+        })
+    }
+
+    fn select(
+        self,
+        choose: impl FnOnce(&mut Scheduler<'_>, &Subject) -> Outcome<Subject>,
+    ) -> Subject {
+        self.attempt(Effect::Subject, choose)
+    }
+
+    /// If `action` fails, notes what that leaves unknown, so that no error follows from it.
+    fn attempt(
+        self,
+        effect: Effect,
+        action: impl FnOnce(&mut Scheduler<'_>, &Subject) -> Outcome<Subject>,
+    ) -> Subject {
+        let Self {
+            scheduler,
+            subject,
+            step,
+        } = self;
+        let outcome = match subject {
+            Subject::Lost(_) => Err(Refusal::SILENT),
+            _ => action(scheduler, &subject),
+        };
+        if let Some(next) = scheduler.accept(outcome) {
+            return next;
+        }
+        if let Some(func) = subject.func() {
+            let state = scheduler.state_mut(func);
+            state.level_is_lost |= matches!(effect, Effect::Level | Effect::Anything);
+            if matches!(effect, Effect::Loops | Effect::Subject | Effect::Anything) {
+                state.loops_are_lost = true;
+                let names = step.names().into_iter().map(|name| name.text.clone());
+                state.doubtful.extend(names);
+            }
+        }
+        match (effect, &subject) {
+            (Effect::Nothing, _) => subject,
+            (Effect::Subject | Effect::Anything, _) | (_, Subject::Input(_)) => {
+                Subject::Lost(subject.func())
+            }
+            _ => subject,
+        }
+    }
+}
 
 impl Scheduler<'_> {
-    pub(super) fn run(&mut self, statement: &Statement) {
-        let found = self.subject(&statement.subject);
-        let mut subject = self.accept(found).unwrap_or_else(|| {
-            // Later statements about the same unknown name need no error of their own.
-            let lost = Subject::Lost(self.probable_func(&statement.subject));
-            self.bound
-                .insert(statement.subject.text.clone(), lost.clone());
-            lost
-        });
-        for directive in &statement.directives {
-            subject = self.run_directive(subject, directive);
-        }
-        if let Some(name) = &statement.binds {
-            let bound = self.bind(name, subject);
-            self.accept(bound);
-        }
-    }
-
-    /// Gives the subject of the next directive in the chain.
-    fn run_directive(&mut self, subject: Subject, directive: &Directive) -> Subject {
-        let entry = table::find(&directive.name.text);
-        let outcome = match (entry, &subject) {
-            (_, Subject::Lost(_)) => Err(Refusal::SILENT),
-            (Some(entry), _) => self.perform(
-                entry.action,
-                &subject,
-                &mut Arguments::new(directive, entry.usage),
-            ),
-            (None, _) => match table::substitute(&directive.name.text) {
-                Some(advice) => {
-                    let (name, at) = (directive.name.text.clone(), directive.name.span);
-                    self.accept::<()>(refuse(DirectiveUnsupported {
-                        name,
-                        advice: advice.to_owned(),
-                        at,
-                    }));
-                    return subject;
+    pub(super) fn run(&mut self, schedule: &Schedule) {
+        for statement in &schedule.statements {
+            let found = self.subject(&statement.subject);
+            let mut subject = self.accept(found).unwrap_or_else(|| {
+                // Later statements about the same unknown name need no error of their own.
+                let lost = Subject::Lost(self.probable_func(&statement.subject));
+                self.bound
+                    .insert(statement.subject.text.clone(), lost.clone());
+                lost
+            });
+            for step in &statement.steps {
+                let scheduler = &mut *self;
+                subject = Application {
+                    scheduler,
+                    subject,
+                    step,
                 }
-                None => {
-                    let suggestion = suggest(&directive.name, table::names());
-                    refuse(DirectiveUnknown {
-                        name: directive.name.text.clone(),
-                        suggestion: Hint(suggestion),
-                        at: directive.name.span,
-                    })
-                }
-            },
-        };
-        self.accept(outcome)
-            .unwrap_or_else(|| self.recover(subject, directive, entry.map(|entry| entry.action)))
-    }
-
-    fn perform(
-        &mut self,
-        action: Action,
-        subject: &Subject,
-        arguments: &mut Arguments<'_>,
-    ) -> Outcome<Subject> {
-        let directive = arguments.directive;
-        match action {
-            Action::Select(select) => return select(self, subject, arguments),
-            Action::Level(set) | Action::Storage(set) => {
-                let func = self.whole_func(subject, directive)?;
-                set(self, func, arguments)?;
-                if matches!(action, Action::Storage(_)) {
-                    self.demand(func, directive);
-                }
+                .run();
             }
-            Action::Loops(edit) => {
-                let (id, branches) = self.stage_of(subject, directive)?;
-                self.edit(id, branches, |editor| {
-                    if !["specialize_fail", "unscheduled"].contains(&directive.name.text.as_str()) {
-                        editor.stage.uncopied.get_or_insert(directive.span);
-                    }
-                    edit(editor, arguments)
-                })?;
-                self.touch(id, directive);
+            if let Some(name) = &statement.binds {
+                let bound = self.bind(name, subject);
+                self.accept(bound);
             }
         }
-        Ok(subject.clone())
     }
 
-    /// Notes what a failed directive leaves unknown, so that no error follows from it.
-    fn recover(
-        &mut self,
-        subject: Subject,
-        directive: &Directive,
-        action: Option<Action>,
-    ) -> Subject {
-        let loses_subject = matches!(action, None | Some(Action::Select(_)))
-            || matches!(subject, Subject::Input(_));
-        let func = subject.func();
-        if let Some(func) = func {
-            let state = self.state_mut(func);
-            state.level_is_lost |= matches!(action, None | Some(Action::Level(_)));
-            if !matches!(action, Some(Action::Level(_) | Action::Storage(_))) {
-                state.loops_are_lost = true;
-                state
-                    .doubtful
-                    .extend(arguments::names_within(&directive.arguments));
-            }
-        }
-        if loses_subject {
-            Subject::Lost(func)
-        } else {
-            subject
-        }
-    }
-
-    fn demand(&mut self, func: FuncId, directive: &Directive) {
-        self.state_mut(func)
-            .demands
-            .push((directive.name.text.clone(), directive.span));
-    }
-
-    fn touch(&mut self, stage: StageId, directive: &Directive) {
-        self.stage_mut(stage).touched.get_or_insert(directive.span);
-        self.demand(stage.func, directive);
+    fn touch(&mut self, stage: StageId, step: &Step) {
+        self.stage_mut(stage).touched.get_or_insert(step.span);
+        self.state_mut(stage.func).demands.push(step.clone());
     }
 
     /// Changes a stage or one of its specializations.
@@ -150,6 +202,7 @@ impl Scheduler<'_> {
         &mut self,
         id: StageId,
         branches: &[usize],
+        step: &Step,
         change: impl FnOnce(&mut Editor<'_, '_>) -> Outcome<T>,
     ) -> Outcome<T> {
         let mut whole = std::mem::take(self.stage_mut(id));
@@ -161,17 +214,32 @@ impl Scheduler<'_> {
             id,
             stage,
             is_specialization: !branches.is_empty(),
+            step,
         });
         *self.stage_mut(id) = whole;
         outcome
     }
 
+    /// An `i32` expression for a directive's integer.
+    fn index(&mut self, integer: Integer) -> ExprId {
+        const I32: ScalarType = ScalarType::I32;
+        let (kind, span) = match integer {
+            Integer::Constant(constant) => (
+                ExprKind::Constant(Scalar::integer(I32, constant.value.into())),
+                constant.span,
+            ),
+            Integer::Dynamic(expr) if self.pipeline[expr].ty == I32 => return expr,
+            Integer::Dynamic(expr) => (ExprKind::SaturatingCast(expr), self.pipeline[expr].span),
+        };
+        self.pipeline.add_expr(kind, I32, span)
+    }
+
     /// Warns if a directive replaces what an earlier one has set.
-    fn note_override(&mut self, earlier: Option<Span>, directive: &Directive) {
+    fn note_override(&mut self, earlier: Option<Span>, step: &Step) {
         if let Some(earlier) = earlier {
             self.warn(DirectiveOverridden {
-                name: directive.name.text.clone(),
-                at: directive.span,
+                name: step.name(),
+                at: step.span,
                 earlier,
             });
         }
@@ -183,15 +251,18 @@ impl Scheduler<'_> {
             .get(&name.text)
             .or_else(|| self.declared.get(&name.text));
         found.cloned().ok_or_else(|| {
+            if self.missing.contains(&name.text) {
+                return Refusal::SILENT;
+            }
             Refusal::new(SubjectUnknown {
                 name: name.text.clone(),
-                suggestion: Hint(self.nearest_subject(name)),
+                suggestion: self.nearest_subject(name),
                 at: name.span,
             })
         })
     }
 
-    fn nearest_subject(&self, name: &Name) -> Option<String> {
+    fn nearest_subject(&self, name: &Name) -> Hint {
         let mut names: Vec<&str> = self
             .declared
             .keys()
@@ -199,11 +270,11 @@ impl Scheduler<'_> {
             .map(String::as_str)
             .collect();
         names.sort_unstable();
-        suggest(name, names)
+        Hint::among(&name.text, names)
     }
 
     fn probable_func(&self, misspelt: &Name) -> Option<FuncId> {
-        let text = self.nearest_subject(misspelt)?;
+        let text = self.nearest_subject(misspelt).0?;
         self.subject(&Name {
             text,
             span: misspelt.span,
@@ -225,29 +296,25 @@ impl Scheduler<'_> {
         }
     }
 
-    fn whole_func(&self, subject: &Subject, directive: &Directive) -> Outcome<FuncId> {
-        let (stage, _) = self.stage_of(subject, directive)?;
+    fn whole_func(&self, subject: &Subject, step: &Step) -> Outcome<FuncId> {
+        let (stage, _) = self.stage_of(subject, step)?;
         match subject {
             Subject::Func(func) => Ok(*func),
             _ => refuse(NotAStageDirective {
-                name: directive.name.text.clone(),
+                name: step.name(),
                 func: self.name(stage.func),
-                at: directive.span,
+                at: step.span,
             }),
         }
     }
 
-    fn stage_of<'s>(
-        &self,
-        subject: &'s Subject,
-        directive: &Directive,
-    ) -> Outcome<(StageId, &'s [usize])> {
+    fn stage_of<'s>(&self, subject: &'s Subject, step: &Step) -> Outcome<(StageId, &'s [usize])> {
         match subject {
             Subject::Func(func) => Ok((StageId::first(*func), &[])),
             Subject::Stage(stage, branches) => Ok((*stage, branches)),
             Subject::Input(buffer) => refuse(InputScheduled {
                 input: self.pipeline[*buffer].name.text.clone(),
-                at: directive.span,
+                at: step.span,
             }),
             Subject::Lost(_) => Err(Refusal::SILENT),
         }
@@ -273,19 +340,27 @@ impl Scheduler<'_> {
         self.bound.insert(name.text.clone(), subject);
         Ok(())
     }
-
-    /// Where each definition of `func` stands.
-    fn definition_spans(&self, func: FuncId) -> Vec<Span> {
-        self.pipeline
-            .stages(func)
-            .map(|stage| self.pipeline.stage_span(stage))
-            .collect()
-    }
 }
 
-pub(super) fn suggest<'a>(
-    name: &Name,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<String> {
-    closest(&name.text, candidates).map(str::to_owned)
+/// Refuses a repeat among `names`, suggesting one of `choices` that is not there.
+fn distinct<'a>(
+    names: impl IntoIterator<Item = &'a Name>,
+    choices: &[&str],
+    step: &Step,
+) -> Outcome {
+    let names = Vec::from_iter(names);
+    let mut seen = FxHashMap::default();
+    for name in &names {
+        if let Some(first) = seen.insert(&name.text, name.span) {
+            let is_unused = |choice: &&&str| names.iter().all(|name| name.text != **choice);
+            return refuse(NameRepeated {
+                directive: step.name(),
+                name: name.text.clone(),
+                suggestion: Hint(choices.iter().find(is_unused).map(|&name| name.to_owned())),
+                at: name.span,
+                first,
+            });
+        }
+    }
+    Ok(())
 }

@@ -1,17 +1,17 @@
 //! `rfactor`: moves most of a reduction into a new func that has some of its loops as variables,
 //! and leaves the update to merge the partial results.
 
-use crate::range::Range;
 use sylvite_verifier::diag::Span;
 
-use super::arguments::Arguments;
+use super::distinct;
 use super::factoring::Factoring;
 use super::loops::Editor;
-use crate::pipeline::Builder;
+use crate::pipeline::directive::Step;
 use crate::pipeline::{
-    Argument, BinaryOp, Body, Definition, ExprId, Func, FuncId, MAX_RANK, Name, Pipeline, Scalar,
+    BinaryOp, Body, Builder, Definition, ExprId, Func, FuncId, MAX_RANK, Name, Pipeline, Scalar,
     ScalarType, Source,
 };
+use crate::range::Range;
 use crate::schedule::analysis::hazards::Hazard;
 use crate::schedule::analysis::merge::{Merge, Obstacle};
 use crate::schedule::diagnostics::{
@@ -19,8 +19,9 @@ use crate::schedule::diagnostics::{
     FactorSpecialized, LoopNameTaken,
 };
 use crate::schedule::stage::{Role, Stage, Variable};
-use crate::schedule::state::{Outcome, Refusal, Scheduler, Subject, quoted_list, refuse};
+use crate::schedule::state::{Outcome, Refusal, Scheduler, Subject, refuse};
 use crate::schedule::{Loop, LoopId, LoopKind, Origin, StageId, Transform};
+use crate::suggest::listed;
 
 /// A reduction loop, and the variable that it becomes.
 struct Factored<'a> {
@@ -29,61 +30,41 @@ struct Factored<'a> {
     variable: &'a Name,
 }
 
-pub(super) fn rfactor(
-    scheduler: &mut Scheduler<'_>,
-    subject: &Subject,
-    arguments: &mut Arguments<'_>,
-) -> Outcome<Subject> {
-    let directive = arguments.directive;
-    let (id, branches) = scheduler.stage_of(subject, directive)?;
-    let partial = scheduler.edit(id, branches, |editor| {
-        editor.require_update(arguments)?;
-        let factored = editor.factored_loops(arguments)?;
-        let update = editor
-            .scheduler
-            .pipeline
-            .definition(id)
-            .ok_or(Refusal::SILENT)?
-            .clone();
-        let merge = editor.check_factorable(&update, &factored, directive.span)?;
-        let partial = editor.factor(update, &merge, &factored, directive.span);
-        factored
-            .iter()
-            .for_each(|each| editor.retire(each.written, &[each.variable], directive));
-        Ok(partial)
-    })?;
-    scheduler.touch(id, directive);
-    scheduler.record_reads(id.func);
-    Ok(Subject::Func(partial))
+impl Scheduler<'_> {
+    pub(super) fn rfactor(
+        &mut self,
+        subject: &Subject,
+        pairs: &[[Name; 2]],
+        step: &Step,
+    ) -> Outcome<Subject> {
+        let (id, branches) = self.stage_of(subject, step)?;
+        let partial = self.edit(id, branches, step, |editor| editor.rfactor(pairs))?;
+        self.touch(id, step);
+        self.record_reads(id.func);
+        Ok(Subject::Func(partial))
+    }
 }
 
 impl Editor<'_, '_> {
-    /// Reads pairs of a loop and a variable, written flat or as lists.
-    fn factored_loops<'a>(&self, arguments: &mut Arguments<'a>) -> Outcome<Vec<Factored<'a>>> {
-        let pipeline = &self.scheduler.pipeline;
-        let mut pending: Vec<&Argument> = arguments.rest.iter().rev().collect();
-        let mut names = Vec::new();
-        while let Some(argument) = pending.pop() {
-            match argument {
-                Argument::List(items, _) => pending.extend(items.iter().rev()),
-                _ => names.push(
-                    arguments
-                        .within(std::slice::from_ref(argument))
-                        .name(pipeline)?,
-                ),
-            }
+    fn rfactor(&mut self, pairs: &[[Name; 2]]) -> Outcome<FuncId> {
+        self.require_update()?;
+        distinct(pairs.iter().flatten(), &[], self.step)?;
+        let factored = pairs
+            .iter()
+            .map(|[written, variable]| self.factored_loop(written, variable));
+        let factored: Vec<_> = factored.collect::<Outcome<_>>()?;
+        let update = self
+            .scheduler
+            .pipeline
+            .definition(self.id)
+            .ok_or(Refusal::SILENT)?
+            .clone();
+        let merge = self.check_factorable(&update, &factored, self.step.span)?;
+        let partial = self.factor(update, &merge, &factored, self.step.span);
+        for [written, variable] in pairs {
+            self.retire(written, &[variable]);
         }
-        if names.is_empty() || names.len() % 2 != 0 {
-            return Err(arguments.wrong(
-                "needs a new variable after each loop",
-                arguments.directive.span,
-            ));
-        }
-        arguments.distinct(&names, &[])?;
-        names
-            .chunks(2)
-            .map(|pair| self.factored_loop(pair[0], pair[1]))
-            .collect()
+        Ok(partial)
     }
 
     fn factored_loop<'a>(&self, written: &'a Name, variable: &'a Name) -> Outcome<Factored<'a>> {
@@ -94,7 +75,7 @@ impl Editor<'_, '_> {
                 .current()
                 .rev()
                 .filter(|each| each.role != Role::Pure && each.is_named);
-            let loops = quoted_list(reductions.map(|each| &each.name.text));
+            let loops = listed(reductions.map(|each| &each.name.text));
             return refuse(FactorNotReduction {
                 name: written.text.clone(),
                 stage: self.stage_name(),

@@ -1,7 +1,8 @@
 //! The directives that choose a stage, or say something of a whole one.
 
-use super::arguments::Arguments;
 use super::loops::Editor;
+use crate::pipeline::directive::{Constant, Step};
+use crate::pipeline::{ExprId, Name};
 use crate::schedule::StageId;
 use crate::schedule::diagnostics::{
     NeedsUpdate, SharingSameFunc, SharingSpecialized, SpecializeAfterFail, SpecializeFailAlone,
@@ -10,171 +11,135 @@ use crate::schedule::diagnostics::{
 use crate::schedule::stage::{Branch, Sharing, Stage};
 use crate::schedule::state::{Outcome, Scheduler, Subject, refuse};
 
-pub(super) fn update(
-    scheduler: &mut Scheduler<'_>,
-    subject: &Subject,
-    arguments: &mut Arguments<'_>,
-) -> Outcome<Subject> {
-    let (first, _) = scheduler.stage_of(subject, arguments.directive)?;
-    let (index, at) = match arguments.rest {
-        [] => (0, arguments.directive.span),
-        _ => arguments.constant(&mut scheduler.pipeline)?,
-    };
-    arguments.finish(&scheduler.pipeline)?;
-    let count = scheduler.state(first.func).stages.len() - 1;
-    if let Some(index) = usize::try_from(index).ok().filter(|&index| index < count) {
-        return Ok(Subject::Stage(
-            StageId {
-                func: first.func,
-                index: index + 1,
-            },
-            Vec::new(),
-        ));
+impl Scheduler<'_> {
+    pub(super) fn update(
+        &self,
+        subject: &Subject,
+        index: Constant,
+        step: &Step,
+    ) -> Outcome<Subject> {
+        let func = self.stage_of(subject, step)?.0.func;
+        let mut updates = self.pipeline.stages(func).skip(1);
+        if let Some(stage) = usize::try_from(index.value)
+            .ok()
+            .and_then(|index| updates.nth(index))
+        {
+            return Ok(Subject::Stage(stage, Vec::new()));
+        }
+        let existing = match self.state(func).stages.len() {
+            1 => "no updates".to_owned(),
+            2 => "only update 0".to_owned(),
+            count => format!("updates 0 to {}", count - 2),
+        };
+        let stages = self.pipeline.stages(func);
+        refuse(UpdateUnknown {
+            func: self.name(func),
+            index: index.value,
+            existing,
+            at: index.span,
+            definitions: stages
+                .map(|stage| self.pipeline.stage_span(stage))
+                .collect(),
+        })
     }
-    let existing = match count {
-        0 => "no updates".to_owned(),
-        1 => "only update 0".to_owned(),
-        _ => format!("updates 0 to {}", count - 1),
-    };
-    refuse(UpdateUnknown {
-        func: scheduler.name(first.func),
-        index,
-        existing,
-        at,
-        definitions: scheduler.definition_spans(first.func),
-    })
+
+    pub(super) fn specialize(
+        &mut self,
+        subject: &Subject,
+        condition: ExprId,
+        step: &Step,
+    ) -> Outcome<Subject> {
+        let (id, branches) = self.stage_of(subject, step)?;
+        let branch = self.edit(id, branches, step, |editor| editor.branch(condition))?;
+        self.touch(id, step);
+        Ok(Subject::Stage(id, [branches, &[branch]].concat()))
+    }
 }
 
 impl Editor<'_, '_> {
-    pub(super) fn require_update(&self, arguments: &Arguments<'_>) -> Outcome {
+    pub(super) fn require_update(&self) -> Outcome {
         if self.id.index > 0 {
             return Ok(());
         }
         refuse(NeedsUpdate {
-            name: arguments.directive.name.text.clone(),
+            name: self.step.name(),
             func: self.stage_name(),
-            at: arguments.directive.span,
+            at: self.step.span,
         })
     }
-}
 
-pub(super) fn unscheduled(editor: &mut Editor<'_, '_>, arguments: &mut Arguments<'_>) -> Outcome {
-    arguments.finish(&editor.scheduler.pipeline)
-}
-
-pub(super) fn atomic(editor: &mut Editor<'_, '_>, arguments: &mut Arguments<'_>) -> Outcome {
-    arguments.finish(&editor.scheduler.pipeline)?;
-    editor.require_update(arguments)?;
-    editor.stage.atomic = Some(arguments.directive.span);
-    Ok(())
-}
-
-pub(super) fn compute_with(editor: &mut Editor<'_, '_>, arguments: &mut Arguments<'_>) -> Outcome {
-    let (pipeline, at) = (&editor.scheduler.pipeline, arguments.directive.span);
-    let (leader, innermost) = (arguments.name(pipeline)?, arguments.name(pipeline)?);
-    if !arguments.rest.is_empty() {
-        arguments.option(
-            pipeline,
-            "loop alignment",
-            &[("auto", ()), ("no_align", ())],
-        )?;
+    pub(super) fn atomic(&mut self) -> Outcome {
+        self.require_update()?;
+        self.stage.atomic = Some(self.step.span);
+        Ok(())
     }
-    arguments.finish(pipeline)?;
-    let (func, index) = editor.scheduler.func_argument(leader)?;
-    if func == editor.id.func {
-        return refuse(SharingSameFunc {
-            func: editor.scheduler.name(func),
-            at,
-        });
-    }
-    if editor.is_specialization {
-        return refuse(SharingSpecialized {
-            stage: editor.stage_name(),
-            at,
-            specialization: None,
-        });
-    }
-    let sharing = Sharing {
-        leader: StageId {
-            func,
-            index: index.unwrap_or(0),
-        },
-        innermost: innermost.clone(),
-        span: at,
-    };
-    let earlier = editor.stage.sharing.replace(sharing);
-    editor
-        .scheduler
-        .note_override(earlier.map(|earlier| earlier.span), arguments.directive);
-    Ok(())
-}
 
-pub(super) fn specialize(
-    scheduler: &mut Scheduler<'_>,
-    subject: &Subject,
-    arguments: &mut Arguments<'_>,
-) -> Outcome<Subject> {
-    let directive = arguments.directive;
-    let (id, branches) = scheduler.stage_of(subject, directive)?;
-    let condition = arguments.condition(&scheduler.pipeline)?;
-    arguments.finish(&scheduler.pipeline)?;
-    let branch = scheduler.edit(
-        id,
-        branches,
-        |Editor {
-             scheduler, stage, ..
-         }| {
-            let is_same = |branch: &Branch| scheduler.pipeline.same(branch.condition, condition);
-            if let Some(existing) = stage.branches.iter().position(is_same) {
-                return Ok(existing);
-            }
-            if let Some((_, failure)) = stage.failure {
-                return refuse(SpecializeAfterFail {
-                    at: directive.span,
-                    failure,
-                });
-            }
-            let earlier = std::mem::take(&mut stage.branches);
-            stage.uncopied = None;
-            let mut copy = Stage {
-                sharing: None,
-                ..stage.clone()
-            };
-            copy.variables
-                .iter_mut()
-                .for_each(|variable| variable.has_copied_kind = true);
-            stage.branches = earlier;
-            stage.branches.push(Branch {
-                condition,
-                span: directive.span,
-                stage: copy,
-            });
-            Ok(stage.branches.len() - 1)
-        },
-    )?;
-    scheduler.touch(id, directive);
-    Ok(Subject::Stage(id, [branches, &[branch]].concat()))
-}
-
-pub(super) fn specialize_fail(
-    editor: &mut Editor<'_, '_>,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    let (message, _) = arguments.text(&editor.scheduler.pipeline)?;
-    arguments.finish(&editor.scheduler.pipeline)?;
-    let at = arguments.directive.span;
-    if editor.stage.branches.is_empty() {
-        if editor.scheduler.state(editor.id.func).loops_are_lost {
-            return Ok(());
+    pub(super) fn compute_with(&mut self, leader: &Name, innermost: &Name) -> Outcome {
+        let at = self.step.span;
+        let (func, index) = self.scheduler.func_argument(leader)?;
+        if func == self.id.func {
+            let func = self.scheduler.name(func);
+            return refuse(SharingSameFunc { func, at });
         }
-        return refuse(SpecializeFailAlone {
-            stage: editor.stage_name(),
-            at,
+        if self.is_specialization {
+            return refuse(SharingSpecialized {
+                stage: self.stage_name(),
+                at,
+                specialization: None,
+            });
+        }
+        let index = index.unwrap_or(0);
+        let earlier = self.stage.sharing.replace(Sharing {
+            leader: StageId { func, index },
+            innermost: innermost.clone(),
+            span: at,
         });
+        self.scheduler
+            .note_override(earlier.map(|earlier| earlier.span), self.step);
+        Ok(())
     }
-    let earlier = editor.stage.failure.replace((message, at));
-    editor
-        .scheduler
-        .note_override(earlier.map(|(_, span)| span), arguments.directive);
-    Ok(())
+
+    /// The position of the specialization for `condition`, which is added if it is new.
+    fn branch(&mut self, condition: ExprId) -> Outcome<usize> {
+        let stage = &mut *self.stage;
+        let is_same = |branch: &Branch| self.scheduler.pipeline.same(branch.condition, condition);
+        if let Some(existing) = stage.branches.iter().position(is_same) {
+            return Ok(existing);
+        }
+        let span = self.step.span;
+        if let Some((_, failure)) = stage.failure {
+            return refuse(SpecializeAfterFail { at: span, failure });
+        }
+        let earlier = std::mem::take(&mut stage.branches);
+        stage.uncopied = None;
+        let mut copy = Stage {
+            sharing: None,
+            ..stage.clone()
+        };
+        for variable in &mut copy.variables {
+            variable.has_copied_kind = true;
+        }
+        stage.branches = earlier;
+        stage.branches.push(Branch {
+            condition,
+            span,
+            stage: copy,
+        });
+        Ok(stage.branches.len() - 1)
+    }
+
+    pub(super) fn specialize_fail(&mut self, message: &str) -> Outcome {
+        let at = self.step.span;
+        if self.stage.branches.is_empty() {
+            if self.scheduler.state(self.id.func).loops_are_lost {
+                return Ok(());
+            }
+            let stage = self.stage_name();
+            return refuse(SpecializeFailAlone { stage, at });
+        }
+        let earlier = self.stage.failure.replace((message.to_owned(), at));
+        self.scheduler
+            .note_override(earlier.map(|(_, span)| span), self.step);
+        Ok(())
+    }
 }

@@ -2,48 +2,246 @@
 
 use sylvite_verifier::diag::Span;
 
-use super::arguments::Arguments;
-use super::suggest;
-use crate::pipeline::{Argument, FuncId, Name, ScalarType};
+use super::distinct;
+use crate::pipeline::directive::{Constant, Integer, LoopLevel, Step, Text};
+use crate::pipeline::{FuncId, Name, ScalarType};
 use crate::schedule::diagnostics::{
-    DimensionUnknown, DumpFormat, DumpType, ExternInlined, Hint, OutputLevel, OutputMemoized,
+    DimensionUnknown, DumpFormat, DumpType, ExternInlined, OutputLevel, OutputMemoized,
     OutputStorage,
 };
-use crate::schedule::state::{Outcome, Placement, Refusal, Scheduler, Site, quoted_list, refuse};
+use crate::schedule::state::{FuncState, Outcome, Placement, Scheduler, Site, refuse};
 use crate::schedule::{Fold, Memory, StageId};
+use crate::suggest::{Hint, listed};
 
-/// The loop that runs once around the whole of any stage.
-const OUTERMOST: &str = "outermost";
+/// Applies one directive to a whole func.
+pub(super) struct FuncEditor<'a, 's> {
+    pub scheduler: &'a mut Scheduler<'s>,
+    pub func: FuncId,
+    pub step: &'a Step,
+}
 
-impl Scheduler<'_> {
-    /// Reads `func, loop`, or the `root` or `inline` that a loop-level constant stands for.
-    fn site(&mut self, arguments: &mut Arguments<'_>) -> Outcome<Site> {
-        match arguments.rest {
-            [Argument::Name(name)] if name.text == "root" => return Ok(Site::Root),
-            [Argument::Name(name)] if name.text == "inline" => return Ok(Site::Inline),
-            _ => {}
-        }
-        let (owner, name) = (
-            arguments.name(&self.pipeline)?,
-            arguments.name(&self.pipeline)?,
-        );
-        arguments.finish(&self.pipeline)?;
-        let (func, stage) = self.func_argument(owner)?;
-        let text = if name.text == "Var.outermost" {
-            OUTERMOST.to_owned()
-        } else {
-            name.text.clone()
+impl FuncEditor<'_, '_> {
+    fn name(&self) -> String {
+        self.scheduler.name(self.func)
+    }
+
+    /// The declaration of the func's buffer, if it is an output.
+    fn output(&self) -> Option<Span> {
+        let pipeline = &self.scheduler.pipeline;
+        Some(pipeline[*pipeline[self.func].outputs.first()?].name.span)
+    }
+
+    /// `change` gives the span of the directive whose setting it replaces, if there is one.
+    fn set(&mut self, change: impl FnOnce(&mut FuncState, Span) -> Option<Span>) -> Outcome {
+        let earlier = change(self.scheduler.state_mut(self.func), self.step.span);
+        self.scheduler.note_override(earlier, self.step);
+        Ok(())
+    }
+
+    fn site(&self, level: &LoopLevel) -> Outcome<Site> {
+        let scheduler = &*self.scheduler;
+        let site = match level {
+            LoopLevel::Root => return Ok(Site::Root),
+            LoopLevel::Inline => Site::Inline,
+            LoopLevel::Loop(owner, name) => {
+                let (func, stage) = scheduler.func_argument(owner)?;
+                let name = name.clone();
+                Site::Loop { func, stage, name }
+            }
         };
-        Ok(Site::Loop {
-            func,
-            stage,
-            name: Name {
-                text,
-                span: name.span,
-            },
+        let Some(declared) = self.output() else {
+            return Ok(site);
+        };
+        let advice = match site {
+            Site::Loop { func, name, .. } if func < self.func && !scheduler.is_output(func) => {
+                let other = scheduler.name(func);
+                let directive = self.step.name();
+                format!(
+                    "did you mean `{other}.{directive}({}, {})`?",
+                    self.name(),
+                    name.text
+                )
+            }
+            _ => "give the level to a func that the output copies".to_owned(),
+        };
+        refuse(OutputLevel {
+            func: self.name(),
+            advice,
+            at: self.step.span,
+            declared,
         })
     }
 
+    pub(super) fn compute_at(&mut self, level: &LoopLevel) -> Outcome {
+        if matches!(level, LoopLevel::Inline) && self.scheduler.is_extern(self.func) {
+            return refuse(ExternInlined {
+                func: self.name(),
+                at: self.step.span,
+                call: self
+                    .scheduler
+                    .pipeline
+                    .stage_span(StageId::first(self.func)),
+            });
+        }
+        let site = self.site(level)?;
+        self.set(|state, span| Some(state.compute.replace(Placement { site, span })?.span))
+    }
+
+    pub(super) fn store_at(&mut self, level: &LoopLevel) -> Outcome {
+        let site = self.site(level)?;
+        self.set(|state, span| {
+            let earlier = state.store.take();
+            // As in Halide, the store level `inline` means the compute level.
+            state.store = (!matches!(site, Site::Inline)).then_some(Placement { site, span });
+            Some(earlier?.span)
+        })
+    }
+
+    /// Refuses a directive on storage that belongs to the caller.
+    fn require_own_storage(&self) -> Outcome {
+        self.output().map_or(Ok(()), |declared| {
+            refuse(OutputStorage {
+                name: self.step.name(),
+                func: self.name(),
+                at: self.step.span,
+                declared,
+            })
+        })
+    }
+
+    fn variable_names(&self) -> Vec<&str> {
+        let variables = &self.scheduler.pipeline[self.func].variables;
+        variables.iter().map(|name| name.text.as_str()).collect()
+    }
+
+    /// The position of the func's variable `name`.
+    fn dimension(&self, name: &Name) -> Outcome<usize> {
+        let names = self.variable_names();
+        if let Some(position) = names.iter().position(|variable| *variable == name.text) {
+            return Ok(position);
+        }
+        let mut stages = self.scheduler.state(self.func).stages.iter();
+        let made = stages.find_map(|stage| Some(stage.at(stage.position(&name.text)?).name.span));
+        refuse(DimensionUnknown {
+            name: name.text.clone(),
+            func: self.name(),
+            dimensions: listed(&names),
+            suggestion: Hint::among(&name.text, names.into_iter().filter(|_| made.is_none())),
+            at: name.span,
+            made,
+        })
+    }
+
+    pub(super) fn store_in(&mut self, memory: Option<Memory>) -> Outcome {
+        self.require_own_storage()?;
+        self.set(|state, span| Some(state.memory.replace((memory, span))?.1))
+    }
+
+    pub(super) fn reorder_storage(&mut self, names: &[Name]) -> Outcome {
+        distinct(names, &self.variable_names(), self.step)?;
+        let dimensions = names.iter().map(|name| self.dimension(name));
+        let dimensions: Vec<usize> = dimensions.collect::<Outcome<_>>()?;
+        self.require_own_storage()?;
+        let order = &mut self.scheduler.state_mut(self.func).storage_order;
+        let places = order.iter_mut().filter(|place| dimensions.contains(place));
+        for (place, &dimension) in places.zip(&dimensions) {
+            *place = dimension;
+        }
+        Ok(())
+    }
+
+    pub(super) fn align_storage(&mut self, variable: &Name, multiple: Constant) -> Outcome {
+        let dimension = self.dimension(variable)?;
+        self.require_own_storage()?;
+        self.set(|state, span| {
+            let slot = &mut state.dimensions[dimension].align_storage;
+            Some(slot.replace((multiple.value.into(), span))?.1)
+        })
+    }
+
+    pub(super) fn fold_storage(&mut self, variable: &Name, factor: Constant) -> Outcome {
+        let dimension = self.dimension(variable)?;
+        self.require_own_storage()?;
+        let fold = Fold {
+            dimension: variable.span,
+            factor: factor.value.into(),
+            span: factor.span,
+        };
+        self.set(|state, _| Some(state.dimensions[dimension].fold.replace(fold)?.span))
+    }
+
+    pub(super) fn bound(&mut self, variable: &Name, start: Integer, size: Integer) -> Outcome {
+        let dimension = self.dimension(variable)?;
+        let [start, size] = [start, size].map(|integer| self.scheduler.index(integer));
+        self.set(|state, span| {
+            Some(
+                state.dimensions[dimension]
+                    .bound
+                    .replace((start, size, span))?
+                    .2,
+            )
+        })
+    }
+
+    pub(super) fn align_bounds(
+        &mut self,
+        variable: &Name,
+        modulus: Constant,
+        remainder: Option<Constant>,
+    ) -> Outcome {
+        let dimension = self.dimension(variable)?;
+        let remainder = remainder.map_or(0, |remainder| remainder.value.rem_euclid(modulus.value));
+        self.set(|state, span| {
+            let slot = &mut state.dimensions[dimension].align_bounds;
+            Some(
+                slot.replace((modulus.value.into(), remainder.into(), span))?
+                    .2,
+            )
+        })
+    }
+
+    pub(super) fn memoize(&mut self) -> Outcome {
+        let at = self.step.span;
+        if let Some(declared) = self.output() {
+            let func = self.name();
+            return refuse(OutputMemoized { func, at, declared });
+        }
+        self.scheduler.state_mut(self.func).memoize = Some(at);
+        Ok(())
+    }
+
+    pub(super) fn debug_to_file(&mut self, written: &Text) -> Outcome {
+        self.require_own_storage()?;
+        let path = written.value.clone();
+        if !path.to_lowercase().ends_with(".npy") || path.contains('\0') {
+            let at = written.span;
+            return refuse(DumpFormat { path, at });
+        }
+        let held = match self.scheduler.pipeline[self.func].types[..] {
+            [ScalarType::Handle] => Some("handles"),
+            [_] => None,
+            _ => Some("tuples"),
+        };
+        if let Some(held) = held {
+            return refuse(DumpType {
+                func: self.name(),
+                held: held.to_owned(),
+                at: self.step.span,
+            });
+        }
+        let mut dumps = self.scheduler.funcs.iter().flat_map(|other| &other.dump);
+        let same_file = dumps.find(|dump| dump.0 == path).map(|dump| dump.1);
+        self.set(|state, span| {
+            state
+                .dump
+                .replace((path, span))
+                .map(|dump| dump.1)
+                .or(same_file)
+        })
+    }
+}
+
+impl Scheduler<'_> {
     /// Adds the loop `outermost` to the stages whose levels name it.
     pub(in crate::schedule) fn add_outermost_loops(&mut self) {
         let placements = self
@@ -52,7 +250,7 @@ impl Scheduler<'_> {
             .flat_map(|state| state.compute.iter().chain(&state.store));
         let wanted: Vec<(FuncId, Name)> = placements
             .filter_map(|placement| match &placement.site {
-                Site::Loop { func, name, .. } if name.text == OUTERMOST => {
+                Site::Loop { func, name, .. } if name.text == LoopLevel::OUTERMOST => {
                     Some((*func, name.clone()))
                 }
                 _ => None,
@@ -61,349 +259,11 @@ impl Scheduler<'_> {
         for (func, name) in wanted {
             for stage in &mut self.state_mut(func).stages {
                 stage.for_each_variant_mut(&mut |variant| {
-                    if variant.position(OUTERMOST).is_none() {
+                    if variant.position(LoopLevel::OUTERMOST).is_none() {
                         variant.add_unit_loop(name.clone(), true);
                     }
                 });
             }
         }
     }
-
-    fn placement(&self, func: FuncId, site: Site, arguments: &Arguments<'_>) -> Outcome<Placement> {
-        let at = arguments.directive.span;
-        if !self.is_output(func) || matches!(site, Site::Root) {
-            return Ok(Placement { site, span: at });
-        }
-        let advice = match &site {
-            Site::Loop {
-                func: other, name, ..
-            } if *other < func && !self.is_output(*other) => {
-                format!(
-                    "did you mean `{}.{}({}, {})`?",
-                    self.name(*other),
-                    arguments.directive.name.text,
-                    self.name(func),
-                    name.text
-                )
-            }
-            _ => "give the level to a func that the output copies".to_owned(),
-        };
-        refuse(OutputLevel {
-            func: self.name(func),
-            advice,
-            at,
-            declared: self.output_span(func),
-        })
-    }
-
-    fn output_span(&self, func: FuncId) -> Span {
-        self.pipeline[self.pipeline[func].outputs[0]].name.span
-    }
-
-    fn set_compute(&mut self, func: FuncId, site: Site, arguments: &Arguments<'_>) -> Outcome {
-        if matches!(site, Site::Inline) && self.is_extern(func) {
-            let call = self.pipeline.stage_span(StageId::first(func));
-            return refuse(ExternInlined {
-                func: self.name(func),
-                at: arguments.directive.span,
-                call,
-            });
-        }
-        let placement = self.placement(func, site, arguments)?;
-        let earlier = self.state_mut(func).compute.replace(placement);
-        self.note_override(earlier.map(|earlier| earlier.span), arguments.directive);
-        Ok(())
-    }
-
-    fn set_store(&mut self, func: FuncId, site: Site, arguments: &Arguments<'_>) -> Outcome {
-        // As in Halide, the store level `inline` means the compute level.
-        let placement = Some(self.placement(func, site, arguments)?)
-            .filter(|placement| !matches!(placement.site, Site::Inline));
-        let earlier = std::mem::replace(&mut self.state_mut(func).store, placement);
-        self.note_override(earlier.map(|earlier| earlier.span), arguments.directive);
-        Ok(())
-    }
-
-    /// Refuses a directive on storage that belongs to the caller.
-    fn require_own_storage(&self, func: FuncId, arguments: &Arguments<'_>) -> Outcome {
-        if !self.is_output(func) {
-            return Ok(());
-        }
-        let (name, at) = (
-            arguments.directive.name.text.clone(),
-            arguments.directive.span,
-        );
-        refuse(OutputStorage {
-            name,
-            func: self.name(func),
-            at,
-            declared: self.output_span(func),
-        })
-    }
-
-    fn variable_names(&self, func: FuncId) -> Vec<&str> {
-        self.pipeline[func]
-            .variables
-            .iter()
-            .map(|variable| variable.text.as_str())
-            .collect()
-    }
-
-    /// The position of the variable `name` of `func`.
-    fn dimension(&self, func: FuncId, name: &Name) -> Outcome<usize> {
-        let names = self.variable_names(func);
-        names
-            .iter()
-            .position(|variable| *variable == name.text)
-            .ok_or_else(|| {
-                let made = self
-                    .state(func)
-                    .stages
-                    .iter()
-                    .find_map(|stage| Some(stage.at(stage.position(&name.text)?).name.span));
-                let suggestion = suggest(name, names.iter().copied()).filter(|_| made.is_none());
-                let (func, dimensions) = (self.name(func), quoted_list(&names));
-                Refusal::new(DimensionUnknown {
-                    name: name.text.clone(),
-                    func,
-                    dimensions,
-                    suggestion: Hint(suggestion),
-                    at: name.span,
-                    made,
-                })
-            })
-    }
-
-    fn next_dimension(&self, func: FuncId, arguments: &mut Arguments<'_>) -> Outcome<usize> {
-        self.dimension(func, arguments.name(&self.pipeline)?)
-    }
-}
-
-pub(super) fn compute_root(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    arguments.finish(&scheduler.pipeline)?;
-    scheduler.set_compute(func, Site::Root, arguments)
-}
-
-pub(super) fn compute_inline(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    arguments.finish(&scheduler.pipeline)?;
-    scheduler.set_compute(func, Site::Inline, arguments)
-}
-
-pub(super) fn compute_at(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    let site = scheduler.site(arguments)?;
-    scheduler.set_compute(func, site, arguments)
-}
-
-pub(super) fn store_root(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    arguments.finish(&scheduler.pipeline)?;
-    scheduler.set_store(func, Site::Root, arguments)
-}
-
-pub(super) fn store_at(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    let site = scheduler.site(arguments)?;
-    scheduler.set_store(func, site, arguments)
-}
-
-pub(super) fn store_in(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    const MEMORIES: &[(&str, Option<Memory>)] = &[
-        ("heap", Some(Memory::Heap)),
-        ("stack", Some(Memory::Stack)),
-        ("register", Some(Memory::Register)),
-        ("gpu_shared", Some(Memory::GpuShared)),
-        ("auto", None),
-    ];
-    let (memory, _) = arguments.option(&scheduler.pipeline, "memory type", MEMORIES)?;
-    arguments.finish(&scheduler.pipeline)?;
-    scheduler.require_own_storage(func, arguments)?;
-    let earlier = scheduler
-        .state_mut(func)
-        .memory
-        .replace((memory, arguments.directive.span));
-    scheduler.note_override(earlier.map(|(_, span)| span), arguments.directive);
-    Ok(())
-}
-
-pub(super) fn reorder_storage(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    let names = arguments.names(&scheduler.pipeline, 2, &scheduler.variable_names(func))?;
-    let dimensions = names
-        .iter()
-        .map(|name| scheduler.dimension(func, name))
-        .collect::<Outcome<Vec<usize>>>()?;
-    scheduler.require_own_storage(func, arguments)?;
-    let places = scheduler
-        .state_mut(func)
-        .storage_order
-        .iter_mut()
-        .filter(|dimension| dimensions.contains(dimension));
-    places
-        .zip(&dimensions)
-        .for_each(|(place, &dimension)| *place = dimension);
-    Ok(())
-}
-
-pub(super) fn align_storage(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    let dimension = scheduler.next_dimension(func, arguments)?;
-    let (multiple, _) = arguments.constant_factor(&mut scheduler.pipeline)?;
-    arguments.finish(&scheduler.pipeline)?;
-    scheduler.require_own_storage(func, arguments)?;
-    let earlier = scheduler.state_mut(func).dimensions[dimension]
-        .align_storage
-        .replace((multiple, arguments.directive.span));
-    scheduler.note_override(earlier.map(|(_, span)| span), arguments.directive);
-    Ok(())
-}
-
-pub(super) fn fold_storage(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    let name = arguments.name(&scheduler.pipeline)?;
-    let dimension = scheduler.dimension(func, name)?;
-    let (factor, span) = arguments.constant_factor(&mut scheduler.pipeline)?;
-    arguments.finish(&scheduler.pipeline)?;
-    scheduler.require_own_storage(func, arguments)?;
-    let earlier = scheduler.state_mut(func).dimensions[dimension]
-        .fold
-        .replace(Fold {
-            dimension: name.span,
-            factor,
-            span,
-        });
-    scheduler.note_override(earlier.map(|fold| fold.span), arguments.directive);
-    Ok(())
-}
-
-pub(super) fn bound(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    let dimension = scheduler.next_dimension(func, arguments)?;
-    let (start, size) = (
-        arguments.index(&mut scheduler.pipeline)?,
-        arguments.factor(&mut scheduler.pipeline)?,
-    );
-    arguments.finish(&scheduler.pipeline)?;
-    let earlier = scheduler.state_mut(func).dimensions[dimension]
-        .bound
-        .replace((start, size, arguments.directive.span));
-    scheduler.note_override(earlier.map(|(_, _, span)| span), arguments.directive);
-    Ok(())
-}
-
-pub(super) fn align_bounds(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    let dimension = scheduler.next_dimension(func, arguments)?;
-    let (modulus, _) = arguments.constant_factor(&mut scheduler.pipeline)?;
-    let remainder = if arguments.rest.is_empty() {
-        0
-    } else {
-        arguments.constant(&mut scheduler.pipeline)?.0
-    };
-    arguments.finish(&scheduler.pipeline)?;
-    let alignment = (
-        modulus,
-        remainder.rem_euclid(modulus),
-        arguments.directive.span,
-    );
-    let earlier = scheduler.state_mut(func).dimensions[dimension]
-        .align_bounds
-        .replace(alignment);
-    scheduler.note_override(earlier.map(|(_, _, span)| span), arguments.directive);
-    Ok(())
-}
-
-pub(super) fn memoize(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    arguments.finish(&scheduler.pipeline)?;
-    let at = arguments.directive.span;
-    if scheduler.is_output(func) {
-        return refuse(OutputMemoized {
-            func: scheduler.name(func),
-            at,
-            declared: scheduler.output_span(func),
-        });
-    }
-    scheduler.state_mut(func).memoize = Some(at);
-    Ok(())
-}
-
-pub(super) fn debug_to_file(
-    scheduler: &mut Scheduler<'_>,
-    func: FuncId,
-    arguments: &mut Arguments<'_>,
-) -> Outcome {
-    let (path, path_span) = arguments.text(&scheduler.pipeline)?;
-    arguments.finish(&scheduler.pipeline)?;
-    scheduler.require_own_storage(func, arguments)?;
-    let at = arguments.directive.span;
-    if !path.to_lowercase().ends_with(".npy") || path.contains('\0') {
-        return refuse(DumpFormat {
-            path,
-            at: path_span,
-        });
-    }
-    let held = match scheduler.pipeline[func].types[..] {
-        [ScalarType::Handle] => Some("handles"),
-        [_] => None,
-        _ => Some("tuples"),
-    };
-    if let Some(held) = held {
-        return refuse(DumpType {
-            func: scheduler.name(func),
-            held: held.to_owned(),
-            at,
-        });
-    }
-    let same_file = scheduler
-        .funcs
-        .iter()
-        .filter_map(|other| other.dump.as_ref())
-        .find(|dump| dump.0 == path)
-        .cloned();
-    let earlier = scheduler.state_mut(func).dump.replace((path, at));
-    scheduler.note_override(
-        earlier.or(same_file).map(|(_, span)| span),
-        arguments.directive,
-    );
-    Ok(())
 }

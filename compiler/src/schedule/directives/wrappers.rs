@@ -2,40 +2,42 @@
 
 use sylvite_verifier::diag::Span;
 
-use super::arguments::Arguments;
-use crate::pipeline::Builder;
-use crate::pipeline::{Argument, Body, Definition, Func, FuncId, Name, Source, implicit_variable};
+use super::distinct;
+use crate::pipeline::directive::{Consumers, Step};
+use crate::pipeline::{Body, Builder, Definition, Func, FuncId, Name, Source, implicit_variable};
 use crate::schedule::diagnostics::{WrapperListEmpty, WrapperTaken, WrapperUnused};
-use crate::schedule::state::{Outcome, Scheduler, Subject, Wrapper, quoted_list, refuse};
-
-pub(super) fn wrap(
-    scheduler: &mut Scheduler<'_>,
-    subject: &Subject,
-    arguments: &mut Arguments<'_>,
-) -> Outcome<Subject> {
-    let source = match subject {
-        Subject::Input(buffer) => Source::Input(*buffer),
-        _ => Source::Func(scheduler.whole_func(subject, arguments.directive)?),
-    };
-    let make = |scheduler: &mut Scheduler<'_>, name| scheduler.add_identity(source, name);
-    match arguments.rest {
-        [] => scheduler.wrap_for_all(source, arguments.directive.span, make),
-        _ => scheduler.wrap_for_listed(source, arguments, make),
-    }
-}
-
-pub(super) fn clone_in(
-    scheduler: &mut Scheduler<'_>,
-    subject: &Subject,
-    arguments: &mut Arguments<'_>,
-) -> Outcome<Subject> {
-    let original = scheduler.whole_func(subject, arguments.directive)?;
-    scheduler.wrap_for_listed(Source::Func(original), arguments, |scheduler, name| {
-        scheduler.add_copy(original, name)
-    })
-}
+use crate::schedule::state::{Outcome, Scheduler, Subject, Wrapper, refuse};
+use crate::suggest::listed;
 
 impl Scheduler<'_> {
+    pub(super) fn wrap(
+        &mut self,
+        subject: &Subject,
+        consumers: Option<&Consumers>,
+        step: &Step,
+    ) -> Outcome<Subject> {
+        let source = match subject {
+            Subject::Input(buffer) => Source::Input(*buffer),
+            _ => Source::Func(self.whole_func(subject, step)?),
+        };
+        let make = |scheduler: &mut Self, name| scheduler.add_identity(source, name);
+        match consumers {
+            None => self.wrap_for_all(source, step.span, make),
+            Some(consumers) => self.wrap_for_listed(source, consumers, step, make),
+        }
+    }
+
+    pub(super) fn clone_in(
+        &mut self,
+        subject: &Subject,
+        consumers: &Consumers,
+        step: &Step,
+    ) -> Outcome<Subject> {
+        let original = self.whole_func(subject, step)?;
+        let make = |scheduler: &mut Self, name| scheduler.add_copy(original, name);
+        self.wrap_for_listed(Source::Func(original), consumers, step, make)
+    }
+
     fn source_name(&self, source: Source) -> String {
         match source {
             Source::Input(buffer) => self.pipeline[buffer].name.text.clone(),
@@ -63,7 +65,7 @@ impl Scheduler<'_> {
     }
 
     fn consumer_list(&self, source: Source) -> String {
-        quoted_list(
+        listed(
             self.consumers(source)
                 .into_iter()
                 .map(|func| self.name(func)),
@@ -102,20 +104,21 @@ impl Scheduler<'_> {
     fn wrap_for_listed(
         &mut self,
         source: Source,
-        arguments: &mut Arguments<'_>,
+        written: &Consumers,
+        step: &Step,
         make: impl FnOnce(&mut Self, Name) -> FuncId,
     ) -> Outcome<Subject> {
-        let (wrapped, span) = (self.source_name(source), arguments.directive.span);
-        if let [Argument::List(items, at)] = arguments.rest
-            && items.is_empty()
-        {
+        let wrapped = self.source_name(source);
+        let span = step.span;
+        let names = &written.funcs;
+        if names.is_empty() {
             return refuse(WrapperListEmpty {
                 source: wrapped,
                 consumers: self.consumer_list(source),
-                at: *at,
+                at: written.span,
             });
         }
-        let names = arguments.names(&self.pipeline, 1, &[])?;
+        distinct(names, &[], step)?;
         let consumers = names
             .iter()
             .map(|name| Ok(self.func_argument(name)?.0))
@@ -152,15 +155,11 @@ impl Scheduler<'_> {
                 });
             }
         }
-        let listed: Vec<&str> = names.iter().map(|name| name.text.as_str()).collect();
+        let words: Vec<&str> = names.iter().map(|name| name.text.as_str()).collect();
         let func = make(
             self,
             Name {
-                text: format!(
-                    "{wrapped}.{}({})",
-                    arguments.directive.name.text,
-                    listed.join(", ")
-                ),
+                text: format!("{wrapped}.{}({})", step.name(), words.join(", ")),
                 span,
             },
         );

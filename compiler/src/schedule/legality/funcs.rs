@@ -3,13 +3,15 @@
 use sylvite_verifier::diag::Span;
 
 use super::graph::Graph;
+use crate::pipeline::directive::Directive;
 use crate::pipeline::{ExprKind, FuncId, ScalarType, Source};
 use crate::schedule::StageId;
 use crate::schedule::diagnostics::{
     DirectiveOnFailure, ExternInputInlined, InlinedFuncScheduled, InlinedMemoized, InlinedStored,
     MemoizeUnkeyed, UnusedFuncScheduled, UpdateUnscheduled,
 };
-use crate::schedule::state::{Outcome, Scheduler, quoted_list, refuse};
+use crate::schedule::state::{Outcome, Scheduler, refuse};
+use crate::suggest::listed;
 
 /// Something whose contents a cache key cannot hold, and where it is used.
 type Unkeyed = (String, Span);
@@ -54,7 +56,7 @@ impl Scheduler<'_> {
             .chain(&state.store)
             .map(|placement| placement.span);
         if let Some(at) = levels
-            .chain(state.demands.iter().map(|(_, span)| *span))
+            .chain(state.demands.iter().map(|step| step.span))
             .next()
         {
             self.warn(UnusedFuncScheduled {
@@ -105,23 +107,21 @@ impl Scheduler<'_> {
                 at,
             });
         }
-        let sets_kind = |(name, _): &&(String, Span)| {
-            ["parallel", "vectorize", "unroll"].contains(&name.as_str())
+        let first = |is_wanted: fn(&Directive) -> bool| {
+            state.demands.iter().find(|step| is_wanted(&step.directive))
         };
-        let demand = state
-            .demands
-            .iter()
-            .find(sets_kind)
-            .or(state.demands.first());
         let demand = if self.is_substituted(func) {
-            demand
+            first(|directive| {
+                matches!(
+                    directive,
+                    Directive::Parallel(..) | Directive::Vectorize(..) | Directive::Unroll(..)
+                )
+            })
+            .or(state.demands.first())
         } else {
-            state
-                .demands
-                .iter()
-                .find(|(name, _)| name == "compute_with")
+            first(|directive| matches!(directive, Directive::ComputeWith { .. }))
         };
-        let Some((name, at)) = demand.cloned() else {
+        let Some((name, at)) = demand.map(|step| (step.name(), step.span)) else {
             return Ok(());
         };
         let mut consumers: Vec<String> = graph
@@ -134,7 +134,7 @@ impl Scheduler<'_> {
         refuse(InlinedFuncScheduled {
             name,
             func: self.name(func),
-            consumers: quoted_list(consumers),
+            consumers: listed(consumers),
             at,
             inlined,
         })

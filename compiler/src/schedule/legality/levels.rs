@@ -8,12 +8,12 @@ use super::places::{Nest, Place, Position};
 use super::sharing::Shared;
 use crate::pipeline::{FuncId, Name};
 use crate::schedule::diagnostics::{
-    Hint, HostInKernel, LevelMissesUse, LevelUnknown, MemoizeLevelsDiffer, SharingLevelsDiffer,
+    HostInKernel, LevelMissesUse, LevelUnknown, MemoizeLevelsDiffer, SharingLevelsDiffer,
     SharingPartlyNeeded, StoreInsideCompute, StoreOutsideParallel,
 };
-use crate::schedule::directives::suggest;
-use crate::schedule::state::{Outcome, Placement, Refusal, Scheduler, Site, quoted_list, refuse};
+use crate::schedule::state::{Outcome, Placement, Refusal, Scheduler, Site, refuse};
 use crate::schedule::{Level, StageId};
+use crate::suggest::{Hint, listed};
 
 /// How many legal levels a diagnostic lists besides the root.
 const MOST_LISTED: usize = 10;
@@ -348,10 +348,12 @@ impl Resolver<'_, '_> {
             }
             () => {
                 (suggestion, consumed) = (
-                    suggest(name, names.iter().copied()).filter(|_| retired.is_none()),
+                    Hint::among(&name.text, names.iter().copied())
+                        .0
+                        .filter(|_| retired.is_none()),
                     retired.map(|retired| retired.span),
                 );
-                format!("its loops, innermost first: {}", quoted_list(&names))
+                format!("its loops, innermost first: {}", listed(&names))
             }
         };
         let (func, declared, host) = (
@@ -387,7 +389,7 @@ impl Resolver<'_, '_> {
         let loops = named.map(|(stage, name, _)| {
             format!("{verb}_at({}, {name})", self.scheduler.name(stage.func))
         });
-        quoted_list(loops.chain(allowed(&Place::Root).then(|| format!("{verb}_root()"))))
+        listed(loops.chain(allowed(&Place::Root).then(|| format!("{verb}_root()"))))
     }
 
     /// Stages that share loops must be computed at one place.

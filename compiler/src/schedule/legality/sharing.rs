@@ -12,8 +12,9 @@ use crate::schedule::diagnostics::{
     SharingCycle, SharingDependent, SharingImpossible, SharingLoopsDiffer, SharingSpecialized,
 };
 use crate::schedule::stage::{Sharing, Stage};
-use crate::schedule::state::{Outcome, Refusal, Scheduler, quoted_list, refuse};
+use crate::schedule::state::{Outcome, Refusal, Scheduler, refuse};
 use crate::schedule::{ComputeWith, LoopKind, StageId};
+use crate::suggest::listed;
 
 /// By the stage that follows.
 pub(super) type Shared = BTreeMap<StageId, ComputeWith>;
@@ -149,8 +150,8 @@ impl Scheduler<'_> {
             return refuse(SharingLoopsDiffer {
                 stage,
                 leader,
-                own: quoted_list(own),
-                other: quoted_list(other),
+                own: listed(own),
+                other: listed(other),
                 at: sharing.span,
             });
         }

@@ -2,6 +2,7 @@
 
 use sylvite_verifier::diag::Span;
 
+use crate::pipeline::directive::Directive;
 use crate::pipeline::{BinaryOp, Definition};
 use crate::schedule::analysis::hazards::Hazard;
 use crate::schedule::analysis::merge::{Merge, Obstacle};
@@ -64,9 +65,9 @@ impl Scheduler<'_> {
             return Ok(());
         };
         let demands = &self.state(id.func).demands;
-        let (_, at) = demands
+        let cause = demands
             .iter()
-            .rfind(|(name, _)| name == "reorder")
+            .rfind(|step| matches!(step.directive, Directive::Reorder(_)))
             .or(demands.last())
             .ok_or(Refusal::SILENT)?;
         let (inner, foreign) = (
@@ -77,7 +78,7 @@ impl Scheduler<'_> {
             func: self.name(id.func),
             inner,
             foreign,
-            at: *at,
+            at: cause.span,
             call: self.pipeline.stage_span(id),
         })
     }

@@ -1,21 +1,53 @@
-//! Expands a schedule into plain chains of directives. The scheduler gives them their meaning.
+//! Expands a schedule into plain chains of calls, which `parse` then reads as typed directives.
 
-use crate::check::scope::Kind;
+mod arguments;
+mod parse;
+
 use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack;
 
+use self::arguments::{Argument, Call};
+pub(super) use self::parse::schedule as parse;
 use crate::check::diagnostics::DuplicateName;
-use crate::check::scope::ScopeId;
 use crate::check::scope::value::{Operand, Value};
-use crate::check::{Checked, Checker};
-use crate::pipeline::{
-    Argument, Directive, ExprKind, MAX_RANK, Name, Schedule, Source, Statement, implicit_variable,
-};
+use crate::check::scope::{Kind, Meaning, ScopeId};
+use crate::check::{Checked, Checker, Poison};
+use crate::pipeline::directive::Text;
+use crate::pipeline::{ExprId, ExprKind, MAX_RANK, Name, Source, implicit_variable};
 use crate::syntax::ast;
 
+/// A schedule that has been expanded.
+pub(super) struct Written {
+    name: Name,
+    chains: Vec<Chain>,
+}
+
+impl Written {
+    pub(super) fn for_each_expr_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
+        let calls = self.chains.iter_mut().flat_map(|chain| &mut chain.calls);
+        let mut pending: Vec<_> = calls.flat_map(|call| &mut call.arguments).collect();
+        while let Some(argument) = pending.pop() {
+            match argument {
+                Argument::Value { expr, .. } => visit(expr),
+                Argument::List(items, _) => pending.extend(items),
+                Argument::Name(_) | Argument::Text(_) => {}
+            }
+        }
+    }
+}
+
+/// `[let binds =] subject.call(..).call(..)`
+#[derive(Clone)]
+struct Chain {
+    binds: Option<Name>,
+    subject: Name,
+    calls: Vec<Call>,
+}
+
 #[derive(Default)]
-pub(crate) struct Expansion {
-    statements: Vec<Statement>,
+pub(super) struct Expansion {
+    chains: Vec<Chain>,
     /// The array whose variables each name in the schedule has.
     sources: FxHashMap<String, Source>,
 }
@@ -47,18 +79,18 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(crate) fn expand_schedule(
+    pub(super) fn expand_schedule(
         &mut self,
         name: &Name,
         body: &'a [ast::Statement],
         scope: ScopeId,
-    ) -> Checked<Schedule> {
+    ) -> Checked<Written> {
         self.stack.schedule = Some(Expansion::default());
         let outcome = self.within(scope, false, |checker| checker.run(body, false));
-        let statements = self.stack.schedule.take().unwrap_or_default().statements;
-        outcome.map(|_| Schedule {
+        let chains = self.stack.schedule.take().unwrap_or_default().chains;
+        outcome.map(|_| Written {
             name: name.clone(),
-            statements,
+            chains,
         })
     }
 
@@ -82,31 +114,29 @@ impl<'a> Checker<'a> {
         }
         let arguments = self.each(arguments, Self::directive_arguments);
         let base = self.eval(receiver)?;
-        let last = self.expansion().statements.len().wrapping_sub(1);
+        let last = self.expansion().chains.len().wrapping_sub(1);
         let continues = matches!(base.value, Value::Chain(index) if index == last)
             && matches!(receiver.kind, ast::ExprKind::Call(..));
-        if !continues || self.expansion().statements[last].binds.is_some() {
+        if !continues || self.expansion().chains[last].binds.is_some() {
             let subject = Name {
                 text: self.path_of(&base)?,
                 span: receiver.span,
             };
-            self.expansion().statements.push(Statement {
+            self.expansion().chains.push(Chain {
                 binds: None,
                 subject,
-                directives: Vec::new(),
+                calls: Vec::new(),
             });
         }
-        let index = self.expansion().statements.len() - 1;
+        let index = self.expansion().chains.len() - 1;
         let mut arguments = arguments?.concat();
-        let subject = self.expansion().statements[index].subject.text.clone();
+        let subject = self.expansion().chains[index].subject.text.clone();
         self.translate_implicit(&subject, &mut arguments);
-        self.expansion().statements[index]
-            .directives
-            .push(Directive {
-                name: name.clone(),
-                arguments,
-                span: name.span.join(span.after()),
-            });
+        self.expansion().chains[index].calls.push(Call {
+            name: name.clone(),
+            arguments,
+            span: name.span.join(span.after()),
+        });
         Ok(Value::Chain(index))
     }
 
@@ -115,7 +145,7 @@ impl<'a> Checker<'a> {
         let mut owner = self.expansion().sources.get(subject).copied();
         for argument in arguments {
             match argument {
-                Argument::List(items, _) => self.translate_implicit(subject, items),
+                Argument::List(items, _) => stack::grow(|| self.translate_implicit(subject, items)),
                 Argument::Name(name) => {
                     owner = self.expansion().sources.get(&name.text).copied().or(owner);
                     let offset: Option<usize> = name
@@ -148,11 +178,7 @@ impl<'a> Checker<'a> {
     pub(crate) fn path_of(&mut self, operand: &Operand<'a>) -> Checked<String> {
         let source = match &operand.value {
             Value::Array(array) => array.source,
-            Value::Output(index) => Source::Func(
-                self.facts.outputs[*index]
-                    .func
-                    .ok_or(crate::check::Poison)??,
-            ),
+            Value::Output(index) => Source::Func(self.facts.outputs[*index].func.ok_or(Poison)??),
             Value::Chain(index) => return Ok(self.chain_name(*index, operand.span)),
             Value::Domain(domain) => return Ok(self.pipeline[*domain].name.text.clone()),
             Value::Word(word, _) => return Ok((*word).to_owned()),
@@ -181,11 +207,11 @@ impl<'a> Checker<'a> {
 
     /// Makes the statement at `index` bind a name, if it does not yet.
     fn chain_name(&mut self, index: usize, span: Span) -> String {
-        let statement = self.expansion().statements[index].clone();
+        let statement = self.expansion().chains[index].clone();
         if let Some(name) = statement.binds {
             return name.text;
         }
-        let calls = statement.directives.iter().map(|directive| {
+        let calls = statement.calls.iter().map(|directive| {
             let arguments: Vec<String> = directive
                 .arguments
                 .iter()
@@ -218,18 +244,18 @@ impl<'a> Checker<'a> {
         let expansion = self.expansion();
         if let Some(source) = expansion
             .sources
-            .get(&expansion.statements[index].subject.text)
+            .get(&expansion.chains[index].subject.text)
             .copied()
         {
             expansion.sources.insert(name.text.clone(), source);
         }
-        expansion.statements[index].binds = Some(name);
+        expansion.chains[index].binds = Some(name);
     }
 
     /// For `let name = f.in(g)`, hands the name to the scheduler.
     pub(crate) fn name_chain(&mut self, name: &Name, operand: &mut Operand<'a>) {
         if let Value::Chain(index) = operand.value
-            && self.expansion().statements[index].binds.is_none()
+            && self.expansion().chains[index].binds.is_none()
         {
             self.bind_chain(index, name.clone());
             operand.value = Value::Path(name.text.as_str().into());
@@ -246,7 +272,7 @@ impl<'a> Checker<'a> {
         let binding = self.scopes.find(&name.text);
         if binding.is_none_or(|binding| {
             matches!(binding.kind, Kind::Helper | Kind::Pipeline)
-                || matches!(binding.meaning, crate::check::scope::Meaning::Deferred(_))
+                || matches!(binding.meaning, Meaning::Deferred(_))
         }) {
             return Ok(vec![Argument::Name(name)]);
         }
@@ -277,14 +303,18 @@ impl<'a> Checker<'a> {
                         .collect());
                 }
                 Value::List(items) | Value::Tuple(items) => {
-                    Argument::List(self.each(items.iter(), Self::arguments_for)?.concat(), span)
+                    let items = stack::grow(|| self.each(items.iter(), Self::arguments_for))?;
+                    Argument::List(items.concat(), span)
                 }
                 Value::Range(_) => return Err(self.misplaced(
                     span,
                     "a range",
                     "as in Halide, a directive takes a start and a size: `f.bound(x, 0, width)`",
                 )),
-                Value::Text(text) => Argument::Text((*text).to_owned(), span),
+                Value::Text(text) => Argument::Text(Text {
+                    value: (*text).to_owned(),
+                    span,
+                }),
                 Value::Expr(expr) if matches!(self.pipeline[*expr].kind, ExprKind::Axis(..)) => {
                     Argument::Name(Name {
                         text: self.path_of(operand)?,
@@ -296,7 +326,7 @@ impl<'a> Checker<'a> {
                     let expr = self.uniform(value, "a directive's argument")?;
                     Argument::Value {
                         expr: self.used_at(expr, span),
-                        origin: operand.origin.cloned(),
+                        origin: operand.origin.map(|origin| origin.span),
                         homonym: None,
                     }
                 }
