@@ -1,16 +1,17 @@
 //! What an annotation asks for, and whether a diagnostic gives it.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 
 use super::text::Text;
 use super::{Diagnostic, Severity};
 
-/// A well-formed `expected-...` comment.
+/// A well-formed comment that expects a diagnostic.
 #[derive(Clone, Debug)]
 pub struct Annotation {
     /// The line that it is written on, counted from 1 at the top of the whole file.
     pub line: usize,
+    /// The severity that it expects.
     pub severity: Severity,
     /// The code in `expected-error[CODE]`.
     pub code: Option<String>,
@@ -21,6 +22,20 @@ pub struct Annotation {
     pub(crate) spelling: Spelling,
     /// Its bytes within its line, from the keyword to the closing delimiter.
     pub(crate) columns: Range<usize>,
+    /// The bytes of its comment, within the whole file.
+    pub(super) comment: Range<usize>,
+    /// The line that an offset counts from, on which its comment starts.
+    pub(super) origin: usize,
+    /// The header that it is written in, or `None` for the file being checked.
+    pub(super) file: Option<String>,
+    /// clang's prefix, or rustc's list of revisions.
+    pub(super) prefix: String,
+    /// If not, any severity will do.
+    pub(super) names_severity: bool,
+    /// How many diagnostics it takes.
+    pub(super) count: RangeInclusive<usize>,
+    /// How many it got, once that has proved too few.
+    pub(super) found: usize,
 }
 
 /// Something that was meant as an annotation and is not one.
@@ -33,6 +48,32 @@ pub struct Malformed {
     pub column: usize,
     /// What is wrong, and how to write it.
     pub problem: String,
+    /// The header that it is written in, or `None` for the file being checked.
+    pub(super) file: Option<String>,
+    pub(super) remedy: Option<Remedy>,
+}
+
+/// How blessing settles a wrong or missing `expected-no-diagnostics`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Remedy {
+    Add(String),
+    Remove {
+        bytes: Range<usize>,
+        comment: Range<usize>,
+    },
+}
+
+impl Malformed {
+    /// `offset` is within the line.
+    pub(super) fn new(line: usize, offset: usize, problem: String) -> Self {
+        Malformed {
+            line,
+            column: offset + 1,
+            problem,
+            file: None,
+            remedy: None,
+        }
+    }
 }
 
 /// Where the diagnostic must point.
@@ -40,6 +81,10 @@ pub struct Malformed {
 pub(crate) enum Target {
     Line(usize),
     Unknown,
+    /// Any line of the file being checked.
+    AnyLine,
+    /// Any line of any file, or none.
+    Anywhere,
     /// Another file, named by the end of its path; on any line if none is given.
     File {
         path: String,
@@ -53,18 +98,50 @@ pub(crate) enum Spelling {
     Angles,
     /// MLIR's `{{...}}`, which also absorbs repeats.
     Braces,
+    /// clang's `{{...}}`, which takes as many as its count says.
+    Clang,
+    /// rustc's `//~`, whose text runs to the end of the line.
+    Rustc,
 }
 
 impl Spelling {
     pub(crate) fn delimiters(self) -> (&'static str, &'static str) {
         match self {
             Spelling::Angles => ("<<", ">>"),
-            Spelling::Braces => ("{{", "}}"),
+            Spelling::Braces | Spelling::Clang => ("{{", "}}"),
+            Spelling::Rustc => ("", ""),
         }
     }
 }
 
 impl Annotation {
+    /// Expects one diagnostic. The reader of each syntax fills in where it stands on its line.
+    pub(super) fn new(
+        line: usize,
+        severity: Severity,
+        target: Target,
+        text: Text,
+        spelling: Spelling,
+    ) -> Self {
+        Annotation {
+            line,
+            severity,
+            code: None,
+            target,
+            place: String::new(),
+            text,
+            spelling,
+            columns: 0..0,
+            comment: 0..0,
+            origin: line,
+            file: None,
+            prefix: String::new(),
+            names_severity: true,
+            count: 1..=1,
+            found: 0,
+        }
+    }
+
     /// The text between the delimiters.
     pub fn text(&self) -> &str {
         self.text.as_written()
@@ -72,10 +149,14 @@ impl Annotation {
 
     /// Whether `diagnostic` is what the annotation asks for.
     pub fn accepts(&self, diagnostic: &Diagnostic) -> bool {
-        self.severity == diagnostic.severity
+        self.accepts_severity(diagnostic)
             && self.accepts_place(diagnostic)
             && self.accepts_code(diagnostic)
             && self.accepts_text(diagnostic)
+    }
+
+    pub(super) fn accepts_severity(&self, diagnostic: &Diagnostic) -> bool {
+        !self.names_severity || self.severity == diagnostic.severity
     }
 
     pub(crate) fn accepts_text(&self, diagnostic: &Diagnostic) -> bool {
@@ -91,6 +172,8 @@ impl Annotation {
         match &self.target {
             Target::Line(line) => diagnostic.own_line() == Some(*line),
             Target::Unknown => diagnostic.line.is_none(),
+            Target::AnyLine => diagnostic.own_line().is_some(),
+            Target::Anywhere => true,
             Target::File { path, line } => {
                 let file = diagnostic.file.as_deref();
                 file.is_some_and(|file| Path::new(file).ends_with(path.trim_start_matches("./")))
@@ -103,7 +186,7 @@ impl Annotation {
     pub(crate) fn target_line(&self) -> Option<usize> {
         match self.target {
             Target::Line(line) => Some(line),
-            Target::Unknown | Target::File { .. } => None,
+            _ => None,
         }
     }
 }

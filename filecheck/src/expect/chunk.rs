@@ -7,6 +7,7 @@ pub const SPLIT_MARKER: &str = "// -----";
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Chunk<'a> {
+    /// What the chunk holds.
     pub text: &'a str,
     /// Where `text` starts in the whole file, in bytes.
     pub offset: usize,

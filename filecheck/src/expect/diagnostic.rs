@@ -5,13 +5,22 @@ use std::fmt;
 /// How serious a diagnostic is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
+    /// Stops the build.
     Error,
+    /// Does not stop the build.
     Warning,
+    /// Adds to another diagnostic.
     Note,
+    /// Reports what the tool did.
     Remark,
+    /// Advice, which only rustc's annotations can expect.
+    Help,
+    /// Code to write instead, which only rustc's annotations can expect.
+    Suggestion,
 }
 
 impl Severity {
+    /// All that an `expected-...` annotation can name.
     pub(crate) const ALL: [Severity; 4] = [Self::Error, Self::Warning, Self::Note, Self::Remark];
 
     /// The word that annotations and messages use.
@@ -21,6 +30,8 @@ impl Severity {
             Severity::Warning => "warning",
             Severity::Note => "note",
             Severity::Remark => "remark",
+            Severity::Help => "help",
+            Severity::Suggestion => "suggestion",
         }
     }
 }
@@ -32,9 +43,10 @@ impl fmt::Display for Severity {
 }
 
 /// One message of a tool. A note is a diagnostic of its own; labels and help lines are not.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Diagnostic {
+    /// How serious it is.
     pub severity: Severity,
     /// The file it points into, or `None` for the file being checked.
     pub file: Option<String>,
@@ -42,7 +54,9 @@ pub struct Diagnostic {
     pub line: Option<usize>,
     /// Counted from 1. Reports show it, and annotations never depend on it.
     pub column: Option<usize>,
+    /// Such as `E0308` or `-Wunused`.
     pub code: Option<String>,
+    /// Without the place, the severity and the code.
     pub message: String,
     /// Another wording that annotations may match, such as that of an older release.
     pub alternative: Option<String>,

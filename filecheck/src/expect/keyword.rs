@@ -36,6 +36,19 @@ pub(crate) fn is_only_comment(before: &str) -> bool {
             .all(|c| COMMENT_MARKS.contains(&c))
 }
 
+/// Where the comment starts that holds a keyword, given the part of the line `before` it.
+pub(super) fn comment_start(before: &str) -> usize {
+    let before = before.trim_end();
+    if !starts_comment(before) {
+        return 0;
+    }
+    let code = before.trim_end_matches(COMMENT_MARKS);
+    // A semicolon that touches code ends a statement.
+    let semicolon = usize::from(before[code.len()..].starts_with(";/"));
+    let is_bracketed = before.ends_with(['*', '-']) && code.ends_with(['(', '<', '{']);
+    code.len() + semicolon - usize::from(is_bracketed)
+}
+
 fn keyword_at(line: &str, start: usize) -> Option<Keyword> {
     let before = &line[..start];
     if before.ends_with('`') {

@@ -99,13 +99,13 @@ fn is_twin(left: &Annotation, right: &Annotation) -> bool {
     (
         left.text(),
         left.text.has_regexes(),
-        left.severity,
+        left.names_severity.then_some(left.severity),
         &left.code,
         &left.target,
     ) == (
         right.text(),
         right.text.has_regexes(),
-        right.severity,
+        right.names_severity.then_some(right.severity),
         &right.code,
         &right.target,
     )

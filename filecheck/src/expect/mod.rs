@@ -17,20 +17,25 @@
 mod annotation;
 mod bless;
 mod chunk;
+pub(crate) mod clang;
 mod comment;
 mod diagnostic;
+mod foreign;
 mod keyword;
+mod lines;
 mod matching;
 mod pairing;
 mod parse;
 mod report;
+pub(crate) mod rustc;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tilde;
 
 pub use annotation::{Annotation, Malformed};
 pub use bless::bless;
-pub(crate) use bless::{Side, blessed, save};
+pub(crate) use bless::{Side, Style, blessed, rewritten, save};
 pub use chunk::{Chunk, SPLIT_MARKER, split};
 pub(crate) use comment::Comment;
 pub use diagnostic::{Diagnostic, Severity};
@@ -66,11 +71,23 @@ impl Failure {
     /// The line of the checked file that the failure is about, if there is one.
     pub fn line(&self) -> Option<usize> {
         match self {
+            _ if self.header().is_some() => None,
             Failure::Malformed(malformed) => Some(malformed.line),
             Failure::Missing(annotation) | Failure::Mismatch(annotation, _) => {
                 Some(annotation.line)
             }
             Failure::Unexpected(diagnostic) => diagnostic.own_line(),
+        }
+    }
+
+    /// The header that holds the annotation, unless the checked file does.
+    fn header(&self) -> Option<&str> {
+        match self {
+            Failure::Malformed(malformed) => malformed.file.as_deref(),
+            Failure::Missing(annotation) | Failure::Mismatch(annotation, _) => {
+                annotation.file.as_deref()
+            }
+            Failure::Unexpected(_) => None,
         }
     }
 }
@@ -79,10 +96,27 @@ impl Failure {
 ///
 /// Lines count from the top of the whole file. An empty result means that the chunk passes.
 pub fn check(chunk: &Chunk<'_>, diagnostics: &[Diagnostic], mode: Mode) -> Vec<Failure> {
-    let (annotations, malformed) = annotations(chunk);
+    compare(annotations(chunk), diagnostics, mode)
+}
+
+/// Matches annotations with diagnostics one to one.
+pub(crate) fn compare(
+    (annotations, malformed): (Vec<Annotation>, Vec<Malformed>),
+    diagnostics: &[Diagnostic],
+    mode: Mode,
+) -> Vec<Failure> {
     let (unmet, unexpected) = matching::leftovers(&annotations, diagnostics);
+    failures(malformed, &unmet, &unexpected, mode)
+}
+
+fn failures(
+    malformed: Vec<Malformed>,
+    unmet: &[&Annotation],
+    unexpected: &[&Diagnostic],
+    mode: Mode,
+) -> Vec<Failure> {
     let mut failures: Vec<_> = malformed.into_iter().map(Failure::Malformed).collect();
-    failures.extend(pairing::pair(&unmet, &unexpected));
+    failures.extend(pairing::pair(unmet, unexpected));
     if mode == Mode::OnlyExpected {
         failures.retain(|failure| !matches!(failure, Failure::Unexpected(_)));
     }

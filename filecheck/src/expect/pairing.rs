@@ -12,7 +12,8 @@ const NEAR: usize = 3;
 /// `unexpected` is sorted by line.
 pub(crate) fn pair(unmet: &[&Annotation], unexpected: &[&Diagnostic]) -> Vec<Failure> {
     let mut candidates = Vec::new();
-    for (wish, annotation) in unmet.iter().enumerate() {
+    // One that got some of its diagnostics has the right text and place.
+    for (wish, annotation) in unmet.iter().enumerate().filter(|(_, it)| it.found == 0) {
         let middle = unexpected.partition_point(|it| it.own_line() < annotation.target_line());
         let nearby = middle.saturating_sub(NEIGHBOURS)..unexpected.len().min(middle + NEIGHBOURS);
         let costs = nearby.map(|index| Some((cost(annotation, unexpected[index])?, wish, index)));
@@ -41,7 +42,7 @@ pub(crate) fn pair(unmet: &[&Annotation], unexpected: &[&Diagnostic]) -> Vec<Fai
 
 /// How unlike the two are, or `None` if they have nothing to do with each other.
 fn cost(annotation: &Annotation, diagnostic: &Diagnostic) -> Option<usize> {
-    let same_severity = annotation.severity == diagnostic.severity;
+    let same_severity = annotation.accepts_severity(diagnostic);
     let distance = match (annotation.target_line(), diagnostic.own_line()) {
         _ if annotation.accepts_place(diagnostic) => 0,
         (Some(expected), Some(actual)) => expected.abs_diff(actual),

@@ -3,10 +3,11 @@
 use super::annotation::{Spelling, Target};
 use super::keyword::{self, Keyword};
 use super::text::Text;
-use super::{Annotation, Chunk, Malformed};
+use super::{Annotation, Chunk, Malformed, foreign};
 
 /// What may follow an annotation, because it closes the comment.
 const COMMENT_CLOSERS: [&str; 8] = ["*/", "-->", "*)", "-}", "|#", "=#", "#>", "]]"];
+const OUTSIDE: &str = "points outside the file, or across a split marker";
 const PLACES: &str = "a place is `@below`, `@above`, `@+N`, `@-N`, `@unknown` or `@FILE:LINE`";
 
 /// The annotations in `chunk`, and the attempts at one that cannot be read.
@@ -17,18 +18,24 @@ pub fn annotations(chunk: &Chunk<'_>) -> (Vec<Annotation>, Vec<Malformed>) {
         last: chunk.last_line(),
         code: Vec::new(),
     };
+    let mut malformed = Vec::new();
+    let mut offset = chunk.offset;
     for (number, line) in (chunk.first_line..).zip(chunk.text.split('\n')) {
-        let keyword = keyword::find(line);
+        let foreign = foreign::rustc(line).or_else(|| foreign::prefixed(line));
+        let keyword = keyword::find(line).filter(|_| foreign.is_none());
+        malformed.extend(foreign.map(|(at, problem)| Malformed::new(number, at, problem)));
         if !keyword
             .as_ref()
             .is_some_and(|it| keyword::is_only_comment(&line[..it.start]))
         {
             lines.code.push(number);
         }
-        found.extend(keyword.map(|keyword| (number, line, keyword)));
+        found.extend(keyword.map(|keyword| (number, offset, line, keyword)));
+        offset += line.len() + 1;
     }
-    let (mut annotations, mut malformed) = (Vec::new(), Vec::new());
-    for (number, line, keyword) in found {
+    let mut annotations = Vec::new();
+    for (number, offset, line, keyword) in found {
+        let (before, written) = line.split_at(keyword.start);
         let mut parser = Parser {
             line,
             position: keyword.start,
@@ -36,16 +43,19 @@ pub fn annotations(chunk: &Chunk<'_>) -> (Vec<Annotation>, Vec<Malformed>) {
             lines: &lines,
         };
         match parser.annotation(keyword) {
-            Ok(annotation) => annotations.push(annotation),
-            Err(problem) => {
-                malformed.push(Malformed {
-                    line: number,
-                    column: parser.position + 1,
-                    problem,
-                });
+            Ok(annotation) => annotations.push(Annotation {
+                comment: offset + keyword::comment_start(before)..offset + line.trim_end().len(),
+                ..annotation
+            }),
+            Err(mut problem) => {
+                if !problem.ends_with(OUTSIDE) && foreign::is_clang(written) {
+                    problem += &format!(" ({})", foreign::CLANG);
+                }
+                malformed.push(Malformed::new(number, parser.position, problem));
             }
         }
     }
+    malformed.sort_by_key(|it| it.line);
     (annotations, malformed)
 }
 
@@ -85,14 +95,10 @@ impl<'a> Parser<'a> {
             return Err("nothing may follow the text; move it to a line of its own".to_owned());
         }
         Ok(Annotation {
-            line: self.number,
-            severity,
             code,
-            target,
             place,
-            text,
-            spelling,
             columns,
+            ..Annotation::new(self.number, severity, target, text, spelling)
         })
     }
 
@@ -156,7 +162,7 @@ impl<'a> Parser<'a> {
         };
         line.filter(|line| (self.lines.first..=self.lines.last).contains(line))
             .map(Target::Line)
-            .ok_or_else(|| format!("`@{place}` points outside the file, or across a split marker"))
+            .ok_or_else(|| format!("`@{place}` {OUTSIDE}"))
     }
 
     fn delimited_text(&mut self) -> Result<(Spelling, &'a str), String> {
@@ -199,7 +205,7 @@ fn other_file(place: &str) -> Option<Target> {
         Some(line.parse().ok()?)
     };
     let path = path.trim_matches('"');
-    (!path.is_empty()).then(|| Target::File {
+    (!path.is_empty() && path != "*").then(|| Target::File {
         path: path.to_owned(),
         line,
     })

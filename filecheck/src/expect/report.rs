@@ -17,6 +17,7 @@ pub fn render(failures: &[Failure], path: &str, source: &str) -> String {
     let mut report = String::new();
     for failure in failures {
         let (summary, details) = describe(failure);
+        let path = failure.header().unwrap_or(path);
         report += &format!("{}: error: {summary}\n", position(failure, path));
         if let Some(number) = failure.line()
             && let Some(line) = lines.get(number.wrapping_sub(1))
@@ -47,14 +48,21 @@ fn position(failure: &Failure, path: &str) -> String {
 /// A one-line summary, and labelled lines to put under it.
 fn describe(failure: &Failure) -> (String, Vec<(&'static str, String)>) {
     match failure {
+        Failure::Malformed(malformed) if malformed.remedy.is_some() => {
+            (malformed.problem.clone(), Vec::new())
+        }
         Failure::Malformed(malformed) => (
             format!("malformed annotation: {}", malformed.problem),
             Vec::new(),
         ),
         Failure::Missing(annotation) => {
             let (severity, text) = (annotation.severity, annotation.text());
+            let verdict = match (annotation.found, annotation.count.start()) {
+                (0, _) => "was not produced".to_owned(),
+                (found, least) => format!("was produced only {found} of {least} times"),
+            };
             (
-                format!("expected {severity} \"{text}\" was not produced"),
+                format!("expected {severity} \"{text}\" {verdict}"),
                 Vec::new(),
             )
         }
@@ -76,13 +84,14 @@ fn describe_mismatch(
         ("expected", annotation.text().to_owned()),
         ("actual", diagnostic.message.clone()),
     ];
-    if annotation.severity != diagnostic.severity {
+    if !annotation.accepts_severity(diagnostic) {
         differences.push(format!("has the severity {}", diagnostic.severity));
     }
     if !annotation.accepts_place(diagnostic) {
         let expected = match &annotation.target {
             Target::Line(line) => place(None, Some(*line)),
             Target::Unknown => place(None, None),
+            Target::AnyLine | Target::Anywhere => "in this file".to_owned(),
             Target::File { path, line } => place(Some(path), *line),
         };
         let actual = place(diagnostic.file.as_deref(), diagnostic.line);

@@ -30,18 +30,18 @@ pub(super) fn read(output: &str, messages: &mut Vec<Message>) -> Option<usize> {
         .chain(items(&record["children"]).map(|it| (it, true)))
     {
         messages.extend(rustc(record).map(|diagnostic| Message {
-            diagnostic,
             is_nested,
+            ..Message::new(diagnostic)
         }));
     }
     Some(values.byte_offset())
 }
 
-fn items(array: &Value) -> impl Iterator<Item = &Value> {
+pub(super) fn items(array: &Value) -> impl Iterator<Item = &Value> {
     array.as_array().into_iter().flatten()
 }
 
-fn number(value: &Value) -> Option<usize> {
+pub(super) fn number(value: &Value) -> Option<usize> {
     value.as_u64()?.try_into().ok()
 }
 
@@ -109,15 +109,12 @@ fn sarif(result: &Value, run: &Value, messages: &mut Vec<Message>) {
         run,
     );
     diagnostic.code = string(&result["ruleId"]).or_else(|| string(&rule["id"]));
-    messages.push(Message {
-        diagnostic,
-        is_nested: false,
-    });
+    messages.push(Message::new(diagnostic));
     for related in items(&result["relatedLocations"]) {
         let diagnostic = located(Severity::Note, &related["message"], rule, related, run);
         messages.push(Message {
-            diagnostic,
             is_nested: true,
+            ..Message::new(diagnostic)
         });
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The format needs no option: JSON is rustc's or SARIF, and other lines are GNU-style.
 
+pub(crate) mod compiletest;
 mod json;
 #[cfg(test)]
 mod tests;
@@ -10,7 +11,7 @@ mod text;
 use std::fs;
 use std::path::Path;
 
-use crate::expect::Diagnostic;
+use crate::expect::{Diagnostic, Severity};
 use crate::process::{Ending, Finished, signal_name};
 
 /// What tools call their standard input.
@@ -33,6 +34,47 @@ pub(crate) struct Message {
     pub(crate) diagnostic: Diagnostic,
     /// Whether the format nests it in another diagnostic, as JSON does with notes.
     pub(crate) is_nested: bool,
+    /// The lines of plain text that follow it, each after a newline.
+    sequel: String,
+}
+
+impl Message {
+    fn new(diagnostic: Diagnostic) -> Self {
+        Message {
+            diagnostic,
+            is_nested: false,
+            sequel: String::new(),
+        }
+    }
+
+    /// What `clang -verify` sees: every line of the message and not its flag, and nothing for the
+    /// notes that only show how a macro was expanded.
+    pub(crate) fn into_unrendered(self) -> Option<Diagnostic> {
+        let Message {
+            mut diagnostic,
+            sequel,
+            ..
+        } = self;
+        let backtrace = [
+            "expanded from macro ",
+            "expanded from here",
+            "in expansion of macro ",
+            "in definition of macro ",
+        ];
+        let text = &diagnostic.message;
+        let is_skip = text.starts_with("(skipping ") && text.contains("-fmacro-backtrace-limit");
+        if diagnostic.severity == Severity::Note
+            && (is_skip || backtrace.iter().any(|it| text.starts_with(it)))
+        {
+            return None;
+        }
+        if diagnostic.code.is_none() {
+            diagnostic.message += &sequel;
+            text::take_flag(&mut diagnostic);
+        }
+        diagnostic.alternative = None;
+        Some(diagnostic)
+    }
 }
 
 /// The diagnostics of a run on the file `input`. Those that point into it have no `file`.
@@ -60,6 +102,7 @@ pub(crate) fn parse(output: &str) -> Vec<Message> {
     let output = anstream::adapter::strip_str(output).to_string();
     let mut messages = Vec::new();
     let mut rest = output.as_str();
+    let mut is_open = false;
     while !rest.is_empty() {
         if let Some(length) = json::read(rest, &mut messages) {
             rest = &rest[length..];
@@ -67,11 +110,18 @@ pub(crate) fn parse(output: &str) -> Vec<Message> {
         }
         let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
         let next = after.lines().next().unwrap_or_default();
-        let diagnostic = text::read(line.trim_end_matches('\r'), next);
-        messages.extend(diagnostic.map(|diagnostic| Message {
-            diagnostic,
-            is_nested: false,
-        }));
+        let line = line.trim_end_matches('\r');
+        if let Some(diagnostic) = text::read(line, next) {
+            messages.push(Message::new(diagnostic));
+            is_open = true;
+        } else if let Some(last) = messages
+            .last_mut()
+            .filter(|_| is_open && text::continues(line, next))
+        {
+            last.sequel.extend(["\n", line]);
+        } else {
+            is_open = false;
+        }
         rest = after;
     }
     messages

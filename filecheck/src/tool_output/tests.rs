@@ -6,6 +6,7 @@ fn summary(output: &str) -> Vec<String> {
     let describe = |Message {
                         diagnostic: it,
                         is_nested,
+                        ..
                     }| {
         let (file, code) = (it.file.unwrap_or_default(), it.code.unwrap_or_default());
         let nested = if is_nested { "nested " } else { "" };

@@ -66,6 +66,19 @@ pub(super) fn is_snippet(line: &str, next: &str) -> bool {
     has_gutter || (next.contains('^') && next.chars().all(|c| " \t~^".contains(c)))
 }
 
+/// Whether `line`, which follows a message, may be more of it.
+pub(super) fn continues(line: &str, next: &str) -> bool {
+    let is_context = [
+        "In file included from ",
+        "In module '",
+        "While building module '",
+    ]
+    .iter()
+    .any(|it| line.starts_with(it));
+    let is_tally = line.starts_with(char::is_numeric) && line.contains(" generated");
+    !is_context && !is_tally && !is_snippet(line, next)
+}
+
 /// Whether it is a tally or a dump, which tools dress up as a diagnostic.
 pub(super) fn is_filler(diagnostic: &Diagnostic) -> bool {
     let message = &diagnostic.message;
@@ -85,7 +98,7 @@ fn locate(diagnostic: &mut Diagnostic, file: &str, line: &str, column: Option<&s
 
 /// Makes the code out of a trailing `[-Wunused]` or `[-Werror,-Wunused,Some Category]`. Annotations
 /// may still quote it as text.
-fn take_flag(diagnostic: &mut Diagnostic) {
+pub(super) fn take_flag(diagnostic: &mut Diagnostic) {
     let whole = diagnostic.message.clone();
     let Some((message, list)) = whole
         .strip_suffix(']')

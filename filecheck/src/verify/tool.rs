@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
-use super::{Options, Stop};
+use super::options::{Options, Syntax};
 use crate::expect::Chunk;
 use crate::files::cannot;
 use crate::process::{self, Ending, Finished, Limits};
@@ -18,8 +18,15 @@ const OUTPUT_LIMIT: usize = 256 << 20;
 /// How much of a crashed tool's output is shown.
 const LINES_SHOWN: usize = 40;
 
+/// Why the check ended without a verdict on the annotations.
+pub(super) enum Stop {
+    /// The tool crashed, hung, or failed without saying why.
+    ToolFailed(String),
+    CannotRun(String),
+}
+
 pub(super) struct Tool<'a> {
-    file: &'a Path,
+    pub(super) file: &'a Path,
     /// What `file` holds.
     source: &'a str,
     options: &'a Options,
@@ -39,11 +46,14 @@ impl<'a> Tool<'a> {
 
     /// The diagnostics for `chunk`. Those that point into it have no `file`.
     pub(super) fn run(&self, chunk: &Chunk<'_>) -> Result<Vec<Message>, Stop> {
-        let input = self
-            .input(chunk)
-            .map_err(|error| Stop::CannotRun(format!("cannot write a chunk: {error}")))?;
-        let finished = self.start(input).map_err(Stop::CannotRun)?;
-        let mut messages = tool_output::of_run(&finished, input);
+        let (input, finished) = self.compile(chunk)?;
+        let in_full =
+            |output: &process::Captured| tool_output::compiletest::messages(&output.text(), input);
+        let flattened = (self.options.syntax == Syntax::Rustc)
+            .then(|| in_full(&finished.stderr).or_else(|| in_full(&finished.stdout)));
+        let mut messages = flattened
+            .flatten()
+            .unwrap_or_else(|| tool_output::of_run(&finished, input));
         if let Some(fault) = fault(&finished, &messages) {
             let output = finished.stderr.text() + finished.stdout.text();
             let shown: String = output
@@ -67,6 +77,19 @@ impl<'a> Tool<'a> {
         Ok(messages)
     }
 
+    /// Whatever the tool says about `text`, which is no test and may well fail.
+    pub(super) fn ask(&self, text: &str) -> Result<Vec<Message>, Stop> {
+        let (input, finished) = self.compile(&Chunk::whole(text))?;
+        Ok(tool_output::of_run(&finished, input))
+    }
+
+    fn compile(&self, chunk: &Chunk<'_>) -> Result<(&Path, Finished), Stop> {
+        let input = self
+            .input(chunk)
+            .map_err(|error| Stop::CannotRun(format!("cannot write a chunk: {error}")))?;
+        Ok((input, self.start(input).map_err(Stop::CannotRun)?))
+    }
+
     /// A file that holds `chunk`, after enough blank lines to keep its line numbers.
     fn input(&self, chunk: &Chunk<'_>) -> io::Result<&Path> {
         if chunk.text == self.source {
@@ -86,6 +109,13 @@ impl<'a> Tool<'a> {
         command.args(
             words[1..]
                 .iter()
+                .map(|word| {
+                    if Path::new(word) == self.file {
+                        "{}"
+                    } else {
+                        word
+                    }
+                })
                 .map(|word| word.replace("{}", &input.to_string_lossy())),
         );
         let stdin = if words.iter().any(|word| word.contains("{}")) {

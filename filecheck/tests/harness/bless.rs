@@ -133,3 +133,35 @@ fn a_message_that_stays_on_the_first_line_is_annotated_from_the_end() {
         "x\ny\n// expected-note @-2 <<add this>>\n"
     );
 }
+
+#[test]
+fn the_spelling_is_one_that_the_tool_of_the_test_reads() {
+    let braces = "// expected-error @below {{cannot use a here}}\nbad_a\n";
+    let angles = "// expected-error @below <<cannot use a here>>\nbad_a\n";
+    for (name, head, tail) in [
+        ("a.mlir", "", braces),
+        (
+            "a.mlir",
+            "// RUN: sylvite opt %s --verify-diagnostics\n",
+            angles,
+        ),
+        (
+            "a.txt",
+            "// RUN: circt-opt %s \\\n// RUN: -verify-diagnostics\n",
+            braces,
+        ),
+        (
+            "a.txt",
+            "// RUN: mlir-opt %s | toy --verify-diagnostics\n",
+            angles,
+        ),
+    ] {
+        blesses(name, &format!("{head}bad_a\n"), &format!("{head}{tail}"));
+    }
+    let head = "// RUN: mlir-opt-22 %s --verify-diagnostics\nbad_b // expected-error";
+    blesses(
+        "a.mlir",
+        &format!("{head} <<b>>\nbad_a\n"),
+        &format!("{head} {{{{b}}}}\n{braces}"),
+    );
+}

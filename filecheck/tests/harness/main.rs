@@ -1,10 +1,12 @@
 //! `sylvite-lit` and `sylvite-verify`, run as users run them.
 
 mod bless;
+mod clang_syntax;
 mod googletest;
 mod killed;
 mod lit;
 mod reports;
+mod rustc_syntax;
 mod verify;
 mod watch;
 

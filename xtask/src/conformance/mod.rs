@@ -1,6 +1,7 @@
 //! `cargo xtask conformance`: do we give the same results as the tools we replace?
 
 mod apps;
+mod clang;
 mod filecheck;
 mod lit;
 mod lit_inputs;
@@ -13,6 +14,7 @@ use crate::area::Area;
 /// Each area lives in its own module.
 pub const AREAS: &[Area] = &[
     apps::AREA,
+    clang::AREA,
     filecheck::AREA,
     lit::AREA,
     lit_inputs::AREA,
