@@ -1,10 +1,10 @@
-//! The value and the range of an expression, from those of its operands.
+//! The value, the range and the linear form of an expression, from those of its operands.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{ExprId, ExprKind, Pipeline, Scalar, ScalarType};
-use crate::range::Range;
+use super::{BinaryOp, ExprId, ExprKind, Pipeline, Scalar, ScalarType, UnaryOp};
+use crate::range::{Linear, Range};
 use crate::scalar::fold;
 
 impl ExprKind {
@@ -49,6 +49,27 @@ impl Pipeline {
             values.insert(part, folded.unwrap_or_else(|| leaf(kind)));
         }
         values[&expr]
+    }
+
+    /// An `i32` constant, sum, difference or multiple, if its operands are linear.
+    pub(crate) fn linear_form<'f, Atom: Copy + Ord + 'f>(
+        &self,
+        expr: ExprId,
+        form: impl Fn(ExprId) -> Option<&'f Linear<Atom>>,
+    ) -> Option<Linear<Atom>> {
+        let linear = match self[expr].kind {
+            _ if self[expr].ty != ScalarType::I32 => return None,
+            ExprKind::Constant(value) => Linear::constant(value.as_integer() as i64),
+            ExprKind::Unary(UnaryOp::Negate, a) => form(a)?.scaled(-1),
+            ExprKind::Binary(BinaryOp::Add, a, b) => form(a)?.clone().plus(form(b)?, 1),
+            ExprKind::Binary(BinaryOp::Subtract, a, b) => form(a)?.clone().plus(form(b)?, -1),
+            ExprKind::Binary(BinaryOp::Multiply, a, b) => match form(a)?.as_constant() {
+                Some(scale) => form(b)?.scaled(scale),
+                None => form(a)?.scaled(form(b)?.as_constant()?),
+            },
+            _ => return None,
+        };
+        linear.within_i32()
     }
 
     /// Limits on arithmetic of type `ty`. What a variable, a read or a reduction gives is for the

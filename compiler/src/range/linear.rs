@@ -70,6 +70,12 @@ impl<Atom: Copy + Ord> Linear<Atom> {
         Self::default().plus(self, factor)
     }
 
+    /// Refuses a form with a coefficient that has wrapped. A product of two others cannot overflow.
+    pub(crate) fn within_i32(self) -> Option<Self> {
+        let mut numbers = self.terms.iter().map(|term| term.1).chain([self.constant]);
+        numbers.all(|number| i32::try_from(number).is_ok()).then_some(self)
+    }
+
     /// The terms whose atom is `chosen`, and the others with the constant.
     pub(crate) fn partition(&self, mut chosen: impl FnMut(Atom) -> bool) -> (Self, Self) {
         let mut picked = Self::default();

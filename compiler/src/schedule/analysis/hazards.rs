@@ -3,13 +3,12 @@
 //! Coordinates are compared as linear forms. An axis is free of hazards when no two iterations
 //! that differ in it can meet: its loops may then run in any order, or at once.
 
-use crate::range::{self, gcd};
 use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Span;
 
 use crate::pipeline::{
-    BinaryOp, Definition, DomainId, ExprId, ExprKind, FuncId, Pipeline, ScalarType, Source, UnaryOp,
-};
+Definition, DomainId, ExprId, ExprKind, FuncId, Pipeline, Source};
+use crate::range::{self, gcd};
 
 /// Why the iterations of a loop depend on each other.
 #[derive(Clone, Copy, Debug)]
@@ -78,14 +77,6 @@ fn without_axes(form: &Linear) -> Linear {
     form.partition(|term| matches!(term, Term::Axis(_))).1
 }
 
-/// Refuses a form with a coefficient that has wrapped. A product of two others cannot overflow.
-fn within_i32(form: Linear) -> Option<Linear> {
-    let mut numbers = form.terms.iter().map(|term| term.1).chain([form.constant]);
-    numbers
-        .all(|number| i32::try_from(number).is_ok())
-        .then_some(form)
-}
-
 struct Forms {
     /// Lacks the expressions that vary in some other way.
     linear: FxHashMap<ExprId, Linear>,
@@ -122,7 +113,7 @@ impl Forms {
                 ExprKind::Axis(owner, _) if *owner != domain => None,
                 ExprKind::Axis(_, axis) if *axis < free => Some(Linear::atom(Term::Axis(*axis))),
                 ExprKind::Read { source, .. } if *source == Source::Func(func) => None,
-                kind => forms.arithmetic(pipeline, expr).or_else(|| {
+                kind => pipeline.linear_form(expr, |operand| forms.linear.get(&operand)).or_else(|| {
                     let is_fixed = |operand| {
                         forms
                             .linear
@@ -150,24 +141,6 @@ impl Forms {
             .map(|axis| range(&axis.start, &axis.end))
             .collect();
         forms
-    }
-
-    fn arithmetic(&self, pipeline: &Pipeline, expr: ExprId) -> Option<Linear> {
-        if pipeline[expr].ty != ScalarType::I32 {
-            return None;
-        }
-        let form = |operand| self.linear.get(operand);
-        within_i32(match &pipeline[expr].kind {
-            ExprKind::Constant(value) => Linear::constant(value.as_integer() as i64),
-            ExprKind::Unary(UnaryOp::Negate, a) => form(a)?.scaled(-1),
-            ExprKind::Binary(BinaryOp::Add, a, b) => form(a)?.clone().plus(form(b)?, 1),
-            ExprKind::Binary(BinaryOp::Subtract, a, b) => form(a)?.clone().plus(form(b)?, -1),
-            ExprKind::Binary(BinaryOp::Multiply, a, b) => match form(a)?.as_constant() {
-                Some(scale) => form(b)?.scaled(scale),
-                None => form(a)?.scaled(form(b)?.as_constant()?),
-            },
-            _ => return None,
-        })
     }
 
     /// For each axis, whether two iterations must agree in it for `a` in one to be `b` in the other.
@@ -215,7 +188,7 @@ impl Forms {
         axes_of(form).try_fold(without_axes(form), |sum, (axis, coefficient)| {
             let (first, last) = self.ranges[axis].as_ref()?;
             let end = if coefficient * sign > 0 { last } else { first };
-            within_i32(sum.plus(end, coefficient))
+            sum.plus(end, coefficient).within_i32()
         })
     }
 }

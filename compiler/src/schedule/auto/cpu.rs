@@ -394,7 +394,8 @@ impl Writer<'_, '_> {
         let (facts, update) = (&self.survey[func], &self.survey[func].stages[1]);
         let (Some(across), true) = (
             facts.vector_dimension,
-            self.layout.groups[&host].down.is_some(),
+            // A copy would also read what a `where` skips.
+            self.layout.groups[&host].down.is_some() && !update.has_predicate,
         ) else {
             return;
         };

@@ -4,14 +4,18 @@ use rustc_hash::FxHashMap;
 
 use super::GivenExtents;
 use crate::pipeline::{
-    BinaryOp, Body, BufferId, DomainId, Edge, ExprId, ExprKind, Extent, FuncId, MathFn, Pipeline,
+    BinaryOp, Body, BufferId, DomainId, Edge, ExprId, ExprKind, Extent, FuncId, Param, Pipeline,
     Reduction, Scalar, ScalarType, Source, UnaryOp,
 };
+use crate::range::{Range, integer};
+use crate::scalar::fold;
 
 /// What a param with no default is taken to be.
-const TYPICAL_PARAM: f64 = 16.0;
+const TYPICAL_PARAM: i128 = 16;
+/// What stands for any value of a param: large, but a few times it still fits a coordinate.
+const EXTREME_PARAM: i128 = 1 << 22;
 
-/// Inclusive, and infinite where nothing is known.
+/// A [`Range`] as the cost model measures it, or the fractional offset of a [`Line`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Interval {
     pub low: f64,
@@ -28,6 +32,9 @@ pub(super) struct Line {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Estimate {
+    value: Range,
+    /// The limits in any run, at any point.
+    limits: Range,
     pub range: Interval,
     /// `None` if it follows no one variable.
     pub line: Option<Line>,
@@ -38,34 +45,18 @@ pub(super) struct Estimate {
 }
 
 impl Interval {
-    const EVERYTHING: Self = Self {
-        low: f64::NEG_INFINITY,
-        high: f64::INFINITY,
-    };
+    fn of(range: Range) -> Self {
+        let (low, high) = match range {
+            Range::Integer(least, greatest) => (least as f64, greatest as f64),
+            Range::Float { least, greatest, .. } => (least, greatest),
+        };
+        Self { low, high }
+    }
 
     pub(super) fn point(value: f64) -> Self {
         Self {
             low: value,
             high: value,
-        }
-    }
-
-    /// A type that is wider than 16 bits limits nothing worth storing.
-    fn of_type(ty: ScalarType) -> Self {
-        match ty.bits() {
-            ..=16 if !ty.is_float() => Self::limits(ty),
-            _ if ty.is_unsigned() => Self {
-                low: 0.0,
-                ..Self::EVERYTHING
-            },
-            _ => Self::EVERYTHING,
-        }
-    }
-
-    fn limits(ty: ScalarType) -> Self {
-        Self {
-            low: ty.limits().0 as f64,
-            high: ty.limits().1 as f64,
         }
     }
 
@@ -80,36 +71,8 @@ impl Interval {
         }
     }
 
-    pub(super) fn contains(self, other: Self) -> bool {
-        self.low <= other.low && other.high <= self.high
-    }
-
     fn constant(self) -> Option<f64> {
         (self.low == self.high && self.low.is_finite()).then_some(self.low)
-    }
-
-    /// For a `function` that is monotonic in each argument.
-    fn combine(self, other: Self, function: impl Fn(f64, f64) -> f64) -> Self {
-        let corners = [
-            (self.low, other.low),
-            (self.low, other.high),
-            (self.high, other.low),
-            (self.high, other.high),
-        ];
-        let corner = |(a, b)| {
-            Some(function(a, b))
-                .filter(|value| !value.is_nan())
-                .map_or(Self::EVERYTHING, Self::point)
-        };
-        corners
-            .into_iter()
-            .map(corner)
-            .reduce(Self::union)
-            .unwrap_or(Self::EVERYTHING)
-    }
-
-    fn map(self, function: impl Fn(f64) -> f64) -> Self {
-        self.combine(self, |value, _| function(value))
     }
 
     fn plus(self, other: Self) -> Self {
@@ -140,7 +103,7 @@ impl Line {
     fn times(self, factor: f64) -> Self {
         Self {
             slope: self.slope * factor,
-            offset: self.offset.map(|offset| offset * factor),
+            offset: Interval::point(self.offset.low * factor).union(Interval::point(self.offset.high * factor)),
             ..self
         }
     }
@@ -170,236 +133,181 @@ impl Line {
     }
 }
 
-impl Estimate {
-    fn within(range: Interval) -> Self {
-        Self {
-            range,
-            line: Some(Line::fixed(range)),
-            variables: 0,
-            through_data: 0,
-        }
-    }
-}
-
+#[derive(Clone)]
 pub(super) struct Estimator<'a> {
     pub pipeline: &'a Pipeline,
-    /// `None` while params and extents are taken to be anything.
-    given: Option<GivenExtents<'a>>,
+    given: GivenExtents<'a>,
+    params: Vec<Scalar>,
+    /// The typical limits on each axis of each domain.
+    axes: Vec<Vec<Range>>,
     /// The limits on each element of a func that hold in every run.
-    values: FxHashMap<(Source, usize), Interval>,
+    values: FxHashMap<(Source, usize), Range>,
 }
 
 impl<'a> Estimator<'a> {
     /// `funcs` lists producers first.
     pub(super) fn new(pipeline: &'a Pipeline, given: GivenExtents<'a>, funcs: &[FuncId]) -> Self {
+        let typical = |param: &Param| {
+            let stated = param.default.or(param.range.map(|(_, high)| high));
+            stated.unwrap_or_else(|| nearest(param.ty, TYPICAL_PARAM))
+        };
         let mut estimator = Self {
             pipeline,
-            given: None,
+            given,
+            params: pipeline.params.iter().map(typical).collect(),
+            axes: Vec::new(),
             values: FxHashMap::default(),
         };
-        for &func in funcs {
-            let Body::Definitions(definitions) = &pipeline[func].body else {
-                continue;
-            };
-            let [only] = &definitions[..] else { continue };
-            let everywhere = vec![Interval::EVERYTHING; only.coordinates.len()];
-            let estimates = estimator.all(
-                &pipeline.reachable(only.values.iter().copied()),
-                &everywhere,
-            );
-            for (element, value) in only
-                .values
-                .iter()
-                .enumerate()
-                .filter(|(_, value)| pipeline[**value].ty.is_integer())
-            {
-                estimator
-                    .values
-                    .insert((Source::Func(func), element), estimates[value].range);
-            }
+        for domain in &pipeline.domains {
+            let limits = domain.axes.iter().map(|axis| {
+                let start = estimator.uniform(axis.start);
+                Range::Integer(start, start.max(estimator.uniform(axis.end) - 1))
+            });
+            estimator.axes.push(limits.collect());
         }
-        Self {
-            given: Some(given),
-            ..estimator
+        for &func in funcs {
+            estimator.limit_values(func);
+        }
+        estimator
+    }
+
+    fn limit_values(&mut self, func: FuncId) {
+        let pipeline = self.pipeline;
+        let Body::Definitions(definitions) = &pipeline[func].body else { return };
+        let [only] = &definitions[..] else { return };
+        let mut ranges = FxHashMap::default();
+        for expr in pipeline.reachable(only.values.iter().copied()) {
+            let range = self.range(expr, |operand| ranges[&operand]);
+            ranges.insert(expr, range);
+        }
+        for (element, value) in only.values.iter().enumerate() {
+            if pipeline[*value].ty.is_integer() {
+                self.values.insert((Source::Func(func), element), ranges[value]);
+            }
         }
     }
 
-    /// The value of an expression of constants, params and extents.
-    pub(super) fn uniform(&self, expr: ExprId) -> f64 {
-        let range = self.all(&self.pipeline.reachable([expr]), &[])[&expr].range;
-        Some(range.high)
-            .filter(|value| value.is_finite())
-            .unwrap_or(TYPICAL_PARAM)
+    /// The same with every param as high as it may be, or else as low. Domains stay typical: their
+    /// work grows with them under any schedule.
+    pub(super) fn with_extreme_params(&self, is_high: bool) -> Self {
+        let extreme = |(position, param): (usize, &Param)| {
+            // No two are equal, so that differences are large too.
+            let size = EXTREME_PARAM + position as i128 * EXTREME_PARAM / 4;
+            match param.range {
+                Some((low, high)) => if is_high { high } else { low },
+                None if is_high => nearest(param.ty, size),
+                None if param.ty.is_float() => Scalar::float(param.ty, 1.0 / size as f64),
+                None => nearest(param.ty, -size),
+            }
+        };
+        Self {
+            params: self.pipeline.params.iter().enumerate().map(extreme).collect(),
+            ..self.clone()
+        }
+    }
+
+    /// The value of an integer expression of constants, params and extents.
+    fn uniform(&self, expr: ExprId) -> i128 {
+        let leaf = |kind: &ExprKind| self.leaf(kind).expect("the expression is uniform");
+        self.pipeline.evaluate(expr, leaf).as_integer()
+    }
+
+    fn leaf(&self, kind: &ExprKind) -> Option<Scalar> {
+        match *kind {
+            ExprKind::Param(param) => Some(self.params[param.index()]),
+            ExprKind::Extent(buffer, position) => Some(nearest(ScalarType::I32, self.extent(buffer, position) as i128)),
+            _ => None,
+        }
     }
 
     pub(super) fn extent(&self, buffer: BufferId, position: usize) -> f64 {
         let dimensions = &self.pipeline[buffer].dimensions;
-        let stated = self
-            .given
-            .and_then(|given| given(buffer, position))
-            .or(dimensions[position].estimate);
+        let stated = (self.given)(buffer, position).or(dimensions[position].estimate);
         match (stated, &dimensions[position].extent) {
             (Some(extent), _) => extent.into(),
-            (None, Extent::Equals(expr)) => self.uniform(*expr),
+            (None, Extent::Equals(expr)) => self.uniform(*expr) as f64,
             (None, Extent::Binds(_)) if dimensions.len() == 1 => 65536.0,
             (None, Extent::Binds(_)) if position < 2 => 1024.0,
             (None, Extent::Binds(_)) => 3.0,
         }
     }
 
+    pub(super) fn axis_extent(&self, domain: DomainId, axis: usize) -> f64 {
+        Interval::of(self.axes[domain.index()][axis]).extent()
+    }
+
     /// Estimates each of `exprs`, which lists operands first, while the variables cover `region`.
     pub(super) fn all(&self, exprs: &[ExprId], region: &[Interval]) -> FxHashMap<ExprId, Estimate> {
         let mut estimates = FxHashMap::<ExprId, Estimate>::default();
         for &expr in exprs {
-            let (kind, ty) = (&self.pipeline[expr].kind, self.pipeline[expr].ty);
-            let estimate = match *kind {
-                ExprKind::Variable(position) => Estimate {
-                    line: Some(Line::along(position)),
-                    variables: 1 << position,
-                    ..Estimate::within(region[position])
-                },
-                _ => {
-                    let operands: Vec<Estimate> = kind
-                        .operands()
-                        .iter()
-                        .map(|operand| estimates[operand])
-                        .collect();
-                    self.operation(kind, ty, &operands)
+            let kind = &self.pipeline[expr].kind;
+            let limits = self.range(expr, |operand| estimates[&operand].limits);
+            let value = match *kind {
+                // Bounds inference does not follow a region through these.
+                ExprKind::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, ..) => limits,
+                ExprKind::Variable(position) => {
+                    let Interval { low, high } = region[position];
+                    Range::Integer(low as i128, high.max(low) as i128)
                 }
+                ExprKind::Axis(domain, axis)
+                | ExprKind::Reduce { kind: Reduction::ArgMin(axis) | Reduction::ArgMax(axis), domain, .. } => self.axes[domain.index()][axis],
+                _ => self.leaf(kind).map_or_else(|| self.range(expr, |operand| estimates[&operand].value), Range::of),
             };
-            estimates.insert(expr, estimate);
+            let operands: Vec<Estimate> = kind.operands().iter().map(|operand| estimates[operand]).collect();
+            estimates.insert(expr, Estimate::new(kind, self.pipeline[expr].ty, value, limits, &operands));
         }
         estimates
     }
 
-    fn operation(&self, kind: &ExprKind, ty: ScalarType, operands: &[Estimate]) -> Estimate {
-        let cannot_wrap = ty.is_float()
-            || matches!(
-                kind,
-                ExprKind::Binary(BinaryOp::Min | BinaryOp::Max, ..) | ExprKind::Select { .. }
-            );
-        let exact = self
-            .range(kind, ty, operands)
-            .filter(|&range| cannot_wrap || Interval::limits(ty).contains(range));
-        let range = exact.unwrap_or(Interval::of_type(ty));
-        let variables = operands
-            .iter()
-            .fold(0, |all, operand| all | operand.variables);
-        let is_data = matches!(kind, ExprKind::Read { .. });
-        let through_data = if is_data {
-            variables
-        } else {
-            operands
-                .iter()
-                .fold(0, |all, operand| all | operand.through_data)
+    /// Limits that hold in every run in which those of the operands do.
+    fn range(&self, expr: ExprId, operand: impl Fn(ExprId) -> Range) -> Range {
+        let ty = self.pipeline[expr].ty;
+        let known = match self.pipeline[expr].kind {
+            ExprKind::Read { source, element, .. } => self.values.get(&(source, element)).copied(),
+            ExprKind::Confine { start, size, .. } => {
+                let (first, last) = operand(start).integers();
+                let last = last + (operand(size).integers().1 - 1).max(0);
+                Some(integer::wrap(ty.int_type(), (first, last)).into())
+            }
+            ref kind => self.pipeline.range_of(kind, ty, operand),
         };
+        known.unwrap_or_else(|| Range::of_type(ty))
+    }
+}
+
+/// The value of `ty` that is nearest to `value`.
+fn nearest(ty: ScalarType, value: i128) -> Scalar {
+    if ty.is_float() {
+        Scalar::float(ty, value as f64)
+    } else {
+        fold::saturate(ty, value)
+    }
+}
+
+impl Estimate {
+    fn new(kind: &ExprKind, ty: ScalarType, value: Range, limits: Range, operands: &[Self]) -> Self {
+        let range = Interval::of(value);
+        let union = |bits: fn(&Self) -> u32| operands.iter().fold(0, |all, operand| all | bits(operand));
+        let variables = match kind {
+            ExprKind::Variable(position) => 1 << position,
+            _ => union(|operand| operand.variables),
+        };
+        let through_data = match kind {
+            ExprKind::Read { .. } => variables,
+            _ => union(|operand| operand.through_data),
+        };
+        let may_wrap = !ty.is_float() && value == Range::of_type(ty) && !matches!(kind, ExprKind::Variable(_));
         // What varies within narrow limits, such as `x % 2` or a clamped value, only widens a window.
         let is_narrow = variables == 0 || range.extent() <= 16.0;
-        let line = exact
-            .and_then(|_| line(kind, operands))
-            .or(is_narrow.then(|| Line::fixed(range)));
-        Estimate {
-            range,
-            line,
-            variables,
-            through_data,
-        }
+        let line = line(kind, operands).filter(|_| !may_wrap).or(is_narrow.then(|| Line::fixed(range)));
+        Self { value, limits, range, line, variables, through_data }
     }
 
-    fn range(&self, kind: &ExprKind, ty: ScalarType, operands: &[Estimate]) -> Option<Interval> {
-        let operand = |position: usize| operands[position].range;
-        let axis = |domain: DomainId, position: usize| {
-            let axis = &self.pipeline[domain].axes[position];
-            let start = self.uniform(axis.start);
-            Interval {
-                low: start,
-                high: (self.uniform(axis.end) - 1.0).max(start),
-            }
-        };
-        Some(match *kind {
-            ExprKind::Constant(value) => Interval::point(number(value)),
-            ExprKind::Read {
-                source, element, ..
-            } => *self.values.get(&(source, element))?,
-            ExprKind::Param(_)
-            | ExprKind::Extent(..)
-            | ExprKind::Axis(..)
-            | ExprKind::Reduce { .. }
-                if self.given.is_none() =>
-            {
-                return None;
-            }
-            ExprKind::Param(param) => {
-                let param = &self.pipeline[param];
-                Interval::point(
-                    param
-                        .default
-                        .or(param.range.map(|(_, high)| high))
-                        .map_or(TYPICAL_PARAM, number),
-                )
-            }
-            ExprKind::Extent(buffer, position) => Interval::point(self.extent(buffer, position)),
-            ExprKind::Axis(domain, position) => axis(domain, position),
-            ExprKind::Reduce {
-                kind: Reduction::ArgMin(position) | Reduction::ArgMax(position),
-                domain,
-                ..
-            } => axis(domain, position),
-            ExprKind::Cast(_) if ty.is_float() => operand(0),
-            ExprKind::Cast(_) => operand(0).map(f64::trunc),
-            ExprKind::SaturatingCast(_) if ty.bits() <= 16 => operand(0)
-                .map(|value| value.clamp(Interval::limits(ty).low, Interval::limits(ty).high)),
-            ExprKind::SaturatingCast(_) => operand(0),
-            ExprKind::Unary(UnaryOp::Negate, _) => operand(0).map(|value| -value),
-            ExprKind::Unary(UnaryOp::Abs, _) => {
-                operand(0).map(f64::abs).union(Interval::point(0.0))
-            }
-            ExprKind::Binary(op, ..) => binary_range(op, ty, operand(0), operand(1))?,
-            ExprKind::Select { .. } => operand(1).union(operand(2)),
-            ExprKind::Math(MathFn::Floor | MathFn::Ceil | MathFn::Round | MathFn::Trunc, _) => {
-                operand(0).map(f64::floor).union(operand(0).map(f64::ceil))
-            }
-            ExprKind::Confine { .. } => Interval {
-                low: operand(1).low,
-                high: operand(1).high + operand(2).high - 1.0,
-            },
-            ExprKind::Require { .. } => operand(1),
-            _ => return None,
-        })
+    /// The coordinates from this one to `last`, which follow no line.
+    pub(super) fn through(self, last: Self) -> Self {
+        let value = self.value.union(last.value);
+        Self { value, range: Interval::of(value), line: None, ..self }
     }
-}
-
-fn number(value: Scalar) -> f64 {
-    if value.ty().is_float() {
-        value.as_float()
-    } else {
-        value.as_integer() as f64
-    }
-}
-
-fn binary_range(op: BinaryOp, ty: ScalarType, a: Interval, b: Interval) -> Option<Interval> {
-    let rounded = |value: f64| if ty.is_float() { value } else { value.floor() };
-    Some(match op {
-        BinaryOp::Add => a.combine(b, |a, b| a + b),
-        BinaryOp::Subtract => a.combine(b, |a, b| a - b),
-        BinaryOp::Multiply => a.combine(b, |a, b| a * b),
-        BinaryOp::Divide if b.low > 0.0 || b.high < 0.0 => a.combine(b, |a, b| rounded(a / b)),
-        BinaryOp::Remainder => Interval {
-            low: 0.0,
-            high: (b.high.max(-b.low) - 1.0).max(0.0),
-        },
-        BinaryOp::Min => a.combine(b, f64::min),
-        BinaryOp::Max => a.combine(b, f64::max),
-        BinaryOp::And if b.low >= 0.0 => Interval {
-            low: 0.0,
-            high: b.high,
-        },
-        BinaryOp::ShiftRight => a.combine(Interval::point(b.constant()?), |a, b| {
-            (a / b.exp2()).floor()
-        }),
-        BinaryOp::ShiftLeft => a.combine(Interval::point(b.constant()?), |a, b| a * b.exp2()),
-        _ => return None,
-    })
 }
 
 /// A limit on a coordinate is ignored: it changes a window only at the edges.
@@ -413,6 +321,7 @@ fn line(kind: &ExprKind, operands: &[Estimate]) -> Option<Line> {
     };
     let moving = |position: usize| line(position).filter(|line| line.variable.is_some());
     match kind {
+        ExprKind::Variable(position) => Some(Line::along(*position)),
         ExprKind::Cast(_)
         | ExprKind::SaturatingCast(_)
         | ExprKind::Confine {

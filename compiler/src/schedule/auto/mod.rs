@@ -3,7 +3,8 @@
 //! `survey` estimates each func's region and work. `planner` then places the funcs, consumers
 //! first, each where `cost` says that it adds least. One pass suffices, so time is linear in the
 //! pipeline. `cpu` and `gpu` write the result as an ordinary schedule, whose tails are all guarded
-//! and which regroups no float arithmetic: it works at every size and changes no result.
+//! and which regroups no float arithmetic: it works at every size and changes no result. `safety`
+//! keeps inlined each func whose storage could make a run fail.
 
 mod axes;
 mod cost;
@@ -12,6 +13,7 @@ mod estimate;
 mod gpu;
 mod group;
 mod planner;
+mod safety;
 mod script;
 mod survey;
 mod variation;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::estimate::{Estimate, Estimator, Interval};
-use super::{GivenExtents, cost};
+use super::{GivenExtents, cost, safety};
 use crate::pipeline::{
     Body, BufferId, Definition, DomainId, ExprId, ExprKind, Extent, ExternArgument, ExternStage,
     FuncId, Pipeline, Source, Stride,
@@ -14,6 +14,8 @@ use crate::schedule::analysis::order::{dependency_order, funcs_among};
 
 /// No func with more bytes than this is stored whole.
 const MOST_BYTES: f64 = 1e9;
+/// An extent of at least this, which params have made several times its typical size, has no limit.
+const STRETCHED: f64 = 5e5;
 /// The shortest dimension that is worth vectorizing.
 const SHORTEST_VECTOR: f64 = 4.0;
 
@@ -42,9 +44,6 @@ pub(super) struct FuncFacts {
     pub needs_buffer: bool,
     /// Whether its region has no limit, or holds points at which it may fail.
     pub cannot_be_stored: bool,
-    /// Whether it or a producer has a `require`, and whether one reads an input with no boundary.
-    has_checks: bool,
-    has_edges: bool,
 }
 
 #[derive(Clone, Default)]
@@ -63,6 +62,7 @@ pub(super) struct StageFacts {
     pub is_fold: bool,
     pub is_exact_fold: bool,
     pub needs_host: bool,
+    pub has_predicate: bool,
 }
 
 #[derive(Clone)]
@@ -141,26 +141,26 @@ impl Survey {
         let mut order = dependency_order(&outputs, producers).unwrap_or_default();
         let estimator = Estimator::new(pipeline, given, &order);
         order.reverse();
-        let mut survey = Self {
-            order,
-            funcs: pipeline.func_ids().map(|_| FuncFacts::default()).collect(),
-            dense_dimensions: pipeline
-                .buffer_ids()
-                .map(|buffer| dense_dimension(pipeline, buffer))
-                .collect(),
-        };
-        let mut regions = vec![Vec::new(); pipeline.funcs.len()];
-        for &func in &survey.order {
-            let facts = measure_func(&estimator, func, std::mem::take(&mut regions[func.index()]));
-            for read in facts.stages.iter().flat_map(|stage| &stage.reads) {
-                if let Source::Func(producer) = read.source {
-                    cover(&mut regions[producer.index()], &read.coordinates);
-                }
+        let mut funcs = measure(&estimator, &order);
+        if has_params_in_coordinates(pipeline) {
+            for is_high in [false, true] {
+                limit_stretching(&mut funcs, &estimator, is_high, &order);
             }
-            survey.funcs[func.index()] = facts;
         }
-        survey.find_limits(pipeline);
-        survey
+        for (facts, safety) in funcs.iter_mut().zip(safety::of_funcs(pipeline, &order)) {
+            facts.cannot_be_stored |= safety.must_be_inlined;
+            facts.vector_dimension.take_if(|_| safety.must_be_scalar);
+        }
+        for &func in &order {
+            for handed in funcs_among(&pipeline.extern_arrays(func)) {
+                funcs[handed.index()].needs_buffer = true;
+            }
+        }
+        Self {
+            order,
+            funcs,
+            dense_dimensions: pipeline.buffer_ids().map(|buffer| dense_dimension(pipeline, buffer)).collect(),
+        }
     }
 
     pub(super) fn stage(&self, stage: StageId) -> &StageFacts {
@@ -173,60 +173,53 @@ impl Survey {
             Source::Func(func) => self[func].vector_dimension,
         }
     }
+}
 
-    /// Storing a func computes a whole box of it. That must not fail where the points read do not.
-    fn find_limits(&mut self, pipeline: &Pipeline) {
-        for &func in self.order.iter().rev() {
-            let (mut has_checks, mut has_edges, mut limited) =
-                (self[func].has_checks, false, Vec::new());
-            for read in self[func].stages.iter().flat_map(|stage| &stage.reads) {
-                let Source::Func(producer) = read.source else {
-                    has_edges |= read
-                        .coordinates
-                        .iter()
-                        .any(|coordinate| coordinate.variables != 0);
-                    continue;
-                };
-                (has_checks, has_edges) = (
-                    has_checks || self[producer].has_checks,
-                    has_edges || self[producer].has_edges,
-                );
-                let variables = || {
-                    read.coordinates
-                        .iter()
-                        .map(|coordinate| coordinate.variables)
-                };
-                let is_diagonal = variables().map(u32::count_ones).sum::<u32>()
-                    > variables().fold(0, |all, own| all | own).count_ones();
-                let is_dense = read.coordinates.iter().all(|each| {
-                    each.through_data == 0 && each.line.is_some_and(|line| line.slope.abs() <= 1.0)
-                });
-                let mixes_variables = |stage: &StageFacts| {
-                    stage
-                        .reads
-                        .iter()
-                        .flat_map(|read| &read.coordinates)
-                        .any(|each| each.variables.count_ones() > 1 && each.through_data == 0)
-                };
-                let may_overreach =
-                    self[producer].has_edges && self[producer].stages.iter().any(mixes_variables);
-                if (self[producer].has_checks && (is_diagonal || !is_dense))
-                    || (may_overreach && is_diagonal)
-                {
-                    limited.push(producer);
-                }
-            }
-            limited
-                .into_iter()
-                .for_each(|producer| self.funcs[producer.index()].cannot_be_stored = true);
-            (
-                self.funcs[func.index()].has_checks,
-                self.funcs[func.index()].has_edges,
-            ) = (has_checks, has_edges);
-            for handed in funcs_among(&pipeline.extern_arrays(func)) {
-                self.funcs[handed.index()].needs_buffer = true;
+/// Indexed by func. `order` lists consumers first.
+fn measure(estimator: &Estimator<'_>, order: &[FuncId]) -> Vec<FuncFacts> {
+    let count = estimator.pipeline.funcs.len();
+    let mut funcs = vec![FuncFacts::default(); count];
+    let mut regions = vec![Vec::new(); count];
+    for &func in order {
+        let facts = measure_func(estimator, func, std::mem::take(&mut regions[func.index()]));
+        for read in facts.stages.iter().flat_map(|stage| &stage.reads) {
+            if let Source::Func(producer) = read.source {
+                cover(&mut regions[producer.index()], &read.coordinates);
             }
         }
+        funcs[func.index()] = facts;
+    }
+    funcs
+}
+
+fn has_params_in_coordinates(pipeline: &Pipeline) -> bool {
+    let mut has_param: Vec<bool> = Vec::with_capacity(pipeline.exprs.len());
+    for expr in &pipeline.exprs {
+        let in_operands = expr.kind.operands().iter().any(|operand| has_param[operand.index()]);
+        match expr.kind {
+            ExprKind::Read { .. } if in_operands => return true,
+            ExprKind::Param(_) => has_param.push(true),
+            _ => has_param.push(in_operands),
+        }
+    }
+    false
+}
+
+/// Keeps inlined the funcs whose boxes some params would make far larger than the arrays, as `k`
+/// does in `f(x * k)`.
+fn limit_stretching(funcs: &mut [FuncFacts], typical: &Estimator<'_>, is_high: bool, order: &[FuncId]) {
+    let pipeline = typical.pipeline;
+    let extreme = typical.with_extreme_params(is_high);
+    let growths = pipeline.buffer_ids().flat_map(|buffer| {
+        let growth = |position| extreme.extent(buffer, position) / typical.extent(buffer, position).max(1.0);
+        Vec::from_iter((0..pipeline[buffer].dimensions.len()).map(growth))
+    });
+    let allowed = 4.0 * growths.fold(1.0, f64::max);
+    for (facts, stretched) in funcs.iter_mut().zip(measure(&extreme, order)) {
+        let mut extents = facts.extents.iter().zip(&stretched.extents);
+        let has_no_limit = extents.any(|(&usual, &extent)| extent >= STRETCHED.max(allowed * usual));
+        // A func with updates has a box under any schedule.
+        facts.cannot_be_stored |= has_no_limit && facts.stages.len() == 1;
     }
 }
 
@@ -287,7 +280,6 @@ fn measure_func(estimator: &Estimator<'_>, id: FuncId, mut region: Vec<Interval>
                     id,
                     definition,
                     &mut region,
-                    &mut facts.has_checks,
                 );
                 facts.stages.push(stage);
             }
@@ -327,11 +319,7 @@ fn measure_extern(
         let ExternArgument::Array { source, window, .. } = argument else {
             return None;
         };
-        let coordinate = |(low, high): &(ExprId, ExprId)| Estimate {
-            range: estimates[low].range.union(estimates[high].range),
-            line: None,
-            ..estimates[low]
-        };
+        let coordinate = |(low, high): &(ExprId, ExprId)| estimates[low].through(estimates[high]);
         Some(Read {
             source: *source,
             bytes: 1.0,
@@ -347,16 +335,9 @@ fn measure_extern(
 }
 
 fn axis_extents(estimator: &Estimator<'_>, domain: Option<DomainId>) -> Vec<(String, f64)> {
-    let axes = domain
-        .iter()
-        .flat_map(|&domain| &estimator.pipeline[domain].axes);
-    axes.map(|axis| {
-        (
-            axis.name.text.clone(),
-            (estimator.uniform(axis.end) - estimator.uniform(axis.start)).max(1.0),
-        )
-    })
-    .collect()
+    let Some(domain) = domain else { return Vec::new() };
+    let axes = estimator.pipeline[domain].axes.iter().enumerate();
+    axes.map(|(position, axis)| (axis.name.text.clone(), estimator.axis_extent(domain, position))).collect()
 }
 
 fn measure_definition(
@@ -364,7 +345,6 @@ fn measure_definition(
     func: FuncId,
     definition: &Definition,
     region: &mut Vec<Interval>,
-    has_checks: &mut bool,
 ) -> StageFacts {
     let pipeline = estimator.pipeline;
     let all = pipeline.reachable(definition.parts());
@@ -389,13 +369,14 @@ fn measure_definition(
             .iter()
             .fold(0, |all, coordinate| all | coordinate.through_data),
         is_fold,
+        has_predicate: definition.predicate.is_some(),
         is_exact_fold: is_fold && !pipeline[func].types.iter().any(|ty| ty.is_float()),
         ..StageFacts::default()
     };
     cover(region, &of(&definition.coordinates));
     for (expr, count) in evaluations(estimator, definition, &all, &estimates) {
         let (kind, bytes) = (&pipeline[expr].kind, pipeline[expr].ty.bytes() as f64);
-        *has_checks |= matches!(kind, ExprKind::Require { .. });
+        facts.has_predicate |= matches!(kind, ExprKind::Reduce { predicate: Some(_), .. });
         facts.needs_host |= matches!(kind, ExprKind::Require { .. } | ExprKind::ExternCall(..));
         match kind {
             ExprKind::Read {
