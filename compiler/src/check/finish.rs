@@ -1,5 +1,6 @@
 //! Puts producers before consumers, and drops the expressions that nothing uses.
 
+use super::func::zeros::fill_undefined;
 use super::schedule::{self, Written};
 use super::{Checker, Outcome};
 use crate::pipeline::{
@@ -24,6 +25,9 @@ impl Checker<'_> {
             sort_funcs(&mut self.pipeline, |func| {
                 self.facts.funcs[func.index()].completed
             });
+        }
+        if is_sound {
+            fill_undefined(&mut self.pipeline);
         }
         let parse = |written| schedule::parse(&self.pipeline, written);
         self.pipeline.schedules = schedules.into_iter().map(parse).collect();

@@ -241,9 +241,10 @@ impl Body {
 #[derive(Clone, Debug)]
 pub(crate) struct Definition {
     pub coordinates: Vec<ExprId>,
-    /// Empty for a pure definition that is `undef`. An update's `undef` becomes its predicate.
+    /// Empty for an output's pure definition that is `undef`. An update's `undef` becomes its predicate.
     pub values: Vec<ExprId>,
     pub domain: Option<DomainId>,
+    /// A pure definition has one only to skip points that are written again before they are read.
     pub predicate: Option<ExprId>,
     pub span: Span,
 }

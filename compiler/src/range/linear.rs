@@ -73,7 +73,9 @@ impl<Atom: Copy + Ord> Linear<Atom> {
     /// Refuses a form with a coefficient that has wrapped. A product of two others cannot overflow.
     pub(crate) fn within_i32(self) -> Option<Self> {
         let mut numbers = self.terms.iter().map(|term| term.1).chain([self.constant]);
-        numbers.all(|number| i32::try_from(number).is_ok()).then_some(self)
+        numbers
+            .all(|number| i32::try_from(number).is_ok())
+            .then_some(self)
     }
 
     /// The terms whose atom is `chosen`, and the others with the constant.

@@ -150,8 +150,9 @@ impl Checker<'_> {
         let [mut a, mut b] = [left, right].map(|operand| self.widen_half(operand, span));
         // With no NaN on its right, a `min` or `max` is one instruction.
         if matches!(op, BinaryOp::Min | BinaryOp::Max)
-            && self.range(b).may_be_nan()
+            && self.ty(a).is_float()
             && !self.range(a).may_be_nan()
+            && (self.range(b).may_be_nan() || self.as_constant(a).is_some())
         {
             std::mem::swap(&mut a, &mut b);
         }

@@ -4,6 +4,7 @@ pub(crate) mod boundary;
 pub(crate) mod definition;
 pub(crate) mod undef;
 pub(crate) mod update;
+pub(super) mod zeros;
 
 use super::expr::wrapping::Values;
 use sylvite_verifier::diag::Span;

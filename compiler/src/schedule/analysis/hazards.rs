@@ -6,8 +6,7 @@
 use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Span;
 
-use crate::pipeline::{
-Definition, DomainId, ExprId, ExprKind, FuncId, Pipeline, Source};
+use crate::pipeline::{Definition, DomainId, ExprId, ExprKind, FuncId, Pipeline, Source};
 use crate::range::{self, gcd};
 
 /// Why the iterations of a loop depend on each other.
@@ -113,18 +112,20 @@ impl Forms {
                 ExprKind::Axis(owner, _) if *owner != domain => None,
                 ExprKind::Axis(_, axis) if *axis < free => Some(Linear::atom(Term::Axis(*axis))),
                 ExprKind::Read { source, .. } if *source == Source::Func(func) => None,
-                kind => pipeline.linear_form(expr, |operand| forms.linear.get(&operand)).or_else(|| {
-                    let is_fixed = |operand| {
-                        forms
-                            .linear
-                            .get(operand)
-                            .is_some_and(|form| axes_of(form).next().is_none())
-                    };
-                    kind.operands()
-                        .iter()
-                        .all(is_fixed)
-                        .then(|| Linear::atom(Term::Fixed(representatives[&expr])))
-                }),
+                kind => pipeline
+                    .linear_form(expr, |operand| forms.linear.get(&operand))
+                    .or_else(|| {
+                        let is_fixed = |operand| {
+                            forms
+                                .linear
+                                .get(operand)
+                                .is_some_and(|form| axes_of(form).next().is_none())
+                        };
+                        kind.operands()
+                            .iter()
+                            .all(is_fixed)
+                            .then(|| Linear::atom(Term::Fixed(representatives[&expr])))
+                    }),
             };
             forms.linear.extend(form.map(|form| (expr, form)));
         }

@@ -48,7 +48,9 @@ impl Interval {
     fn of(range: Range) -> Self {
         let (low, high) = match range {
             Range::Integer(least, greatest) => (least as f64, greatest as f64),
-            Range::Float { least, greatest, .. } => (least, greatest),
+            Range::Float {
+                least, greatest, ..
+            } => (least, greatest),
         };
         Self { low, high }
     }
@@ -103,7 +105,8 @@ impl Line {
     fn times(self, factor: f64) -> Self {
         Self {
             slope: self.slope * factor,
-            offset: Interval::point(self.offset.low * factor).union(Interval::point(self.offset.high * factor)),
+            offset: Interval::point(self.offset.low * factor)
+                .union(Interval::point(self.offset.high * factor)),
             ..self
         }
     }
@@ -173,7 +176,9 @@ impl<'a> Estimator<'a> {
 
     fn limit_values(&mut self, func: FuncId) {
         let pipeline = self.pipeline;
-        let Body::Definitions(definitions) = &pipeline[func].body else { return };
+        let Body::Definitions(definitions) = &pipeline[func].body else {
+            return;
+        };
         let [only] = &definitions[..] else { return };
         let mut ranges = FxHashMap::default();
         for expr in pipeline.reachable(only.values.iter().copied()) {
@@ -182,7 +187,8 @@ impl<'a> Estimator<'a> {
         }
         for (element, value) in only.values.iter().enumerate() {
             if pipeline[*value].ty.is_integer() {
-                self.values.insert((Source::Func(func), element), ranges[value]);
+                self.values
+                    .insert((Source::Func(func), element), ranges[value]);
             }
         }
     }
@@ -194,14 +200,26 @@ impl<'a> Estimator<'a> {
             // No two are equal, so that differences are large too.
             let size = EXTREME_PARAM + position as i128 * EXTREME_PARAM / 4;
             match param.range {
-                Some((low, high)) => if is_high { high } else { low },
+                Some((low, high)) => {
+                    if is_high {
+                        high
+                    } else {
+                        low
+                    }
+                }
                 None if is_high => nearest(param.ty, size),
                 None if param.ty.is_float() => Scalar::float(param.ty, 1.0 / size as f64),
                 None => nearest(param.ty, -size),
             }
         };
         Self {
-            params: self.pipeline.params.iter().enumerate().map(extreme).collect(),
+            params: self
+                .pipeline
+                .params
+                .iter()
+                .enumerate()
+                .map(extreme)
+                .collect(),
             ..self.clone()
         }
     }
@@ -215,7 +233,10 @@ impl<'a> Estimator<'a> {
     fn leaf(&self, kind: &ExprKind) -> Option<Scalar> {
         match *kind {
             ExprKind::Param(param) => Some(self.params[param.index()]),
-            ExprKind::Extent(buffer, position) => Some(nearest(ScalarType::I32, self.extent(buffer, position) as i128)),
+            ExprKind::Extent(buffer, position) => Some(nearest(
+                ScalarType::I32,
+                self.extent(buffer, position) as i128,
+            )),
             _ => None,
         }
     }
@@ -250,11 +271,25 @@ impl<'a> Estimator<'a> {
                     Range::Integer(low as i128, high.max(low) as i128)
                 }
                 ExprKind::Axis(domain, axis)
-                | ExprKind::Reduce { kind: Reduction::ArgMin(axis) | Reduction::ArgMax(axis), domain, .. } => self.axes[domain.index()][axis],
-                _ => self.leaf(kind).map_or_else(|| self.range(expr, |operand| estimates[&operand].value), Range::of),
+                | ExprKind::Reduce {
+                    kind: Reduction::ArgMin(axis) | Reduction::ArgMax(axis),
+                    domain,
+                    ..
+                } => self.axes[domain.index()][axis],
+                _ => self.leaf(kind).map_or_else(
+                    || self.range(expr, |operand| estimates[&operand].value),
+                    Range::of,
+                ),
             };
-            let operands: Vec<Estimate> = kind.operands().iter().map(|operand| estimates[operand]).collect();
-            estimates.insert(expr, Estimate::new(kind, self.pipeline[expr].ty, value, limits, &operands));
+            let operands: Vec<Estimate> = kind
+                .operands()
+                .iter()
+                .map(|operand| estimates[operand])
+                .collect();
+            estimates.insert(
+                expr,
+                Estimate::new(kind, self.pipeline[expr].ty, value, limits, &operands),
+            );
         }
         estimates
     }
@@ -263,7 +298,9 @@ impl<'a> Estimator<'a> {
     fn range(&self, expr: ExprId, operand: impl Fn(ExprId) -> Range) -> Range {
         let ty = self.pipeline[expr].ty;
         let known = match self.pipeline[expr].kind {
-            ExprKind::Read { source, element, .. } => self.values.get(&(source, element)).copied(),
+            ExprKind::Read {
+                source, element, ..
+            } => self.values.get(&(source, element)).copied(),
             ExprKind::Confine { start, size, .. } => {
                 let (first, last) = operand(start).integers();
                 let last = last + (operand(size).integers().1 - 1).max(0);
@@ -285,9 +322,16 @@ fn nearest(ty: ScalarType, value: i128) -> Scalar {
 }
 
 impl Estimate {
-    fn new(kind: &ExprKind, ty: ScalarType, value: Range, limits: Range, operands: &[Self]) -> Self {
+    fn new(
+        kind: &ExprKind,
+        ty: ScalarType,
+        value: Range,
+        limits: Range,
+        operands: &[Self],
+    ) -> Self {
         let range = Interval::of(value);
-        let union = |bits: fn(&Self) -> u32| operands.iter().fold(0, |all, operand| all | bits(operand));
+        let union =
+            |bits: fn(&Self) -> u32| operands.iter().fold(0, |all, operand| all | bits(operand));
         let variables = match kind {
             ExprKind::Variable(position) => 1 << position,
             _ => union(|operand| operand.variables),
@@ -296,17 +340,32 @@ impl Estimate {
             ExprKind::Read { .. } => variables,
             _ => union(|operand| operand.through_data),
         };
-        let may_wrap = !ty.is_float() && value == Range::of_type(ty) && !matches!(kind, ExprKind::Variable(_));
+        let may_wrap =
+            !ty.is_float() && value == Range::of_type(ty) && !matches!(kind, ExprKind::Variable(_));
         // What varies within narrow limits, such as `x % 2` or a clamped value, only widens a window.
         let is_narrow = variables == 0 || range.extent() <= 16.0;
-        let line = line(kind, operands).filter(|_| !may_wrap).or(is_narrow.then(|| Line::fixed(range)));
-        Self { value, limits, range, line, variables, through_data }
+        let line = line(kind, operands)
+            .filter(|_| !may_wrap)
+            .or(is_narrow.then(|| Line::fixed(range)));
+        Self {
+            value,
+            limits,
+            range,
+            line,
+            variables,
+            through_data,
+        }
     }
 
     /// The coordinates from this one to `last`, which follow no line.
     pub(super) fn through(self, last: Self) -> Self {
         let value = self.value.union(last.value);
-        Self { value, range: Interval::of(value), line: None, ..self }
+        Self {
+            value,
+            range: Interval::of(value),
+            line: None,
+            ..self
+        }
     }
 }
 

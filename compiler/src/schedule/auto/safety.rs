@@ -167,7 +167,9 @@ impl Analysis<'_> {
     /// The risks of reading `source`.
     fn risks_of(&self, source: Source) -> Risks {
         match source {
-            Source::Func(func) if self.pipeline[func].outputs.is_empty() => self.risks[func.index()],
+            Source::Func(func) if self.pipeline[func].outputs.is_empty() => {
+                self.risks[func.index()]
+            }
             _ => Risks {
                 has_edges: true,
                 needs_limits: true,
@@ -179,12 +181,19 @@ impl Analysis<'_> {
     fn find_risks(&mut self, func: FuncId) {
         let pipeline = self.pipeline;
         let mut risks = Risks::default();
-        for expr in pipeline.stages(func).flat_map(|stage| pipeline.stage_exprs(stage)) {
+        for expr in pipeline
+            .stages(func)
+            .flat_map(|stage| pipeline.stage_exprs(stage))
+        {
             self.exprs[expr.index()] = self.dependence(expr);
             match &pipeline[expr].kind {
                 ExprKind::Require { condition, .. } => risks.fails |= self.varies(*condition),
                 ExprKind::ExternCall(..) => risks.calls_extern |= self.varies(expr),
-                ExprKind::Read { source, coordinates, .. } if *source != Source::Func(func) => {
+                ExprKind::Read {
+                    source,
+                    coordinates,
+                    ..
+                } if *source != Source::Func(func) => {
                     let read = self.risks_of(*source);
                     let followed = |each: &ExprId| self.exprs[each.index()].follows.count_ones();
                     let most = coordinates.iter().map(followed).max().unwrap_or(0);
@@ -218,7 +227,11 @@ impl Analysis<'_> {
         for expr in pipeline.stage_exprs(stage).into_iter().rev() {
             let is_wanted = wanted.remove(&expr);
             match &pipeline[expr].kind {
-                ExprKind::Read { source, coordinates, .. } => {
+                ExprKind::Read {
+                    source,
+                    coordinates,
+                    ..
+                } => {
                     let read = self.risks_of(*source);
                     if read.needs_limits || is_wanted && read.is_index {
                         wanted.extend(coordinates);
@@ -228,7 +241,9 @@ impl Analysis<'_> {
                     }
                 }
                 _ if !is_wanted || self.is_confined(expr) => {}
-                ExprKind::Select { then, otherwise, .. } => wanted.extend([then, otherwise]),
+                ExprKind::Select {
+                    then, otherwise, ..
+                } => wanted.extend([then, otherwise]),
                 kind => wanted.extend(kind.operands()),
             }
         }
@@ -240,10 +255,18 @@ impl Analysis<'_> {
         let pipeline = self.pipeline;
         let all = pipeline.stage_exprs(stage);
         let mut reads: BTreeMap<FuncId, Vec<&[ExprId]>> = BTreeMap::new();
-        let mut predicates = Vec::from_iter(pipeline.definition(stage).and_then(|update| update.predicate));
+        let mut predicates = Vec::from_iter(
+            pipeline
+                .definition(stage)
+                .and_then(|update| update.predicate),
+        );
         for &expr in &all {
             match &pipeline[expr].kind {
-                ExprKind::Read { source: Source::Func(func), coordinates, .. } if *func != stage.func => {
+                ExprKind::Read {
+                    source: Source::Func(func),
+                    coordinates,
+                    ..
+                } if *func != stage.func => {
                     reads.entry(*func).or_default().push(coordinates);
                 }
                 ExprKind::Reduce { predicate, .. } => predicates.extend(predicate),
@@ -259,7 +282,9 @@ impl Analysis<'_> {
             return Vec::new();
         }
         let forms = Forms::new(self, &all);
-        let mut conditions = predicates.iter().flat_map(|&predicate| pipeline.conjuncts(predicate));
+        let mut conditions = predicates
+            .iter()
+            .flat_map(|&predicate| pipeline.conjuncts(predicate));
         let allowed = match conditions.any(|condition| forms.compares_sums(condition)) {
             true => Coverage::Trimmed,
             false if predicates.is_empty() => own,
@@ -268,7 +293,11 @@ impl Analysis<'_> {
         let of_reads = |(func, reads): (FuncId, Vec<&[ExprId]>)| {
             let follows = |coordinate: &ExprId| !self.is_confined(*coordinate);
             let is_free = reads.iter().copied().flatten().any(follows);
-            let allowed = if is_free { allowed } else { allowed.max(Coverage::Sparse) };
+            let allowed = if is_free {
+                allowed
+            } else {
+                allowed.max(Coverage::Sparse)
+            };
             (func, allowed.min(forms.coverage(&reads)))
         };
         reads.into_iter().map(of_reads).collect()
@@ -309,7 +338,9 @@ impl<'a> Forms<'a> {
     fn compares_sums(&self, condition: ExprId) -> bool {
         let pipeline = self.analysis.pipeline;
         match pipeline[condition].kind {
-            ExprKind::Binary(op, a, b) if op.is_comparison() && pipeline[a].ty == ScalarType::I32 => {
+            ExprKind::Binary(op, a, b)
+                if op.is_comparison() && pipeline[a].ty == ScalarType::I32 =>
+            {
                 self.linear.contains_key(&a) && self.linear.contains_key(&b)
             }
             _ => false,
@@ -321,9 +352,15 @@ impl<'a> Forms<'a> {
         let analysis = self.analysis;
         while !self.linear.contains_key(&expr) {
             expr = match analysis.pipeline[expr].kind {
-                ExprKind::Confine { edge: Edge::Clamp, coordinate, .. } => coordinate,
+                ExprKind::Confine {
+                    edge: Edge::Clamp,
+                    coordinate,
+                    ..
+                } => coordinate,
                 ExprKind::Binary(BinaryOp::Divide, a, b) if !analysis.varies(b) => a,
-                _ => analysis.limited(expr, BinaryOp::Min).or(analysis.limited(expr, BinaryOp::Max))?,
+                _ => analysis
+                    .limited(expr, BinaryOp::Min)
+                    .or(analysis.limited(expr, BinaryOp::Max))?,
             };
         }
         self.linear.get(&expr)
@@ -335,18 +372,28 @@ impl<'a> Forms<'a> {
         let mut stencils: BTreeMap<Vec<&[(Atom, i64)]>, BTreeSet<Vec<i64>>> = BTreeMap::new();
         let mut is_plain = true;
         for coordinates in reads {
-            let forms = coordinates.iter().map(|&coordinate| self.within(coordinate));
+            let forms = coordinates
+                .iter()
+                .map(|&coordinate| self.within(coordinate));
             let Some(forms) = forms.collect::<Option<Vec<_>>>() else {
                 return Coverage::Sparse;
             };
-            is_plain &= coordinates.iter().all(|each| self.linear.contains_key(each));
+            is_plain &= coordinates
+                .iter()
+                .all(|each| self.linear.contains_key(each));
             let terms = forms.iter().map(|form| &form.terms[..]).collect();
             let offsets = forms.iter().map(|form| form.constant).collect();
             stencils.entry(terms).or_default().insert(offsets);
         }
         let is_one_box = stencils.len() == 1 && (is_plain || reads.len() == 1);
-        let best = if is_one_box { Coverage::Whole } else { Coverage::Dense };
-        let each = stencils.iter().map(|(terms, offsets)| self.stencil_coverage(terms, offsets));
+        let best = if is_one_box {
+            Coverage::Whole
+        } else {
+            Coverage::Dense
+        };
+        let each = stencils
+            .iter()
+            .map(|(terms, offsets)| self.stencil_coverage(terms, offsets));
         each.fold(best, Coverage::min)
     }
 
@@ -358,7 +405,11 @@ impl<'a> Forms<'a> {
             box_size = box_size.saturating_mul(steps.len());
             // The length of the run that the terms so far cover.
             let mut run = steps.len() as i64;
-            if steps.last().zip(steps.first()).is_none_or(|(last, first)| last - first >= run) {
+            if steps
+                .last()
+                .zip(steps.first())
+                .is_none_or(|(last, first)| last - first >= run)
+            {
                 return Coverage::Sparse;
             }
             let mut moving = terms.to_vec();
@@ -371,12 +422,18 @@ impl<'a> Forms<'a> {
                 run = run.saturating_add(coefficient.abs() * (self.least_extent(atom) - 1));
             }
         }
-        if box_size == offsets.len() { Coverage::Whole } else { Coverage::Dense }
+        if box_size == offsets.len() {
+            Coverage::Whole
+        } else {
+            Coverage::Dense
+        }
     }
 
     fn least_extent(&self, atom: Atom) -> i64 {
         let pipeline = self.analysis.pipeline;
-        let Atom::Axis(domain, axis) = atom else { return 1 };
+        let Atom::Axis(domain, axis) = atom else {
+            return 1;
+        };
         let axis = &pipeline[domain].axes[axis];
         let limits = pipeline.integer(axis.start).zip(pipeline.integer(axis.end));
         limits.map_or(1, |(start, end)| (end - start).max(1) as i64)

@@ -159,7 +159,10 @@ impl Survey {
         Self {
             order,
             funcs,
-            dense_dimensions: pipeline.buffer_ids().map(|buffer| dense_dimension(pipeline, buffer)).collect(),
+            dense_dimensions: pipeline
+                .buffer_ids()
+                .map(|buffer| dense_dimension(pipeline, buffer))
+                .collect(),
         }
     }
 
@@ -195,7 +198,11 @@ fn measure(estimator: &Estimator<'_>, order: &[FuncId]) -> Vec<FuncFacts> {
 fn has_params_in_coordinates(pipeline: &Pipeline) -> bool {
     let mut has_param: Vec<bool> = Vec::with_capacity(pipeline.exprs.len());
     for expr in &pipeline.exprs {
-        let in_operands = expr.kind.operands().iter().any(|operand| has_param[operand.index()]);
+        let in_operands = expr
+            .kind
+            .operands()
+            .iter()
+            .any(|operand| has_param[operand.index()]);
         match expr.kind {
             ExprKind::Read { .. } if in_operands => return true,
             ExprKind::Param(_) => has_param.push(true),
@@ -207,17 +214,24 @@ fn has_params_in_coordinates(pipeline: &Pipeline) -> bool {
 
 /// Keeps inlined the funcs whose boxes some params would make far larger than the arrays, as `k`
 /// does in `f(x * k)`.
-fn limit_stretching(funcs: &mut [FuncFacts], typical: &Estimator<'_>, is_high: bool, order: &[FuncId]) {
+fn limit_stretching(
+    funcs: &mut [FuncFacts],
+    typical: &Estimator<'_>,
+    is_high: bool,
+    order: &[FuncId],
+) {
     let pipeline = typical.pipeline;
     let extreme = typical.with_extreme_params(is_high);
     let growths = pipeline.buffer_ids().flat_map(|buffer| {
-        let growth = |position| extreme.extent(buffer, position) / typical.extent(buffer, position).max(1.0);
+        let growth =
+            |position| extreme.extent(buffer, position) / typical.extent(buffer, position).max(1.0);
         Vec::from_iter((0..pipeline[buffer].dimensions.len()).map(growth))
     });
     let allowed = 4.0 * growths.fold(1.0, f64::max);
     for (facts, stretched) in funcs.iter_mut().zip(measure(&extreme, order)) {
         let mut extents = facts.extents.iter().zip(&stretched.extents);
-        let has_no_limit = extents.any(|(&usual, &extent)| extent >= STRETCHED.max(allowed * usual));
+        let has_no_limit =
+            extents.any(|(&usual, &extent)| extent >= STRETCHED.max(allowed * usual));
         // A func with updates has a box under any schedule.
         facts.cannot_be_stored |= has_no_limit && facts.stages.len() == 1;
     }
@@ -275,12 +289,7 @@ fn measure_func(estimator: &Estimator<'_>, id: FuncId, mut region: Vec<Interval>
         // Later stages can widen the region that earlier ones must cover.
         Body::Definitions(definitions) => {
             for definition in definitions.iter().rev() {
-                let stage = measure_definition(
-                    estimator,
-                    id,
-                    definition,
-                    &mut region,
-                );
+                let stage = measure_definition(estimator, id, definition, &mut region);
                 facts.stages.push(stage);
             }
             facts.stages.reverse();
@@ -335,9 +344,17 @@ fn measure_extern(
 }
 
 fn axis_extents(estimator: &Estimator<'_>, domain: Option<DomainId>) -> Vec<(String, f64)> {
-    let Some(domain) = domain else { return Vec::new() };
+    let Some(domain) = domain else {
+        return Vec::new();
+    };
     let axes = estimator.pipeline[domain].axes.iter().enumerate();
-    axes.map(|(position, axis)| (axis.name.text.clone(), estimator.axis_extent(domain, position))).collect()
+    axes.map(|(position, axis)| {
+        (
+            axis.name.text.clone(),
+            estimator.axis_extent(domain, position),
+        )
+    })
+    .collect()
 }
 
 fn measure_definition(
@@ -376,7 +393,13 @@ fn measure_definition(
     cover(region, &of(&definition.coordinates));
     for (expr, count) in evaluations(estimator, definition, &all, &estimates) {
         let (kind, bytes) = (&pipeline[expr].kind, pipeline[expr].ty.bytes() as f64);
-        facts.has_predicate |= matches!(kind, ExprKind::Reduce { predicate: Some(_), .. });
+        facts.has_predicate |= matches!(
+            kind,
+            ExprKind::Reduce {
+                predicate: Some(_),
+                ..
+            }
+        );
         facts.needs_host |= matches!(kind, ExprKind::Require { .. } | ExprKind::ExternCall(..));
         match kind {
             ExprKind::Read {

@@ -126,6 +126,14 @@ sylvite_verifier::diagnostics! {
         wrong (stencil!("out.specialize_fail(\"too narrow\")"))
         right (stencil!("out.specialize(width > 7); out.specialize_fail(\"too narrow\")"))
 
+    /// There is a limit, far above real use, on how deeply specializations nest.
+    error S0130 SpecializeTooDeep { limit: usize, at: Span }
+        message "specializations are nested more than {limit} deep"
+        at at
+        help "join the conditions with `&&`, or make each a statement of its own"
+        wrong (stencil!("fn nest(s, n) = if n > 0 { nest(s.specialize(width > 99 - n), n - 1) }; nest(out, 70)"))
+        right (stencil!("out.specialize(width > 9 && height > 9)"))
+
     /// `in` takes the consumers that are to read the wrapper, or no arguments for all of them.
     error S0119 WrapperListEmpty { source: String, consumers: String, at: Span }
         message "the list of consumers of `{source}` is empty"

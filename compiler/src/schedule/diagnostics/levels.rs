@@ -179,6 +179,15 @@ sylvite_verifier::diagnostics! {
         wrong (argmin!("best.compute_root().debug_to_file(\"best.npy\")"))
         right (argmin!("best.compute_root()"))
 
+    /// Each dump replaces its file, so a second func would destroy the first one's.
+    error S0430 DumpShared { path: String, at: Span, earlier: Span }
+        message "another func is already dumped to `{path}`"
+        at at
+        label earlier "it is dumped here"
+        help "give each func a file of its own"
+        wrong (pair!("for f in [low, high] { f.compute_root().debug_to_file(\"f.npy\") }"))
+        right (pair!("low.compute_root().debug_to_file(\"low.npy\")"))
+
     /// Everything inside a GPU loop runs on the device.
     error S0418 HostInKernel { func: String, advice: String, at: Span, pinned: Option<Span>, kernel: Option<Span> }
         message "`{func}` is pinned to the host, but is computed inside a GPU loop"

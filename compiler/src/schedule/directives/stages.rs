@@ -6,10 +6,13 @@ use crate::pipeline::{ExprId, Name};
 use crate::schedule::StageId;
 use crate::schedule::diagnostics::{
     NeedsUpdate, SharingSameFunc, SharingSpecialized, SpecializeAfterFail, SpecializeFailAlone,
-    UpdateUnknown,
+    SpecializeTooDeep, UpdateUnknown,
 };
 use crate::schedule::stage::{Branch, Sharing, Stage};
 use crate::schedule::state::{Outcome, Scheduler, Subject, refuse};
+
+/// Stages are copied and walked by recursion over their specializations.
+const DEEPEST_SPECIALIZATION: usize = 64;
 
 impl Scheduler<'_> {
     pub(super) fn update(
@@ -50,6 +53,12 @@ impl Scheduler<'_> {
         step: &Step,
     ) -> Outcome<Subject> {
         let (id, branches) = self.stage_of(subject, step)?;
+        if branches.len() == DEEPEST_SPECIALIZATION {
+            return refuse(SpecializeTooDeep {
+                limit: DEEPEST_SPECIALIZATION,
+                at: step.span,
+            });
+        }
         let branch = self.edit(id, branches, step, |editor| editor.branch(condition))?;
         self.touch(id, step);
         Ok(Subject::Stage(id, [branches, &[branch]].concat()))

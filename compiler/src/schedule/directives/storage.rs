@@ -6,7 +6,7 @@ use super::distinct;
 use crate::pipeline::directive::{Constant, Integer, LoopLevel, Step, Text};
 use crate::pipeline::{FuncId, Name, ScalarType};
 use crate::schedule::diagnostics::{
-    DimensionUnknown, DumpFormat, DumpType, ExternInlined, OutputLevel, OutputMemoized,
+    DimensionUnknown, DumpFormat, DumpShared, DumpType, ExternInlined, OutputLevel, OutputMemoized,
     OutputStorage,
 };
 use crate::schedule::state::{FuncState, Outcome, Placement, Scheduler, Site, refuse};
@@ -229,15 +229,17 @@ impl FuncEditor<'_, '_> {
                 at: self.step.span,
             });
         }
-        let mut dumps = self.scheduler.funcs.iter().flat_map(|other| &other.dump);
-        let same_file = dumps.find(|dump| dump.0 == path).map(|dump| dump.1);
-        self.set(|state, span| {
-            state
-                .dump
-                .replace((path, span))
-                .map(|dump| dump.1)
-                .or(same_file)
-        })
+        let others = self
+            .scheduler
+            .pipeline
+            .func_ids()
+            .filter(|&other| other != self.func);
+        let mut dumps = others.filter_map(|other| self.scheduler.state(other).dump.as_ref());
+        if let Some(&(_, earlier)) = dumps.find(|dump| dump.0 == path) {
+            let at = written.span;
+            return refuse(DumpShared { path, at, earlier });
+        }
+        self.set(|state, span| Some(state.dump.replace((path, span))?.1))
     }
 }
 

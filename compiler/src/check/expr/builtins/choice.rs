@@ -219,8 +219,14 @@ impl<'a> Checker<'a> {
             return Ok(best.unwrap_or(Value::Nothing));
         }
         let exprs = self.operands_in(Class::Ordered, items, &call.what(), call.span)?;
-        // To limit a value by a constant is to saturate it.
-        if exprs.iter().any(|&expr| self.as_constant(expr).is_some()) {
+        // To limit a value by a constant or a param is to saturate it.
+        let is_limit = |&expr: &ExprId| {
+            matches!(
+                self.pipeline[expr].kind,
+                ExprKind::Constant(_) | ExprKind::Param(_)
+            )
+        };
+        if exprs.iter().any(is_limit) {
             exprs.iter().for_each(|&expr| self.need_exact(expr));
         }
         Ok(Value::Expr(
