@@ -6,7 +6,9 @@ mod files;
 pub mod lit;
 mod process;
 mod sarif;
+mod splice;
 mod tool_output;
 pub mod triage;
 #[doc(hidden)]
 pub mod verify;
+mod warning;

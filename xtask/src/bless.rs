@@ -1,4 +1,4 @@
-//! `cargo xtask bless`: rewrites annotations to say what the compiler says now.
+//! `cargo xtask bless`: rewrites annotations and directives to say what the compiler says now.
 
 use anyhow::{Result, ensure};
 

@@ -7,7 +7,6 @@ use memchr::memmem;
 use super::directive::Kind;
 use super::event::{Event, Fault, Outcome};
 use super::expression::Unavailable;
-use super::nearest;
 use super::options::Options;
 use super::pattern::Definition;
 use super::posix::{Captures, Haystack, Searcher, TooCostly};
@@ -33,6 +32,13 @@ pub(super) struct Substituted {
     folded: Option<Vec<Vec<u8>>>,
 }
 
+impl Substituted {
+    /// As they are looked for: in lower case when case is ignored.
+    pub fn sought(&self) -> &[Vec<u8>] {
+        self.folded.as_ref().unwrap_or(&self.exact)
+    }
+}
+
 /// A directive that is ready to search.
 pub(super) struct Attempt<'a, 's> {
     directive: &'a Directive<'a>,
@@ -43,11 +49,10 @@ pub(super) struct Attempt<'a, 's> {
 
 impl<'a: 's, 's> Attempt<'a, 's> {
     pub fn new(directive: &'a Directive<'a>, substituted: &'s Substituted) -> Self {
-        let values = substituted.folded.as_ref().unwrap_or(&substituted.exact);
         Self {
             directive,
             substituted,
-            searcher: Searcher::new(&directive.pattern.regex, values),
+            searcher: Searcher::new(&directive.pattern.regex, substituted.sought()),
             repetition: 1,
         }
     }
@@ -86,6 +91,21 @@ impl Match {
 }
 
 impl<'a> Session<'a> {
+    pub fn new(
+        options: &'a Options,
+        names: &'a Names<'a>,
+        input: Haystack<'a>,
+        values: Values<'a>,
+    ) -> Self {
+        Self {
+            options,
+            names,
+            input,
+            values,
+            events: Vec::new(),
+        }
+    }
+
     /// Works out the substitutions, or says why some have no value.
     pub fn try_substitute(
         &mut self,
@@ -248,15 +268,9 @@ impl<'a> Session<'a> {
             return Ok(found);
         }
         let directive = attempt.directive;
-        let nearest = nearest::find(
-            &directive.pattern,
-            &attempt.substituted.exact,
-            self.input.exact,
-            range.clone(),
-        );
         let literal_would_match = self.find_as_plain_text(directive, range.clone()).is_some();
-        let event = self.record(attempt, Outcome::Missing, range);
-        (event.nearest, event.literal_would_match) = (nearest, literal_would_match);
+        self.record(attempt, Outcome::Missing, range)
+            .literal_would_match = literal_would_match;
         Err(Failed)
     }
 

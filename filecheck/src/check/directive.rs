@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 
 use super::text::{Parsed, Problem, eat, eat_while, fail, lossy};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     /// `CHECK:`, or `CHECK-COUNT-n:` when the count is above one.
     Plain(u32),
@@ -29,6 +29,11 @@ pub(super) const SUFFIXES: [(&str, Kind); 6] = [
 ];
 
 impl Kind {
+    /// Whether its line is fixed by the match before it.
+    pub fn follows(self) -> bool {
+        matches!(self, Self::Next | Self::Same | Self::Empty)
+    }
+
     /// The suffix without its hyphen or count.
     pub fn suffix(self) -> Option<&'static str> {
         match self {
@@ -51,12 +56,22 @@ pub(super) struct Head<'a> {
 }
 
 impl Head<'_> {
+    /// How it is written, with its colon.
+    pub fn spelling(self) -> String {
+        let modifier = if self.literal { "{LITERAL}" } else { "" };
+        match self.kind {
+            Kind::Plain(count @ 2..) => format!("{self}-{count}{modifier}:"),
+            _ => format!("{self}{modifier}:"),
+        }
+    }
+
     /// How to write this directive so that its pattern is plain text.
     pub fn as_literal(self) -> String {
-        match self.kind {
-            Kind::Plain(count @ 2..) => format!("{self}-{count}{{LITERAL}}:"),
-            _ => format!("{self}{{LITERAL}}:"),
+        Self {
+            literal: true,
+            ..self
         }
+        .spelling()
     }
 }
 

@@ -13,6 +13,7 @@ const EXAMPLES: &str = "\
 Examples:
   mlir-opt --canonicalize test.mlir | sylvite-filecheck test.mlir
   sylvite-filecheck test.c --input-file test.s --check-prefixes=CHECK,X86 -DWIDTH=32
+  opt -S -passes=gvn test.ll | sylvite-filecheck --bless test.ll
   tool | sylvite-filecheck test.txt --strict --implicit-check-not=warning:
 
 Flags take one dash or two, FILECHECK_OPTS adds more, and @FILE reads them from a file.
@@ -67,7 +68,7 @@ pub(super) enum DumpFilter {
 }
 
 /// Checks that the input holds the patterns written in a check file, as LLVM's FileCheck does
-#[derive(Debug, Default, Parser)]
+#[derive(Clone, Debug, Default, Parser)]
 #[command(name = "sylvite-filecheck", version, after_help = EXAMPLES, args_override_self = true)]
 pub(super) struct Options {
     /// The file with the CHECK directives
@@ -77,13 +78,11 @@ pub(super) struct Options {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub input_file: Option<PathBuf>,
     /// The prefixes of the directives, separated by commas [default: CHECK]
-    #[arg(
-        long,
-        visible_alias = "check-prefix",
-        value_name = "PREFIXES",
-        value_delimiter = ','
-    )]
-    pub check_prefixes: Vec<String>,
+    #[arg(long, value_name = "PREFIXES", value_delimiter = ',')]
+    check_prefixes: Vec<String>,
+    /// One more prefix of the directives
+    #[arg(long, value_name = "PREFIX")]
+    check_prefix: Vec<String>,
     /// The prefixes that start a comment [default: COM,RUN]
     #[arg(long, value_name = "PREFIXES", value_delimiter = ',')]
     pub comment_prefixes: Vec<String>,
@@ -114,6 +113,15 @@ pub(super) struct Options {
     /// Let the matches of a CHECK-DAG group overlap
     #[arg(long)]
     pub allow_deprecated_dag_overlap: bool,
+    /// Write or repair the directives of the check file, so that the input passes
+    #[arg(long)]
+    pub bless: bool,
+    /// After a failure, show every mismatch as one diff of the check file
+    #[arg(long)]
+    pub diff: bool,
+    /// Check nothing, and save the arguments and the input in this folder
+    #[arg(long, value_name = "FOLDER", hide = true)]
+    pub record: Option<PathBuf>,
     /// Make warnings, such as a directive that checks nothing, errors
     #[arg(long)]
     pub strict: bool,
@@ -204,7 +212,11 @@ impl Options {
             .iter()
             .copied()
             .min()
-            .unwrap_or(DumpWhen::Fail)
+            .unwrap_or(if self.diff {
+                DumpWhen::Never
+            } else {
+                DumpWhen::Fail
+            })
     }
 
     pub fn dump_filter(&self) -> DumpFilter {
@@ -233,13 +245,20 @@ impl Options {
         self.strict_whitespace && self.match_full_lines
     }
 
+    pub fn names_prefixes(&self) -> bool {
+        !self.check_prefix.is_empty() || !self.check_prefixes.is_empty()
+    }
+
     pub fn prefixes(&self) -> Prefixes {
         let or_default = |given: &[String], default: &[&str]| match given {
             [] => default.iter().map(|&prefix| prefix.to_owned()).collect(),
             _ => given.to_vec(),
         };
         Prefixes {
-            check: or_default(&self.check_prefixes, &["CHECK"]),
+            check: or_default(
+                &[&self.check_prefix[..], &self.check_prefixes].concat(),
+                &["CHECK"],
+            ),
             comment: or_default(&self.comment_prefixes, &["COM", "RUN"]),
         }
     }
@@ -259,8 +278,13 @@ impl Prefixes {
                 let rule = if prefix.is_empty() {
                     "not be the empty string".to_owned()
                 } else if !prefix.bytes().all(is_word_byte) {
+                    let help = if prefix.contains(',') {
+                        "\nhelp: a list needs --check-prefixes"
+                    } else {
+                        ""
+                    };
                     format!(
-                        "contain only alphanumeric characters, hyphens, and underscores: '{prefix}'"
+                        "contain only alphanumeric characters, hyphens, and underscores: '{prefix}'{help}"
                     )
                 } else if !seen.insert(prefix) {
                     format!("be unique among check and comment prefixes: '{prefix}'")

@@ -26,7 +26,8 @@ pub(super) struct Pattern<'a> {
 
 pub(super) enum Piece<'a> {
     Text(&'a [u8]),
-    Substitution,
+    /// A block that stands for a value, with its brackets.
+    Substitution(&'a [u8]),
     /// Any other block, with its brackets.
     Regex(&'a [u8]),
 }
@@ -160,7 +161,7 @@ impl<'a> Pattern<'a> {
             let text = rest.split_off(..length)?;
             let substitution =
                 substitutions.next_if(|next| text.as_ptr_range().contains(&next.text.as_ptr()));
-            Some(substitution.map_or(Piece::Regex(text), |_| Piece::Substitution))
+            Some(substitution.map_or(Piece::Regex(text), |_| Piece::Substitution(text)))
         })
     }
 

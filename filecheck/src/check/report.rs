@@ -9,8 +9,10 @@ use similar::{ChangeTag, TextDiff};
 
 use super::directive::Kind;
 use super::event::{Event, Outcome};
+use super::lint::Finding;
 use super::nearest::Nearest;
 use super::text::{Problem, Source, lossy, offset_in};
+use crate::warning::Rule;
 
 /// The most bytes of one line or value that a message shows.
 pub(super) const MAX_SHOWN: usize = 1000;
@@ -44,7 +46,7 @@ pub(super) struct Reporter<'a> {
     out: BufWriter<&'a mut dyn Write>,
     color: bool,
     /// What a warning is reported as.
-    pub warnings: Severity,
+    warnings: Severity,
 }
 
 impl<'a> Reporter<'a> {
@@ -84,12 +86,37 @@ impl<'a> Reporter<'a> {
         }
     }
 
+    pub fn unified_diff(&mut self, diff: &str) {
+        for line in diff.lines() {
+            let style = match line.as_bytes() {
+                [b'-', ..] => RED,
+                [b'+', ..] => GREEN,
+                [b'@', ..] => CYAN,
+                _ => Style::new(),
+            };
+            self.styled(style, printable(line.as_bytes()));
+            writeln!(self);
+        }
+    }
+
     pub fn problem(&mut self, severity: Severity, source: &Source, problem: &Problem<'_>) {
         self.at(
             severity,
             source,
             point(offset_in(source.bytes(), problem.at)),
             &problem.message,
+        );
+        self.help(problem.help.as_ref());
+    }
+
+    /// The rule's name ends the message, which is how a test runner knows it for ours.
+    pub fn warning(&mut self, source: &Source, Finding { rule, problem, .. }: &Finding<'_>) {
+        let place = point(offset_in(source.bytes(), problem.at));
+        self.at(
+            self.warnings,
+            source,
+            place,
+            format_args!("{} [{}]", problem.message, rule.name()),
         );
         self.help(problem.help.as_ref());
     }
@@ -227,8 +254,13 @@ impl<'a> Reporter<'a> {
         );
         let (old, new) = (words(&expected), words(&actual));
         let diff = TextDiff::configure().diff_slices(&old, &new);
+        let wanted = if nearest.is_example {
+            "  - expected: "
+        } else {
+            "  -  pattern: "
+        };
         for (label, own, style) in [
-            ("  - expected: ", ChangeTag::Delete, RED),
+            (wanted, ChangeTag::Delete, RED),
             ("  +    input: ", ChangeTag::Insert, GREEN),
         ] {
             let mut marks = " ".repeat(label.len());
@@ -313,13 +345,13 @@ fn summary(event: &Event<'_>, warning: Severity) -> (Severity, String) {
             "the input holds this text, but its `[[` is read as a capture",
         ),
     };
-    match event.directive.head.kind {
-        Kind::Plain(count @ 2..) => (
-            severity,
-            format!("{text} ({} out of {count})", event.repetition),
-        ),
-        _ => (severity, text.to_owned()),
-    }
+    let text = match (&event.outcome, event.directive.head.kind) {
+        (Outcome::Unwatched, _) => format!("{text} [{}]", Rule::BlindNot.name()),
+        (Outcome::MisreadAttribute, _) => format!("{text} [{}]", Rule::CapturedAttribute.name()),
+        (_, Kind::Plain(count @ 2..)) => format!("{text} ({} out of {count})", event.repetition),
+        _ => text.to_owned(),
+    };
+    (severity, text)
 }
 
 fn advice(event: &Event<'_>) -> Option<String> {

@@ -74,11 +74,17 @@ pub(super) enum ScriptError<'a> {
 }
 
 impl<'a> Script<'a> {
-    /// Also gives the variables that the command line defines.
-    pub fn parse(
+    /// The head of each `--implicit-check-not`.
+    pub const IMPLICIT_NOT: Head<'static> = Head {
+        prefix: b"IMPLICIT-CHECK",
+        kind: Kind::Not,
+        literal: false,
+    };
+
+    /// A script with no steps yet, and the variables that the command line defines.
+    pub fn parse_command_line(
         sources: &'a Sources,
         options: &Options,
-        prefixes: &Prefixes,
     ) -> Result<(Self, Values<'a>), ScriptError<'a>> {
         let mut script = Self {
             steps: Vec::new(),
@@ -95,14 +101,23 @@ impl<'a> Script<'a> {
         for (index, source) in sources.implicit_nots.iter().enumerate() {
             script.add_implicit_not(source, Origin::Implicit(index + 1), options);
         }
+        Ok((script, values))
+    }
+
+    /// Also gives the variables that the command line defines.
+    pub fn parse(
+        sources: &'a Sources,
+        options: &Options,
+        prefixes: &Prefixes,
+    ) -> Result<(Self, Values<'a>), ScriptError<'a>> {
+        let (mut script, values) = Self::parse_command_line(sources, options)?;
         let source = &sources.check_file;
         let unused = script
             .add_directives(source, options, prefixes)
             .map_err(|problem| ScriptError::At(source, problem))?;
         let lacks_directives = unused.len() == prefixes.check.len()
             || (!unused.is_empty() && !options.allow_unused_prefixes);
-        let implicit_suffices =
-            options.check_prefixes.is_empty() && !options.implicit_check_not.is_empty();
+        let implicit_suffices = !options.names_prefixes() && !options.implicit_check_not.is_empty();
         if lacks_directives && !implicit_suffices {
             return Err(no_directives(unused, prefixes, source));
         }
@@ -161,11 +176,7 @@ impl<'a> Script<'a> {
 
     /// FileCheck goes on after a mistake in one of these, with the part before the broken block.
     fn add_implicit_not(&mut self, source: &'a Source, origin: Origin, options: &Options) {
-        let head = Head {
-            prefix: b"IMPLICIT-CHECK",
-            kind: Kind::Not,
-            literal: false,
-        };
+        let head = Self::IMPLICIT_NOT;
         let text = &source.bytes()[IMPLICIT_FLAG.len()..source.bytes().len() - 1];
         let pattern =
             Pattern::parse(text, head, None, options, &mut self.names).or_else(|problem| {
@@ -222,7 +233,7 @@ impl<'a> Script<'a> {
                         format!("found '{head}:' with variable definition or use"),
                     );
                 }
-                Kind::Next | Kind::Same | Kind::Empty if self.steps.is_empty() => {
+                kind if kind.follows() && self.steps.is_empty() => {
                     return fail(
                         head.prefix,
                         format!(

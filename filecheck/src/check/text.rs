@@ -6,6 +6,9 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr_iter, memrchr};
 
+use super::options::Options;
+use super::posix::Haystack;
+
 /// Bytes between the entries of the line index.
 const BLOCK: usize = 1024;
 
@@ -144,6 +147,47 @@ pub(super) fn surrounding_lines(bytes: &[u8], range: Range<usize>, reach: usize)
     );
     let start = memrchr(b'\n', &bytes[low..range.start]).map_or(low, |newline| low + newline + 1);
     start..memchr(b'\n', &bytes[range.end..high]).map_or(high, |newline| range.end + newline)
+}
+
+/// The parts of lines that lie in `range`, without their newlines.
+pub(super) fn lines_in(bytes: &[u8], range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let text = &bytes[range.clone()];
+    let open_end = text
+        .last()
+        .is_some_and(|&last| last != b'\n')
+        .then_some(text.len());
+    memchr_iter(b'\n', text)
+        .chain(open_end)
+        .scan(0, move |start, end| {
+            Some(range.start + std::mem::replace(start, end + 1)..range.start + end)
+        })
+}
+
+/// The text to check, in the forms that patterns are compared with.
+pub(super) struct Input {
+    pub source: Source,
+    folded: Option<Vec<u8>>,
+}
+
+impl Input {
+    pub fn new(name: String, mut bytes: Vec<u8>, options: &Options) -> Self {
+        canonicalize(&mut bytes, options.strict_whitespace);
+        Self {
+            folded: options.ignore_case.then(|| bytes.to_ascii_lowercase()),
+            source: Source::new(name, bytes),
+        }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.source.bytes()
+    }
+
+    pub fn haystack(&self) -> Haystack<'_> {
+        Haystack {
+            folded: self.folded.as_deref().unwrap_or(self.bytes()),
+            exact: self.bytes(),
+        }
+    }
 }
 
 /// A named text that messages point into.

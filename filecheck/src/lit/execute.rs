@@ -15,9 +15,7 @@ use super::update::Updater;
 use super::{custom, lint};
 use crate::files::cannot;
 use crate::process::{Ending, Groups};
-
-/// How many commands of one test `--update-tests` corrects, one after another.
-const MOST_UPDATES: usize = 20;
+use crate::warning::Warning;
 
 const NAMED_UNSUPPORTED: &str = "Test is named in --unsupported";
 
@@ -29,6 +27,14 @@ pub(super) struct Context {
     pub(super) scratch: PathBuf,
     /// The tests' `TMPDIR`, which is removed after the run.
     pub(super) temporary_folder: Option<PathBuf>,
+    pub(super) baseline: Option<lint::Baseline>,
+}
+
+impl Context {
+    /// Whether a warning fails `test`.
+    pub(super) fn is_strict(&self, test: &Test) -> bool {
+        self.options.strict || test.config.is_strict
+    }
 }
 
 pub(super) struct Execution<'a> {
@@ -101,13 +107,12 @@ impl Execution<'_> {
         Ok(outcome)
     }
 
-    fn read(&self) -> Result<(String, Script), Mistake> {
+    fn read(&self) -> Result<(Vec<u8>, Script), Mistake> {
         let path = self.test.source();
         let bytes = std::fs::read(&path)
             .map_err(cannot("read", &path))
             .map_err(Mistake::at(0))?;
-        let source = String::from_utf8_lossy(&bytes).into_owned();
-        let mut script = Script::parse(&source)?;
+        let mut script = Script::parse(&String::from_utf8_lossy(&bytes))?;
         let preamble = self.test.config.preamble.iter();
         script.steps.splice(
             ..0,
@@ -125,7 +130,7 @@ impl Execution<'_> {
             };
             return Err(Mistake::at(0)(format!("Test has no 'RUN:' line{cause}")));
         }
-        Ok((source, script))
+        Ok((bytes, script))
     }
 
     fn is_named_in(&self, list: &[String]) -> bool {
@@ -221,18 +226,8 @@ impl Execution<'_> {
             (transcript, success) = (self.attempt(&lines)?, Code::FlakyPass);
         }
         let mut changes = String::new();
-        let mut updater = Updater::new(self, &lines);
-        for _ in 0..MOST_UPDATES {
-            let has_failed = transcript.ending != Ending::SUCCESS;
-            if !may_update || !has_failed || transcript.has_crashed || self.groups.is_ended() {
-                break;
-            }
-            let change = updater.apply(&transcript).map_err(Mistake::at(0))?;
-            if change.is_empty() {
-                break;
-            }
-            changes += &change;
-            (transcript, success) = (self.attempt(&lines)?, Code::Fixed);
+        if may_update && Updater::new(self, &lines).run(&mut transcript, &mut changes)? {
+            success = Code::Fixed;
         }
         Ok(Outcome {
             changes,
@@ -240,7 +235,7 @@ impl Execution<'_> {
         })
     }
 
-    fn attempt(&self, lines: &[RunLine]) -> Result<Transcript, Mistake> {
+    pub(super) fn attempt(&self, lines: &[RunLine]) -> Result<Transcript, Mistake> {
         let base = self.test.temporary_base();
         let output_folder = base.parent().unwrap_or(&base);
         let created = std::fs::create_dir_all(output_folder);
@@ -318,18 +313,44 @@ impl Execution<'_> {
         environment
     }
 
-    fn add_warnings(&self, outcome: &mut Outcome, source: &str, script: &Script) {
+    /// The test's text, and the warnings that it shows without a run.
+    pub(super) fn lint(&self) -> Result<(Vec<u8>, Vec<Warning>), Mistake> {
+        let (source, script) = self.read()?;
+        let warnings = self.warnings_of_text(&source, &script, false)?;
+        Ok((source, warnings))
+    }
+
+    fn warnings_of_text(
+        &self,
+        source: &[u8],
+        script: &Script,
+        has_failed: bool,
+    ) -> Result<Vec<Warning>, Mistake> {
         // A prefix is alive if either branch of an `%if` enables it.
-        let mut lines = self.expand(script, &|_| Ok(true)).unwrap_or_default();
-        if source.contains("%else") {
-            lines.extend(self.expand(script, &|_| Ok(false)).unwrap_or_default());
+        let mut lines = self.expand(script, &|_| Ok(true))?;
+        if script.steps.iter().any(|step| step.text.contains("%else")) {
+            lines.extend(self.expand(script, &|_| Ok(false))?);
         }
-        let has_failed = outcome.code.is_failure();
+        Ok(lint::warnings(self.test, source, &lines, has_failed))
+    }
+
+    /// Sorts the test's warnings, and leaves out those that the baseline accepts.
+    pub(super) fn sift(&self, source: &[u8], warnings: &mut Vec<Warning>) {
+        lint::sort(warnings);
+        if let Some(baseline) = &self.context.baseline {
+            baseline.filter(&self.test.name, source, warnings);
+        }
+    }
+
+    fn add_warnings(&self, outcome: &mut Outcome, source: &[u8], script: &Script) {
+        let of_text = self.warnings_of_text(source, script, outcome.code.is_failure());
+        outcome.warnings.extend(of_text.unwrap_or_default());
         outcome
             .warnings
-            .extend(lint::warnings(self.test, source, &lines, has_failed));
+            .extend(lint::warnings_of_run(self.test, &outcome.output));
+        self.sift(source, &mut outcome.warnings);
         if let Some(first) = outcome.warnings.first()
-            && (self.context.options.strict || self.test.config.is_strict)
+            && self.context.is_strict(self.test)
             && !outcome.code.is_failure()
         {
             (outcome.code, outcome.line) = (Code::Fail, Some(first.line));

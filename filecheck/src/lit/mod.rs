@@ -19,6 +19,7 @@
 //! }
 //! ```
 
+mod bless;
 mod condition;
 mod config;
 mod custom;

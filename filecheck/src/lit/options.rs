@@ -15,6 +15,8 @@ Examples:
   sylvite-lit test                            run the suite in the folder `test`
   sylvite-lit -v test/parser/unclosed.c       run one test, and show why it fails
   sylvite-lit -sv --builtin-tools build/test  use our FileCheck even if the suite has one
+  sylvite-lit --update-tests test/new.mlir    write or repair its CHECK lines
+  sylvite-lit --lint --fix test               find and mend lines that check nothing
   sylvite-lit --num-shards 4 --run-shard 1 --xunit-xml-output results.xml test
 
 Options also come from LIT_OPTS. The exit status is 0 if all is well, 1 if a test
@@ -202,7 +204,7 @@ pub(super) struct Options {
     /// Stops the whole run after this long.
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = "Execution")]
     pub(super) max_time: Option<f64>,
-    /// Corrects the annotations, or the expected file of a `diff`, of failed tests.
+    /// Writes or repairs the directives, annotations and expected files of failed tests.
     #[arg(long, help_heading = "Execution")]
     pub(super) update_tests: bool,
     /// Exits with status 0 even if tests fail.
@@ -318,17 +320,17 @@ pub(super) struct Options {
     pub(super) run_shard: Option<NonZeroUsize>,
 
     /// Finds what the tests fail to check, without running any.
-    #[arg(long, help_heading = "Lint")]
-    #[allow(dead_code)]
+    #[arg(long, conflicts_with_all = ["watch", "update_tests"], help_heading = "Lint")]
     pub(super) lint: bool,
     /// With --lint, mends misspelt directives and missing colons.
     #[arg(long, requires = "lint", help_heading = "Lint")]
-    #[allow(dead_code)]
     pub(super) fix: bool,
-    /// Accepts the warnings listed in this file; --lint writes it if it is missing.
+    /// Accepts the warnings listed in this file, and writes it if it is missing.
     #[arg(long, value_name = "FILE", help_heading = "Lint")]
-    #[allow(dead_code)]
     pub(super) baseline: Option<PathBuf>,
+    /// Makes the baseline list the warnings that the selected tests have now.
+    #[arg(long, requires = "baseline", help_heading = "Lint")]
+    pub(super) update_baseline: bool,
 
     /// Lists the suites, with their features and substitutions, and exits.
     #[arg(long, help_heading = "Inspection")]

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::discovery::Test;
+use crate::warning::Warning;
 
 /// lit's result codes, in the order of its summary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -104,14 +105,6 @@ impl Code {
             }
         }
     }
-}
-
-/// Something in a test file that checks nothing.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Warning {
-    pub(super) line: usize,
-    pub(super) column: usize,
-    pub(super) message: String,
 }
 
 /// A value that a custom format has measured.

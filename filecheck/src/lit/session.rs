@@ -11,6 +11,7 @@ use clap::CommandFactory;
 use super::config::Loader;
 use super::discovery::{Discovery, Test};
 use super::execute::Context;
+use super::lint::{self, Baseline};
 use super::options::{Level, Options};
 use super::outcome::{Code, Outcome};
 use super::report::{self, Progress, Results};
@@ -39,7 +40,8 @@ pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
         .flatten()
         .try_for_each(|path| files::check_folder_of(path))?;
     let _supervisor = process::Supervisor::start()?;
-    let (_scratch, context) = prepare(options, tools)
+    let baseline = Baseline::open(&options)?;
+    let (_scratch, context) = prepare(options, tools, baseline)
         .map_err(|error| format!("cannot set up a temporary folder: {error}"))?;
     let context = &Arc::new(context);
     if context.options.watch {
@@ -52,6 +54,7 @@ pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
             report::print(&listing);
             0
         }
+        None if context.options.lint => lint::run(&tests, context)?,
         None => run_tests(&tests, context)?,
     };
     match loader.errors {
@@ -62,7 +65,11 @@ pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
     }
 }
 
-fn prepare(options: Options, tools: Vec<Tool>) -> std::io::Result<(tempfile::TempDir, Context)> {
+fn prepare(
+    options: Options,
+    tools: Vec<Tool>,
+    baseline: Option<Baseline>,
+) -> std::io::Result<(tempfile::TempDir, Context)> {
     let scratch = process::temporary_folder()?;
     let mut toolbox = Toolbox::new(tools, scratch.path().join("bin"))?;
     (toolbox.replaces, toolbox.allows_in_process) = (options.builtin_tools, !options.isolate_tools);
@@ -74,6 +81,7 @@ fn prepare(options: Options, tools: Vec<Tool>) -> std::io::Result<(tempfile::Tem
         toolbox,
         scratch: scratch.path().to_owned(),
         temporary_folder,
+        baseline,
     };
     Ok((scratch, context))
 }
@@ -138,6 +146,10 @@ pub(super) fn run_tests(tests: &[Arc<Test>], context: &Arc<Context>) -> Result<i
     };
     report::print(&results.summary());
     results.write_files()?;
+    context
+        .baseline
+        .iter()
+        .try_for_each(|baseline| baseline.conclude(options))?;
     let has_failure = results
         .all
         .iter()

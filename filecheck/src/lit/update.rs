@@ -3,13 +3,19 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::bless::{self, Blessing};
+use super::config::Format;
 use super::custom;
 use super::execute::Execution;
-use super::shell::{FailedCommand, Transcript, parse, quote_all, unwrapped};
+use super::script::Mistake;
+use super::shell::{FailedCommand, Failure, Transcript, parse, quote_all, unwrapped};
 use super::substitute::{RunLine, real_path};
 use super::tools::split_file::Split;
 use crate::files::{self, cannot};
 use crate::process::Ending;
+
+/// How many commands of one test are corrected, one after another.
+const MOST_UPDATES: usize = 20;
 
 pub(super) struct Updater<'a> {
     execution: &'a Execution<'a>,
@@ -34,8 +40,69 @@ impl<'a> Updater<'a> {
         }
     }
 
+    /// Corrects the test and runs it again until it passes, or nothing more can be done. `transcript`
+    /// is that of its latest run, and `report` gets the changes. Says whether there were any.
+    pub(super) fn run(
+        mut self,
+        transcript: &mut Transcript,
+        report: &mut String,
+    ) -> Result<bool, Mistake> {
+        let execution = self.execution;
+        let mut has_changed = false;
+        for _ in 0..MOST_UPDATES {
+            if transcript.ending == Ending::SUCCESS || !self.can_trust(transcript) {
+                break;
+            }
+            let mut change = self.apply(transcript).map_err(Mistake::at(0))?;
+            if change.is_empty() && self.may_blame_file_check(transcript) {
+                match bless::bless(execution, &self).map_err(Mistake::at(0))? {
+                    Blessing::Done(diff, passed) => {
+                        *report += &diff;
+                        *transcript = passed;
+                        return Ok(true);
+                    }
+                    Blessing::Refused(reason) => *report += &reason,
+                    Blessing::Blocked(run) => {
+                        if self.can_trust(&run) {
+                            change = self.apply(&run).map_err(Mistake::at(0))?;
+                        }
+                        if change.is_empty() {
+                            *report += &bless::blocked(execution, &run);
+                        }
+                    }
+                }
+            }
+            if change.is_empty() {
+                break;
+            }
+            *report += &change;
+            *transcript = execution.attempt(self.lines)?;
+            has_changed = true;
+        }
+        Ok(has_changed)
+    }
+
+    /// A crash or a timeout says nothing about what the right output is.
+    fn can_trust(&self, transcript: &Transcript) -> bool {
+        !transcript.has_crashed && !self.execution.groups.is_ended()
+    }
+
+    fn may_blame_file_check(&self, transcript: &Transcript) -> bool {
+        match &transcript.failure {
+            Some(Failure { arguments, .. }) => {
+                let is_ours = !self.claimed.contains(arguments);
+                is_ours
+                    && unwrapped(arguments.clone())
+                        .first()
+                        .is_some_and(|program| bless::is_file_check(program))
+            }
+            // The external shell does not tell which command failed.
+            None => self.execution.test.config.format == Format::External,
+        }
+    }
+
     /// Changes what the failed command found wrong, and says what changed. Empty if nothing did.
-    pub(super) fn apply(&mut self, transcript: &Transcript) -> Result<String, String> {
+    fn apply(&mut self, transcript: &Transcript) -> Result<String, String> {
         let command = transcript
             .failed_command
             .as_ref()
@@ -142,6 +209,14 @@ impl<'a> Updater<'a> {
 }
 
 impl Origin {
+    /// The file that holds it.
+    pub(super) fn file(&self) -> &Path {
+        match self {
+            Origin::File(path) => path,
+            Origin::Part(split, _) => &split.input,
+        }
+    }
+
     /// Makes the file hold `contents` from now on, and gives the change as a diff.
     pub(super) fn replace(&self, contents: &[u8]) -> Result<String, String> {
         let (path, contents) = match self {

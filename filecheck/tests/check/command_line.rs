@@ -54,6 +54,7 @@ fn bad_usage_has_filechecks_status() {
         (&["-DX"], 2, "Missing equal sign"),
         (&["-D#X="], 2, "needs a value"),
         (&["--check-prefix=A.B"], 2, "only alphanumeric"),
+        (&["--check-prefix=A,B"], 2, "a list needs --check-prefixes"),
         (&["--check-prefix=RUN"], 2, "must be unique"),
         (
             &["--check-prefixes=CHECK,B"],

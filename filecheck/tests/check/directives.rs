@@ -271,3 +271,21 @@ fn bad_check_files_are_refused_at_the_mistake() {
         assert_eq!(outcome.status, 2, "{message}");
     }
 }
+
+#[test]
+fn a_large_dag_group_claims_each_line_once() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut lines: Vec<_> = (0..3000)
+        .map(|number| format!("value {} = {};", number % 1000, number % 2))
+        .collect();
+    let input = lines.join("\n");
+    rng.shuffle(&mut lines);
+    let directive = |(index, line): (usize, &String)| match index % 3 {
+        0 => format!("CHECK-DAG: {}\n", line.replace('=', "{{.}}")),
+        _ => format!("CHECK-DAG: {line}\n"),
+    };
+    let group: String = lines.iter().enumerate().map(directive).collect();
+    assert_eq!(check(&group, &input, &[]).status, 0);
+    let one_too_many = check(format!("{group}CHECK-DAG: value 7 = 1;"), &input, &[]);
+    assert_eq!(one_too_many.lines_with("error"), [3001]);
+}

@@ -1,5 +1,6 @@
 //! sylvite-filecheck as its users see it.
 
+mod bless;
 mod command_line;
 mod directives;
 mod messages;
@@ -37,12 +38,22 @@ impl Outcome {
 
 fn check_with_options(
     check: &[u8],
-    mut input: &[u8],
+    input: &[u8],
     flags: &[&str],
     options: Option<&str>,
 ) -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("test"), check).unwrap();
+    run_in(folder.path(), input, flags, options)
+}
+
+/// Runs FileCheck on the file `test` in `folder`.
+fn run_in(
+    folder: &std::path::Path,
+    mut input: &[u8],
+    flags: &[&str],
+    options: Option<&str>,
+) -> Outcome {
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let args = [&["test"], flags].concat();
     let env = |name: &str| {
@@ -50,14 +61,8 @@ fn check_with_options(
             .filter(|_| name == "FILECHECK_OPTS")
             .map(OsString::from)
     };
-    let status = sylvite_filecheck::check::run(
-        &args,
-        folder.path(),
-        &env,
-        &mut input,
-        &mut stdout,
-        &mut stderr,
-    );
+    let status =
+        sylvite_filecheck::check::run(&args, folder, &env, &mut input, &mut stdout, &mut stderr);
     Outcome {
         status,
         stdout: String::from_utf8(stdout).unwrap(),

@@ -51,7 +51,7 @@ check:2'2     ?                   possible intended match
 #[test]
 fn when_only_a_regex_differs_the_diff_shows_it() {
     let outcome = check("CHECK: load {{[0-9]+}}, x", "load r1, x", &[]);
-    outcome.assert_says("- expected: load {{[0-9]+}}, x");
+    outcome.assert_says("-  pattern: load {{[0-9]+}}, x");
     outcome.assert_says("+    input: load r1, x");
 }
 

@@ -1,7 +1,5 @@
 //! Lines that check nothing, and the lines that only look as if they might.
 
-use sylvite_filecheck::check::{Invocation, dead_directives};
-
 use crate::check;
 
 #[test]
@@ -88,19 +86,6 @@ fn a_prefix_that_no_run_line_enables_is_reported() {
     let outcome = check(directives, "a", &["--check-prefix=A"]);
     assert_eq!(outcome.lines_with("warning"), [3, 4, 5]);
     outcome.assert_says("no RUN line enables the prefix `B`");
-
-    let runs = [
-        Invocation::parse(&["test", "-check-prefixes=A,C"]).unwrap(),
-        Invocation::parse(&["test"]).unwrap(),
-    ];
-    let warnings = dead_directives(directives.as_bytes(), &runs);
-    assert_eq!(
-        warnings
-            .iter()
-            .map(|warning| (warning.line, warning.column))
-            .collect::<Vec<_>>(),
-        [(3, 4)]
-    );
 }
 
 #[test]

@@ -4,9 +4,11 @@ mod bless;
 mod clang_syntax;
 mod googletest;
 mod killed;
+mod lint;
 mod lit;
 mod reports;
 mod rustc_syntax;
+mod update;
 mod verify;
 mod watch;
 

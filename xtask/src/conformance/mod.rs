@@ -1,6 +1,7 @@
 //! `cargo xtask conformance`: do we give the same results as the tools we replace?
 
 mod apps;
+mod bless;
 mod clang;
 mod filecheck;
 mod lit;
@@ -14,6 +15,7 @@ use crate::area::Area;
 /// Each area lives in its own module.
 pub const AREAS: &[Area] = &[
     apps::AREA,
+    bless::AREA,
     clang::AREA,
     filecheck::AREA,
     lit::AREA,

@@ -39,7 +39,7 @@ const UNSET: usize = usize::MAX;
 /// One piece of a pattern. Groups are not nested: they are a pair of `Save` marks in a sequence.
 ///
 /// A check file keeps many thousands of these, and their size decides how fast it is read.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Node {
     Text(SmallVec<[u8; 24]>),
     /// Text known only when the search starts, by its index among the values.
@@ -57,7 +57,7 @@ enum Node {
     OneOrMore(Vec<Node>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Anchor {
     LineStart,
     LineEnd,
@@ -81,7 +81,7 @@ impl Anchor {
 }
 
 /// A parsed pattern.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct Regex {
     nodes: Vec<Node>,
     groups: usize,
@@ -89,6 +89,29 @@ pub(super) struct Regex {
     has_back_references: bool,
     may_span_lines: bool,
     refers_to_open_group: bool,
+}
+
+impl Regex {
+    /// Whether every match lies within one line.
+    pub fn is_single_line(&self, values: &[Vec<u8>]) -> bool {
+        !self.may_span_lines && !values.iter().any(|value| value.contains(&b'\n'))
+    }
+
+    /// The stretches of fixed text that every match holds, with the values filled in.
+    pub fn fixed_texts(&self, values: &[Vec<u8>]) -> Vec<Vec<u8>> {
+        let mut texts = Vec::new();
+        let mut text = Vec::new();
+        for node in &self.nodes {
+            match node {
+                Node::Text(fixed) => text.extend_from_slice(fixed),
+                Node::Value(value) => text.extend_from_slice(&values[*value]),
+                Node::Save(_) | Node::Anchor(_) => {}
+                _ => texts.push(std::mem::take(&mut text)),
+            }
+        }
+        texts.push(text);
+        texts
+    }
 }
 
 /// The range to search. Anchors hold at its edges.

@@ -37,13 +37,11 @@ impl<'a> Starts<'a> {
                 (required, leads) = (text, index == 0);
             }
         }
-        let single_line =
-            !regex.may_span_lines && !values.iter().any(|value| value.contains(&b'\n'));
         Self {
             required,
             finder: OnceCell::new(),
             leads,
-            single_line,
+            single_line: regex.is_single_line(values),
         }
     }
 

@@ -11,6 +11,7 @@ use crate::files::{self, cannot};
 use crate::lit::discovery::Test;
 use crate::lit::outcome::{Code, Outcome};
 use crate::sarif::{self, Finding};
+use crate::warning::Warning;
 
 /// The release of lit whose formats these follow.
 const FORMAT_VERSION: [u32; 3] = [23, 1, 0];
@@ -113,19 +114,17 @@ impl Results<'_> {
                     rule,
                     description: "A test did not pass",
                     level: "error",
-                    path: path.clone(),
+                    path,
                     line: failing_line(test, outcome),
                     text: format!("{rule}: {}{cause}\n{}", test.name, outcome.output),
                 });
             }
-            findings.extend(outcome.warnings.iter().map(|warning| Finding {
-                rule: "checks-nothing",
-                description: "A test checks less than it seems to",
-                level: "warning",
-                path: path.clone(),
-                line: warning.line,
-                text: warning.message.clone(),
-            }));
+            findings.extend(
+                outcome
+                    .warnings
+                    .iter()
+                    .map(|warning| finding(test, warning)),
+            );
         }
         sarif::log("sylvite-lit", &findings)
     }
@@ -164,6 +163,18 @@ impl Results<'_> {
             xml += "</testsuite>\n";
         }
         xml + "</testsuites>\n"
+    }
+}
+
+/// A warning as SARIF has it.
+pub(crate) fn finding(test: &Test, warning: &Warning) -> Finding<'static> {
+    Finding {
+        rule: "checks-nothing",
+        description: "A test checks less than it seems to",
+        level: "warning",
+        path: shortened(&test.source()),
+        line: warning.line,
+        text: warning.message.clone(),
     }
 }
 

@@ -13,6 +13,7 @@ use std::time::{Duration, Instant};
 use super::discovery::Test;
 use super::options::Options;
 use super::outcome::Outcome;
+pub(super) use files::finding;
 pub(super) use listing::listing;
 pub(super) use progress::Progress;
 
@@ -37,7 +38,7 @@ pub(super) fn complain(severity: &str, message: &str) {
 }
 
 /// `path` from the current folder, if it lies below that.
-fn shortened(path: &Path) -> PathBuf {
+pub(super) fn shortened(path: &Path) -> PathBuf {
     let folder = std::env::current_dir().unwrap_or_default();
     path.strip_prefix(folder).unwrap_or(path).to_owned()
 }

@@ -136,6 +136,12 @@ impl<'a> Progress<'a> {
                 .iter()
                 .map(|parameter| format!("-D{parameter}")),
         );
+        words.extend(
+            options
+                .baseline
+                .iter()
+                .map(|file| format!("--baseline={}", file.display())),
+        );
         words.extend(options.path.iter().map(|folder| format!("--path={folder}")));
         words.extend(
             options

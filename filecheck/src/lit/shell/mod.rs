@@ -12,11 +12,11 @@ mod streams;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::outcome::Warning;
 use super::script::Mistake;
 use super::substitute::RunLine;
 use super::tools::Toolbox;
 use crate::process::{Ending, Groups, Restrictions};
+use crate::warning::Warning;
 pub(super) use command::unwrapped;
 pub(super) use log::{quote, quote_all};
 use parse::{Pipeline, When};

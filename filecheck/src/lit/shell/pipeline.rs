@@ -11,9 +11,9 @@ use super::command::{Command, Program};
 use super::parse::Stage;
 use super::streams::{Stream, Streams};
 use super::{Abort, FailedCommand, Failure, OUTPUT_LIMIT, Shell, builtins, log};
-use crate::lit::outcome::Warning;
 use crate::lit::tools::{self, Tool};
 use crate::process::{self, Captured, Ending};
+use crate::warning::{Rule, Warning};
 
 /// How many bytes a command may write after its reader is done, before it gets SIGPIPE.
 const SURPLUS_LIMIT: u64 = 256 << 20;
@@ -51,13 +51,10 @@ impl Shell<'_> {
         let ending = self.record(&commands, &endings, &captured);
         // lit ends a pipeline at a bare `env`, with success, so suites hold checks that never ran.
         if ending != Ending::SUCCESS && commands.iter().any(|it| it.arguments().is_empty()) {
-            self.warnings.push(Warning {
-                line: self.line.max(1),
-                column: 1,
-                message:
-                    "this pipeline fails, but lit passes any that has a bare `env`; use `printenv`"
-                        .to_owned(),
-            });
+            let message =
+                "this pipeline fails, but lit passes any that has a bare `env`; use `printenv`";
+            self.warnings
+                .push(Warning::new(Rule::BareEnv, self.line.max(1), 1, message));
             return Ok(Ending::SUCCESS);
         }
         Ok(ending)

@@ -1,15 +1,15 @@
 //! Runs a script's steps in order: labels first, then each block between them.
 
-use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::attempt::{Attempt, Failed, Session, event};
+use super::dag::DagGroup;
 use super::directive::Kind;
 use super::event::Outcome;
 use super::script::{Directive, Script, Step};
 
 /// Says whether every directive held. A failure ends its block, and a missing label ends all.
-pub(super) fn verify<'a>(script: &'a Script<'a>, session: &mut Session<'a>) -> bool {
+pub(super) fn run<'a>(script: &'a Script<'a>, session: &mut Session<'a>) -> bool {
     let label = |step: &'a Step<'a>| {
         step.positive
             .as_ref()
@@ -49,9 +49,6 @@ pub(super) fn verify<'a>(script: &'a Script<'a>, session: &mut Session<'a>) -> b
 /// An empty match repeats itself for ever, so a huge count stops after this many in a row.
 const MAX_STALLED: u32 = 100;
 
-/// The matches of a DAG group, as `(start, end)` in order.
-type Claims = BTreeSet<(usize, usize)>;
-
 impl<'a> Session<'a> {
     /// Returns where the next step starts.
     fn step(
@@ -62,7 +59,7 @@ impl<'a> Session<'a> {
     ) -> Result<usize, Failed> {
         let mut nots: Vec<&Directive<'_>> = implicit_nots.iter().collect();
         let mut at = range.start;
-        let mut claims = Claims::new();
+        let mut dags = DagGroup::new(range.clone());
         for group in step
             .unordered
             .chunk_by(|left, right| left.head.kind == right.head.kind)
@@ -71,12 +68,15 @@ impl<'a> Session<'a> {
                 nots.extend(group);
                 continue;
             }
-            let previous = std::mem::replace(&mut claims, self.dag_group(group, at..range.end)?);
-            let (start, end) = extent(&claims).unwrap_or((at, at));
-            self.exclude(&nots, at..start)?;
-            self.warn_of_unwatched(&nots, [&previous, &claims]);
+            let previous = std::mem::replace(&mut dags, DagGroup::new(at..range.end));
+            for directive in group {
+                dags.claim(self, directive)?;
+            }
+            let extent = dags.extent();
+            self.exclude(&nots, at..extent.start)?;
+            self.warn_of_unwatched(&nots, [&previous, &dags]);
             nots.clear();
-            at = end;
+            at = extent.end;
         }
         let found = match &step.positive {
             Some(directive) => {
@@ -87,12 +87,12 @@ impl<'a> Session<'a> {
             None => range.end..range.end,
         };
         self.exclude(&nots, at..found.start)?;
-        self.warn_of_unwatched(&nots, [&claims]);
+        self.warn_of_unwatched(&nots, [&dags]);
         Ok(found.end)
     }
 
     /// Matches a directive as often as its count says, and returns the range over all the matches.
-    fn positive(
+    pub(super) fn positive(
         &mut self,
         directive: &'a Directive<'a>,
         range: Range<usize>,
@@ -128,7 +128,8 @@ impl<'a> Session<'a> {
         Ok(start.unwrap_or(at)..at)
     }
 
-    fn check_line(
+    /// Checks that a NEXT, SAME or EMPTY directive matched on the line that it must.
+    pub(super) fn check_line(
         &mut self,
         directive: &'a Directive<'a>,
         previous_end: usize,
@@ -185,67 +186,14 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    fn dag_group(
-        &mut self,
-        group: &'a [Directive<'a>],
-        range: Range<usize>,
-    ) -> Result<Claims, Failed> {
-        let mut claims = Claims::new();
-        // Fixed text that has been seen before need not pass again over what it passed then.
-        let mut resume_at = HashMap::new();
-        for directive in group {
-            let pattern = &directive.pattern;
-            let repeatable = pattern.is_plain_text() && !self.options.very_verbose;
-            let key = repeatable.then_some((pattern.text, directive.head.literal));
-            let from = key
-                .and_then(|key| resume_at.get(&key).copied())
-                .unwrap_or(range.start);
-            let (searched_from, found) = self.dag(directive, from..range.end, &claims)?;
-            resume_at.extend(key.map(|key| (key, searched_from)));
-            claims.insert((found.start, found.end));
-        }
-        Ok(claims)
-    }
-
-    /// Finds the first match that overlaps no claim, and where the search for it last started.
-    fn dag(
-        &mut self,
-        directive: &'a Directive<'a>,
-        range: Range<usize>,
-        claims: &Claims,
-    ) -> Result<(usize, Range<usize>), Failed> {
-        let mut at = range.start;
-        loop {
-            let substituted = self.substitute(directive, &(at..range.end))?;
-            let mut attempt = Attempt::new(directive, &substituted);
-            loop {
-                let found = self.require(&mut attempt, at..range.end)?;
-                let overlapped = first_overlap(claims, &found.range())
-                    .filter(|_| !self.options.allow_deprecated_dag_overlap);
-                let Some(claim_end) = overlapped else {
-                    if self.options.is_verbose() {
-                        self.record_match(&attempt, Outcome::Matched, &found);
-                    }
-                    return Ok((at, found.range()));
-                };
-                if self.options.very_verbose {
-                    self.record_match(&attempt, Outcome::Discarded, &found);
-                }
-                at = claim_end;
-                if directive.pattern.feeds_itself() {
-                    break;
-                }
-            }
-        }
-    }
-
     /// A NOT beside a DAG group looks only up to the group's edge. Warns when that hides a match.
     fn warn_of_unwatched<const N: usize>(
         &mut self,
         nots: &[&'a Directive<'a>],
-        groups: [&Claims; N],
+        groups: [&DagGroup<'_>; N],
     ) {
-        if groups.iter().all(|claims| claims.len() < 2) {
+        let gaps = || groups.iter().flat_map(|group| group.gaps());
+        if nots.is_empty() || gaps().next().is_none() {
             return;
         }
         for directive in nots {
@@ -253,37 +201,15 @@ impl<'a> Session<'a> {
                 continue;
             };
             let mut attempt = Attempt::new(directive, &substituted);
-            let neighbours = groups
-                .iter()
-                .flat_map(|claims| claims.iter().zip(claims.iter().skip(1)));
-            let gaps = neighbours
-                .map(|(left, right)| left.1..right.0)
-                .filter(|gap| gap.start < gap.end);
-            if let Some(found) = gaps.filter_map(|gap| attempt.probe(self.input, gap)).next() {
+            if let Some(found) = gaps().find_map(|gap| attempt.probe(self.input, gap)) {
                 self.warn(directive, Outcome::Unwatched, found);
             }
         }
     }
 }
 
-fn extent(claims: &Claims) -> Option<(usize, usize)> {
-    Some((claims.first()?.0, claims.iter().map(|claim| claim.1).max()?))
-}
-
-/// The end of the first claim that `found` overlaps.
-fn first_overlap(claims: &Claims, found: &Range<usize>) -> Option<usize> {
-    let split = (found.start, found.start);
-    let candidates = claims
-        .range(..split)
-        .next_back()
-        .into_iter()
-        .chain(claims.range(split..));
-    let &(start, end) = candidates.into_iter().find(|claim| found.start < claim.1)?;
-    (start < found.end).then_some(end)
-}
-
 /// Counts LF and CR, with either pair of them as one.
-fn count_line_breaks(mut text: &[u8]) -> usize {
+pub(super) fn count_line_breaks(mut text: &[u8]) -> usize {
     let mut count = 0;
     while let Some(at) = memchr::memchr2(b'\n', b'\r', text) {
         let is_pair = matches!(text[at..], [b'\n', b'\r', ..] | [b'\r', b'\n', ..]);
