@@ -20,6 +20,7 @@ const SECTIONS: &[&[Entry]] = &[
     crate::check::diagnostics::directives::CATALOGUE,
     crate::backend::gpu::diagnostics::CATALOGUE,
     crate::session::diagnostics::CATALOGUE,
+    crate::externs::diagnostics::CATALOGUE,
     crate::invocation::diagnostics::CATALOGUE,
     crate::backend::diagnostics::CATALOGUE,
     crate::backend::c::diagnostics::CATALOGUE,

@@ -24,6 +24,7 @@ mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod externs;
 #[cfg(feature = "cli")]
 mod files;
 mod invocation;
@@ -44,12 +45,14 @@ mod syntax;
 mod target;
 mod timing;
 
+pub use abi::Descriptor;
 pub use array::{Array, Element, View, ViewMut};
+pub use externs::{ExternFunction, Passable};
 pub use half::f16;
 pub use invocation::{ArraySignature, ParamSignature, Signature, Size};
 pub use library::{Call, Compiler, Diagnostics, Emitted, Object, Program};
 pub use scalar::{Scalar, ScalarType};
-pub use session::{Backend, Descriptor, Emit, ExternFunction, Passable};
+pub use session::{Backend, Emit};
 pub use sylvite_verifier::diag::{
     Diagnostic, FileId, Format, Label, Location, Severity, Sources, Span,
 };

@@ -1,11 +1,15 @@
 //! The report that `SYLVITE_TIME_PASSES` asks for.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
-/// Does one step of compiling, and prints its time if `SYLVITE_TIME_PASSES` is set.
+/// Only the command line sets it: the library prints nothing, whatever its environment.
+pub(crate) static IS_REPORTING: AtomicBool = AtomicBool::new(false);
+
+/// Does one step of compiling, and prints its time if that is asked for.
 pub(crate) fn timed<T>(name: &str, step: impl FnOnce() -> T) -> T {
     let (start, outcome) = (Instant::now(), step());
-    if std::env::var_os("SYLVITE_TIME_PASSES").is_some() {
+    if IS_REPORTING.load(Relaxed) {
         eprint!("{}", time_text(name, start));
     }
     outcome

@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 use std::ops::Range;
 
-use crate::pipeline::ScalarType;
+use crate::scalar::ScalarType;
 
 pub(crate) const ABI_VERSION: i64 = 1;
 /// The most dimensions that an array or a func has.
@@ -76,6 +76,10 @@ impl Descriptor {
         descriptor
     }
 
+    pub(crate) fn data(&self) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(self.data as usize)
+    }
+
     pub(crate) fn dimensions(&self) -> &[Dimension] {
         &self.dimensions[..self.rank as usize]
     }
@@ -102,7 +106,6 @@ impl Descriptor {
         };
         let distances = point.iter().zip(self.dimensions()).map(distance);
         let offset = distances.sum::<Option<i64>>()? * ty.bytes() as i64;
-        let data = std::ptr::with_exposed_provenance_mut::<u8>(self.data as usize);
-        Some(data.wrapping_offset(offset as isize))
+        Some(self.data().wrapping_offset(offset as isize))
     }
 }

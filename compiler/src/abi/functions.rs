@@ -2,6 +2,10 @@
 
 use sylvite_verifier::ir::Type;
 
+/// The start of each symbol of the runtime.
+pub(crate) const PREFIX: &str = "sylvite_";
+/// The function that takes the address of a call's words, and calls the pipeline.
+pub(crate) const ENTRY: &str = "sylvite_entry";
 /// The function through which a pipeline's checks fail. Lowering defines it in each module.
 pub(crate) const FAIL: &str = "sylvite_fail";
 
@@ -60,6 +64,18 @@ runtime_functions! {
     /// `(func, change)` counts the heap memory that a func takes or gives back.
     ProfileBytes = sylvite_profile_bytes(INDEX, INDEX);
 
+    /// `(status, descriptor, type, rank, check)` fails one of the checks from `check` on, unless the
+    /// descriptor is sound. Only objects and C have it and the next four, as Rust's types do their work.
+    CheckArray = sylvite_check_array(INDEX, INDEX, INDEX, INDEX, INDEX);
+    /// `(status, descriptor, check)` fails if the array's elements overlap each other.
+    CheckOutput = sylvite_check_output(INDEX, INDEX, INDEX);
+    /// `(status, descriptor, descriptor, check)` fails if the arrays overlap.
+    CheckDisjoint = sylvite_check_disjoint(INDEX, INDEX, INDEX, INDEX);
+    /// `(bits, bits)` gives 1 if the processor has these features.
+    HasFeatures = sylvite_has_features(INDEX, INDEX) -> I32;
+    /// `(status, templates, error)` gives 0, or words the failure in `error` and gives 1.
+    Report = sylvite_report(INDEX, INDEX, INDEX) -> I32;
+
     /// `(status, buffer, data, bytes, has_contents)` names the host's memory until it is released.
     /// Like the other GPU functions, it does nothing once a run has failed.
     GpuShare = sylvite_gpu_share(INDEX, INDEX, INDEX, INDEX, I32);
@@ -72,8 +88,10 @@ runtime_functions! {
     /// `(status, kernel, words)`, where the words are the grid and then the scalars.
     GpuLaunch = sylvite_gpu_launch(INDEX, INDEX, INDEX);
 
-    /// `(site)` reports that the op with this number has failed, and never returns.
-    Abort = sylvite_abort(INDEX);
+    /// `(site)` names the op whose call comes next, in case that fails.
+    Visit = sylvite_visit(INDEX);
+    /// Ends the program, since the assertion that was last visited is false.
+    Abort = sylvite_abort();
     PrintI64 = sylvite_print_i64(I64);
     PrintU64 = sylvite_print_u64(I64);
     PrintF64 = sylvite_print_f64(F64);

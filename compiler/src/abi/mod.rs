@@ -15,18 +15,43 @@
 //! A launch passes buffers first: `sylvite.buffers` has the number of each, and `sylvite.writes`
 //! is 1 for those that it writes. A grid with a size below 1 runs nothing.
 
-#![allow(dead_code, unused_imports)]
-
 pub(crate) mod descriptor;
 pub(crate) mod failures;
 mod functions;
+mod interface;
 pub(crate) mod status;
 
+use sylvite_verifier::ir::Module;
+
+pub use self::descriptor::Descriptor;
 pub(crate) use self::descriptor::{ABI_VERSION, MAX_RANK, type_code};
-pub(crate) use self::functions::{FAIL, RuntimeFn};
+pub(crate) use self::functions::{ENTRY, FAIL, PREFIX, RuntimeFn};
+pub(crate) use self::interface::{
+    ArrayArgument, CType, Extern, FunctionType, Interface, ParamArgument,
+};
 pub(crate) use self::status::{CHECK_VALUES, Check, STATUS_WORDS};
 
 /// Every heap block starts at a multiple of this.
 pub(crate) const ALIGNMENT: usize = 64;
+/// The most elements that an array may span, since offsets are 32 bits wide in vectors.
+pub(crate) const MOST_ELEMENTS: i64 = i32::MAX as i64;
+/// The most threads that one run uses, however many it asks for.
+pub(crate) const MOST_THREADS: usize = 1024;
+/// The stack of each thread that a runtime starts, on which extern functions run too.
+pub(crate) const WORKER_STACK_BYTES: usize = 16 << 20;
+/// What `memoize` keeps at most. It drops the entry that was used longest ago to make room.
+pub(crate) const CACHE_BYTES: usize = 64 << 20;
+/// Charged for each entry besides its key and data, so that tiny entries are bounded too.
+pub(crate) const CACHE_ENTRY_BYTES: usize = 128;
+/// The size of `sylvite_error`.
+pub(crate) const MESSAGE_BYTES: usize = 512;
 /// On a `gpu.func`: the name of the target feature that it is for. Without it, any will do.
 pub(crate) const DEVICE_API: &str = "sylvite.api";
+
+/// A pipeline as IR, which has passed the verifier.
+pub(crate) struct Lowered {
+    pub module: Module,
+    pub interface: Interface,
+    /// By the number that a failure leaves in the status.
+    pub checks: Vec<Check>,
+}

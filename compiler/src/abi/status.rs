@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use sylvite_verifier::diag::{Diagnostic, Span};
 
-use crate::pipeline::{Scalar, ScalarType};
+use crate::scalar::{Scalar, ScalarType};
 
 pub(crate) const FAILED: usize = 0;
 pub(crate) const CHECK: usize = 1;
@@ -36,6 +36,12 @@ impl Check {
             value_types,
             describe: Arc::new(move |texts| describe(texts).into()),
         }
+    }
+
+    /// A check with no values.
+    pub(crate) fn fixed(diagnostic: impl Into<Diagnostic>) -> Self {
+        let diagnostic = diagnostic.into();
+        Self::new(Vec::new(), move |_| diagnostic.clone())
     }
 
     pub(crate) fn diagnostic(&self, values: &[u64]) -> Diagnostic {

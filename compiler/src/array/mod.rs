@@ -1,5 +1,6 @@
 //! Arrays of any element type and rank.
 
+pub(crate) mod npy;
 #[cfg(feature = "cli")]
 mod rearrange;
 mod view;

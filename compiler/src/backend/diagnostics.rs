@@ -21,8 +21,7 @@ sylvite_verifier::diagnostics! {
         wrong "// sylvite build example.syl --emit asm --target mips-unknown-linux-gnu"
         right "// sylvite build example.syl --emit asm --target s390x-unknown-linux-gnu"
 
-    /// A function without a body is looked up among those that the caller supplies, then in the
-    /// runtime, and then in the libraries that the process has loaded.
+    /// A function without a body is looked up in the runtime, and then in the libraries that the process has loaded.
     error X0003 UnresolvedFunction { at: Span, name: String }
         message "cannot find a definition of `{name}`"
         at at "it is needed here"
@@ -44,4 +43,21 @@ sylvite_verifier::diagnostics! {
         at at
         wrong "// sylvite run example.mlir\nfunc.func @main() {\n  %0 = arith.constant false\n  cf.assert %0, \"must hold\"\n  return\n}"
         right "// sylvite run example.mlir\nfunc.func @main() {\n  %0 = arith.constant true\n  cf.assert %0, \"must hold\"\n  return\n}"
+
+    /// The processor has stopped the program, for something that MLIR leaves undefined.
+    error X0006 Trapped { at: Span, problem: &'static str, advice: &'static str }
+        message "the program has ended with {problem}"
+        at at "it happened here"
+        help "{advice}"
+        wrong "// sylvite run example.mlir\nfunc.func @main() -> i32 {\n  %0 = arith.constant 0 : i32\n  %1 = arith.divsi %0, %0 : i32\n  return %1 : i32\n}"
+        right "// sylvite run example.mlir\nfunc.func @main() -> i32 {\n  %0 = arith.constant 1 : i32\n  %1 = arith.divsi %0, %0 : i32\n  return %1 : i32\n}"
+
+    /// Every thread is waiting for another, so none can ever go on.
+    error X0007 Deadlock { at: Span, others: Vec<Span> }
+        message "deadlock: every thread is waiting"
+        at at "a thread waits here for ever"
+        label others "another waits here"
+        help "all the threads of a team must meet each barrier, and a thread cannot take a lock that it holds"
+        wrong "// sylvite run example.mlir\nfunc.func @inner() {\n  omp.critical {\n    omp.terminator\n  }\n  return\n}\nfunc.func @main() {\n  omp.critical {\n    func.call @inner() : () -> ()\n    omp.terminator\n  }\n  return\n}"
+        right "// sylvite run example.mlir\nfunc.func @main() {\n  omp.critical {\n    omp.terminator\n  }\n  return\n}"
 }

@@ -1,103 +1,109 @@
 //! Compiles into this process's memory.
 #![allow(unsafe_code)]
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use cranelift_jit::{JITBuilder, JITModule};
-use rustc_hash::FxHashMap;
 use sylvite_verifier::diag::Diagnostic;
 
-use super::cranelift::{self, Symbols};
+use super::cranelift::{self, Compiled, EXTERN_PREFIX, Home, Symbols};
 use super::diagnostics::{NoBackEnd, UnresolvedFunction};
-use super::{Prepared, Result, Unsupported, timed};
+use super::{Prepared, Result, Unsupported};
 use crate::ir::Op;
-use crate::runtime::{self, Run};
+use crate::runtime;
+use crate::timing::timed;
 
-/// The addresses of the C functions that a caller supplies, by name.
-pub(crate) type Externs = FxHashMap<String, usize>;
+/// Takes the address of some words. It must be called inside [`runtime::Run::enter`].
+pub(super) type Entry = unsafe extern "C" fn(*mut u64);
 
 /// Machine code with one entry point. Dropping it frees the code.
 pub(super) struct Code {
     /// The lock only lets threads share what none of them touches.
     _memory: Mutex<Memory>,
-    entry: unsafe extern "C" fn(*mut u64),
-    pub abort_sites: Vec<Op>,
+    pub entry: Entry,
+    /// Of a program: the ops that a fault can name, by number.
+    pub sites: Vec<Op>,
+    /// Of a program: the addresses of each op's instructions, and after those of its function's.
+    addresses: Vec<(Range<usize>, Op)>,
 }
 
 struct Memory(Option<JITModule>);
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        // SAFETY: the code runs only inside `Code::call`, which borrows the owner of this.
-        self.0
-            .take()
-            .into_iter()
-            .for_each(|module| unsafe { module.free_memory() });
+        if let Some(module) = self.0.take() {
+            // SAFETY: whoever calls the entry keeps the `Code` meanwhile.
+            unsafe { module.free_memory() }
+        }
     }
 }
 
-pub(super) fn resolve(externs: &Externs, name: &str) -> Option<*const u8> {
-    let supplied = externs
-        .get(name)
-        .map(|&address| std::ptr::with_exposed_provenance(address));
-    supplied
-        .or_else(|| runtime::lookup(name))
-        .or_else(|| loaded_symbol(name))
-}
-
-#[cfg(unix)]
-fn loaded_symbol(name: &str) -> Option<*const u8> {
-    let name = std::ffi::CString::new(name).ok()?;
-    // SAFETY: the name ends in a zero.
-    let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
-    (!address.is_null()).then_some(address.cast_const().cast())
-}
-
-#[cfg(not(unix))]
-fn loaded_symbol(_: &str) -> Option<*const u8> {
-    None
+/// A function of the runtime, or else of a library that the process has loaded.
+pub(super) fn ambient_function(name: &str) -> Option<*const u8> {
+    runtime::lookup(name).or_else(|| {
+        let process = cfg_select! {
+            unix => libloading::os::unix::Library::this(),
+            _ => libloading::os::windows::Library::open_already_loaded("ucrtbase.dll").ok()?,
+        };
+        // SAFETY: the symbol is read only as an address.
+        unsafe { process.get::<*const u8>(name.as_bytes()) }
+            .ok()
+            .map(|symbol| *symbol)
+    })
 }
 
 impl Code {
-    pub(super) fn new(prepared: &Prepared, function: Op, externs: &Externs) -> Result<Self> {
-        let (ir, target) = (prepared.ir(), &prepared.target);
-        let no_back_end = || {
+    /// `find_extern` gives the functions that the IR declares. Those that the compiler itself calls
+    /// are out of its reach, whatever their names.
+    pub(super) fn new(
+        prepared: &Prepared,
+        function: Op,
+        find_extern: impl Fn(&str) -> Option<*const u8> + Clone + Send + 'static,
+    ) -> Result<Self> {
+        let ir = prepared.ir();
+        let target = &prepared.target;
+        let isa = cranelift::isa(target, false).filter(|_| target.runs_here());
+        let isa = isa.ok_or_else(|| {
             Diagnostic::from(NoBackEnd {
                 at: ir.span(function),
                 target: target.to_string(),
             })
+        })?;
+        let resolve = move |name: &str| match name.strip_prefix(EXTERN_PREFIX) {
+            Some(name) => find_extern(name),
+            None => ambient_function(name),
         };
-        let isa = cranelift::isa(target, false)
-            .filter(|_| target.runs_here())
-            .ok_or_else(no_back_end)?;
         let mut builder =
             JITBuilder::with_isa(isa.clone(), cranelift_module::default_libcall_names());
-        let supplied = externs.clone();
-        builder.symbol_lookup_fn(Box::new(move |name| resolve(&supplied, name)));
+        builder.symbol_lookup_fn(Box::new(resolve.clone()));
         let mut memory = Memory(None);
         let module = memory.0.insert(JITModule::new(builder));
 
-        // The prefix keeps a function that is named like one of C's apart from it.
-        let mut symbols = Symbols::new(module, ir, "@");
+        let mut symbols = Symbols::new(module, prepared, Home::Jit);
         let translated = timed("select instructions", || {
-            Ok((symbols.entry(function, 0)?, symbols.translate()?))
+            let entry = match prepared.is_program {
+                true => symbols.entry(function, 0)?,
+                false => symbols.function(function)?,
+            };
+            Ok((entry, symbols.translate()?))
         });
-        let (entry, units) =
-            translated.map_err(|unsupported: Unsupported| unsupported.diagnostic(ir))?;
+        let (entry, units) = translated.map_err(|refusal: Unsupported| refusal.diagnostic(ir))?;
         if let Some((name, user)) = symbols
             .imports
             .iter()
-            .find(|(name, _)| resolve(externs, name).is_none())
+            .find(|(name, _)| resolve(name).is_none())
         {
+            let name = name.strip_prefix(EXTERN_PREFIX).unwrap_or(name).to_owned();
             return Err(Box::new(
                 UnresolvedFunction {
                     at: ir.span(*user),
-                    name: name.clone(),
+                    name,
                 }
                 .into(),
             ));
         }
-        let abort_sites = std::mem::take(&mut symbols.abort_sites);
+        let sites = std::mem::take(&mut symbols.sites);
         let functions = timed("generate code", || cranelift::compile(units, &*isa, false))
             .map_err(|unsupported| unsupported.diagnostic(ir))?;
         let linked = timed("link", || {
@@ -106,33 +112,37 @@ impl Code {
         linked.map_err(|cause| {
             Unsupported::new(function, format!("this function ({cause})")).diagnostic(ir)
         })?;
-        // SAFETY: `Symbols::entry` gave it this signature.
-        let entry = unsafe {
-            std::mem::transmute::<*const u8, unsafe extern "C" fn(*mut u64)>(
-                module.get_finalized_function(entry),
-            )
-        };
+        let entry = module.get_finalized_function(entry);
+        let located = functions.iter().filter(|_| prepared.is_program);
+        let addresses = located
+            .flat_map(|it| addresses(it, module, &sites))
+            .collect();
         Ok(Self {
             _memory: Mutex::new(memory),
-            entry,
-            abort_sites,
+            // SAFETY: both kinds of entry have this signature.
+            entry: unsafe { std::mem::transmute::<*const u8, Entry>(entry) },
+            sites,
+            addresses,
         })
     }
 
-    /// # Safety
-    /// `words` are the function's arguments, with room for its results, and the function must be
-    /// safe to call with them.
-    pub(super) unsafe fn call(&self, run: &Run, words: &mut [u64]) {
-        // SAFETY: the caller's promise.
-        run.enter(0, || unsafe { (self.entry)(words.as_mut_ptr()) });
+    /// The op, or else the function, that has an instruction at this address.
+    pub(super) fn op_at(&self, address: usize) -> Option<Op> {
+        let found = self
+            .addresses
+            .iter()
+            .find(|(range, _)| range.contains(&address));
+        found.map(|&(_, op)| op)
     }
 }
 
-/// How far up in its word a value of this size lies, as it starts at the word's first byte.
-pub(super) fn shift_in_word(bytes: usize) -> usize {
-    if cfg!(target_endian = "big") {
-        (cranelift::WORD_BYTES - bytes) * 8
-    } else {
-        0
-    }
+fn addresses(function: &Compiled, module: &JITModule, sites: &[Op]) -> Vec<(Range<usize>, Op)> {
+    let start = module.get_finalized_function(function.id).addr();
+    let ops = function
+        .sites
+        .iter()
+        .map(|(offsets, site)| (offsets.clone(), sites[*site]));
+    ops.chain([(0..function.bytes.len(), function.op)])
+        .map(|(offsets, op)| (start + offsets.start..start + offsets.end, op))
+        .collect()
 }

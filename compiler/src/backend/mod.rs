@@ -2,14 +2,19 @@
 //!
 //! `cranelift` can compile any program alone. Where there is AVX2, `x86` takes the vector loops.
 
+mod build;
 pub(crate) mod c;
 mod call;
 pub(crate) mod cranelift;
 pub(crate) mod diagnostics;
+mod embedded;
+mod entry;
+mod export;
 pub(crate) mod gpu;
 mod jit;
 pub(crate) mod object;
 mod program;
+mod stack;
 mod x86;
 
 use std::collections::BTreeSet;
@@ -17,20 +22,18 @@ use std::collections::BTreeSet;
 pub(crate) use call::Executable;
 use cranelift_object::{ObjectBuilder, ObjectModule};
 
-pub(crate) use program::run_main;
+pub(crate) use program::{Environment, run_main};
 use sylvite_verifier::diag::Diagnostic;
 use sylvite_verifier::ir::{Attr, Verified};
 
-use self::cranelift::Symbols;
+use self::cranelift::{Home, Symbols};
 use self::diagnostics::{CannotRun, NoBackEnd};
 use crate::Target;
-use crate::lower::verified;
-
-use crate::ir::{Ir, Module, Node, Op};
+use crate::abi::{Extern, Interface};
+use crate::ir::{Ir, Module, Node, Op, verified};
 pub(crate) use crate::passes::Unsupported;
 use crate::passes::{self, DISTINCT_ARGUMENTS, Fusion, NEST, NestEmitter, PASSES, Settings};
 use crate::target::Family;
-use crate::timing::timed;
 
 /// A larger `alloca` comes from the heap.
 const MOST_STACK_BYTES: i64 = 256 << 10;
@@ -73,6 +76,10 @@ pub(crate) fn settings(target: &Target, is_pipeline: bool) -> Settings {
 pub(crate) struct Prepared {
     module: Module,
     target: Target,
+    /// The C types of the functions that a pipeline declares, which say more than those of the IR.
+    externs: Vec<Extern>,
+    /// Whether a user wrote it, so that it may fault.
+    is_program: bool,
 }
 
 impl Prepared {
@@ -85,28 +92,31 @@ impl Prepared {
             &settings(target, false),
         )
         .map_err(|refusal| refusal.diagnostic(Ir::new(&module)))?;
-        Ok(Self::new(module, target))
+        Ok(Self {
+            is_program: true,
+            ..Self::new(module, target)
+        })
     }
 
-    pub(crate) fn pipeline(module: Module, function: &str, target: &Target) -> Self {
-        Self::pipeline_with(module, function, target, &settings(target, true))
-    }
-
-    /// For a back end with settings of its own.
-    fn pipeline_with(
+    pub(crate) fn pipeline(
         mut module: Module,
-        function: &str,
+        interface: &Interface,
         target: &Target,
         settings: &Settings,
     ) -> Self {
-        if let Some(function) = Ir::new(&module).symbol(function) {
-            module.set_attribute(function, DISTINCT_ARGUMENTS, Attr::unit());
-        }
+        let function = Ir::new(&module)
+            .symbol(&interface.name)
+            .expect("lowering names its function");
+        module.set_attribute(function, DISTINCT_ARGUMENTS, Attr::unit());
         passes::run(&mut module, PASSES, settings)
             .expect("the passes know all that lowering emits");
-        Self::new(module, target)
+        Self {
+            externs: interface.externs.clone(),
+            ..Self::new(module, target)
+        }
     }
 
+    /// IR that is legal as it stands.
     fn new(mut module: Module, target: &Target) -> Self {
         if cfg!(debug_assertions) {
             module = verified(module, "the passes");
@@ -114,6 +124,8 @@ impl Prepared {
         Self {
             module,
             target: target.clone(),
+            externs: Vec::new(),
+            is_program: false,
         }
     }
 
@@ -178,7 +190,12 @@ impl Prepared {
             cranelift_module::default_libcall_names(),
         )
         .map_err(|_| no_back_end())?;
-        let units = Symbols::new(&mut ObjectModule::new(builder), self.ir(), "").translate();
+        let units = Symbols::new(
+            &mut ObjectModule::new(builder),
+            self,
+            Home::Object { prefix: "" },
+        )
+        .translate();
         let texts = units.and_then(|units| match wants_assembly {
             true => Ok(cranelift::compile(units, &*isa, true)?
                 .into_iter()

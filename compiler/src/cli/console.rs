@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use sylvite_verifier::diag::{Format, Reported, Sink, Sources, Span, render};
+use sylvite_verifier::diag::{Diagnostic, Format, Reported, Sink, Sources, Span, render};
 use sylvite_verifier::ir::{self, ParseOptions};
 
 use crate::backend::Prepared;
@@ -45,6 +45,7 @@ pub(super) struct Console<'a> {
     pub sources: Sources,
     /// Printed when the command ends. An error in it makes the exit status 1.
     pub sink: Sink,
+    pub format: Format,
     streams: Streams<'a>,
     /// The files that no further output may replace, besides the sources.
     claimed: Vec<Claim>,
@@ -88,6 +89,7 @@ impl<'a> Console<'a> {
             folder,
             sources: Sources::new(),
             sink: Sink::new(),
+            format: Format::Human,
             streams,
             claimed: Vec::new(),
             is_stdin_read: false,
@@ -134,10 +136,21 @@ impl<'a> Console<'a> {
         result
     }
 
+    /// Gives what reports an error and ends the process, for a thread that cannot return.
+    pub(super) fn emergency_exit(&self) -> impl Fn(Diagnostic) + Sync + use<> {
+        let sources = self.sources.clone();
+        let format = self.format;
+        move |diagnostic| {
+            io::stdout().flush().ok();
+            eprint!("{}", render(&[diagnostic], &sources, format));
+            std::process::exit(1)
+        }
+    }
+
     /// Reads the text of `--target`.
     pub(super) fn targets(&mut self, text: &str) -> Result<Targets, Reported> {
         let written = session::argument(&mut self.sources, "--target", text);
-        Targets::parse(&written, &mut self.sink)
+        Targets::parse(text, written.span, &mut self.sink)
     }
 
     /// The program in a `.mlir` file, ready for a back end.
@@ -268,10 +281,10 @@ impl<'a> Console<'a> {
         Ok(self.write(destination.as_ref(), |file| file.write_all(bytes))?)
     }
 
-    pub(super) fn finish(mut self, format: Format, outcome: Outcome) -> u8 {
+    pub(super) fn finish(mut self, outcome: Outcome) -> u8 {
         let has_errors = self.sink.has_errors();
         let diagnostics = std::mem::take(&mut self.sink).into_diagnostics();
-        self.print_error(render(&diagnostics, &self.sources, format));
+        self.print_error(render(&diagnostics, &self.sources, self.format));
         self.print_with(|stdout| stdout.flush());
         if let Err(error) = &self.printing
             && error.kind() != io::ErrorKind::BrokenPipe

@@ -130,6 +130,8 @@ fn execute<'a>(
     streams: Streams<'a>,
     wants_color: bool,
 ) -> u8 {
+    let is_timed = std::env::var_os("SYLVITE_TIME_PASSES").is_some();
+    crate::timing::IS_REPORTING.store(is_timed, std::sync::atomic::Ordering::Relaxed);
     let mut console = Console::new(folder, streams);
     let is_opt = arguments.first().is_some_and(|command| command == "opt");
     let parsed = timed("read the command line", || {
@@ -137,9 +139,9 @@ fn execute<'a>(
     });
     match parsed {
         Ok(arguments) => {
-            let format = arguments.format(wants_color);
+            console.format = arguments.format(wants_color);
             let outcome = session::deep(|| arguments.command.run(&mut console));
-            console.finish(format, outcome)
+            console.finish(outcome)
         }
         Err(error) => console.usage(&error, mlir::advice_for_flag(&error).filter(|_| is_opt)),
     }

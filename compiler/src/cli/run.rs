@@ -13,11 +13,13 @@ use super::mlir::Reader;
 use super::selection::Selection;
 use super::timing::{Times, timed};
 use crate::array::{Array, Point, View, type_text};
-use crate::backend;
 use crate::backend::object::diagnostics::BadTarget;
+use crate::backend::{self, Environment};
+use crate::externs::Externs;
+use crate::invocation;
 use crate::pipeline::{BufferId, Pipeline, Scalar};
-use crate::session;
-use crate::session::{Backend, Externs};
+use crate::runtime::HeapTest;
+use crate::session::Backend;
 use crate::target::Target;
 use crate::{runtime, source};
 
@@ -114,8 +116,15 @@ impl Run {
         }
         let prepared = console.prepare_program(whole, &self.reader.options(), target)?;
         let threads = self.threads();
-        let ran =
-            console.with_shared_stdout(|stdout| backend::run_main(&prepared, threads, stdout));
+        let exit = console.emergency_exit();
+        let ran = console.with_shared_stdout(|output| {
+            let environment = Environment {
+                threads,
+                heap: heap_test(),
+                output,
+            };
+            backend::run_main(&prepared, environment, &exit)
+        });
         Ok(ran.map_err(|error| console.sink.report(*error))?)
     }
 
@@ -135,6 +144,7 @@ impl Run {
         let externs = externs(&self.load, pipeline, console);
         let files = self.bindings.output_files(&self.outputs, pipeline, console);
         options.is_profiled = self.profile;
+        options.heap_test = heap_test();
         options.shapes = supplied
             .as_ref()
             .map(|supplied| supplied.shapes(pipeline))
@@ -203,6 +213,15 @@ impl Run {
     }
 }
 
+/// What `SYLVITE_GUARD_HEAP` and `SYLVITE_FAIL_ALLOCATION` ask for.
+fn heap_test() -> HeapTest {
+    let refused = std::env::var("SYLVITE_FAIL_ALLOCATION").ok();
+    HeapTest {
+        is_guarded: std::env::var_os("SYLVITE_GUARD_HEAP").is_some(),
+        fails_at: refused.and_then(|number| number.parse().ok()),
+    }
+}
+
 /// The extern functions of `libraries`, and of the C library.
 pub(super) fn externs(
     libraries: &[PathBuf],
@@ -221,7 +240,7 @@ pub(super) fn externs(
         })?;
         console.protect(file, "a library that is loaded");
     }
-    if !session::wanted_symbols(pipeline).is_empty() {
+    if !invocation::externs(pipeline).is_empty() {
         externs.load_c_library();
     }
     Ok(externs)

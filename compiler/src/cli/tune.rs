@@ -12,9 +12,10 @@ use super::bindings::{Bindings, Supplied};
 use super::console::{Console, Outcome};
 use super::selection::name_and_value;
 use crate::array::Array;
+use crate::externs::Externs;
 use crate::pipeline::{BufferId, Pipeline, Scalar};
 use crate::schedule::auto::{Scheduler, Variation};
-use crate::session::{Backend, Code, Externs, Options, Session};
+use crate::session::{Backend, Code, Options, Session};
 use crate::target::Target;
 
 /// A candidate is timed for about this long, unless it is clearly slower than the best.

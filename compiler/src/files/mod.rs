@@ -12,7 +12,6 @@ mod tiff;
 
 pub(crate) use self::color::ColorSpace;
 pub(crate) use self::format::{Format, what_fits};
-pub(crate) use self::output::replace;
 use crate::array::Array;
 
 /// What a file holds.

@@ -4,23 +4,13 @@ use std::io::{self, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order};
 
+pub(super) use crate::array::npy::MAGIC;
+use crate::array::npy::{header, type_code};
 use crate::array::{Array, dense_strides};
 use crate::pipeline::ScalarType;
 
-pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// Far more than the header of an array of numbers needs. The header's parser sees no more.
 const MAX_HEADER_BYTES: usize = 4096;
-
-/// Such as `u2`, which follows the byte order.
-fn type_code(ty: ScalarType) -> String {
-    let kind = match ty {
-        ScalarType::Bool => 'b',
-        _ if ty.is_float() => 'f',
-        _ if ty.is_signed() => 'i',
-        _ => 'u',
-    };
-    format!("{kind}{}", ty.bytes())
-}
 
 pub(super) fn decode(file: &[u8]) -> Result<Array, String> {
     let (header, data) = split_header(file)?;
@@ -121,29 +111,6 @@ fn modernized(header: &[u8]) -> Vec<u8> {
 
 /// Writes a version 1 file of an array that has no gaps.
 pub(super) fn encode(array: &Array, file: &mut dyn Write) -> io::Result<()> {
-    let (ty, shape) = (
-        array.element_type(),
-        array
-            .extents()
-            .iter()
-            .rev()
-            .map(|extent| format!("{extent}, "))
-            .collect::<String>(),
-    );
-    let order = if ty.bytes() == 1 {
-        Endianness::Irrelevant
-    } else {
-        Endianness::of_machine()
-    };
-    let header = format!(
-        "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
-        order.to_str(),
-        type_code(ty),
-        shape.trim_end()
-    );
-    let prefix = MAGIC.len() + 4;
-    let length = (prefix + header.len() + 1).next_multiple_of(64) - prefix;
-    file.write_all(&[MAGIC, &[1, 0], &(length as u16).to_le_bytes()].concat())?;
-    writeln!(file, "{header:width$}", width = length - 1)?;
+    file.write_all(&header(array.element_type(), array.extents()))?;
     file.write_all(array.bytes())
 }

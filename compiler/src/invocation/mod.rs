@@ -3,6 +3,7 @@
 mod advice;
 pub(crate) mod diagnostics;
 mod entry;
+mod interface;
 mod signature;
 
 use sylvite_verifier::diag::{Diagnostic, Reported, Sink, Span};
@@ -11,6 +12,7 @@ use self::diagnostics::{
     ArrayLayout, ArrayType, GivenTwice, NoRoom, NoSuchArgument, NotSupplied, ParamType,
 };
 pub(crate) use self::entry::Entry;
+pub(crate) use self::interface::{externs, interface};
 pub(crate) use self::signature::signature;
 pub use self::signature::{ArraySignature, ParamSignature, Signature, Size};
 use crate::array::{Array, Layout, View, ViewMut, type_text};

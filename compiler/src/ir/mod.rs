@@ -21,6 +21,7 @@ pub(crate) use read::{Ir, Layout, MOST_LANES};
 pub(crate) use rewriter::{Outcome, Rewriter, rewrite, rewrite_inner_first};
 pub(crate) use shape::{Lane, Shape};
 use smallvec::SmallVec;
+use sylvite_verifier::diag::Sink;
 pub(crate) use sylvite_verifier::ir::{Block, Module, OpId as Op, Type, Value};
 pub(crate) use table::{Handle, SecondaryMap};
 
@@ -28,3 +29,15 @@ pub(crate) type Values = SmallVec<[Value; 4]>;
 
 /// The length of a table with a place for each op code.
 pub(crate) const OP_CODES: usize = dialect::CODES.end();
+
+/// IR that the compiler made and the verifier refuses is a bug in `author`.
+pub(crate) fn verified(module: Module, author: &str) -> Module {
+    let mut sink = Sink::new();
+    match sylvite_verifier::ir::verify(module, &mut sink) {
+        Some(verified) => verified.into_module(),
+        None => panic!(
+            "{author} made invalid IR: {}",
+            sink.diagnostics()[0].message
+        ),
+    }
+}

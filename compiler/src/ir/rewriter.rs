@@ -161,6 +161,11 @@ impl<'m> Rewriter<'m> {
         }
     }
 
+    /// Lends the span of an op to what is built next.
+    pub(crate) fn point_at(&mut self, op: Op) {
+        self.span = self.ir().span(op);
+    }
+
     /// Brings the operands of an op up to date, and lends its span to what is built next.
     pub(crate) fn visit(&mut self, op: Op) {
         self.span = self.ir().span(op);

@@ -11,10 +11,11 @@ use sylvite_verifier::diag::{Reported, Sink, Sources, Span};
 pub use self::call::Call;
 pub use self::diagnostics::Diagnostics;
 use crate::backend::object::Targets;
+use crate::externs::{ExternFunction, Externs};
 use crate::invocation::Signature;
 use crate::pipeline::Pipeline;
 use crate::session;
-use crate::session::{Backend, Code, Emit, ExternFunction, Externs, Options, Session};
+use crate::session::{Backend, Code, Emit, Options, Session};
 use crate::target::Target;
 
 /// Compiles source text. Each setting is like the flag of the same name.
@@ -26,6 +27,7 @@ pub struct Compiler {
     backend: Backend,
     target: Target,
     externs: Externs,
+    guards_heap: bool,
 }
 
 /// A compiled pipeline. Any number of threads may call it at once, and dropping it frees its code.
@@ -110,6 +112,17 @@ impl Compiler {
         self
     }
 
+    /// For testing the compiler: an access just outside a heap block faults, and dropping a
+    /// program that has leaked one panics.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn guard_heap(self) -> Self {
+        Self {
+            guards_heap: true,
+            ..self
+        }
+    }
+
     /// Compiles `text`. Diagnostics call it `path`, and its imports are read from beside that.
     pub fn compile(&self, path: &str, text: &str) -> Result<Program, Diagnostics> {
         let ((pipeline, code), warnings) = self.try_session(path, text, |session| {
@@ -133,7 +146,7 @@ impl Compiler {
     ) -> Result<Object, Diagnostics> {
         let ((bytes, header), warnings) = self.try_session(path, text, |session| {
             let written = session::argument(session.sources, "--target", target);
-            let targets = Targets::parse(&written, session.sink)?;
+            let targets = Targets::parse(target, written.span, session.sink)?;
             session.object(&targets)
         })?;
         Ok(Object {
@@ -189,13 +202,14 @@ impl Compiler {
         let mut sources = Sources::new();
         let mut sink = Sink::new();
         let file = sources.add(path, text);
-        let options = Options::new(
+        let mut options = Options::new(
             self.pipeline.as_deref(),
             self.schedule.as_deref(),
             &self.defines,
             self.backend.target(self.target.clone()),
             &mut sources,
         );
+        options.heap_test.is_guarded = self.guards_heap;
         let mut session = Session {
             options: &options,
             text: sources.span(file),

@@ -145,10 +145,19 @@ sylvite_verifier::diagnostics! {
     /// Pipelines, extern functions and extern stages share the symbols of C, where a name has one type.
     error N0013 SymbolConflict { symbol: String, problem: &'static str, role: &'static str, at: Span, other: Span }
         message "`{symbol}` {problem}"
-        at at "called here"
+        at at "the extern function"
         label other "{role}"
         help "give each C function a name of its own"
         wrong "pipeline p { output out: f32[3]; extern out(x) = p(1) }"
+        right "pipeline p { output out: f32[3]; extern out(x) = fill(1) }"
+
+    /// Compiled code calls its runtime by names that start with `sylvite_`, so no pipeline, extern
+    /// function or extern stage may have one.
+    error N0030 ReservedSymbol { symbol: String, at: Span }
+        message "`{symbol}` is reserved for the runtime"
+        at at
+        help "choose a name that does not start with `sylvite_`"
+        wrong "pipeline p { output out: f32[3]; extern out(x) = sylvite_alloc(1) }"
         right "pipeline p { output out: f32[3]; extern out(x) = fill(1) }"
 
     /// A specialization copies its stage, with every func that is computed inside it. If those are

@@ -11,18 +11,16 @@
 //! | `gpu` | The same, with launches in place of GPU loops |
 //! | `emit` | [`Lowered`] |
 
-pub(crate) mod abi;
+mod abi;
 mod algebra;
 mod arguments;
 mod bounds;
 mod buffers;
-pub(crate) mod checks;
 mod context;
 mod describe;
 mod emit;
 mod entry;
 mod errors;
-pub(crate) mod failures;
 mod gpu;
 mod inline;
 mod nest;
@@ -32,16 +30,15 @@ mod transform;
 
 use sylvite_verifier::diag::{Entry, Sink};
 
-pub(crate) use self::abi::Lowered;
 use self::bounds::Regions;
 use self::context::Context;
-pub(crate) use self::emit::verified;
 use self::entry::EntryChecks;
 use self::inline::Stages;
 use self::nest::Nest;
 #[cfg(doc)]
 use self::stmt::Block;
 pub(crate) use self::symbols::check_symbols;
+use crate::abi::Lowered;
 use crate::schedule::Plan;
 use crate::timing::timed;
 

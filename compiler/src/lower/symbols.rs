@@ -1,42 +1,44 @@
 //! Makes sure that each C symbol means one function.
 
 use rustc_hash::FxHashMap;
-use sylvite_verifier::diag::{Reported, Sink, Span};
-use sylvite_verifier::ir::Type;
+use sylvite_verifier::diag::{Reported, Sink};
 
-use super::Lowered;
-use super::errors::SymbolConflict;
+use super::errors::{ReservedSymbol, SymbolConflict};
+use crate::abi::{Interface, PREFIX};
 
-/// A function that compiled code calls, and its first call with that type.
-#[derive(Clone)]
-pub(crate) struct Import {
-    pub symbol: String,
-    pub ty: Type,
-    pub at: Span,
+/// Nothing of the user's may pass for a function of the runtime.
+pub(super) fn check_reserved(interface: &Interface, sink: &mut Sink) -> Result<(), Reported> {
+    let externs = interface.externs.iter().map(|it| (&it.name, it.span));
+    let mut symbols = externs.chain([(&interface.name, interface.span)]);
+    match symbols.find(|(name, _)| name.starts_with(PREFIX)) {
+        Some((name, at)) => Err(sink.report(ReservedSymbol {
+            symbol: name.clone(),
+            at,
+        })),
+        None => Ok(()),
+    }
 }
 
 /// For pipelines that are linked together.
-pub(crate) fn check_symbols(units: &[&Lowered], sink: &mut Sink) -> Result<(), Reported> {
-    let defined = units
-        .iter()
-        .map(|unit| (unit.function.as_str(), (None, unit.module.root().span())));
+pub(crate) fn check_symbols(pipelines: &[&Interface], sink: &mut Sink) -> Result<(), Reported> {
+    let defined = pipelines.iter().map(|it| (&it.name, (None, it.span)));
     let mut known: FxHashMap<_, _> = defined.collect();
-    for import in units.iter().flat_map(|unit| &unit.imports) {
+    for function in pipelines.iter().flat_map(|it| &it.externs) {
         let (ty, other) = *known
-            .entry(&import.symbol)
-            .or_insert((Some(import.ty), import.at));
+            .entry(&function.name)
+            .or_insert((Some(&function.ty), function.span));
         let (problem, role) = match ty {
             None => ("is both a pipeline and an extern function", "the pipeline"),
-            Some(ty) if ty != import.ty => {
-                ("is called with two different signatures", "the other call")
+            Some(ty) if *ty != function.ty => {
+                ("is called with two different signatures", "the other use")
             }
             Some(_) => continue,
         };
         return Err(sink.report(SymbolConflict {
-            symbol: import.symbol.clone(),
+            symbol: function.name.clone(),
             problem,
             role,
-            at: import.at,
+            at: function.span,
             other,
         }));
     }

@@ -4,12 +4,13 @@ use sylvite_verifier::diag::Span;
 
 use super::program::points_of;
 use super::{Column, Evaluated, Evaluator, batches, fail};
+use crate::abi::Descriptor;
 use crate::abi::failures::{ExternStageFailed, OutOfMemory};
 use crate::array::{Array, Point, ViewMut};
+use crate::externs::diagnostics::UncallableExtern;
 use crate::pipeline::{
     ExprId, ExternArgument, ExternId, ExternStage, FuncId, Name, Scalar, ScalarType, Source,
 };
-use crate::session::Descriptor;
 
 /// A box of points: its first corner and its extents.
 type Region = (Point, Vec<usize>);
@@ -49,6 +50,16 @@ fn allocate(ty: ScalarType, extents: &[usize], owner: &Name) -> Evaluated<Array>
 }
 
 impl Evaluator<'_> {
+    fn call(&self, name: &Name, arguments: &[Scalar], result: ScalarType) -> Evaluated<Scalar> {
+        match self.symbols.call(&name.text, arguments, result) {
+            Some(value) => Ok(value),
+            None => fail(UncallableExtern {
+                at: name.span,
+                name: name.text.clone(),
+            }),
+        }
+    }
+
     pub(super) fn call_function(
         &self,
         function: ExternId,
@@ -64,7 +75,6 @@ impl Evaluator<'_> {
                 .map(|(ty, column)| Scalar::from_bits(*ty, column[lane]))
                 .collect();
             *out = self
-                .symbols
                 .call(&function.name, &arguments, function.result)?
                 .bits();
         }
@@ -116,7 +126,7 @@ impl Evaluator<'_> {
             .collect();
         let mut descriptors: Vec<Descriptor> = layouts
             .iter()
-            .map(|(start, layout)| Descriptor::new(layout, start))
+            .map(|(start, layout)| Descriptor::of(layout, start))
             .collect();
         let mut addresses = descriptors
             .iter_mut()
@@ -125,9 +135,7 @@ impl Evaluator<'_> {
             .into_iter()
             .filter_map(|scalar| scalar.or_else(|| addresses.next()))
             .collect();
-        let status = self
-            .symbols
-            .call(&stage.symbol, &arguments, ScalarType::I32)?;
+        let status = self.call(&stage.symbol, &arguments, ScalarType::I32)?;
         if status.bits() != 0 {
             return fail(ExternStageFailed {
                 symbol: stage.symbol.text.clone(),

@@ -19,9 +19,9 @@ use self::program::Program;
 use self::table::Table;
 use crate::abi::failures::OutOfBounds;
 use crate::array::{Point, points};
+use crate::externs::Linked;
 use crate::invocation::{Arguments, Entry};
 use crate::pipeline::{BufferId, ExprId, FuncId, Pipeline};
-use crate::session::Symbols;
 
 /// The most points that are evaluated together.
 const BATCH: usize = 2048;
@@ -33,7 +33,7 @@ pub(crate) type Evaluated<T> = Result<T, Box<Diagnostic>>;
 struct Evaluator<'a> {
     pipeline: &'a Pipeline,
     arguments: &'a Arguments<'a>,
-    symbols: &'a Symbols,
+    symbols: &'a Linked,
     /// For each func, what is known after each of its definitions.
     stages: Vec<Vec<stages::Stage>>,
     programs: FxHashMap<Vec<ExprId>, Rc<Program>>,
@@ -46,7 +46,7 @@ struct Evaluator<'a> {
 pub(crate) fn run(
     pipeline: &Pipeline,
     arguments: &Arguments<'_>,
-    symbols: &Symbols,
+    symbols: &Linked,
 ) -> Evaluated<()> {
     let mut evaluator = Evaluator::new(pipeline, arguments, symbols);
     let value = |expr| evaluator.uniform(expr);
@@ -81,7 +81,7 @@ fn batches(start: Point, extents: &[usize]) -> impl Iterator<Item = Vec<Point>> 
 }
 
 impl<'a> Evaluator<'a> {
-    fn new(pipeline: &'a Pipeline, arguments: &'a Arguments<'a>, symbols: &'a Symbols) -> Self {
+    fn new(pipeline: &'a Pipeline, arguments: &'a Arguments<'a>, symbols: &'a Linked) -> Self {
         let stages = pipeline.funcs.iter().map(stages::Stage::all_of).collect();
         let axes = vec![Point::default(); pipeline.domains.len()];
         Self {

@@ -6,10 +6,7 @@ use std::sync::{Arc, Mutex};
 use rustc_hash::FxHashMap;
 
 use super::lock;
-
-pub(crate) const DEFAULT_CACHE_BYTES: usize = 64 << 20;
-/// Charged for each entry besides its key and data, so that tiny entries are bounded too.
-const ENTRY_OVERHEAD: usize = 128;
+use crate::abi::CACHE_ENTRY_BYTES;
 
 /// Holds at most `limit` bytes, and drops the entry that was used longest ago to make room.
 pub(crate) struct Cache {
@@ -31,7 +28,7 @@ struct Entry {
 }
 
 fn cost(key: &[u8], data: &[u8]) -> usize {
-    key.len() + data.len() + ENTRY_OVERHEAD
+    key.len() + data.len() + CACHE_ENTRY_BYTES
 }
 
 impl Cache {

@@ -1,65 +1,49 @@
-//! Writes a buffer as a `.npy` file, for `dump` in a schedule.
+//! Writes an array as a `.npy` file, for `debug_to_file`.
 #![allow(unsafe_code)]
 
-use std::io;
-use std::path::Path;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::sync::Mutex;
 
-use crate::lower::abi::MAX_RANK;
+use super::lock;
+use crate::abi::Descriptor;
+use crate::abi::descriptor::Dimension;
+use crate::array::npy;
 
-/// As `lower::abi` describes it.
-#[repr(C)]
-pub(super) struct Descriptor {
-    version: i64,
-    data: *const u8,
-    type_code: i64,
-    rank: usize,
-    /// The first coordinate, the extent and the stride.
-    dimensions: [[i64; 3]; MAX_RANK],
-}
+/// The iterations of a parallel loop may all dump to one path.
+static WRITING: Mutex<()> = Mutex::new(());
 
 /// # Safety
 /// The descriptor's elements must be readable.
-pub(super) unsafe fn write(path: &str, buffer: &Descriptor) -> Result<(), String> {
-    let dimensions = &buffer.dimensions[..buffer.rank];
-    let size = (buffer.type_code >> 8) as usize / 8;
-    let kind = match buffer.type_code & 0xff {
-        0 => 'i',
-        2 => 'f',
-        6 => 'b',
-        _ => 'u',
-    };
-    let shape: String = dimensions
+pub(super) unsafe fn write(path: &str, array: &Descriptor) -> io::Result<()> {
+    let ty = array.element_type().ok_or(io::ErrorKind::InvalidInput)?;
+    let extents = array
+        .dimensions()
         .iter()
-        .rev()
-        .map(|[_, extent, _]| format!("{extent},"))
-        .collect();
-    let order = if cfg!(target_endian = "big") {
-        '>'
-    } else {
-        '<'
-    };
-    let header =
-        format!("{{'descr': '{order}{kind}{size}', 'fortran_order': False, 'shape': ({shape})}}\n");
-    let mut bytes = [
-        &b"\x93NUMPY\x01\x00"[..],
-        &(header.len() as u16).to_le_bytes(),
-        header.as_bytes(),
-    ]
-    .concat();
-    for position in 0..dimensions
-        .iter()
-        .map(|[_, extent, _]| extent.max(&0))
-        .product()
-    {
-        let step = |(rest, offset), &[_, extent, stride]: &[i64; 3]| {
-            (rest / extent, offset + rest % extent * stride)
-        };
-        let (_, offset): (i64, i64) = dimensions.iter().fold((position, 0), step);
+        .map(|it| it.extent.max(0) as usize);
+    let _alone = lock(&WRITING);
+    let mut file = BufWriter::new(File::create(path)?);
+    file.write_all(&npy::header(ty, &extents.collect::<Vec<_>>()))?;
+    // SAFETY: the caller's promise.
+    unsafe { write_elements(&mut file, array.data(), ty.bytes(), array.dimensions())? };
+    file.flush()
+}
+
+/// # Safety
+/// The elements of `bytes` each, which lie along these dimensions from `data` on, must be readable.
+unsafe fn write_elements(
+    file: &mut impl Write,
+    data: *const u8,
+    bytes: usize,
+    dimensions: &[Dimension],
+) -> io::Result<()> {
+    let Some((outer, inner)) = dimensions.split_last() else {
         // SAFETY: this is one of the elements.
-        bytes.extend_from_slice(unsafe {
-            std::slice::from_raw_parts(buffer.data.offset(offset as isize * size as isize), size)
-        });
-    }
-    crate::files::replace(Path::new(path), |file| file.write_all(&bytes))
-        .map_err(|cause: io::Error| cause.to_string())
+        return file.write_all(unsafe { std::slice::from_raw_parts(data, bytes) });
+    };
+    (0..outer.extent).try_for_each(|position| {
+        let start = data.wrapping_offset((position * outer.stride) as isize * bytes as isize);
+        // SAFETY: these are some of the elements.
+        unsafe { write_elements(file, start, bytes, inner) }
+    })
 }

@@ -6,12 +6,14 @@ use std::ffi::{CStr, c_char};
 use std::ptr::{NonNull, null_mut};
 use std::slice;
 
+use super::fault::{sylvite_abort, sylvite_visit};
 use super::gpu::{
     sylvite_gpu_host_wrote, sylvite_gpu_launch, sylvite_gpu_release, sylvite_gpu_share,
     sylvite_gpu_to_host,
 };
 use super::profile::{sylvite_profile_bytes, sylvite_profile_switch};
 use super::{c_library, dump, lock, math, openmp, pool, print, with_run};
+use crate::abi::Descriptor;
 
 /// The address of the runtime's function with this name.
 pub(crate) fn lookup(name: &str) -> Option<*const u8> {
@@ -26,7 +28,7 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
     by_name! {
         sylvite_alloc sylvite_free sylvite_parallel_for sylvite_cache_load sylvite_cache_store
         sylvite_dump sylvite_abort sylvite_print_i64 sylvite_print_u64 sylvite_print_f64
-        sylvite_print_text
+        sylvite_print_text sylvite_visit
         sylvite_gpu_share sylvite_gpu_release sylvite_gpu_to_host sylvite_gpu_host_wrote
         sylvite_gpu_launch sylvite_profile_switch sylvite_profile_bytes
     }
@@ -99,20 +101,12 @@ unsafe extern "C" fn sylvite_cache_store(
     with_run(|run, _| run.cache.store(key, data));
 }
 
-unsafe extern "C" fn sylvite_dump(path: *const c_char, descriptor: &dump::Descriptor) -> i32 {
+unsafe extern "C" fn sylvite_dump(path: *const c_char, descriptor: &Descriptor) -> i32 {
     // SAFETY: compiled code passes a string that ends in a zero, and describes a live buffer.
     let written = unsafe { dump::write(&CStr::from_ptr(path).to_string_lossy(), descriptor) };
     let Err(cause) = written else { return 0 };
-    with_run(|run, _| *lock(&run.dump_error) = Some(cause));
+    with_run(|run, _| *lock(&run.dump_error) = Some(cause.to_string()));
     1
-}
-
-/// Reports that the op with this number has failed, and never returns.
-extern "C" fn sylvite_abort(site: usize) {
-    with_run(|run, _| run.console.map(|console| (console.abort)(site)));
-    loop {
-        std::thread::park();
-    }
 }
 
 extern "C" fn sylvite_print_i64(value: i64) {

@@ -12,9 +12,8 @@ use region::Protection;
 use rustc_hash::FxHashMap;
 
 use super::lock;
+use crate::abi::ALIGNMENT;
 
-/// Every block starts at a multiple of this.
-pub(crate) const ALIGNMENT: usize = 64;
 /// What a guarded block holds at first.
 const POISON: u8 = 0xa5;
 /// After so many, guarded blocks are reused, since mapping pages would be all that a run does.
@@ -89,13 +88,19 @@ impl Drop for Block {
     }
 }
 
-/// Owns every block that it gave out, so dropping it frees those that a program leaked.
-#[derive(Default)]
-pub(crate) struct Heap {
+/// How a heap looks for the compiler's own bugs.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct HeapTest {
     /// Whether an access just outside a block faults, at its end and at its start by turns.
     pub is_guarded: bool,
     /// The allocation that is refused, counted from 0.
     pub fails_at: Option<usize>,
+}
+
+/// Owns every block that it gave out, so dropping it frees those that a program leaked.
+#[derive(Default)]
+pub(crate) struct Heap {
+    pub test: HeapTest,
     state: Mutex<State>,
 }
 
@@ -148,14 +153,10 @@ impl State {
 }
 
 impl Heap {
-    /// As `SYLVITE_GUARD_HEAP` and `SYLVITE_FAIL_ALLOCATION` say.
-    pub(crate) fn from_environment() -> Self {
+    pub(crate) fn new(test: HeapTest) -> Self {
         Self {
-            is_guarded: std::env::var_os("SYLVITE_GUARD_HEAP").is_some(),
-            fails_at: std::env::var("SYLVITE_FAIL_ALLOCATION")
-                .ok()
-                .and_then(|number| number.parse().ok()),
-            ..Self::default()
+            test,
+            state: Mutex::default(),
         }
     }
 
@@ -163,8 +164,8 @@ impl Heap {
         let mut state = lock(&self.state);
         let number = state.report.allocations;
         state.report.allocations += 1;
-        let block = match self.is_guarded {
-            _ if self.fails_at == Some(number) => return None,
+        let block = match self.test.is_guarded {
+            _ if self.test.fails_at == Some(number) => return None,
             true => state
                 .reuse_guarded(bytes)
                 .or_else(|| Block::guarded(bytes, number % 2 == 1))?,
@@ -184,7 +185,7 @@ impl Heap {
             return;
         };
         state.live_bytes -= block.size();
-        if !self.is_guarded || state.report.allocations > MOST_FRESH_GUARDS {
+        if !self.test.is_guarded || state.report.allocations > MOST_FRESH_GUARDS {
             state.spare_bytes += block.size();
             state.spare.push(block);
             state.trim();
@@ -217,10 +218,10 @@ mod tests {
 
     #[test]
     fn a_long_run_reuses_guarded_blocks_of_the_same_size() {
-        let heap = Heap {
+        let heap = Heap::new(HeapTest {
             is_guarded: true,
-            ..Heap::default()
-        };
+            fails_at: None,
+        });
         lock(&heap.state).report.allocations = MOST_FRESH_GUARDS;
         let first = heap.allocate(100).unwrap();
         heap.free(first);
@@ -230,11 +231,10 @@ mod tests {
 
     #[test]
     fn guarded_blocks_touch_pages_that_fault() {
-        let heap = Heap {
+        let heap = Heap::new(HeapTest {
             is_guarded: true,
             fails_at: Some(2),
-            ..Heap::default()
-        };
+        });
         let (first, second) = (heap.allocate(10).unwrap(), heap.allocate(10).unwrap());
         assert_eq!(heap.allocate(10), None);
         for outside in [

@@ -8,6 +8,7 @@ mod c_library;
 mod cache;
 mod dump;
 mod exports;
+mod fault;
 pub(crate) mod gpu;
 mod heap;
 mod math;
@@ -15,6 +16,8 @@ pub(crate) mod openmp;
 mod pool;
 mod print;
 mod profile;
+#[cfg(unix)]
+mod signals;
 
 use std::cell::Cell;
 use std::io::Write;
@@ -22,16 +25,36 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub(crate) use cache::{Cache, DEFAULT_CACHE_BYTES};
+pub(crate) use cache::Cache;
 pub(crate) use exports::lookup;
-pub(crate) use heap::{ALIGNMENT, Heap};
+pub(crate) use fault::{Fault, Trap};
+pub(crate) use heap::{Heap, HeapTest};
 pub(crate) use print::scientific;
 pub(crate) use profile::Profile;
+#[cfg(unix)]
+pub(crate) use signals::catch_traps;
+
+use crate::abi::{MOST_THREADS, WORKER_STACK_BYTES};
+
+/// How many bytes of stacks to ask for at most. Under a limit on the address space, threads that
+/// took all they could would leave nothing for the heap.
+pub(crate) fn stack_allowance() -> usize {
+    cfg_select! {
+        unix => {
+            let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+            // SAFETY: it writes only the struct.
+            unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) };
+            usize::try_from(limit.rlim_cur / 8).unwrap_or(usize::MAX)
+        }
+        _ => usize::MAX,
+    }
+}
 
 /// The most threads that one run uses, however many it asks for.
-pub(crate) const MOST_THREADS: usize = 1024;
-/// The stack of each thread that the runtime starts.
-pub(crate) const STACK_BYTES: usize = 16 << 20;
+fn most_threads() -> usize {
+    static THREADS: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    *THREADS.get_or_init(|| MOST_THREADS.min(1 + stack_allowance() / WORKER_STACK_BYTES))
+}
 
 /// One thread for each processor that this process may use.
 pub(crate) fn default_threads() -> usize {
@@ -56,8 +79,8 @@ pub(crate) struct Run<'a> {
 /// The surroundings of a program that is written in IR.
 pub(crate) struct Console<'a> {
     pub output: &'a Mutex<Box<dyn Write + Send>>,
-    /// Learns that the op with this number has failed.
-    pub abort: &'a (dyn Fn(usize) + Sync),
+    /// It may be called from the handler of a signal.
+    pub fail: &'a (dyn Fn(Fault) + Sync),
 }
 
 thread_local! {
@@ -67,7 +90,7 @@ thread_local! {
 
 impl<'a> Run<'a> {
     pub(crate) fn new(heap: &'a Heap, cache: &'a Cache, threads: usize) -> Self {
-        let threads = threads.clamp(1, MOST_THREADS);
+        let threads = threads.clamp(1, most_threads());
         Self {
             heap,
             cache,
@@ -128,11 +151,13 @@ pub(crate) fn map<T: Send, R: Send>(
 
 /// Gives `work` the thread's run and its depth in parallel loops.
 fn with_run<T>(work: impl FnOnce(&Run, usize) -> T) -> T {
-    let (run, depth) = CURRENT
-        .get()
-        .expect("compiled code runs inside `Run::enter`");
+    try_with_run(work).expect("compiled code runs inside `Run::enter`")
+}
+
+fn try_with_run<T>(work: impl FnOnce(&Run, usize) -> T) -> Option<T> {
+    let (run, depth) = CURRENT.get()?;
     // SAFETY: `enter` keeps the run borrowed for as long as the pointer is in `CURRENT`.
-    work(unsafe { &*run }, depth)
+    Some(work(unsafe { &*run }, depth))
 }
 
 /// No lock here guards an invariant that a panic could leave half done.

@@ -4,28 +4,24 @@
 //! Idle threads spin briefly before they sleep, which keeps back-to-back loops cheap.
 #![allow(unsafe_code)]
 
+use std::ptr::null_mut;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicI64, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicI64, AtomicPtr, AtomicU64, AtomicUsize};
 use std::sync::{Condvar, Mutex};
 use std::time::{Duration, Instant};
 
-use super::{Run, STACK_BYTES, lock};
+use super::{Run, lock};
+use crate::abi::WORKER_STACK_BYTES;
 
 const SPIN_TIME: Duration = Duration::from_micros(200);
 /// A claim takes this fraction of one thread's share of what is left, so the last ones are small.
 const CLAIMS_PER_SHARE: i64 = 4;
 
-static POOL: Pool = Pool {
-    state: Mutex::new(State {
-        open: Vec::new(),
-        workers: 0,
-        wanted: 0,
-        sleepers: 0,
-    }),
-    changes: AtomicU64::new(0),
-    changed: Condvar::new(),
-};
+/// Null until the first loop, and again in the child of a `fork`, which has none of the workers and
+/// may have a lock that one of them held.
+static POOL: AtomicPtr<Pool> = AtomicPtr::new(null_mut());
 
+#[derive(Default)]
 struct Pool {
     state: Mutex<State>,
     /// Counts the events that a waiting thread may care about. It only grows under the lock.
@@ -33,6 +29,7 @@ struct Pool {
     changed: Condvar,
 }
 
+#[derive(Default)]
 struct State {
     /// Loops that others may join, oldest first.
     open: Vec<&'static Loop<'static>>,
@@ -70,6 +67,15 @@ impl Loop<'_> {
     }
 }
 
+#[cfg(unix)]
+fn forget_pool_at_fork() {
+    extern "C" fn forget() {
+        POOL.store(null_mut(), Relaxed);
+    }
+    // SAFETY: the handler only stores a word.
+    unsafe { libc::pthread_atfork(None, None, Some(forget)) };
+}
+
 /// Calls `body` on ranges that together cover `begin..end`, on up to `run.threads` threads.
 pub(super) fn parallel_for(
     run: &Run,
@@ -95,21 +101,35 @@ pub(super) fn parallel_for(
     // SAFETY: others reach the loop only through `open` or as counted guests, and this function
     // returns only once it has left `open` and has no guests. Bodies do not unwind.
     let shared = unsafe { std::mem::transmute::<&Loop<'_>, &'static Loop<'static>>(&own) };
-    POOL.publish(shared);
+    let pool = Pool::current();
+    pool.publish(shared);
     own.work();
-    lock(&POOL.state)
+    lock(&pool.state)
         .open
         .retain(|&other| !std::ptr::eq(other, shared));
-    POOL.await_guests(shared);
+    pool.await_guests(shared);
 }
 
 impl Pool {
+    fn current() -> &'static Self {
+        loop {
+            // SAFETY: a pool is never freed.
+            if let Some(pool) = unsafe { POOL.load(Acquire).as_ref() } {
+                return pool;
+            }
+            #[cfg(unix)]
+            forget_pool_at_fork();
+            // A pool that loses the race is leaked, at a cost of a few words.
+            let _ = POOL.compare_exchange(null_mut(), Box::leak(Box::default()), Release, Relaxed);
+        }
+    }
+
     fn publish(&'static self, new: &'static Loop<'static>) {
         let mut state = lock(&self.state);
         state.open.push(new);
         while state.wanted < new.run.threads - 1 {
             state.wanted += 1;
-            let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let builder = std::thread::Builder::new().stack_size(WORKER_STACK_BYTES);
             // A thread that the system refuses only makes loops slower.
             let spawned = builder
                 .name(format!("sylvite-{}", state.workers))

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use sylvite_verifier::diag::{Reported, Sink};
 
-use super::{Externs, Session, Symbols, deep};
+use super::{Session, deep};
 use crate::backend::Executable;
 use crate::backend::gpu::{self, Language};
-use crate::invocation::Arguments;
-use crate::pipeline::Pipeline;
+use crate::externs::{Externs, Linked};
+use crate::invocation::{self, Arguments};
+use crate::pipeline::{ParamId, Pipeline};
 use crate::target::{Feature, Target};
 use crate::{reference, runtime};
 
@@ -55,13 +56,8 @@ impl Backend {
     }
 }
 
-pub(crate) struct Code {
-    symbols: Symbols,
-    runner: Runner,
-}
-
-enum Runner {
-    Reference,
+pub(crate) enum Code {
+    Reference(Linked),
     Compiled(Box<Executable>),
 }
 
@@ -72,27 +68,20 @@ impl Session<'_> {
         backend: Backend,
         externs: &Externs,
     ) -> Result<Code, Reported> {
-        let symbols = externs.resolve(pipeline, self.sink);
-        let runner = if backend == Backend::Reference {
-            self.choice(pipeline).map(|_| Runner::Reference)?
-        } else {
-            Runner::Compiled(
-                self.executable(pipeline, backend, symbols.as_ref().ok())?
-                    .into(),
-            )
-        };
-        Ok(Code {
-            symbols: symbols?,
-            runner,
-        })
+        let linked = externs.link(&invocation::externs(pipeline), self.sink);
+        if backend == Backend::Reference {
+            return self.choice(pipeline).and(linked).map(Code::Reference);
+        }
+        let executable = self.executable(pipeline, backend, linked.as_ref().ok())?;
+        Ok(Code::Compiled(executable.into()))
     }
 
-    /// Without `symbols` it fails, but only after it has reported the schedule's mistakes.
+    /// Without `linked` it fails, but only after it has reported the schedule's mistakes.
     fn executable(
         &mut self,
         pipeline: &Pipeline,
         backend: Backend,
-        symbols: Option<&Symbols>,
+        linked: Option<&Linked>,
     ) -> Result<Executable, Reported> {
         let target = &self.options.target;
         let named = Language::launched_on(target).filter(|_| backend != Backend::C);
@@ -106,7 +95,7 @@ impl Session<'_> {
         let offload = match language.filter(|_| has_kernels || backend.gpu_language().is_some()) {
             Some(language) => Some(gpu::offload(
                 &mut lowered.module,
-                &lowered.function,
+                &lowered.interface.name,
                 language,
                 self.sink,
             )?),
@@ -118,9 +107,10 @@ impl Session<'_> {
             Backend::C => Executable::from_c,
             _ => Executable::new,
         };
-        let mut executable = compile(lowered, target, symbols.ok_or(Reported)?.addresses())
+        let mut executable = compile(lowered, target, linked.ok_or(Reported)?)
             .map_err(|failure| self.sink.report(*failure))?;
         executable.offload = offload;
+        executable.test_heap(self.options.heap_test);
         let names = plan
             .pipeline
             .funcs
@@ -137,7 +127,7 @@ impl Session<'_> {
 impl Code {
     /// What the runs so far have measured, if profiling was asked for.
     pub(crate) fn profile(&self) -> Option<String> {
-        let Runner::Compiled(executable) = &self.runner else {
+        let Self::Compiled(executable) = self else {
             return None;
         };
         executable.profile.as_ref().map(runtime::Profile::table)
@@ -145,7 +135,7 @@ impl Code {
 
     /// How long the runs so far have spent on copies to and from a GPU, if they use one.
     pub(crate) fn copy_time(&self) -> Option<Duration> {
-        let Runner::Compiled(executable) = &self.runner else {
+        let Self::Compiled(executable) = self else {
             return None;
         };
         Some(executable.offload.as_ref()?.program.copy_time())
@@ -159,10 +149,20 @@ impl Code {
         threads: Option<usize>,
         sink: &mut Sink,
     ) -> Result<(), Reported> {
-        let outcome = match &self.runner {
-            Runner::Reference => deep(move || reference::run(pipeline, arguments, &self.symbols)),
-            Runner::Compiled(executable) => {
-                executable.call(arguments, threads.unwrap_or_else(runtime::default_threads))
+        let outcome = match self {
+            Self::Reference(linked) => deep(move || reference::run(pipeline, arguments, linked)),
+            Self::Compiled(executable) => {
+                let arrays: Vec<_> = pipeline
+                    .buffer_ids()
+                    .map(|id| arguments.layout(id))
+                    .collect();
+                let params =
+                    (0..pipeline.params.len() as u32).map(|id| arguments.param(ParamId(id)));
+                executable.call(
+                    &arrays,
+                    &params.collect::<Vec<_>>(),
+                    threads.unwrap_or_else(runtime::default_threads),
+                )
             }
         };
         outcome.map_err(|failure| sink.report(*failure))

@@ -4,10 +4,12 @@ use sylvite_verifier::diag::{Reported, Sink};
 use sylvite_verifier::ir;
 
 use super::Session;
+use crate::abi::Lowered;
 use crate::backend::gpu::{self, Language};
-use crate::backend::object::{self, Member, Targets};
-use crate::backend::{Prepared, c};
-use crate::lower::{self, Lowered};
+use crate::backend::object::{self, Targets};
+use crate::backend::{Prepared, c, settings};
+use crate::invocation::interface;
+use crate::lower;
 use crate::pipeline::Pipeline;
 use crate::schedule::Plan;
 
@@ -105,50 +107,49 @@ impl Session<'_> {
     /// vector width, and so its own schedule.
     pub(crate) fn object(&mut self, targets: &Targets) -> Result<(Vec<u8>, String), Reported> {
         targets.check_for_object(self.sink)?;
-        let mut members: Vec<Member> = Vec::new();
+        let mut pipelines: Vec<Vec<Lowered>> = Vec::new();
         for (target, _) in &targets.0 {
             let options = self.options.for_target(target.clone());
             let mut session = self.with(&options);
             for (position, pipeline) in session.pipelines()?.into_iter().enumerate() {
                 let plan = session.plan(&pipeline)?;
                 let lowered = session.lower(&plan)?;
-                match members.get_mut(position) {
-                    Some(member) => {
-                        targets.check_same_signature(&member.pipeline, &pipeline, session.sink)?;
-                        member.variants.push(lowered);
+                match pipelines.get_mut(position) {
+                    Some(variants) => {
+                        targets.check_same_signature(
+                            &variants[0].interface,
+                            &lowered.interface,
+                            session.sink,
+                        )?;
+                        variants.push(lowered);
                     }
-                    None => members.push(Member {
-                        pipeline,
-                        variants: vec![lowered],
-                    }),
+                    None => pipelines.push(vec![lowered]),
                 }
             }
         }
-        let bytes = object::write(&members, targets, self.sources, self.sink)?;
-        let pipelines: Vec<_> = members.into_iter().map(|member| member.pipeline).collect();
-        Ok((bytes, object::header::header(&pipelines, self.sink)?))
+        let interfaces: Vec<_> = pipelines
+            .iter()
+            .map(|variants| variants[0].interface.clone())
+            .collect();
+        lower::check_symbols(&interfaces.iter().collect::<Vec<_>>(), self.sink)?;
+        let bytes = object::write(pipelines, targets, self.sources, self.sink)?;
+        Ok((bytes, object::header::header(&interfaces, self.sink)?))
     }
 
     fn header(&mut self) -> Result<Artifact, Reported> {
-        let pipelines = self.pipelines()?;
-        object::header::header(&pipelines, self.sink).map(Artifact::from)
+        let interfaces: Vec<_> = self.pipelines()?.iter().map(interface).collect();
+        object::header::header(&interfaces, self.sink).map(Artifact::from)
     }
 
     fn c_source(&mut self) -> Result<Artifact, Reported> {
-        let pipelines = self.pipelines()?;
-        let mut lowered = Vec::new();
-        for pipeline in &pipelines {
-            let plan = self.plan(pipeline)?;
-            lowered.push(self.lower_for_processor(&plan, "C")?);
+        let mut pipelines = Vec::new();
+        for pipeline in self.pipelines()? {
+            let plan = self.plan(&pipeline)?;
+            pipelines.push(self.lower_for_processor(&plan, "C")?);
         }
-        c::source(
-            &pipelines,
-            &lowered,
-            &self.options.target,
-            self.sources,
-            self.sink,
-        )
-        .map(Artifact::from)
+        let interfaces: Vec<_> = pipelines.iter().map(|lowered| &lowered.interface).collect();
+        lower::check_symbols(&interfaces, self.sink)?;
+        c::source(pipelines, &self.options.target, self.sources, self.sink).map(Artifact::from)
     }
 
     /// What `show` gives for each pipeline, one after another.
@@ -188,9 +189,14 @@ impl Session<'_> {
         let pipeline = session.pipeline()?;
         let plan = session.plan_for_gpu(&pipeline)?;
         let mut lowered = session.lower(&plan)?;
-        let emitted = gpu::emit(&mut lowered.module, &lowered.function, language, self.sink)?;
+        let emitted = gpu::emit(
+            &mut lowered.module,
+            &lowered.interface.name,
+            language,
+            self.sink,
+        )?;
         Ok(Artifact {
-            manifest: Some(emitted.manifest(&lowered.module, &lowered.function)),
+            manifest: Some(emitted.manifest(&lowered.module, &lowered.interface.name)),
             bytes: emitted.source.into_bytes(),
         })
     }
@@ -207,6 +213,12 @@ impl Session<'_> {
     }
 
     fn prepared(&self, lowered: Lowered) -> Prepared {
-        Prepared::pipeline(lowered.module, &lowered.function, &self.options.target)
+        let target = &self.options.target;
+        Prepared::pipeline(
+            lowered.module,
+            &lowered.interface,
+            target,
+            &settings(target, true),
+        )
     }
 }

@@ -8,7 +8,6 @@
 mod code;
 pub(crate) mod diagnostics;
 mod emit;
-mod foreign;
 mod options;
 mod pipelines;
 mod plan;
@@ -22,10 +21,9 @@ pub use self::code::Backend;
 pub(crate) use self::code::Code;
 pub(crate) use self::emit::Artifact;
 pub use self::emit::Emit;
-pub use self::foreign::{Descriptor, ExternFunction, Passable};
-pub(crate) use self::foreign::{Externs, Symbols, wanted_symbols};
 pub(crate) use self::options::{Options, argument, assignment};
-use crate::lower::{self, Lowered};
+use crate::abi::Lowered;
+use crate::lower;
 use crate::schedule::Plan;
 use crate::timing::timed;
 
@@ -40,9 +38,10 @@ pub(crate) struct Session<'a> {
     pub sink: &'a mut Sink,
 }
 
-/// Does `work` on a large stack.
+/// Does `work` with some mebibytes of stack, whatever the caller's thread has. A recursion that can
+/// need more grows the stack itself.
 pub(crate) fn deep<T>(work: impl FnOnce() -> T) -> T {
-    stacker::grow(512 << 20, work)
+    stacker::maybe_grow(4 << 20, 16 << 20, work)
 }
 
 impl Session<'_> {

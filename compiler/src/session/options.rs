@@ -4,6 +4,7 @@ use sylvite_verifier::diag::Sources;
 
 use crate::check::Define;
 use crate::pipeline::Name;
+use crate::runtime::HeapTest;
 use crate::target::Target;
 
 /// The names point into the command line.
@@ -15,6 +16,7 @@ pub(crate) struct Options {
     pub target: Target,
     /// Whether the code measures each func.
     pub is_profiled: bool,
+    pub heap_test: HeapTest,
     /// The extents of the arrays at hand, by name, for the automatic scheduler.
     pub shapes: Vec<(String, Vec<i32>)>,
 }
@@ -36,6 +38,7 @@ impl Options {
                 .collect(),
             target,
             is_profiled: false,
+            heap_test: HeapTest::default(),
             shapes: Vec::new(),
         }
     }

@@ -86,7 +86,7 @@ fn main() -> Result<()> {
         ),
         Action::Reduce { seed } => options.reduce(*seed)?,
         Action::Work { first, end, file } => {
-            let compiler = Compiler::new().backend(options.backend);
+            let compiler = Compiler::new().backend(options.backend).guard_heap();
             for case in (*first..*end).map(|seed| options.case(seed)) {
                 let source = file
                     .as_ref()
@@ -223,7 +223,6 @@ impl Options {
                 .args(["--largest", &self.largest.to_string()])
                 .args(self.auto.then_some("--auto"));
             command
-                .env("SYLVITE_GUARD_HEAP", "1")
                 .current_dir(folder.path())
                 .stderr(fs::File::create(&errors)?);
             let mut child = command.stdout(Stdio::piped()).spawn()?;

@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::stack;
 
+use super::Written;
 use super::expression::Operation;
-use super::types::{identifier, lane_name, literal, name, signed};
-use super::{Unit, Written};
+use super::types::{identifier, list, literal, name, signed, value_type};
+use super::unit::Unit;
 use crate::backend::Unsupported;
 use crate::ir::{Binary, Block, Ir, Lane, Lanes, Node, Op, Picks, Place, Shape, Value};
 
@@ -64,17 +65,18 @@ impl<'a, 'm> Writer<'a, 'm> {
         if ir.blocks(function).len() > 1 {
             return Err(Unsupported::new(function, "branches between blocks in C"));
         }
-        writer.block(ir.body(function))?;
-        let parameters = if parameters.is_empty() {
-            "void".to_owned()
-        } else {
-            parameters.join(", ")
-        };
+        let body = ir.body(function);
+        ir.arguments(body)
+            .iter()
+            .for_each(|&argument| writer.excuse(argument));
+        writer.block(body)?;
+        if let [result] = *ir.operands(ir.terminator(body)) {
+            writer.line(format!("return {};", writer.get(result)));
+        }
+        let (result, _) = writer.unit.signature(function, value_type)?;
+        let name = writer.unit.name(writer.unit.symbol(function));
         Ok((
-            format!(
-                "static void {}({parameters})",
-                writer.unit.function_name(function)
-            ),
+            format!("static {result}{name}({})", list(parameters.iter())),
             writer.text,
         ))
     }
@@ -114,12 +116,11 @@ impl<'a, 'm> Writer<'a, 'm> {
 
     /// Its type and a new name.
     pub(super) fn declaration(&mut self, op: Op, value: Value) -> Written<String> {
-        let is_whole = |lane: Lane| lane.fills_bytes() || lane == Lane::BOOL;
-        let ty = match (self.ir.try_shape(value), self.ir.layout(value)) {
-            (Some(shape), _) if is_whole(shape.lane) => name(self.shape(value)) + " ",
-            (_, Some(layout)) if layout.is_flat() => lane_name(layout.element) + " *",
-            _ => return Err(Unsupported::ty(op, self.ir.ty(value))),
+        let ty = match self.masks.contains_key(&value) {
+            true => Some(name(self.shape(value)) + " "),
+            false => value_type(self.ir.ty(value)),
         };
+        let ty = ty.ok_or_else(|| Unsupported::ty(op, self.ir.ty(value)))?;
         Ok(ty + &self.name(value))
     }
 
@@ -127,6 +128,9 @@ impl<'a, 'm> Writer<'a, 'm> {
         let result = self.ir.result(op);
         let declaration = self.declaration(op, result)?;
         self.line(format!("{declaration} = {expression};"));
+        if let Node::Binary(Binary::FMul, ..) = self.ir.node(op) {
+            self.line(format!("UNFUSED({});", self.get(result)));
+        }
         if self.held.contains(&result) {
             self.line(format!("OPAQUE({});", self.get(result)));
         }

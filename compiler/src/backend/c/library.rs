@@ -1,152 +1,138 @@
-//! `--backend c`: compiles a pipeline's C with the system's compiler, and loads the result.
+//! `--backend c`: compiles a pipeline's C with the system's compiler, and loads the result. It runs
+//! on the JIT's runtime, with the same heap, threads and cache.
 #![allow(unsafe_code)]
 
+use std::error::Error;
+use std::path::Path;
 use std::process::{Command, Stdio};
-use std::ptr::NonNull;
-use std::sync::Arc;
 
-use sylvite_verifier::diag::{Diagnostic, Span};
+use libloading::Library;
+use sylvite_verifier::diag::Diagnostic;
 
 use super::diagnostics::CompilerFailed;
-use super::types::lane_name;
-use super::{Linkage, code, support};
-use crate::Target;
-use crate::backend::diagnostics::UnresolvedFunction;
-use crate::backend::jit::{self, Externs};
-use crate::backend::{Result, timed};
-use crate::ir::{Ir, Lane};
-use crate::lower::Lowered;
-use crate::runtime::Heap;
-
-/// Takes the arguments in the words that the JIT takes, and a number of threads.
-type Entry = unsafe extern "C" fn(*const u64, i32);
+use super::support;
+use super::unit::{Linkage, Unit};
+use crate::abi::{ENTRY, RuntimeFn};
+use crate::backend::Result;
+use crate::backend::entry::Callable;
+use crate::backend::jit::Entry;
+use crate::externs::Linked;
+use crate::runtime;
+use crate::timing::timed;
 
 /// How many lines of a failed compiler's output are quoted.
 const QUOTED_LINES: usize = 6;
 
-/// The code allocates through the JIT's heap, which keeps blocks for the next call.
-const HEAP: &str = "\
-struct { void *self, *(*allocate)(void *, __SIZE_TYPE__); void (*release)(void *, void *); } sylvite_heap;
-#define SYLVITE_ALLOCATE(bytes) sylvite_heap.allocate(sylvite_heap.self, bytes)
-#define SYLVITE_RELEASE(block) sylvite_heap.release(sylvite_heap.self, block)
-";
+/// What the prelude's hooks are defined as. Their addresses follow the imports in the table.
+const HOOKS: [(RuntimeFn, &str, &str); 3] = [
+    (RuntimeFn::Alloc, "SYLVITE_ALLOCATE", "void *(*)(size_t)"),
+    (RuntimeFn::Free, "SYLVITE_RELEASE", "void (*)(void *)"),
+    (
+        RuntimeFn::ParallelFor,
+        "SYLVITE_PARALLEL_FOR",
+        "void (*)(sylvite_task *, const void *, size_t, i64, i64)",
+    ),
+];
 
-#[repr(C)]
-struct HeapTable {
-    heap: *const Heap,
-    allocate: extern "C" fn(&Heap, usize) -> Option<NonNull<u8>>,
-    release: extern "C" fn(&Heap, Option<NonNull<u8>>),
-}
-
-extern "C" fn allocate(heap: &Heap, bytes: usize) -> Option<NonNull<u8>> {
-    heap.allocate(bytes)
-}
-
-extern "C" fn release(heap: &Heap, block: Option<NonNull<u8>>) {
-    block.into_iter().for_each(|block| heap.free(block));
-}
-
-pub(crate) struct Library {
-    pub heap: Arc<Heap>,
-    _loaded: libloading::Library,
-    entry: Entry,
-}
-
-impl Library {
-    pub(crate) fn new(lowered: &Lowered, target: &Target, externs: &Externs) -> Result<Self> {
-        let ir = Ir::new(&lowered.module);
-        let span_of = |symbol: &str| ir.symbol(symbol).map_or(Span::UNKNOWN, |op| ir.span(op));
-        let code = code(lowered, target, Linkage::Table)?;
-        let address = |name: &String| {
-            let unresolved = || {
-                Diagnostic::from(UnresolvedFunction {
-                    at: span_of(name),
-                    name: name.clone(),
-                })
-            };
-            jit::resolve(externs, name).ok_or_else(|| Box::new(unresolved()))
-        };
-        let addresses = code
-            .externs
-            .iter()
-            .map(address)
-            .collect::<Result<Vec<_>>>()?;
-        let table = format!("void (*sylvite_externs[{}])(void);\n", addresses.len() + 1);
-        let entry = entry(lowered, &code.main);
-        let source = [
-            HEAP,
-            &support(std::slice::from_ref(&code), target),
-            &table,
-            &code.text,
-            &entry,
-        ]
-        .concat();
-        timed("compile C", || Self::load(&source, &addresses)).map_err(|cause| {
-            Box::new(
-                CompilerFailed {
-                    at: span_of(&lowered.function),
-                    compiler: compiler(),
-                    cause,
-                }
-                .into(),
-            )
-        })
+/// The entry is valid for as long as the library is kept.
+pub(in crate::backend) fn load(callable: &Callable, externs: &Linked) -> Result<(Entry, Library)> {
+    let interface = &callable.interface;
+    let mut unit = Unit::new(&callable.prepared, Some(&interface.name), Linkage::Table);
+    let mut symbols: Vec<_> = unit.imports.iter().map(|&op| unit.symbol(op)).collect();
+    let mut source = String::new();
+    for (function, hook, ty) in HOOKS {
+        source += &format!(
+            "#define {hook} (({ty})sylvite_imports[{}])\n",
+            symbols.len()
+        );
+        symbols.push(function.symbol());
     }
-
-    fn load(source: &str, externs: &[*const u8]) -> std::result::Result<Self, String> {
-        let folder = tempfile::tempdir().map_err(|error| error.to_string())?;
-        std::fs::write(folder.path().join("pipeline.c"), source)
-            .map_err(|error| error.to_string())?;
-        // A compiler without OpenMP still gives the same results, on one thread.
-        compile(folder.path(), &["-fopenmp"]).or_else(|_| compile(folder.path(), &[]))?;
-        // SAFETY: the library is the one just built, which runs nothing as it loads. It defines
-        // the symbols with these types, its table has room for every address, and it is called only
-        // through `Self`, which keeps the heap.
-        let open = || unsafe {
-            let loaded = libloading::Library::new(folder.path().join("pipeline.so"))?;
-            let table = *loaded.get::<*mut *const u8>(b"sylvite_externs")?;
-            table.copy_from_nonoverlapping(externs.as_ptr(), externs.len());
-            let heap = Arc::new(Heap::from_environment());
-            loaded
-                .get::<*mut HeapTable>(b"sylvite_heap")?
-                .write(HeapTable {
-                    heap: Arc::as_ptr(&heap),
-                    allocate,
-                    release,
-                });
-            Ok(Self {
-                heap,
-                entry: *loaded.get::<Entry>(b"sylvite_entry")?,
-                _loaded: loaded,
-            })
+    source += &format!("void (*sylvite_imports[{}])(void);\n", symbols.len());
+    source += &support(&callable.prepared.target);
+    source += &unit.write()?;
+    source += &format!(
+        "\nvoid {ENTRY}(u64 *call) {{ {}((uintptr_t)call); }}\n",
+        unit.name(ENTRY)
+    );
+    let address = |symbol: &str| match RuntimeFn::named(symbol) {
+        Some(_) => runtime::lookup(symbol),
+        None => externs.address(symbol),
+    };
+    let addresses: Option<Vec<_>> = symbols.into_iter().map(address).collect();
+    let addresses = addresses.expect("a pipeline calls only the runtime and what has been linked");
+    timed("compile C", || build(&source, &addresses)).map_err(|cause| {
+        let failure = CompilerFailed {
+            at: interface.span,
+            compiler: compiler(),
+            cause: cause.to_string(),
         };
-        open().map_err(|error: libloading::Error| error.to_string())
+        Box::new(Diagnostic::from(failure))
+    })
+}
+
+fn build(
+    source: &str,
+    imports: &[*const u8],
+) -> std::result::Result<(Entry, Library), Box<dyn Error>> {
+    let folder = tempfile::Builder::new().prefix("sylvite-").tempdir()?;
+    #[cfg(unix)]
+    let _janitor = Janitor::watching(folder.path());
+    std::fs::write(folder.path().join("pipeline.c"), source)?;
+    compile(folder.path())?;
+    // SAFETY: the library is the one just built, which runs nothing as it loads. It defines the
+    // symbols with these types, and its table has room for every address.
+    unsafe {
+        let library = Library::new(folder.path().join("pipeline.so"))?;
+        let table = *library.get::<*mut *const u8>(b"sylvite_imports")?;
+        table.copy_from_nonoverlapping(imports.as_ptr(), imports.len());
+        Ok((*library.get::<Entry>(ENTRY.as_bytes())?, library))
     }
+}
 
-    /// # Safety
-    /// `words` are the function's arguments, and the function must be safe to call with them.
-    pub(crate) unsafe fn call(&self, words: &[u64], threads: usize) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            (self.entry)(
-                words.as_ptr(),
-                threads.clamp(1, crate::runtime::MOST_THREADS) as i32,
-            )
-        };
+/// A shell that removes a folder when its input closes, which happens however this process ends.
+#[cfg(unix)]
+struct Janitor(std::process::Child);
+
+#[cfg(unix)]
+impl Janitor {
+    /// Without a shell, the folder is still removed unless a signal comes.
+    fn watching(folder: &Path) -> Option<Self> {
+        use std::os::unix::process::CommandExt;
+        // The compiler may add a file during the first attempt.
+        let script = r#"read -r _; rm -rf -- "$0" || rm -rf -- "$0""#;
+        let mut shell = Command::new("/bin/sh");
+        // In a group of its own, Ctrl-C does not reach it.
+        shell.args(["-c", script]).arg(folder).process_group(0);
+        shell
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        shell.spawn().ok().map(Self)
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Janitor {
+    fn drop(&mut self) {
+        // A line, since a forked child of the host may hold the pipe open.
+        if let Some(input) = &mut self.0.stdin {
+            std::io::Write::write_all(input, b"\n").ok();
+        }
+        self.0.wait().ok();
     }
 }
 
 fn compiler() -> String {
-    std::env::var("CC")
+    let named = std::env::var("CC")
         .ok()
-        .filter(|name| !name.trim().is_empty())
-        .unwrap_or_else(|| "cc".to_owned())
+        .filter(|name| !name.trim().is_empty());
+    named.unwrap_or_else(|| "cc".to_owned())
 }
 
-fn compile(folder: &std::path::Path, extra: &[&str]) -> std::result::Result<(), String> {
+fn compile(folder: &Path) -> std::result::Result<(), Box<dyn Error>> {
     let compiler = compiler();
     let mut words = compiler.split_whitespace();
-    let mut command = Command::new(words.next().unwrap_or_default());
+    let mut command = Command::new(words.next().expect("it is not blank"));
     command.args([
         "-std=c11",
         "-O2",
@@ -157,50 +143,24 @@ fn compile(folder: &std::path::Path, extra: &[&str]) -> std::result::Result<(), 
     ]);
     command
         .args(cfg!(target_arch = "x86_64").then_some("-march=native"))
-        .args(extra)
         .args(words);
-    // OpenMP's threads outlive the call, so the code that they wait in must stay loaded.
-    command.args(cfg!(target_os = "linux").then_some("-Wl,-z,nodelete"));
     command
         .arg(folder.join("pipeline.c"))
         .arg("-o")
         .arg(folder.join("pipeline.so"))
         .arg("-lm");
     let output = command
+        .env("TMPDIR", folder)
         .stdin(Stdio::null())
-        .output()
-        .map_err(|error| error.to_string())?;
+        .output()?;
+    if output.status.success() {
+        return Ok(());
+    }
     let errors = String::from_utf8_lossy(&output.stderr);
     let quoted: String = errors
         .lines()
         .take(QUOTED_LINES)
         .flat_map(|line| ["\n", line])
         .collect();
-    if output.status.success() {
-        Ok(())
-    } else {
-        Err(format!("it ended with {}{quoted}", output.status))
-    }
-}
-
-/// A buffer takes two words, its address and a length that nothing reads.
-fn entry(lowered: &Lowered, main: &str) -> String {
-    let ir = Ir::new(&lowered.module);
-    let parameters = ir
-        .symbol(&lowered.function)
-        .map_or(&[][..], |function| ir.arguments(ir.body(function)));
-    let (mut arguments, mut position) = (Vec::new(), 0);
-    for &parameter in parameters {
-        let lane = Lane::of(ir.ty(parameter));
-        arguments.push(match lane {
-            Some(lane) => format!("BITS({}, u64, words[{position}])", lane_name(lane)),
-            None => format!("(void *)(uintptr_t)words[{position}]"),
-        });
-        position += if lane.is_some() { 1 } else { 2 };
-    }
-    format!(
-        "\nvoid sylvite_entry(const u64 *words, int threads) {{\n\
-         #ifdef _OPENMP\n    omp_set_num_threads(threads);\n#endif\n    {main}({});\n}}\n",
-        arguments.join(", ")
-    )
+    Err(format!("it ended with {}{quoted}", output.status).into())
 }

@@ -1,13 +1,15 @@
 //! Writes the ops with effects: loops, branches, allocations, calls and atomic updates.
 
+use sylvite_verifier::dialects::{builtin, func, memref, scf};
+
 use super::Written;
 use super::expression::Operation;
 use super::function::Writer;
-use super::types::lane_name;
+use super::types::{lane_name, passed, received, value_type};
+use crate::abi::RuntimeFn;
 use crate::backend::{MOST_STACK_BYTES, Unsupported};
-use crate::ir::{AtomicRmw, Binary, Block, Call, For, If, Node, Op, Place, Value};
+use crate::ir::{AtomicRmw, Binary, Block, Call, For, If, Node, Op, Place, Type, Value};
 use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS};
-use sylvite_verifier::dialects::memref;
 
 impl Writer<'_, '_> {
     pub(super) fn statement(&mut self, op: Op, node: Node) -> Written<()> {
@@ -37,8 +39,75 @@ impl Writer<'_, '_> {
                     Ok(writer.get(writer.yielded(body)[0]))
                 })
             }
+            Node::Global(symbol) => {
+                self.cast_address(op, format!("(uintptr_t){}", self.unit.name(symbol)))
+            }
+            _ => self.other(op),
+        }
+    }
+
+    /// The ops that only the entry and the runtime have.
+    fn other(&mut self, op: Op) -> Written<()> {
+        match (self.ir.code(op), self.ir.operands(op)) {
+            (scf::While::CODE, inits) => self.repeat(op, inits),
+            (memref::Cast::CODE, &[memref]) => self.define(op, &self.get(memref)),
+            (builtin::UnrealizedConversionCast::CODE, &[word]) if self.ir.ty(word) == Type::I64 => {
+                self.define(op, &format!("BITS(void *, u64, {})", self.get(word)))
+            }
+            (builtin::UnrealizedConversionCast::CODE, &[address]) => {
+                self.cast_address(op, format!("(uintptr_t){}", self.get(address)))
+            }
+            (func::Constant::CODE, _) if let Some(symbol) = self.ir.string(op, "value") => {
+                self.define(op, &format!("(uintptr_t){}", self.unit.name(symbol)))
+            }
             _ => Err(Unsupported::new(op, format!("'{}' to C", self.ir.name(op)))),
         }
+    }
+
+    fn cast_address(&mut self, op: Op, address: String) -> Written<()> {
+        self.define(op, &format!("(void *){address}"))
+    }
+
+    /// Declares a variable for each value, with no value yet.
+    fn declare(&mut self, op: Op, values: &[Value]) -> Written<Vec<String>> {
+        for &value in values {
+            let declaration = self.declaration(op, value)?;
+            self.line(declaration + ";");
+        }
+        Ok(self.names_of(values))
+    }
+
+    fn names_of(&self, values: &[Value]) -> Vec<String> {
+        values.iter().map(|&value| self.get(value)).collect()
+    }
+
+    /// An `scf.while`.
+    fn repeat(&mut self, op: Op, inits: &[Value]) -> Written<()> {
+        let [before, after] = [0, 1].map(|region| self.ir.op(op).entry_block(region));
+        let carried = self.declare(op, self.ir.arguments(before))?;
+        for (variable, initial) in carried.iter().zip(self.names_of(inits)) {
+            self.line(format!("{variable} = {initial};"));
+        }
+        let mut decided = self.declare(op, self.ir.results(op))?;
+        self.names.extend(
+            self.ir
+                .arguments(after)
+                .iter()
+                .copied()
+                .zip(decided.clone()),
+        );
+        let goes_on = format!("more{}", self.text.len());
+        decided.insert(0, goes_on.clone());
+        self.line(format!("for (u8 {goes_on};;) {{"));
+        self.nested(before, &decided)?;
+        self.line(format!("    if (!{goes_on}) break;"));
+        self.nested(after, &carried)?;
+        self.line("}");
+        self.ir
+            .results(op)
+            .iter()
+            .for_each(|&result| self.excuse(result));
+        Ok(())
     }
 
     fn yielded(&self, block: Block) -> &[Value] {
@@ -46,15 +115,13 @@ impl Writer<'_, '_> {
     }
 
     /// Writes a block one level deeper, and assigns what it yields to `targets`.
-    fn nested(&mut self, block: Block, targets: &[Value]) -> Written<()> {
+    fn nested(&mut self, block: Block, targets: &[String]) -> Written<()> {
         self.depth += 1;
         self.block(block)?;
-        let (targets, values) = (
-            targets.iter().map(|&it| self.get(it)),
-            self.yielded(block).iter(),
-        );
         let mut moves: Vec<_> = targets
-            .zip(values)
+            .iter()
+            .cloned()
+            .zip(self.yielded(block))
             .map(|(target, &value)| (target, self.get(value), value))
             .collect();
         moves.retain(|(target, source, _)| target != source);
@@ -106,22 +173,19 @@ impl Writer<'_, '_> {
         self.line(format!(
             "for (i64 {counter} = {begin}; {counter} < {end}; {counter} += {step}) {{"
         ));
-        self.nested(body, results)?;
+        self.nested(body, &self.names_of(results))?;
         self.line("}");
         Ok(())
     }
 
     fn branch(&mut self, op: Op, branch: If) -> Written<()> {
         let results = self.ir.results(op);
-        for &result in results {
-            let declaration = self.declaration(op, result)?;
-            self.line(declaration + ";");
-        }
+        let targets = self.declare(op, results)?;
         self.line(format!("if ({}) {{", self.get(branch.condition)));
-        self.nested(branch.then, results)?;
+        self.nested(branch.then, &targets)?;
         if let Some(otherwise) = branch.otherwise {
             self.line("} else {");
-            self.nested(otherwise, results)?;
+            self.nested(otherwise, &targets)?;
         }
         self.line("}");
         results.iter().for_each(|&result| self.excuse(result));
@@ -156,43 +220,53 @@ impl Writer<'_, '_> {
     }
 
     fn call(&mut self, op: Op, call: Call) -> Written<()> {
-        let mut arguments: Vec<_> = call
-            .arguments
-            .iter()
-            .map(|&operand| self.get(operand))
-            .collect();
-        let callee = self.unit.callee(op, &mut arguments)?;
+        let mut arguments = self.names_of(call.arguments);
+        let callee = self.unit.name(call.callee).to_owned();
         if self.ir.has_attribute(op, CALLED_BY) {
-            return self.parallel_loop(op, &callee, &arguments);
+            return self.parallel_loop(op, &callee, call.arguments);
+        }
+        let ty = self.unit.extern_type(call.callee);
+        for (argument, &ty) in arguments
+            .iter_mut()
+            .zip(ty.iter().flat_map(|ty| &ty.parameters))
+        {
+            *argument = received(ty, argument);
         }
         let call = format!("{callee}({})", arguments.join(", "));
         if self.ir.results(op).is_empty() {
             self.line(call + ";");
             return Ok(());
         }
-        self.define(op, &call)
+        self.define(op, &ty.map_or(call.clone(), |ty| passed(ty.result, &call)))
     }
 
-    /// `callee` does a range of the loop's iterations.
-    fn parallel_loop(&mut self, op: Op, callee: &str, arguments: &[String]) -> Written<()> {
-        if self.ir.string(op, CALLED_BY) != Some("sylvite_parallel_for")
+    /// `callee` does a range of the loop's iterations. Its task unpacks the other arguments.
+    fn parallel_loop(&mut self, op: Op, callee: &str, arguments: &[Value]) -> Written<()> {
+        if self.ir.string(op, CALLED_BY) != Some(RuntimeFn::ParallelFor.symbol())
             || self.ir.integer(op, DIRECT_ARGUMENTS) != Some(2)
         {
             return Err(Unsupported::new(op, "this use of threads to C"));
         }
-        let [begin, end] = [0, 1].map(|position| self.get_signed(self.ir.operands(op)[position]));
-        let (chunk, rest) = (
-            format!("chunk{}", self.text.len()),
-            arguments[2..].iter().map(|it| format!(", {it}")),
+        let task = format!("{callee}_task{}", self.unit.tasks.len());
+        let mut fields = String::new();
+        let mut unpacked = String::new();
+        let mut values = String::new();
+        for (position, &value) in arguments[2..].iter().enumerate() {
+            let ty = self.ir.ty(value);
+            let ty = value_type(ty).ok_or_else(|| Unsupported::ty(op, ty))?;
+            fields += &format!("{ty}a{position}; ");
+            unpacked += &format!(", own->a{position}");
+            values += &format!("{}, ", self.get(value));
+        }
+        self.unit.tasks += &format!(
+            "\nstruct {task} {{ {fields}char end; }};\n\
+             static void {task}(const void *context, i64 begin, i64 end) {{\n    \
+             __attribute__((unused)) const struct {task} *own = context;\n    \
+             {callee}(begin, end{unpacked});\n}}\n"
         );
-        self.line(format!("i64 {chunk} = sylvite_chunk_size({begin}, {end});"));
-        self.text += "#ifdef _OPENMP\n#pragma omp parallel for schedule(dynamic)\n#endif\n";
+        let [begin, end] = [0, 1].map(|position| self.get_signed(arguments[position]));
         self.line(format!(
-            "for (i64 start = {begin}; start < {end}; start += {chunk})"
-        ));
-        self.line(format!(
-            "    {callee}(start, MINIMUM(start + {chunk}, {end}){});",
-            rest.collect::<String>()
+            "SYLVITE_PARALLEL_FOR({task}, (&(struct {task}){{{values}0}}), sizeof(struct {task}), {begin}, {end});"
         ));
         Ok(())
     }
@@ -219,10 +293,16 @@ impl Writer<'_, '_> {
                 });
             }
         };
+        // An exchange may take or release a lock.
+        let order = if update.operator.is_none() {
+            "ACQ_REL"
+        } else {
+            "RELAXED"
+        };
         self.define(
             op,
             &format!(
-                "__atomic_{builtin}(&{}, {value}, __ATOMIC_RELAXED)",
+                "__atomic_{builtin}(&{}, {value}, __ATOMIC_{order})",
                 self.element(update.place)
             ),
         )

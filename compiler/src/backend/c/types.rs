@@ -2,7 +2,61 @@
 //!
 //! Integers are unsigned, so that they wrap. An op that reads one as signed says so with a cast.
 
-use crate::ir::{Lane, Shape};
+use crate::abi::CType;
+use crate::ir::{Lane, Layout, Shape, Type};
+use crate::scalar::ScalarType;
+
+/// The type of a value of the IR, up to where its name goes. A function is its address.
+pub(super) fn value_type(ty: Type) -> Option<String> {
+    match (Shape::of(ty), Layout::of(ty)) {
+        (Some(shape), _) if shape.lane.fills_bytes() || shape.lane == Lane::BOOL => {
+            Some(name(shape) + " ")
+        }
+        (_, Some(layout)) if layout.is_flat() => Some(lane_name(layout.element) + " *"),
+        _ => ty.signature().map(|_| "u64 ".to_owned()),
+    }
+}
+
+/// The same for what the user's C sees. A half float is its bits.
+pub(in crate::backend) fn c_type(ty: CType) -> String {
+    match ty {
+        CType::Array => "const sylvite_buffer *".to_owned(),
+        CType::Scalar(ScalarType::Bool) => "bool ".to_owned(),
+        CType::Scalar(ScalarType::F32) => "float ".to_owned(),
+        CType::Scalar(ScalarType::F64) => "double ".to_owned(),
+        CType::Scalar(ScalarType::Handle) => "void *".to_owned(),
+        CType::Scalar(ty) => format!(
+            "{}int{}_t ",
+            if ty.is_signed() { "" } else { "u" },
+            ty.bits()
+        ),
+    }
+}
+
+/// A value of a C type, as the IR holds it.
+pub(super) fn passed(ty: CType, value: &str) -> String {
+    let cast = if ty.scalar() == ScalarType::Handle {
+        "(uintptr_t)"
+    } else {
+        ""
+    };
+    format!("{cast}{value}")
+}
+
+/// The reverse.
+pub(super) fn received(ty: CType, value: &str) -> String {
+    format!("({}){}", c_type(ty).trim_end(), passed(ty, value))
+}
+
+/// Of parameters.
+pub(super) fn list(parameters: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let parameters: Vec<_> = parameters.map(|it| it.as_ref().to_owned()).collect();
+    if parameters.is_empty() {
+        "void".to_owned()
+    } else {
+        parameters.join(", ")
+    }
+}
 
 /// `u8` to `u64`, `f32` or `f64`. A half float is kept as its bits, and a truth value as 0 or 1.
 pub(super) fn lane_name(lane: Lane) -> String {
@@ -88,14 +142,17 @@ pub(super) fn vector_definitions(bytes: u32) -> String {
 }
 
 /// `text` as a string literal.
-pub(super) fn string(text: &str) -> String {
+pub(super) fn string(text: &[u8]) -> String {
     let escape = |byte: u8| match byte {
         // A question mark could start a trigraph.
         b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
         b' '..=b'~' => char::from(byte).to_string(),
         _ => format!("\\{byte:03o}"),
     };
-    format!("\"{}\"", text.bytes().map(escape).collect::<String>())
+    format!(
+        "\"{}\"",
+        text.iter().copied().map(escape).collect::<String>()
+    )
 }
 
 /// `name` with `_` for whatever an identifier cannot hold.

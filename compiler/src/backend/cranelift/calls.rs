@@ -1,7 +1,9 @@
 //! Calls: of functions, of vector nests, and of the runtime.
 
+use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::{
-    self as clif, AbiParam, InstBuilder, Signature, StackSlotData, StackSlotKind, TrapCode, types,
+    self as clif, AbiParam, InstBuilder, Signature, SourceLoc, StackSlotData, StackSlotKind,
+    TrapCode, types,
 };
 use cranelift_module::{DataId, FuncId};
 use sylvite_verifier::dialects::vector::PUNCTUATION;
@@ -9,7 +11,8 @@ use sylvite_verifier::ir::{Signedness, TypeKind};
 
 use super::function::{Parts, Translated, Translator, build};
 use super::memory::FLAGS;
-use super::symbols::{Entry, Symbols, WORD_BYTES};
+use super::symbols::{Entry, Symbols, WORD_BYTES, parameter};
+use crate::abi::RuntimeFn;
 use crate::ir::{Lane, Library, Op, Value};
 use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS, NEST};
 
@@ -63,8 +66,43 @@ impl Translator<'_, '_> {
         self.cursor.func.dfg.inst_results(call).into()
     }
 
+    /// Calls an import, which others may know by another signature. Arguments are narrowed to suit.
+    fn call_import(
+        &mut self,
+        id: FuncId,
+        signature: Signature,
+        arguments: &[clif::Value],
+    ) -> Parts {
+        let narrowed = |(&argument, parameter): (&clif::Value, &AbiParam)| {
+            if self.type_of(argument) == parameter.value_type {
+                return argument;
+            }
+            self.cursor.ins().ireduce(parameter.value_type, argument)
+        };
+        let arguments: Parts = arguments
+            .iter()
+            .zip(&signature.params)
+            .map(narrowed)
+            .collect();
+        if self
+            .symbols
+            .module
+            .declarations()
+            .get_function_decl(id)
+            .signature
+            == signature
+        {
+            return self.call_function(id, &arguments);
+        }
+        let function = &mut *self.cursor.func;
+        let callee = self.symbols.module.declare_func_in_func(id, function);
+        function.dfg.ext_funcs[callee].signature = function.import_signature(signature);
+        let call = self.cursor.ins().call(callee, &arguments);
+        self.cursor.func.dfg.inst_results(call).into()
+    }
+
     /// Calls a C function whose type is that of its arguments and `results`.
-    pub(super) fn call_runtime(
+    fn call_c(
         &mut self,
         name: &str,
         arguments: &[clif::Value],
@@ -72,15 +110,42 @@ impl Translator<'_, '_> {
     ) -> Translated<Parts> {
         let params = arguments
             .iter()
-            .map(|&argument| AbiParam::new(self.type_of(argument)))
-            .collect();
-        let signature = Signature {
-            params,
-            returns: results.iter().copied().map(AbiParam::new).collect(),
-            ..self.symbols.module.make_signature()
-        };
+            .map(|&argument| parameter(self.type_of(argument)));
+        let returns = results.iter().copied().map(parameter);
+        let signature = self.symbols.signature(params.collect(), returns.collect());
         let id = self.symbols.import(name, &signature, self.op)?;
-        Ok(self.call_function(id, arguments))
+        Ok(self.call_import(id, signature, arguments))
+    }
+
+    pub(super) fn call_runtime(
+        &mut self,
+        function: RuntimeFn,
+        arguments: &[clif::Value],
+    ) -> Translated<Parts> {
+        let signature = self.symbols.signature_of(function.ty(), self.op)?;
+        let id = self
+            .symbols
+            .import(function.symbol(), &signature, self.op)?;
+        Ok(self.call_import(id, signature, arguments))
+    }
+
+    /// Moves on to an op. In a program, the instructions that follow are marked as its own.
+    pub(super) fn turn_to(&mut self, op: Op) {
+        self.op = op;
+        if self.symbols.is_program {
+            self.cursor
+                .set_srcloc(SourceLoc::new(self.symbols.sites.len() as u32));
+            self.symbols.sites.push(op);
+        }
+    }
+
+    /// In a program, tells the runtime which op is about to leave compiled code.
+    fn visit(&mut self) -> Translated {
+        if let Some(site) = self.symbols.sites.len().checked_sub(1) {
+            let site = self.word(site as i64);
+            self.call_runtime(RuntimeFn::Visit, &[site])?;
+        }
+        Ok(())
     }
 
     pub(super) fn library_call(
@@ -93,7 +158,7 @@ impl Translator<'_, '_> {
             _ => ("", types::F64),
         };
         let arguments = self.flatten(operands);
-        Ok(self.call_runtime(&format!("{}{suffix}", function.c_name()), &arguments, &[ty])?[0])
+        Ok(self.call_c(&format!("{}{suffix}", function.c_name()), &arguments, &[ty])?[0])
     }
 
     pub(super) fn stack_slot(&mut self, bytes: u32) -> clif::StackSlot {
@@ -137,7 +202,12 @@ impl Translator<'_, '_> {
             self.flatten(operands)
         };
         let id = self.symbols.function(callee)?;
-        let results = self.call_function(id, &arguments);
+        let results = if self.ir.blocks(callee).is_empty() {
+            self.visit()?;
+            self.call_import(id, self.symbols.function_signature(callee)?, &arguments)
+        } else {
+            self.call_function(id, &arguments)
+        };
         self.bind(self.ir.results(op), &results);
         Ok(())
     }
@@ -157,7 +227,8 @@ impl Translator<'_, '_> {
         let (task, captured) = (self.reference(task), self.flatten(captured));
         let mut arguments = vec![self.cursor.ins().func_addr(types::I64, task)];
         arguments.extend(self.pack(&captured).into_iter().chain(self.flatten(direct)));
-        self.call_runtime(caller, &arguments, &[]).map(drop)
+        self.visit()?;
+        self.call_c(caller, &arguments, &[]).map(drop)
     }
 
     pub(super) fn function_address(&mut self, op: Op) -> Translated {
@@ -178,6 +249,7 @@ impl Translator<'_, '_> {
             self.cursor.func.import_signature(signature),
             self.flatten(self.ir.operands(op)),
         );
+        self.visit()?;
         let call = self
             .cursor
             .ins()
@@ -203,9 +275,8 @@ impl Translator<'_, '_> {
         );
         self.branch(holds, (passes, &[]), (fails, &[]));
         self.enter(fails);
-        let site = self.word(self.symbols.abort_sites.len() as i64);
-        self.symbols.abort_sites.push(op);
-        self.call_runtime("sylvite_abort", &[site], &[])?;
+        self.visit()?;
+        self.call_runtime(RuntimeFn::Abort, &[])?;
         self.cursor.ins().trap(TrapCode::unwrap_user(1));
         self.enter(passes);
         Ok(())
@@ -229,7 +300,7 @@ impl Translator<'_, '_> {
         let text = self.ir.string(op, "stringLiteral").unwrap_or(punctuation);
         let data = self.symbols.text(text, op)?;
         let arguments = [self.data_address(data), self.word(text.len() as i64)];
-        self.call_runtime("sylvite_print_text", &arguments, &[])
+        self.call_runtime(RuntimeFn::PrintText, &arguments)
             .map(drop)
     }
 
@@ -249,15 +320,15 @@ impl Translator<'_, '_> {
         } else {
             self.signed(value)
         };
-        let (name, number) = match lane {
+        let (function, number) = match lane {
             Lane::F32 => (
-                "sylvite_print_f64",
+                RuntimeFn::PrintF64,
                 self.cursor.ins().fpromote(types::F64, number),
             ),
-            Lane::F64 => ("sylvite_print_f64", number),
-            _ if is_unsigned => ("sylvite_print_u64", self.resize(number, types::I64, false)),
-            _ => ("sylvite_print_i64", self.resize(number, types::I64, true)),
+            Lane::F64 => (RuntimeFn::PrintF64, number),
+            _ if is_unsigned => (RuntimeFn::PrintU64, self.resize(number, types::I64, false)),
+            _ => (RuntimeFn::PrintI64, self.resize(number, types::I64, true)),
         };
-        self.call_runtime(name, &[number], &[]).map(drop)
+        self.call_runtime(function, &[number]).map(drop)
     }
 }

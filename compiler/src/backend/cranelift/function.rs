@@ -189,11 +189,11 @@ impl Translator<'_, '_> {
             .ok_or_else(|| self.unsupported())?;
         stack::grow(|| {
             ops.iter().try_for_each(|&op| {
-                self.op = op;
+                self.turn_to(op);
                 self.translate_op(op)
             })
         })?;
-        self.op = terminator;
+        self.turn_to(terminator);
         Ok(terminator)
     }
 

@@ -2,7 +2,10 @@
 
 use cranelift_codegen::isa::{self, OwnedTargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
-use target_lexicon::{Aarch64Architecture, Architecture, Riscv64Architecture};
+use target_lexicon::OperatingSystem::{IOS, TvOS, WatchOS};
+use target_lexicon::{
+    Aarch64Architecture, Architecture, BinaryFormat, Environment, Riscv64Architecture,
+};
 
 use crate::Target;
 use crate::ir::{Binary, Cast, Lane, Unary};
@@ -68,7 +71,7 @@ fn flags_of(feature: Feature) -> &'static [&'static str] {
 }
 
 /// `None` if Cranelift has no back end for the target.
-pub(crate) fn isa(target: &Target, is_position_independent: bool) -> Option<OwnedTargetIsa> {
+pub(crate) fn isa(target: &Target, is_for_object: bool) -> Option<OwnedTargetIsa> {
     // Cranelift takes these triples, but writes little-endian code and floating-point instructions.
     if matches!(
         target.triple().architecture,
@@ -77,25 +80,26 @@ pub(crate) fn isa(target: &Target, is_position_independent: bool) -> Option<Owne
     ) {
         return None;
     }
+    let mut triple = target.triple().clone();
+    let is_device = matches!(triple.operating_system, IOS(_) | TvOS(_) | WatchOS(_));
+    if is_device
+        && triple.architecture == Architecture::X86_64
+        && triple.environment == Environment::Unknown
+    {
+        // Rust's triples leave out that this can only be a simulator.
+        triple.environment = Environment::Sim;
+    }
+    let switch = |is_on| if is_on { "true" } else { "false" };
     let shared = [
         // Its optimiser reorders ops in a way that spills, and the passes have done its work.
         ("opt_level", "none"),
-        (
-            "enable_verifier",
-            if cfg!(debug_assertions) {
-                "true"
-            } else {
-                "false"
-            },
-        ),
+        ("enable_verifier", switch(cfg!(debug_assertions))),
+        // COFF has no table of addresses for position-independent code to use.
         (
             "is_pic",
-            if is_position_independent {
-                "true"
-            } else {
-                "false"
-            },
+            switch(is_for_object && triple.binary_format != BinaryFormat::Coff),
         ),
+        ("unwind_info", switch(is_for_object)),
         ("enable_multi_ret_implicit_sret", "true"),
         ("enable_probestack", "true"),
         ("probestack_strategy", "inline"),
@@ -113,10 +117,15 @@ pub(crate) fn isa(target: &Target, is_position_independent: bool) -> Option<Owne
             "has_sse42",
             "has_popcnt",
         ]
+    } else if is_for_object
+        && target.family()? == Family::Aarch64
+        && triple.binary_format == BinaryFormat::Elf
+    {
+        &["use_bti"]
     } else {
         &[]
     };
-    let mut builder = isa::lookup(target.triple().clone()).ok()?;
+    let mut builder = isa::lookup(triple).ok()?;
     let mut features = baseline.iter().chain(target.features().flat_map(flags_of));
     features
         .try_for_each(|name| builder.enable(name))

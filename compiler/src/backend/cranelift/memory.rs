@@ -8,12 +8,12 @@ use super::function::{Translated, Translator};
 use super::isa::VECTOR_BYTES;
 use super::symbols::{scalar_type, vector_type};
 use super::views::{Descriptor, Number};
+use crate::abi::{ALIGNMENT, RuntimeFn};
 use crate::backend::{MOST_STACK_BYTES, Unsupported};
 use crate::ir::{AtomicRmw, Binary, Lane, Layout, Node, Op, Place, Shape, Value};
 use crate::passes::displaced_index;
-use crate::runtime::ALIGNMENT;
 
-pub(crate) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
+pub(super) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
 
 /// The integer that is as large as a vector shorter than a register.
 fn short_vector_as(shape: Shape) -> Option<Lane> {
@@ -154,12 +154,12 @@ impl Translator<'_, '_> {
 
     fn heap_block(&mut self, bytes: Number) -> Translated<clif::Value> {
         let bytes = self.materialize(bytes);
-        Ok(self.call_runtime("sylvite_alloc", &[bytes], &[types::I64])?[0])
+        Ok(self.call_runtime(RuntimeFn::Alloc, &[bytes])?[0])
     }
 
     fn free(&mut self, memref: Value) -> Translated {
         let start = self.allocation_start(memref);
-        self.call_runtime("sylvite_free", &[start], &[]).map(drop)
+        self.call_runtime(RuntimeFn::Free, &[start]).map(drop)
     }
 
     /// Cranelift aligns its frames to just 16 bytes.
@@ -214,7 +214,7 @@ impl Translator<'_, '_> {
         self.branch(first, (each, &[first]), (done, &[]));
         let block = self.enter(each)[0];
         let previous = self.cursor.ins().load(types::I64, FLAGS, block, 0);
-        self.call_runtime("sylvite_free", &[block], &[])?;
+        self.call_runtime(RuntimeFn::Free, &[block])?;
         self.branch(previous, (each, &[previous]), (done, &[]));
         self.enter(done);
         Ok(())

@@ -15,13 +15,15 @@ mod symbols;
 mod vector;
 mod views;
 
-use cranelift_codegen::Context;
+use std::ops::Range;
+
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::isa::TargetIsa;
+use cranelift_codegen::isa::unwind::UnwindInfo;
+use cranelift_codegen::{CodegenError, Context};
 use cranelift_module::{FuncId, Module, ModuleReloc};
 pub(crate) use isa::{isa, machine};
-pub(crate) use memory::FLAGS;
-pub(crate) use symbols::{Symbols, WORD_BYTES};
+pub(crate) use symbols::{EXTERN_PREFIX, Home, Symbols, WORD_BYTES};
 
 use super::{Unsupported, x86};
 use crate::ir::Op;
@@ -43,11 +45,21 @@ pub(crate) struct Unit {
 }
 
 pub(crate) struct Compiled {
-    id: FuncId,
-    alignment: u64,
-    bytes: Vec<u8>,
-    relocations: Vec<ModuleReloc>,
+    pub id: FuncId,
+    pub op: Op,
+    pub alignment: u64,
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<ModuleReloc>,
+    /// In a program: runs of instructions, each with the number of its op in [`Symbols::sites`].
+    pub sites: Vec<(Range<usize>, usize)>,
+    pub frame: Option<Frame>,
     pub assembly: Option<String>,
+}
+
+/// What an unwinder must know of a function.
+pub(crate) enum Frame {
+    Cranelift(UnwindInfo),
+    Nest(x86::Frame),
 }
 
 impl Symbols<'_> {
@@ -98,45 +110,62 @@ impl Unit {
         isa: &dyn TargetIsa,
         wants_assembly: bool,
     ) -> Result<Compiled, Unsupported> {
-        let (alignment, bytes, relocations, assembly) = match &mut self.body {
-            Body::Nest(kernel) => {
-                let (bytes, assembly) = kernel.compile(wants_assembly);
-                (x86::ALIGNMENT, bytes, Vec::new(), assembly)
+        let mut compiled = Compiled {
+            id: self.id,
+            op: self.op,
+            alignment: x86::ALIGNMENT,
+            bytes: Vec::new(),
+            relocations: Vec::new(),
+            sites: Vec::new(),
+            frame: None,
+            assembly: None,
+        };
+        match &mut self.body {
+            Body::Nest(nest) => {
+                let frame;
+                (compiled.bytes, frame, compiled.assembly) = nest.compile(wants_assembly);
+                compiled.frame = Some(Frame::Nest(frame));
             }
             Body::Cranelift(context) => {
                 spill::keep_in_frame(&mut context.func);
                 context.set_disasm(wants_assembly);
-                let refused = |cause| Unsupported {
-                    op: self.op,
-                    what: format!("this function, as Cranelift refuses it: {cause}"),
+                let refused = |cause: &CodegenError| {
+                    Unsupported::new(
+                        self.op,
+                        format!("this function, as Cranelift refuses it: {cause:?}"),
+                    )
                 };
                 context
                     .compile(isa, &mut ControlPlane::default())
-                    .map_err(|error| refused(format!("{:?}", error.inner)))?;
+                    .map_err(|error| refused(&error.inner))?;
                 let code = context
                     .take_compiled_code()
                     .expect("it has just been compiled");
-                let relocations = code
+                if isa.flags().unwind_info() {
+                    let information = code
+                        .create_unwind_info(isa)
+                        .map_err(|error| refused(&error))?;
+                    compiled.frame = information.map(Frame::Cranelift);
+                }
+                let relocation = |at| ModuleReloc::from_mach_reloc(at, &context.func, self.id);
+                compiled.relocations = code.buffer.relocs().iter().map(relocation).collect();
+                let marked = code
                     .buffer
-                    .relocs()
+                    .get_srclocs_sorted()
                     .iter()
-                    .map(|at| ModuleReloc::from_mach_reloc(at, &context.func, self.id));
-                (
-                    code.buffer.alignment.into(),
-                    code.code_buffer().to_vec(),
-                    relocations.collect(),
-                    code.vcode.clone(),
-                )
+                    .filter(|it| !it.loc.is_default());
+                compiled.sites = marked
+                    .map(|it| (it.start as usize..it.end as usize, it.loc.bits() as usize))
+                    .collect();
+                compiled.alignment = code.buffer.alignment.into();
+                compiled.bytes = code.code_buffer().to_vec();
+                compiled.assembly = code.vcode;
             }
-        };
-        let assembly = assembly.map(|assembly| format!("{}:\n{assembly}", self.name));
-        Ok(Compiled {
-            id: self.id,
-            alignment,
-            bytes,
-            relocations,
-            assembly,
-        })
+        }
+        compiled.assembly = compiled
+            .assembly
+            .map(|assembly| format!("{}:\n{assembly}", self.name));
+        Ok(compiled)
     }
 }
 

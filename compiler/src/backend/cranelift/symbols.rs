@@ -2,17 +2,21 @@
 
 use cranelift_codegen::ir::{self as clif, AbiParam, Endianness, Signature, types};
 use cranelift_codegen::isa::CallConv;
-use cranelift_module::{DataDescription, DataId, FuncId, Linkage, Module};
+use cranelift_module::{DataDescription, DataId, FuncId, FuncOrDataId, Linkage, Module};
 use rustc_hash::FxHashMap;
 use sylvite_verifier::ir::AttrKind;
+use target_lexicon::Architecture;
 
 use super::isa::VECTOR_BYTES;
-use crate::backend::Unsupported;
+use crate::abi::{ALIGNMENT, Extern, FunctionType, RuntimeFn};
+use crate::backend::{Prepared, Unsupported};
 use crate::ir::{Ir, Lane, Layout, Op, Shape, Type};
 use crate::passes::NEST;
-use crate::runtime::ALIGNMENT;
+use crate::scalar::ScalarType;
 
 pub(crate) const WORD_BYTES: usize = 8;
+/// In the JIT, it goes before the name of each function that the IR declares, but for the runtime's.
+pub(crate) const EXTERN_PREFIX: &str = "extern ";
 /// The largest global that a module may have.
 const MOST_GLOBAL_BYTES: i64 = 1 << 30;
 
@@ -24,11 +28,48 @@ pub(super) struct Entry {
     pub direct: usize,
 }
 
+/// Where the code will live.
+#[derive(Clone, Copy)]
+pub(crate) enum Home<'a> {
+    Jit,
+    /// The prefix goes before the name of all that is defined, so that several modules of IR can share one.
+    Object {
+        prefix: &'a str,
+    },
+}
+
+impl Home<'_> {
+    /// The JIT's pages may lie gigabytes apart, and only a symbol that is not final is reached from
+    /// any distance.
+    fn linkage(self) -> Linkage {
+        match self {
+            Self::Jit => Linkage::Preemptible,
+            Self::Object { .. } => Linkage::Local,
+        }
+    }
+
+    fn defined(self, name: &str) -> String {
+        match self {
+            Self::Jit => format!("@{name}"),
+            Self::Object { prefix } => format!("{prefix}{name}"),
+        }
+    }
+
+    fn declared(self, name: &str) -> String {
+        match self {
+            Self::Jit if RuntimeFn::named(name).is_none() => format!("{EXTERN_PREFIX}{name}"),
+            _ => name.to_owned(),
+        }
+    }
+}
+
 pub(crate) struct Symbols<'a> {
     pub(super) module: &'a mut dyn Module,
     pub(super) ir: Ir<'a>,
-    /// Goes before the name of all that is defined, so that several modules of IR can share one.
-    prefix: &'a str,
+    home: Home<'a>,
+    externs: &'a [Extern],
+    /// Whether each op that is translated becomes one of `sites`.
+    pub(super) is_program: bool,
     by_name: FxHashMap<&'a str, Op>,
     functions: FxHashMap<Op, FuncId>,
     globals: FxHashMap<Op, DataId>,
@@ -36,8 +77,8 @@ pub(crate) struct Symbols<'a> {
     entries: Vec<Entry>,
     /// The C functions that the code calls, each with an op that needs it.
     pub imports: Vec<(String, Op)>,
-    /// The ops whose failure `sylvite_abort` reports, by number.
-    pub abort_sites: Vec<Op>,
+    /// The ops that a fault can name, by number.
+    pub sites: Vec<Op>,
 }
 
 pub(super) fn scalar_type(lane: Lane) -> clif::Type {
@@ -79,23 +120,25 @@ pub(super) fn parts(ty: Type) -> Option<Vec<clif::Type>> {
 }
 
 impl<'a> Symbols<'a> {
-    pub(crate) fn new(module: &'a mut dyn Module, ir: Ir<'a>, prefix: &'a str) -> Self {
+    pub(crate) fn new(module: &'a mut dyn Module, prepared: &'a Prepared, home: Home<'a>) -> Self {
+        let ir = prepared.ir();
         let named = ir
             .ops(ir.module.body())
             .iter()
             .filter_map(|&op| Some((ir.string(op, "sym_name")?, op)));
-        let (functions, globals, texts, entries, imports, abort_sites) = Default::default();
         Self {
             module,
             ir,
-            prefix,
+            home,
+            externs: &prepared.externs,
+            is_program: prepared.is_program,
             by_name: named.collect(),
-            functions,
-            globals,
-            texts,
-            entries,
-            imports,
-            abort_sites,
+            functions: FxHashMap::default(),
+            globals: FxHashMap::default(),
+            texts: FxHashMap::default(),
+            entries: Vec::new(),
+            imports: Vec::new(),
+            sites: Vec::new(),
         }
     }
 
@@ -128,11 +171,64 @@ impl<'a> Symbols<'a> {
                 .collect::<Result<Vec<_>, _>>()
                 .map(|parts| parts.concat().into_iter().map(parameter).collect())
         });
-        Ok(Signature {
-            params: params?,
-            returns: returns?,
-            ..self.module.make_signature()
-        })
+        Ok(self.signature(params?, returns?))
+    }
+
+    pub(super) fn signature(&self, mut params: Vec<AbiParam>, returns: Vec<AbiParam>) -> Signature {
+        let call_conv = self.module.isa().default_call_conv();
+        if call_conv == CallConv::AppleAarch64 {
+            // Those on the stack are packed, so an extension would overwrite what follows.
+            let integers = params.iter_mut().filter(|it| it.value_type.is_int());
+            integers
+                .skip(8)
+                .for_each(|it| *it = AbiParam::new(it.value_type));
+        }
+        Signature {
+            params,
+            returns,
+            call_conv,
+        }
+    }
+
+    /// An extern function's own C types, where the IR has integers of no sign and at least 32 bits.
+    fn extern_signature(&self, ty: &FunctionType) -> Signature {
+        let is_s390x = self.module.isa().triple().architecture == Architecture::S390x;
+        let passed = |ty: ScalarType| {
+            let integer = clif::Type::int_with_byte_size(ty.bytes() as u16);
+            let integer = integer.expect("a scalar has 1, 2, 4 or 8 bytes");
+            match ty {
+                ScalarType::F32 => AbiParam::new(types::F32),
+                ScalarType::F64 => AbiParam::new(types::F64),
+                ScalarType::I8 | ScalarType::I16 => AbiParam::new(integer).sext(),
+                ScalarType::U32 if is_s390x => AbiParam::new(integer).uext(),
+                _ => parameter(integer),
+            }
+        };
+        let params = ty
+            .parameters
+            .iter()
+            .map(|parameter| passed(parameter.scalar()));
+        self.signature(params.collect(), vec![passed(ty.result.scalar())])
+    }
+
+    /// Of a `func.func`.
+    pub(super) fn function_signature(&self, op: Op) -> Result<Signature, Unsupported> {
+        let name = self.ir.string(op, "sym_name");
+        if let Some(function) = self.externs.iter().find(|it| Some(&*it.name) == name) {
+            return Ok(self.extern_signature(&function.ty));
+        }
+        match self
+            .ir
+            .attribute(op, "function_type")
+            .and_then(|ty| ty.as_type())
+        {
+            _ if self.ir.has_attribute(op, NEST) => Ok(Signature {
+                params: vec![AbiParam::new(types::I64)],
+                ..Signature::new(CallConv::SystemV)
+            }),
+            Some(ty) => self.signature_of(ty, op),
+            None => Err(Unsupported::op(self.ir, op)),
+        }
     }
 
     fn declare(
@@ -153,6 +249,7 @@ impl<'a> Symbols<'a> {
             .map_err(clash)
     }
 
+    /// It keeps the signature of its first import, so each call must bring its own.
     pub(super) fn import(
         &mut self,
         name: &str,
@@ -162,7 +259,10 @@ impl<'a> Symbols<'a> {
         if self.imports.iter().all(|(known, _)| known != name) {
             self.imports.push((name.to_owned(), user));
         }
-        self.declare(name, Linkage::Import, signature, user)
+        match self.module.get_name(name) {
+            Some(FuncOrDataId::Func(id)) => Ok(id),
+            _ => self.declare(name, Linkage::Import, signature, user),
+        }
     }
 
     /// A `func.func`, with or without a body.
@@ -170,23 +270,16 @@ impl<'a> Symbols<'a> {
         if let Some(&id) = self.functions.get(&op) {
             return Ok(id);
         }
-        let (name, ty) = (
-            self.ir.string(op, "sym_name").unwrap_or_default(),
-            self.ir.attribute(op, "function_type"),
-        );
-        let signature = match ty.and_then(|ty| ty.as_type()) {
-            _ if self.ir.has_attribute(op, NEST) => Signature {
-                params: vec![AbiParam::new(types::I64)],
-                ..Signature::new(CallConv::SystemV)
-            },
-            Some(ty) => self.signature_of(ty, op)?,
-            None => return Err(Unsupported::op(self.ir, op)),
-        };
+        let name = self
+            .ir
+            .string(op, "sym_name")
+            .expect("a function has a name");
+        let signature = self.function_signature(op)?;
         let id = match self.ir.blocks(op).is_empty() {
-            true => self.import(name, &signature, op)?,
+            true => self.import(&self.home.declared(name), &signature, op)?,
             false => self.declare(
-                &format!("{}{name}", self.prefix),
-                Linkage::Local,
+                &self.home.defined(name),
+                self.home.linkage(),
                 &signature,
                 op,
             )?,
@@ -211,7 +304,7 @@ impl<'a> Symbols<'a> {
         };
         let id = self.declare(
             &format!("{}.entry{direct}", self.name_of(callee)),
-            Linkage::Local,
+            self.home.linkage(),
             &signature,
             function,
         )?;
@@ -234,10 +327,15 @@ impl<'a> Symbols<'a> {
         user: Op,
     ) -> Result<DataId, Unsupported> {
         let refused = |cause| Unsupported::new(user, format!("this data ({cause})"));
-        let id = self
-            .module
-            .declare_anonymous_data(is_writable, false)
-            .map_err(refused)?;
+        let declared = match self.home {
+            Home::Jit => {
+                let name = format!("data {}", self.globals.len() + self.texts.len());
+                self.module
+                    .declare_data(&name, self.home.linkage(), is_writable, false)
+            }
+            Home::Object { .. } => self.module.declare_anonymous_data(is_writable, false),
+        };
+        let id = declared.map_err(refused)?;
         self.module
             .define_data(id, description)
             .map_err(refused)
@@ -311,8 +409,8 @@ impl<'a> Symbols<'a> {
 }
 
 /// Some C conventions have the caller extend what is narrower than a register. For 32 bits that is
-/// by the sign; lowering widens anything narrower itself, where its sign matters.
-fn parameter(ty: clif::Type) -> AbiParam {
+/// mostly by the sign, even for an unsigned type.
+pub(super) fn parameter(ty: clif::Type) -> AbiParam {
     match ty {
         types::I32 => AbiParam::new(ty).sext(),
         types::I8 | types::I16 => AbiParam::new(ty).uext(),

@@ -25,7 +25,7 @@ use sylvite_verifier::dialects::gpu;
 use sylvite_verifier::ir::{Module, Op, OpId};
 
 use crate::Target;
-use crate::lower::abi::DEVICE_API;
+use crate::abi::DEVICE_API;
 use crate::target::Feature;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

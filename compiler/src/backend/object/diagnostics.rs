@@ -38,15 +38,15 @@ sylvite_verifier::diagnostics! {
         wrong "// sylvite build example.syl --emit header\npipeline double { output out: i32[4]; out(x) = 2 * x }"
         right "// sylvite build example.syl --emit header\npipeline twice { output out: i32[4]; out(x) = 2 * x }"
 
-    /// An object carries a heap and a pool of threads. The rest of the runtime is only in the JIT.
+    /// An object holds code for the processor, and nothing that launches a GPU's kernels.
     error A0005 NotInObjects { at: Span, what: &'static str }
         message "{what} cannot be compiled into an object"
         at at
         help "build with another schedule, or use `sylvite run`"
-        wrong "// sylvite build example.syl --emit obj -o p.o\nfunc f(x, y) = image(x, y)\nout(x, y) = f(x, y)\nschedule s { f.compute_root().debug_to_file(\"f.npy\") }"
-        right "// sylvite build example.syl --emit obj -o p.o\nfunc f(x, y) = image(x, y)\nout(x, y) = f(x, y)\nschedule s { f.compute_root() }"
+        wrong "// sylvite build example.syl --emit obj -o p.o\nout = image\nschedule s { out.gpu_tile(x, block, thread, 16) }"
+        right "// sylvite build example.syl --emit obj -o p.o\nout = image\nschedule s { out.vectorize(x, 16) }"
 
-    /// An object has no cache for `memoize`, and on Windows no threads. Its results are the same.
+    /// An object for Windows has no threads. Its results are the same.
     warning A0006 ReducedInObjects { at: Span, loss: &'static str }
         message "in this object, {loss}"
         at at
@@ -67,6 +67,15 @@ sylvite_verifier::diagnostics! {
         at at
         wrong "// Called from C with SYLVITE_F32 for `image`."
         right "// Called from C with SYLVITE_U8 for `image`."
+
+    /// The code may compute a point twice, or in any order, so it cannot work in place. Arrays may
+    /// interleave, as the halves or the channels of one image do.
+    error A0011 ArraysOverlap { at: Span, name: String, other: String }
+        message "`{name}` overlaps `{other}`"
+        at at
+        help "give each output memory of its own"
+        wrong "// Called from C with the same memory for `image` and `out`."
+        right "// Called from C with an array for `image` and another for `out`."
 
     /// An object tests for the features that it was built with, so that it never meets an illegal instruction.
     error A0009 ProcessorLacks { at: Span, name: String, target: String }

@@ -3,11 +3,11 @@
 use sylvite_verifier::diag::{Reported, Sink};
 
 use super::diagnostics::{HidesLibraryFunction, UnusableSymbol};
-use crate::invocation::signature;
-use crate::pipeline::{BufferId, ParamId, Pipeline, ScalarType};
+use crate::abi::{Interface, PREFIX};
+use crate::backend::c::c_type;
 
 /// The types of the C ABI. Several headers may define them.
-pub(crate) const PRELUDE: &str = include_str!("prelude.h");
+const PRELUDE: &str = include_str!("prelude.h");
 
 /// The functions that emitted C's own headers declare, or that C compilers know, and that a
 /// pipeline might well be named after.
@@ -27,56 +27,18 @@ const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor 
     struct switch template this thread_local throw true try typedef typeid typename typeof union unix unsigned using \
     virtual void volatile while xor xor_eq";
 
-/// One argument of a pipeline's C function, before the last, which takes the error.
-#[derive(Clone, Copy)]
-pub(crate) enum CArgument {
-    Buffer(BufferId),
-    Param(ParamId),
-}
-
-/// The inputs, then the params, then the outputs.
-pub(crate) fn arguments(pipeline: &Pipeline) -> Vec<CArgument> {
-    let buffers = |is_output| {
-        pipeline
-            .buffer_ids()
-            .filter(move |buffer| pipeline[*buffer].is_output == is_output)
-            .map(CArgument::Buffer)
-    };
-    let params = (0..pipeline.params.len() as u32).map(|index| CArgument::Param(ParamId(index)));
-    buffers(false).chain(params).chain(buffers(true)).collect()
-}
-
 fn is_reserved(name: &str) -> bool {
     RESERVED.split(' ').any(|word| word == name)
         || name.starts_with('_')
         || name.ends_with("_t")
-        || name.to_lowercase().starts_with("sylvite_")
-}
-
-pub(crate) fn c_type(ty: ScalarType) -> String {
-    match ty {
-        ScalarType::Bool => "bool ".to_owned(),
-        ScalarType::F32 => "float ".to_owned(),
-        ScalarType::F64 => "double ".to_owned(),
-        ScalarType::Handle => "void *".to_owned(),
-        _ => format!(
-            "{}int{}_t ",
-            if ty.is_signed() { "" } else { "u" },
-            ty.bits()
-        ),
-    }
+        || name.to_lowercase().starts_with(PREFIX)
 }
 
 /// The declaration with no `;`. A name that C could misread is left out.
-pub(crate) fn prototype(pipeline: &Pipeline) -> String {
-    let declared = arguments(pipeline).into_iter().map(|argument| {
-        let (ty, name) = match argument {
-            CArgument::Buffer(buffer) => (
-                "const sylvite_buffer *".to_owned(),
-                &pipeline[buffer].name.text,
-            ),
-            CArgument::Param(param) => (c_type(pipeline[param].ty), &pipeline[param].name.text),
-        };
+fn prototype(interface: &Interface) -> String {
+    let declared = interface.c_arguments().into_iter().map(|argument| {
+        let ty = c_type(argument.ty);
+        let name = argument.name;
         let is_plain = name
             .bytes()
             .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'_'))
@@ -90,47 +52,41 @@ pub(crate) fn prototype(pipeline: &Pipeline) -> String {
     });
     format!(
         "int {}({}sylvite_error *error)",
-        pipeline.name.text,
+        interface.name,
         declared.collect::<String>()
     )
 }
 
-pub(crate) fn check_name(pipeline: &Pipeline, sink: &mut Sink) -> Result<(), Reported> {
-    let name = &pipeline.name;
-    let problem = match &name.text {
+pub(crate) fn check_name(interface: &Interface, sink: &mut Sink) -> Result<(), Reported> {
+    let problem = match &interface.name {
         text if !text.is_ascii() => "it is not ASCII",
         text if is_reserved(text) => "C or C++ reserves it",
         _ => return Ok(()),
     };
     Err(sink.report(UnusableSymbol {
-        at: name.span,
-        name: name.text.clone(),
+        at: interface.span,
+        name: interface.name.clone(),
         problem,
     }))
 }
 
-pub(crate) fn header(pipelines: &[Pipeline], sink: &mut Sink) -> Result<String, Reported> {
+pub(crate) fn header(interfaces: &[Interface], sink: &mut Sink) -> Result<String, Reported> {
     let mut text = format!(
         "/* Written by sylvite. Each function returns 0, or else fills `error` unless it is null. */\n\n{PRELUDE}"
     );
     text += "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n";
-    for pipeline in pipelines {
-        check_name(pipeline, sink)?;
-        let name = &pipeline.name;
+    for interface in interfaces {
+        check_name(interface, sink)?;
         if [DECLARED_IN_C, IN_C_LIBRARY]
             .iter()
-            .any(|names| names.split(' ').any(|known| known == name.text))
+            .any(|names| names.split(' ').any(|known| known == interface.name))
         {
             sink.report(HidesLibraryFunction {
-                at: name.span,
-                name: name.text.clone(),
+                at: interface.span,
+                name: interface.name.clone(),
             });
         }
-        text += &format!(
-            "\n/* {} */\n{};\n",
-            signature(pipeline),
-            prototype(pipeline)
-        );
+        text += &format!("\n/* {} */\n{};\n", interface.summary, prototype(interface));
     }
     Ok(text + "\n#ifdef __cplusplus\n}\n#endif\n")
 }

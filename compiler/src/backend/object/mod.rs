@@ -1,123 +1,179 @@
 //! Compiles pipelines into an object file that needs only the C library.
+//!
+//! It holds each variant of each pipeline, a C function for each pipeline, and the part of the
+//! embedded runtime that those call.
 
 pub(crate) mod diagnostics;
-mod export;
 pub(crate) mod header;
-mod messages;
-mod pool;
+mod linker;
 mod processor;
-mod services;
 mod targets;
-mod writer;
+mod unwind;
 
-use cranelift_codegen::isa::OwnedTargetIsa;
-use cranelift_module::{FuncId, Module};
-use cranelift_object::{ObjectBuilder, ObjectModule};
+use std::error::Error;
+
 use sylvite_verifier::diag::{Diagnostic, Reported, Sink, Sources, Span};
-use target_lexicon::{BinaryFormat, Vendor};
+use target_lexicon::Vendor;
 
 use self::diagnostics::{HookNeeded, NotInObjects, ReducedInObjects, UnusableSymbol};
-use self::export::{Export, Variant};
-use self::services::{Service, System};
+use self::linker::Linker;
 pub(crate) use self::targets::Targets;
-use super::Prepared;
-use super::cranelift::{self, Symbols};
 use super::diagnostics::{CannotRun, NoBackEnd};
+use super::embedded::{self, Needs, System};
+use super::entry::Callable;
+use super::export::{self, Variant};
 use super::gpu::Language;
+use super::{Prepared, cranelift, settings, stack};
 use crate::Target;
-use crate::lower::{Lowered, check_symbols};
-use crate::pipeline::Pipeline;
+use crate::abi::{ENTRY, Lowered, RuntimeFn};
+use crate::ir::{Ir, Module};
 
-/// A pipeline, lowered for each of the targets in turn.
-pub(crate) struct Member {
-    pub pipeline: Pipeline,
-    pub variants: Vec<Lowered>,
-}
+type Written<T = ()> = Result<T, Box<dyn Error>>;
 
-/// Collects the code of one object.
-struct Linker<'a> {
-    module: ObjectModule,
-    system: System,
-    sink: &'a mut Sink,
-}
-
+/// Each of `pipelines` has been lowered for each of the targets in turn.
 pub(crate) fn write(
-    members: &[Member],
+    pipelines: Vec<Vec<Lowered>>,
     targets: &Targets,
     sources: &Sources,
     sink: &mut Sink,
 ) -> Result<Vec<u8>, Reported> {
-    let (baseline, at) = (targets.baseline(), targets.0[0].1);
-    let builder = ObjectBuilder::new(
-        isa(&baseline, at, sink)?,
-        "sylvite",
-        cranelift_module::default_libcall_names(),
-    );
-    let module = ObjectModule::new(builder.map_err(|cause| refused(at, &cause, sink))?);
-    check_symbols(
-        &members
-            .iter()
-            .map(|member| &member.variants[0])
-            .collect::<Vec<_>>(),
-        sink,
-    )?;
-    let mut linker = Linker {
-        module,
-        system: System::of(baseline.triple()),
-        sink,
-    };
-    let mut compiled = Vec::new();
-    for member in members {
-        header::check_name(&member.pipeline, linker.sink)?;
-        let variants = targets.0.iter().zip(&member.variants).enumerate().map(
-            |(index, ((target, at), lowered))| {
-                let prefix = format!("{}.{index}.", member.pipeline.name.text);
-                Ok(Variant {
-                    target,
-                    lowered,
-                    entry: linker.add(lowered, target, &prefix, *at)?,
-                })
-            },
-        );
-        compiled.push(variants.collect::<Result<Vec<_>, Reported>>()?);
-    }
-    let (report, features) = linker
-        .add_runtime(targets)
-        .map_err(|cause| refused(at, &cause, linker.sink))?;
-    for (Member { pipeline, .. }, variants) in members.iter().zip(&compiled) {
-        linker.export(
-            &Export {
-                pipeline,
-                sources,
-                report,
-                features,
-            },
-            variants,
-        )?;
-    }
-    linker
-        .module
-        .finish()
-        .emit()
-        .map_err(|cause| refused(at, &cause, linker.sink))
-}
-
-/// COFF has no table of addresses for position-independent code to use.
-fn isa(target: &Target, at: Span, sink: &mut Sink) -> Result<OwnedTargetIsa, Reported> {
-    let isa = cranelift::isa(target, target.triple().binary_format != BinaryFormat::Coff);
-    isa.ok_or_else(|| {
-        sink.report(NoBackEnd {
-            at,
-            target: target.to_string(),
-        })
-    })
-}
-
-fn refused(at: Span, cause: &dyn std::fmt::Display, sink: &mut Sink) -> Reported {
-    sink.report(CannotRun {
+    let baseline = targets.baseline();
+    let at = targets.0[0].1;
+    let refused = |cause| CannotRun {
         at,
         what: format!("this into an object ({cause})"),
-    })
+    };
+    let isa = cranelift::isa(&baseline, true);
+    let isa = isa.ok_or_else(|| {
+        sink.report(NoBackEnd {
+            at,
+            target: baseline.to_string(),
+        })
+    })?;
+    let mut object = Object {
+        linker: Linker::new(&baseline, isa).map_err(|cause| sink.report(refused(cause)))?,
+        system: System::of(baseline.triple()),
+        needs: Needs::default(),
+        sink,
+    };
+    let mut exports = Module::new(at);
+    let mut names = Vec::new();
+    for variants in pipelines {
+        let interface = variants[0].interface.clone();
+        header::check_name(&interface, object.sink)?;
+        let variants = variants.into_iter().zip(&targets.0).enumerate();
+        let variants =
+            variants.map(|(number, (lowered, target))| object.add_variant(lowered, target, number));
+        let variants = variants.collect::<Result<Vec<_>, _>>()?;
+        export::add(
+            &mut exports,
+            &interface.name,
+            &interface,
+            &variants,
+            sources,
+        );
+        names.push((interface.name, interface.span));
+    }
+    object.needs.add_calls_in(Ir::new(&exports));
+    object.add(
+        &embedded::runtime(&object.needs, object.system, &baseline),
+        "",
+    )?;
+    if let Some((name, at)) = names
+        .iter()
+        .find(|(name, _)| object.linker.function(name).is_some())
+    {
+        return Err(object.sink.report(UnusableSymbol {
+            at: *at,
+            name: name.clone(),
+            problem: "the object calls another function of that name",
+        }));
+    }
+    object.add(&Prepared::new(exports, &baseline), "")?;
+    let mut linker = object.linker;
+    let names = names.iter().map(|(name, _)| name.as_str());
+    let bytes = linker
+        .add_x86_functions()
+        .and_then(|()| linker.finish(names));
+    bytes.map_err(|cause| sink.report(refused(cause)))
+}
+
+struct Object<'a> {
+    linker: Linker,
+    system: System,
+    /// What the code so far needs of the runtime.
+    needs: Needs,
+    sink: &'a mut Sink,
+}
+
+impl Object<'_> {
+    fn add(&mut self, prepared: &Prepared, prefix: &str) -> Result<Vec<(String, Span)>, Reported> {
+        self.linker
+            .add(prepared, prefix)
+            .map_err(|refusal| self.sink.report(*refusal))
+    }
+
+    fn add_variant<'t>(
+        &mut self,
+        lowered: Lowered,
+        (target, written): &'t (Target, Span),
+        number: usize,
+    ) -> Result<Variant<'t>, Reported> {
+        if let Some(kernel) = super::gpu::first_kernel(&lowered.module) {
+            return Err(self.sink.report(no_launches(kernel, target, *written)));
+        }
+        // A bare machine may have no heap to move things to.
+        let budget = if self.system == System::Bare {
+            i64::MAX
+        } else {
+            stack::EXPORTED_BUDGET
+        };
+        let callable = Callable::new(lowered, target, &settings(target, true), budget);
+        let prefix = format!("{}.{number}.", callable.interface.name);
+        for (name, at) in self.add(&callable.prepared, &prefix)? {
+            if let Some(function) = RuntimeFn::named(&name) {
+                self.need(function, at, target)?;
+            }
+        }
+        self.needs.add_checks(&callable.checks);
+        Ok(Variant {
+            target,
+            entry: prefix + ENTRY,
+            features: processor::needed(target),
+            checks: callable.checks,
+        })
+    }
+
+    /// Notes a call of the runtime, and warns if this system's falls short.
+    fn need(&mut self, function: RuntimeFn, at: Span, target: &Target) -> Result<(), Reported> {
+        use RuntimeFn::*;
+        let hook = |service, function: RuntimeFn| HookNeeded {
+            at,
+            system: target.triple().operating_system.to_string(),
+            service,
+            hook: function.symbol().to_owned(),
+        };
+        match (function, self.system) {
+            (Alloc | Free, System::Bare) => _ = self.sink.report(hook("a heap", function)),
+            (CacheStore, System::Bare) => _ = self.sink.report(hook("a heap", Alloc)),
+            (ParallelFor, System::Bare) => _ = self.sink.report(hook("threads", function)),
+            (ParallelFor, System::Windows) => {
+                self.sink.report(ReducedInObjects {
+                    at,
+                    loss: "parallel loops run on one thread",
+                });
+            }
+            (Alloc | Free | ParallelFor | CacheLoad | CacheStore | Dump, _) => {}
+            _ => {
+                return Err(self.sink.report(NotInObjects {
+                    at,
+                    what: "this operation",
+                }));
+            }
+        }
+        self.needs.add(function);
+        Ok(())
+    }
 }
 
 /// An object launches no kernels, whatever its target, `written` there, enables.
@@ -143,88 +199,4 @@ fn no_launches(kernel: Span, target: &Target, written: Span) -> Diagnostic {
     refusal.with_label(&language.map(|_| written), label).with_help(format!(
         "`--emit {flag}` writes the kernels and a manifest for a host program of your own, on any target; `sylvite run` launches OpenCL and CUDA kernels"
     ))
-}
-
-impl Linker<'_> {
-    /// Compiles one variant of a pipeline, and gives its entry point.
-    fn add(
-        &mut self,
-        lowered: &Lowered,
-        target: &Target,
-        prefix: &str,
-        at: Span,
-    ) -> Result<FuncId, Reported> {
-        if let Some(kernel) = super::gpu::first_kernel(&lowered.module) {
-            return Err(self.sink.report(no_launches(kernel, target, at)));
-        }
-        let (prepared, isa) = (
-            Prepared::pipeline(lowered.module.clone(), &lowered.function, target),
-            isa(target, at, self.sink)?,
-        );
-        let ir = prepared.ir();
-        let function = ir
-            .symbol(&lowered.function)
-            .expect("lowering names its function");
-        let mut symbols = Symbols::new(&mut self.module, ir, prefix);
-        let compiled = symbols.entry(function, 0).and_then(|entry| {
-            Ok((
-                entry,
-                cranelift::compile(symbols.translate()?, &*isa, false)?,
-            ))
-        });
-        let (entry, functions) =
-            compiled.map_err(|unsupported| self.sink.report(*unsupported.diagnostic(ir)))?;
-        for (name, user) in std::mem::take(&mut symbols.imports) {
-            self.check_service(name, ir.span(user), target)?;
-        }
-        cranelift::define(&mut self.module, &functions)
-            .map_err(|cause| refused(ir.span(function), &cause, self.sink))?;
-        Ok(entry)
-    }
-
-    fn check_service(&mut self, name: String, at: Span, target: &Target) -> Result<(), Reported> {
-        match self.system.service(&name) {
-            Service::Provided => return Ok(()),
-            Service::Missing(what) => return Err(self.sink.report(NotInObjects { at, what })),
-            Service::Reduced(loss) => self.sink.report(ReducedInObjects { at, loss }),
-            Service::Hook(service) => self.sink.report(HookNeeded {
-                at,
-                system: target.triple().operating_system.to_string(),
-                service,
-                hook: name,
-            }),
-        };
-        Ok(())
-    }
-
-    /// Gives the functions that word a failure and that find the processor's features.
-    fn add_runtime(&mut self, targets: &Targets) -> writer::Written<(FuncId, Option<FuncId>)> {
-        self.system.define(&mut self.module)?;
-        let demanding = targets
-            .0
-            .iter()
-            .find(|(target, _)| processor::needed(target) != 0);
-        let features = demanding
-            .map(|(target, _)| processor::define(&mut self.module, target.family()))
-            .transpose()?;
-        Ok((
-            messages::define_report(&mut self.module, self.system)?,
-            features,
-        ))
-    }
-
-    fn export(&mut self, export: &Export<'_>, variants: &[Variant<'_>]) -> Result<(), Reported> {
-        let name = &export.pipeline.name;
-        if self.module.get_name(&name.text).is_some() {
-            return Err(self.sink.report(UnusableSymbol {
-                at: name.span,
-                name: name.text.clone(),
-                problem: "the object calls another function of that name",
-            }));
-        }
-        export
-            .define(&mut self.module, variants)
-            .map(drop)
-            .map_err(|cause| refused(name.span, &cause, self.sink))
-    }
 }

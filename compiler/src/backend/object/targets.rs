@@ -6,9 +6,8 @@ use target_lexicon::{BinaryFormat, PointerWidth};
 use super::diagnostics::{BadTarget, BadVariants, NoObjectFormat};
 use super::processor;
 use crate::Target;
+use crate::abi::Interface;
 use crate::backend::diagnostics::NoBackEnd;
-use crate::invocation::signature;
-use crate::pipeline::{Name, Pipeline};
 use crate::target::Family;
 
 /// At least one target, each with the place where it is written.
@@ -16,10 +15,10 @@ pub(crate) struct Targets(pub Vec<(Target, Span)>);
 
 impl Targets {
     /// Reads targets that are separated by commas.
-    pub(crate) fn parse(written: &Name, sink: &mut Sink) -> Result<Self, Reported> {
+    pub(crate) fn parse(list: &str, written: Span, sink: &mut Sink) -> Result<Self, Reported> {
         let mut start = 0;
-        let targets = written.text.split(',').map(|text| {
-            let span = written.span.slice(start..start + text.len());
+        let targets = list.split(',').map(|text| {
+            let span = written.slice(start..start + text.len());
             start += text.len() + 1;
             let target = text.parse::<Target>().map_err(|error| {
                 sink.report(BadTarget {
@@ -53,11 +52,11 @@ impl Targets {
     /// Variants share one C function, which `lanes` in a signature could prevent.
     pub(crate) fn check_same_signature(
         &self,
-        first: &Pipeline,
-        later: &Pipeline,
+        first: &Interface,
+        later: &Interface,
         sink: &mut Sink,
     ) -> Result<(), Reported> {
-        if signature(first) == signature(later) {
+        if first.summary == later.summary {
             return Ok(());
         }
         let (problem, advice) = (
@@ -65,7 +64,7 @@ impl Targets {
             "use `lanes` only in schedules",
         );
         Err(sink.report(BadVariants {
-            at: later.name.span,
+            at: later.span,
             other: self.0[0].1,
             problem,
             advice,

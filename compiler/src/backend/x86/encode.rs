@@ -53,6 +53,14 @@ pub(super) struct Listing<'a> {
     caller_offset: usize,
 }
 
+/// Where a nest keeps its caller's registers, once its prologue has run.
+pub(crate) struct Frame {
+    /// The encodings of those that it has pushed, in order.
+    pub pushed: Vec<u8>,
+    /// If it has moved `rsp` since, how far above that the earlier value lies.
+    pub rsp_offset: Option<usize>,
+}
+
 impl<'a> Listing<'a> {
     pub(super) fn new(function: &'a Function, output: &Output) -> Result<Self, IcedError> {
         let moved = output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
@@ -148,6 +156,17 @@ impl<'a> Listing<'a> {
             ));
         }
         code.into_iter().collect()
+    }
+
+    pub(super) fn frame(&self) -> Frame {
+        Frame {
+            pushed: self
+                .saved
+                .iter()
+                .map(|&saved| (saved as u32 - Register::RAX as u32) as u8)
+                .collect(),
+            rsp_offset: (self.caller_offset > 0).then_some(self.caller_offset),
+        }
     }
 
     fn epilogue(&self, code: &mut Vec<Instruction>) -> Result<(), IcedError> {

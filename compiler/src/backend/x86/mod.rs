@@ -16,6 +16,7 @@ mod shuffle;
 mod tables;
 mod vector;
 
+pub(crate) use self::encode::Frame;
 use crate::ir::{AtomicRmw, Binary, Cast, Ir, Lane, Node, Op, Unary};
 use crate::passes::{Machine, Operation};
 
@@ -103,8 +104,8 @@ impl Nest {
         select::select(ir, function).map(Self)
     }
 
-    /// The code, and its assembly if that is wanted.
-    pub(super) fn compile(&mut self, wants_text: bool) -> (Vec<u8>, Option<String>) {
+    /// The code, its frame, and its assembly if that is wanted.
+    pub(super) fn compile(&mut self, wants_text: bool) -> (Vec<u8>, Frame, Option<String>) {
         peephole::run(&mut self.0);
         let registers =
             allocate::allocate(&self.0).expect("no instruction needs more registers than exist");
@@ -112,6 +113,7 @@ impl Nest {
             encode::Listing::new(&self.0, &registers).expect("operands suit their instructions");
         (
             listing.encode().expect("operands suit their instructions"),
+            listing.frame(),
             wants_text.then(|| listing.text()),
         )
     }

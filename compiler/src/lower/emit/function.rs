@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use sylvite_verifier::dialects::{arith, func, memref, scf};
 use sylvite_verifier::ir::{self, Attr, Builder, DYNAMIC, Module, Value};
 
-use super::{Emitter, scalar_type, stored_type};
+use super::{Emitter, Import, scalar_type, stored_type};
 
 use crate::abi::{CHECK_VALUES, FAIL};
 use crate::lower::abi::AbiArgument;
@@ -12,7 +12,6 @@ use crate::lower::algebra::{Expr, Op, Type, Var};
 use crate::lower::arguments::name_of;
 use crate::lower::buffers::memory_of;
 use crate::lower::stmt::{Block, STATUS, Stmt, all_exprs, walk};
-use crate::lower::symbols::Import;
 
 fn status_type() -> ir::Type {
     ir::Type::memref(&[DYNAMIC], ir::Type::I64)
@@ -46,10 +45,7 @@ impl Emitter<'_> {
         let top = self.module.body();
         let span = self.pipeline.name.span;
         let mut builder = self.module.builder(top, span);
-        for Import {
-            symbol: name, ty, ..
-        } in &self.imports
-        {
+        for (name, ty) in &self.imports {
             let body = if name == FAIL {
                 fail_body(&mut builder, *ty)
             } else {
@@ -137,13 +133,9 @@ impl Emitter<'_> {
         if !self
             .imports
             .iter()
-            .any(|import| import.symbol == symbol && import.ty == ty)
+            .any(|import| import.0 == symbol && import.1 == ty)
         {
-            self.imports.push(Import {
-                symbol: symbol.to_owned(),
-                ty,
-                at: self.span,
-            });
+            self.imports.push((symbol.to_owned(), ty));
         }
         let call = self
             .here()

@@ -20,15 +20,17 @@ mod statement;
 mod value;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use sylvite_verifier::diag::{Sink, Span};
+use sylvite_verifier::diag::Span;
 use sylvite_verifier::ir::{self, Builder, Module, Value};
 
-use super::Lowered;
 use super::algebra::{Algebra, Expr, MemoryId, Type, Var};
 use super::context::Context;
 use super::inline::{Demand, Stages};
 use super::stmt::{Block, Memory};
-use super::symbols::{Import, check_symbols};
+use super::symbols::{check_reserved, check_symbols};
+use crate::abi::Lowered;
+use crate::invocation::interface;
+use crate::ir::verified;
 use crate::pipeline::{Pipeline, ScalarType};
 
 /// The vectorized loops around a statement, innermost last, each with its length.
@@ -36,6 +38,9 @@ type Lanes = Vec<(Var, i64)>;
 
 /// An expression as a scalar (0), or as a vector under one of [`Emitter::lane_sets`].
 type Key = (Expr, usize);
+
+/// A function to declare: its symbol and its type.
+type Import = (String, ir::Type);
 
 struct Scope {
     block: ir::Block,
@@ -66,7 +71,6 @@ struct Emitter<'a> {
     is_concurrent: bool,
     is_in_kernel: bool,
     kernels: Vec<ir::OpId>,
-    /// The functions to declare.
     imports: Vec<Import>,
     demands: &'a FxHashMap<(Span, Demand), Span>,
     /// The definition that is being stored.
@@ -79,6 +83,8 @@ pub(super) fn emit(
     memories: &[Memory],
     nest: &Block,
 ) -> Option<Lowered> {
+    let mut interface = interface(cx.pipeline);
+    check_reserved(&interface, cx.reporter.sink).ok()?;
     let span = cx.pipeline.name.span;
     let emitter = Emitter {
         algebra: &mut cx.algebra,
@@ -104,30 +110,15 @@ pub(super) fn emit(
     };
     let arguments = super::arguments::signature(cx.pipeline);
     let (module, imports) = emitter.module(&arguments, &cx.arguments.bindings, nest);
-    let lowered = Lowered {
-        module,
-        function: cx.pipeline.name.text.clone(),
-        arguments,
-        checks: cx.checks,
-        imports,
-    };
-    check_symbols(&[&lowered], cx.reporter.sink).ok()?;
+    interface
+        .externs
+        .retain(|function| imports.iter().any(|import| import.0 == function.name));
+    check_symbols(&[&interface], cx.reporter.sink).ok()?;
     Some(Lowered {
-        module: verified(lowered.module, "lowering"),
-        ..lowered
+        module: verified(module, "lowering"),
+        interface,
+        checks: cx.checks,
     })
-}
-
-/// IR that the compiler made and the verifier refuses is a bug in `author`.
-pub(crate) fn verified(module: Module, author: &str) -> Module {
-    let mut sink = Sink::new();
-    match ir::verify(module, &mut sink) {
-        Some(verified) => verified.into_module(),
-        None => panic!(
-            "{author} made invalid IR: {}",
-            sink.diagnostics()[0].message
-        ),
-    }
 }
 
 fn scalar_type(ty: ScalarType) -> ir::Type {

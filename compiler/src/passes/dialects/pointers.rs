@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use sylvite_verifier::dialects::{builtin, func, llvm, memref};
 use sylvite_verifier::ir::{self, Attr};
 
+use crate::abi::RuntimeFn;
 use crate::ir::{
     Block, Cast, Ir, Lane, Layout, Module, Op, PlaceBuf, Rewriter, Shape, Type, Value,
 };
@@ -21,18 +22,19 @@ pub(crate) fn first_op<'m>(
 
 /// The functions of the runtime that a pass has declared.
 #[derive(Default)]
-pub(crate) struct Runtime(FxHashSet<&'static str>);
+pub(crate) struct Runtime(FxHashSet<RuntimeFn>);
 
 impl Runtime {
     pub(crate) fn call(
         &mut self,
         rw: &mut Rewriter,
-        name: &'static str,
+        function: RuntimeFn,
         arguments: &[Value],
-        results: &[Type],
     ) -> Op {
-        if self.0.insert(name) && rw.ir().symbol(name).is_none() {
-            let ty = Type::function(&rw.module.types(arguments), results);
+        let name = function.symbol();
+        let ty = function.ty();
+        let (_, results) = ty.signature().expect("it is a function");
+        if self.0.insert(function) && rw.ir().symbol(name).is_none() {
             let top = rw.module.body();
             let region = rw.module.new_region(&[]);
             let declaration = rw
@@ -56,16 +58,16 @@ impl Runtime {
     pub(crate) fn ask(
         &mut self,
         rw: &mut Rewriter,
-        name: &'static str,
+        function: RuntimeFn,
         arguments: &[Value],
     ) -> Value {
-        let call = self.call(rw, name, arguments, &[Type::INDEX]);
+        let call = self.call(rw, function, arguments);
         rw.ir().result(call)
     }
 
     pub(crate) fn atomic_load(&mut self, rw: &mut Rewriter, address: Value, lane: Lane) -> Value {
         let bytes = rw.index(lane.bytes().into());
-        let word = self.ask(rw, "sylvite_atomic_load", &[address, bytes]);
+        let word = self.ask(rw, RuntimeFn::AtomicLoad, &[address, bytes]);
         rw.unpacked(word, lane)
     }
 }

@@ -4,7 +4,8 @@
 use std::sync::Mutex;
 use std::sync::mpsc::{Sender, channel};
 
-use crate::runtime::{STACK_BYTES, lock};
+use crate::abi::WORKER_STACK_BYTES;
+use crate::runtime::lock;
 
 type Work<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -65,7 +66,7 @@ fn start_thread() -> Option<Sender<Order>> {
     };
     let builder = std::thread::Builder::new().name("sylvite-team".to_owned());
     builder
-        .stack_size(STACK_BYTES)
+        .stack_size(WORKER_STACK_BYTES)
         .spawn(serve)
         .ok()
         .map(|_| sender)

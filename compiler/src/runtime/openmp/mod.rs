@@ -7,19 +7,21 @@ mod api;
 mod crew;
 mod locks;
 mod loops;
+mod monitor;
 mod tasks;
 mod team;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub(crate) use locks::{ATOMIC_LOCK, FIRST_CRITICAL_LOCK, REDUCTION_LOCK};
 pub(crate) use loops::{ONE_BY_ONE, ORDERED, Schedule};
 use rustc_hash::FxHashMap;
 pub(crate) use team::Cancelled;
 
+use self::monitor::{Census, Monitor, count_awake};
 use self::team::Team;
 use super::with_run;
 
@@ -61,6 +63,7 @@ pub(super) fn lookup(name: &str) -> Option<*const u8> {
 /// What all the threads of one run share.
 pub(super) struct Program {
     id: u64,
+    census: Census,
     locks: locks::Locks,
     threadprivate: Mutex<FxHashMap<usize, team::Copies>>,
 }
@@ -70,6 +73,7 @@ impl Default for Program {
         static MADE: AtomicU64 = AtomicU64::new(0);
         Self {
             id: MADE.fetch_add(1, Relaxed),
+            census: Census::default(),
             locks: Default::default(),
             threadprivate: Default::default(),
         }
@@ -173,46 +177,5 @@ impl Closure {
     fn call(self) {
         // SAFETY: the promise made to `new`.
         unsafe { (self.code)(std::ptr::with_exposed_provenance(self.context), 0, 0) }
-    }
-}
-
-/// State that threads can wait on.
-#[derive(Default)]
-struct Monitor<T> {
-    state: Mutex<T>,
-    changed: Condvar,
-    sleepers: AtomicU64,
-}
-
-impl<T> Monitor<T> {
-    fn lock(&self) -> MutexGuard<'_, T> {
-        super::lock(&self.state)
-    }
-
-    fn sleep<'a>(&self, state: MutexGuard<'a, T>) -> MutexGuard<'a, T> {
-        self.sleepers.fetch_add(1, Relaxed);
-        let state = self
-            .changed
-            .wait(state)
-            .unwrap_or_else(PoisonError::into_inner);
-        self.sleepers.fetch_sub(1, Relaxed);
-        state
-    }
-
-    fn wait_until(&self, mut is_done: impl FnMut(&mut T) -> bool) {
-        let mut state = self.lock();
-        while !is_done(&mut state) {
-            state = self.sleep(state);
-        }
-    }
-
-    /// Changes the state, and wakes those that wait on it.
-    fn update<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
-        let outcome = change(&mut self.lock());
-        // Sleepers count themselves under the lock, so none that missed the change is missed here.
-        if self.sleepers.load(Relaxed) > 0 {
-            self.changed.notify_all();
-        }
-        outcome
     }
 }

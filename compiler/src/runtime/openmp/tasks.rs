@@ -13,6 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::team::{State, aligned_copy};
 use super::{Closure, Member, RegionCode};
+use crate::runtime::fault::SITE;
 use crate::runtime::with_run;
 
 /// With this many unfinished tasks for each thread, a new one is run at once by its maker.
@@ -179,8 +180,10 @@ impl Member {
                 is_final: task.is_final,
                 ..Frame::default()
             });
+            let site = SITE.get();
             // SAFETY: the context is a copy of the one that was made for the code.
             unsafe { Closure::new(task.code, task.context.as_ptr().cast()) }.call();
+            SITE.set(site);
             self.task.replace(outer);
         }
         let blocks = task

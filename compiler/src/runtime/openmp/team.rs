@@ -2,13 +2,14 @@
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use rustc_hash::FxHashMap;
 
 use super::crew::Crew;
-use super::{Closure, Member, Monitor, RegionCode, Settings, loops, tasks};
-use crate::runtime::{MOST_THREADS, lock, pool, with_run};
+use super::{Closure, Member, Monitor, RegionCode, Settings, count_awake, loops, tasks};
+use crate::runtime::fault::SITE;
+use crate::runtime::{lock, most_threads, pool, with_run};
 
 /// OpenMP leaves cancellation off unless asked; a program that is run here means what it says.
 pub(super) static CANCELLATION_IS_ON: LazyLock<bool> = LazyLock::new(|| {
@@ -68,9 +69,11 @@ pub(super) unsafe extern "C" fn sylvite_omp_parallel(
     let wanted = positive(threads)
         .unwrap_or(outer.threads)
         .min(outer.thread_limit)
-        .min(MOST_THREADS);
+        .min(most_threads());
     let crew = Crew::hire(if is_active { wanted } else { 1 });
     let team = Team::new(crew.size());
+    let others = team.size as isize - 1;
+    count_awake(others);
     with_run(|run, depth| {
         crew.run(&|number| {
             let mut settings = Settings {
@@ -83,6 +86,7 @@ pub(super) unsafe extern "C" fn sylvite_omp_parallel(
             });
         })
     });
+    count_awake(-others);
 }
 
 /// Runs a region once for each team of a league, of which there is one by default.
@@ -96,13 +100,23 @@ pub(super) unsafe extern "C" fn sylvite_omp_teams(
     // SAFETY: the caller made `context` for `code`, and waits for this call.
     let region = unsafe { Closure::new(code, context) };
     let (outer, teams) = (limited(thread_limit), positive(teams).unwrap_or(1));
+    // This thread only waits for the teams, so it stands for one of those that are running.
+    let running = Mutex::new(0);
+    let count = |change: isize| {
+        let mut running = lock(&running);
+        let before = (*running).max(1);
+        *running += change;
+        count_awake((*running).max(1) - before);
+    };
     let run_team = |team_number: i64| {
         let settings = Settings {
             team_number: team_number as usize,
             teams,
             ..outer.clone()
         };
+        count(1);
         Member::new(Team::new(1), 0, settings).act(|_| region.call());
+        count(-1);
     };
     with_run(|run, depth| {
         pool::parallel_for(run, depth, 0, teams as i64, &|begin, end| {
@@ -142,6 +156,7 @@ fn limited(thread_limit: i64) -> Settings {
 impl Member {
     fn take_part(&self, region: Closure) {
         region.call();
+        SITE.set(None);
         self.team.state.update(|state| state.finished += 1);
         self.work_until(
             |_| true,

@@ -1,5 +1,6 @@
 //! Calls, returns and branches.
 
+use crate::abi::RuntimeFn;
 use crate::passes::Unsupported;
 use sylvite_verifier::dialects::{cf, func, llvm, memref};
 use sylvite_verifier::ir::Attr;
@@ -133,10 +134,7 @@ impl Lowering {
             rw.store(word, &PlaceBuf::new(words, position));
         }
         let passed = [format, rw.address_of(words), rw.index(rest.len() as i64)];
-        Some(
-            self.runtime
-                .call(rw, "sylvite_printf", &passed, &[Type::I32]),
-        )
+        Some(self.runtime.call(rw, RuntimeFn::Printf, &passed))
     }
 
     fn refuse(&mut self, op: Op, what: &str) -> Option<Outcome> {

@@ -8,6 +8,7 @@ use super::Lowering;
 use super::data::listed;
 use super::regions::cancelled_construct;
 use super::support::holds_one;
+use crate::abi::RuntimeFn;
 use crate::ir::{IntTest, Op, Type, Value};
 use crate::runtime::openmp::{Cancelled, FIRST_CRITICAL_LOCK, ONE_BY_ONE, Schedule};
 
@@ -17,7 +18,7 @@ impl Lowering<'_> {
             self.clause(op, "if_expr", 1),
             self.clause(op, "num_threads", 0),
         ];
-        self.outlined("sylvite_omp_parallel", &words, |this, _| {
+        self.outlined(RuntimeFn::OmpParallel, &words, |this, _| {
             this.with_copies(op, |this| this.inline_body(op))
         });
     }
@@ -33,7 +34,7 @@ impl Lowering<'_> {
             self.rw.select(is_active, asked, one),
             self.clause(op, "thread_limit", 0),
         ];
-        self.outlined("sylvite_omp_teams", &words, |this, _| {
+        self.outlined(RuntimeFn::OmpTeams, &words, |this, _| {
             this.with_copies(op, |this| this.inline_body(op))
         });
     }
@@ -66,7 +67,7 @@ impl Lowering<'_> {
     pub(super) fn target(&mut self, op: Op, copied: Vec<Option<Type>>) {
         self.await_dependences(op);
         let words = [self.clause(op, "thread_limit", 0), self.rw.index(0)];
-        self.outlined("sylvite_omp_target", &words, |this, _| {
+        self.outlined(RuntimeFn::OmpTarget, &words, |this, _| {
             this.bind_directly(op, &Binding::HOST_EVAL);
             for ((mut variable, argument), copied) in
                 this.bound(op, &Binding::MAP).into_iter().zip(copied)
@@ -103,7 +104,7 @@ impl Lowering<'_> {
         let shared = ir.arguments(ir.body(op)).to_vec();
         self.with_copies(op, |this| {
             let words = [0, sections.len() as i64, mode, 0].map(|word| this.rw.index(word));
-            this.outlined("sylvite_omp_loop", &words, |this, range| {
+            this.outlined(RuntimeFn::OmpLoop, &words, |this, range| {
                 this.for_each([range[0], range[1]], |this, position| {
                     for (number, &section) in (0..).zip(&sections) {
                         let is_chosen = this.rw.compare_with(IntTest::Eq, position, number);
@@ -119,7 +120,7 @@ impl Lowering<'_> {
 
     /// One thread may do all of an `omp.workshare`, too.
     pub(super) fn single(&mut self, op: Op) {
-        let is_first = self.ask("sylvite_omp_single", &[]);
+        let is_first = self.ask(RuntimeFn::OmpSingle, &[]);
         let condition = self.is_set(is_first);
         self.when(condition, |this| {
             this.with_copies(op, |this| this.inline_body(op))
@@ -135,13 +136,13 @@ impl Lowering<'_> {
             .zip(functions)
         {
             let own = self.rw.address_of(variable);
-            let source = self.ask("sylvite_omp_broadcast", &[is_first, own]);
+            let source = self.ask(RuntimeFn::OmpBroadcast, &[is_first, own]);
             let differs = self.rw.compare(IntTest::Ne, source, own);
             self.when(differs, |this| {
                 let source = this.rw.reinterpret(source, this.ir().ty(variable));
                 this.call_copy_function(function, [variable, source]);
             });
-            self.call("sylvite_omp_barrier", &[]);
+            self.call(RuntimeFn::OmpBarrier, &[]);
         }
     }
 
@@ -176,7 +177,7 @@ impl Lowering<'_> {
             [filter] => self.word(filter),
             _ => self.rw.index(0),
         };
-        let is_chosen = self.ask("sylvite_omp_is_thread", &[thread]);
+        let is_chosen = self.ask(RuntimeFn::OmpIsThread, &[thread]);
         let condition = self.is_set(is_chosen);
         self.when(condition, |this| this.inline_body(op));
     }
@@ -196,7 +197,7 @@ impl Lowering<'_> {
             self.rw.address_of(original),
             self.rw.index(self.global_bytes(original).unwrap_or(0)),
         ];
-        let own = self.ask("sylvite_omp_threadprivate", &words);
+        let own = self.ask(RuntimeFn::OmpThreadprivate, &words);
         let own = self.rw.reinterpret(own, self.ir().ty(original));
         self.rw.replace(self.ir().result(op), own);
     }
@@ -218,7 +219,7 @@ impl Lowering<'_> {
             self.rw.index(kind as i64),
             condition.unwrap_or_else(|| self.rw.index(0)),
         ];
-        let is_cancelled = self.ask("sylvite_omp_cancel", &words);
+        let is_cancelled = self.ask(RuntimeFn::OmpCancel, &words);
         self.is_set(is_cancelled)
     }
 }

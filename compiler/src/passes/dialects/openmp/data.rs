@@ -5,6 +5,7 @@ use sylvite_verifier::dialects::{llvm, memref};
 use sylvite_verifier::ir::{Attr, DYNAMIC, Region, ValueMap};
 
 use super::Lowering;
+use crate::abi::RuntimeFn;
 use crate::ir::{Binary, Ir, Op, Outcome, Type, Value, rewrite};
 use crate::passes::dialects::llvm::size_of;
 use crate::runtime::openmp::REDUCTION_LOCK;
@@ -130,7 +131,7 @@ impl Lowering<'_> {
                 .operands(&[bytes])
                 .value(Type::memref(&[DYNAMIC], Type::I8));
             let start = rw.address_of(block);
-            runtime.call(rw, "sylvite_omp_adopt", &[start], &[]);
+            runtime.call(rw, RuntimeFn::OmpAdopt, &[start]);
             Outcome::Replace(rw.reinterpret(start, rw.ir().ty(rw.ir().result(op))))
         });
     }

@@ -4,6 +4,7 @@
 use sylvite_verifier::dialects::omp;
 
 use super::Lowering;
+use crate::abi::RuntimeFn;
 use crate::ir::{Binary, Cast, IntTest, Lane, Op, Shape, Value};
 use crate::runtime::openmp::{Cancelled, ONE_BY_ONE, ORDERED, Schedule};
 
@@ -159,7 +160,7 @@ impl Lowering<'_> {
             _ => self.rw.index(0),
         };
         let words = [begin, end, self.rw.index(mode), chunk];
-        self.outlined("sylvite_omp_loop", &words, |this, range| {
+        self.outlined(RuntimeFn::OmpLoop, &words, |this, range| {
             this.share(inner, [range[0], range[1]])
         });
     }
@@ -212,9 +213,9 @@ impl Lowering<'_> {
         if in_simd_alone {
             return self.inline_body(op);
         }
-        self.call("sylvite_omp_ordered_begin", &[]);
+        self.call(RuntimeFn::OmpOrderedBegin, &[]);
         self.inline_body(op);
-        self.call("sylvite_omp_ordered_end", &[]);
+        self.call(RuntimeFn::OmpOrderedEnd, &[]);
     }
 
     pub(super) fn nest_depth(&self) -> usize {
@@ -228,7 +229,7 @@ impl Lowering<'_> {
             .attribute(op, "doacross_depend_type")
             .and_then(|kind| omp::DOACROSS_KIND.case_in(kind));
         let (Some("dependsink"), Some(space)) = (kind, self.spaces.last().cloned()) else {
-            return self.call("sylvite_omp_source", &[]);
+            return self.call(RuntimeFn::OmpSource, &[]);
         };
         for counters in self.ir().operands(op).to_vec().chunks(space.axes.len()) {
             let (mut number, mut exists) = (
@@ -253,7 +254,7 @@ impl Lowering<'_> {
                 let scaled = rw.binary(Binary::Mul, number, axis.count);
                 number = rw.binary(Binary::Add, scaled, position);
             }
-            self.when(exists, |this| this.call("sylvite_omp_sink", &[number]));
+            self.when(exists, |this| this.call(RuntimeFn::OmpSink, &[number]));
         }
     }
 }

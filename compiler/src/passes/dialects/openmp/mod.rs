@@ -20,6 +20,7 @@ use sylvite_verifier::dialects::{func, llvm, omp};
 use sylvite_verifier::stack;
 
 use super::pointers::{Runtime, first_op};
+use crate::abi::RuntimeFn;
 use crate::ir::{Cast, IntTest, Ir, Lane, Module, Op, Rewriter, Value};
 use crate::passes::Unsupported;
 
@@ -45,6 +46,7 @@ fn lower_functions(module: &mut Module) -> Result<(), Unsupported> {
 
     let mut lowering = Lowering {
         function: module.root().id,
+        construct: module.root().id,
         rw: Rewriter::new(module),
         symbols,
         runtime: Runtime::default(),
@@ -75,6 +77,8 @@ struct Lowering<'m> {
     symbols: FxHashMap<String, Op>,
     /// The one that is being lowered, after which new ones are named.
     function: Op,
+    /// The innermost that is being lowered, at which a deadlock in a call of the runtime is reported.
+    construct: Op,
     /// For a partial result that tasks may add to, the variable that it will end up in.
     origins: FxHashMap<Value, Value>,
     /// The number of each critical region's name.
@@ -103,7 +107,10 @@ impl Lowering<'_> {
 
     /// Gives a condition if the construct that `op` is directly in must be left when that holds.
     fn lower(&mut self, op: Op) -> Option<Value> {
-        stack::grow(|| self.lower_op(op))
+        let outer = std::mem::replace(&mut self.construct, op);
+        let condition = stack::grow(|| self.lower_op(op));
+        self.construct = outer;
+        condition
     }
 
     fn lower_op(&mut self, op: Op) -> Option<Value> {
@@ -139,15 +146,15 @@ impl Lowering<'_> {
             omp::Single::CODE | omp::Workshare::CODE => self.single(op),
             omp::Master::CODE | omp::Masked::CODE => self.masked(op),
             omp::Critical::CODE => self.critical(op),
-            omp::Barrier::CODE => self.call("sylvite_omp_barrier", &[]),
-            omp::Flush::CODE => self.call("sylvite_omp_flush", &[]),
+            omp::Barrier::CODE => self.call(RuntimeFn::OmpBarrier, &[]),
+            omp::Flush::CODE => self.call(RuntimeFn::OmpFlush, &[]),
             omp::Threadprivate::CODE => self.threadprivate(op),
             omp::Ordered::CODE => self.doacross(op),
             omp::OrderedRegion::CODE => self.ordered_region(op),
             omp::Task::CODE => self.task(op),
             omp::Taskgroup::CODE => self.taskgroup(op),
             omp::Taskwait::CODE => self.taskwait(op),
-            omp::Taskyield::CODE => self.call("sylvite_omp_taskyield", &[]),
+            omp::Taskyield::CODE => self.call(RuntimeFn::OmpTaskyield, &[]),
             omp::AtomicRead::CODE
             | omp::AtomicWrite::CODE
             | omp::AtomicUpdate::CODE
@@ -157,12 +164,14 @@ impl Lowering<'_> {
         None
     }
 
-    fn call(&mut self, name: &'static str, arguments: &[Value]) {
-        self.runtime.call(&mut self.rw, name, arguments, &[]);
+    fn call(&mut self, function: RuntimeFn, arguments: &[Value]) {
+        self.rw.point_at(self.construct);
+        self.runtime.call(&mut self.rw, function, arguments);
     }
 
-    fn ask(&mut self, name: &'static str, arguments: &[Value]) -> Value {
-        self.runtime.ask(&mut self.rw, name, arguments)
+    fn ask(&mut self, function: RuntimeFn, arguments: &[Value]) -> Value {
+        self.rw.point_at(self.construct);
+        self.runtime.ask(&mut self.rw, function, arguments)
     }
 
     fn is_set(&mut self, word: Value) -> Value {
@@ -189,14 +198,14 @@ impl Lowering<'_> {
 
     fn locked(&mut self, lock: i64, body: impl FnOnce(&mut Self)) {
         let lock = self.rw.index(lock);
-        self.call("sylvite_omp_lock", &[lock]);
+        self.call(RuntimeFn::OmpLock, &[lock]);
         body(self);
-        self.call("sylvite_omp_unlock", &[lock]);
+        self.call(RuntimeFn::OmpUnlock, &[lock]);
     }
 
     fn barrier_unless_nowait(&mut self, op: Op) {
         if !self.ir().has_attribute(op, "nowait") {
-            self.call("sylvite_omp_barrier", &[]);
+            self.call(RuntimeFn::OmpBarrier, &[]);
         }
     }
 }

@@ -4,6 +4,7 @@ use sylvite_verifier::dialects::{cf, omp, scf};
 use sylvite_verifier::ir::{Attr, Region, ValueMap};
 
 use super::Lowering;
+use crate::abi::RuntimeFn;
 use crate::ir::{Block, Node, Op, Type, Value};
 use crate::passes::legalize::outline::captures;
 use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS};
@@ -197,7 +198,7 @@ impl Lowering<'_> {
     /// `words`. `fill` gets as many words from the runtime.
     pub(super) fn outlined(
         &mut self,
-        caller: &'static str,
+        caller: RuntimeFn,
         words: &[Value],
         fill: impl FnOnce(&mut Self, &[Value]),
     ) {
@@ -218,13 +219,14 @@ impl Lowering<'_> {
         self.rw.substitute(body, &inside);
         let function = self.rw.finish_function(
             self.function,
-            caller.trim_start_matches("sylvite_omp_"),
+            caller.symbol().trim_start_matches("sylvite_omp_"),
             body,
         );
+        self.rw.point_at(self.construct);
         let call = self.rw.call(function, &passed);
         self.rw
             .module
-            .set_attribute(call, CALLED_BY, Attr::string(caller));
+            .set_attribute(call, CALLED_BY, Attr::string(caller.symbol()));
         self.rw.module.set_attribute(
             call,
             DIRECT_ARGUMENTS,

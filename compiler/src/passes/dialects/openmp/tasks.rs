@@ -4,6 +4,7 @@ use sylvite_verifier::dialects::omp::{self, Binding};
 
 use super::Lowering;
 use super::data::listed;
+use crate::abi::RuntimeFn;
 use crate::ir::{Binary, Op, Value};
 
 impl Lowering<'_> {
@@ -20,7 +21,7 @@ impl Lowering<'_> {
         let words = [self.clause(op, "if_expr", 1), self.clause(op, "final", 0)];
         let privates = self.make_private(op, true);
         announce(self);
-        self.outlined("sylvite_omp_task", &words, |this, _| {
+        self.outlined(RuntimeFn::OmpTask, &words, |this, _| {
             this.with_partial_results(op, body);
             this.end_private(privates);
         });
@@ -35,20 +36,20 @@ impl Lowering<'_> {
                 .and_then(|kind| omp::TASK_DEPEND_KIND.case_in(kind))
                 != Some("taskdependin");
             let words = [self.rw.address_of(variable), self.rw.index(writes.into())];
-            self.call("sylvite_omp_depend", &words);
+            self.call(RuntimeFn::OmpDepend, &words);
         }
     }
 
     pub(super) fn await_dependences(&mut self, op: Op) {
         if !self.ir().field(op, "depend_vars").is_empty() {
             self.announce_dependences(op);
-            self.call("sylvite_omp_await_dependences", &[]);
+            self.call(RuntimeFn::OmpAwaitDependences, &[]);
         }
     }
 
     pub(super) fn taskwait(&mut self, op: Op) {
         if self.ir().operands(op).is_empty() {
-            return self.call("sylvite_omp_taskwait", &[]);
+            return self.call(RuntimeFn::OmpTaskwait, &[]);
         }
         if !self.ir().has_attribute(op, "nowait") {
             return self.await_dependences(op);
@@ -56,7 +57,7 @@ impl Lowering<'_> {
         // It is an empty task, which later ones may depend on.
         self.announce_dependences(op);
         let words = [self.rw.index(1), self.rw.index(0)];
-        self.outlined("sylvite_omp_task", &words, |_, _| {});
+        self.outlined(RuntimeFn::OmpTask, &words, |_, _| {});
     }
 
     /// Each task that takes part in a reduction combines its result straight into the variable.
@@ -66,9 +67,9 @@ impl Lowering<'_> {
     }
 
     fn grouped(&mut self, body: impl FnOnce(&mut Self)) {
-        self.call("sylvite_omp_group_begin", &[]);
+        self.call(RuntimeFn::OmpGroupBegin, &[]);
         body(self);
-        self.call("sylvite_omp_group_end", &[]);
+        self.call(RuntimeFn::OmpGroupEnd, &[]);
     }
 
     pub(super) fn taskloop(&mut self, op: Op, range: [Value; 2]) {
@@ -85,7 +86,7 @@ impl Lowering<'_> {
             self.clause(op, "grainsize", 0),
             self.clause(op, "num_tasks", 0),
         ];
-        let tasks = self.ask("sylvite_omp_task_count", &words);
+        let tasks = self.ask(RuntimeFn::OmpTaskCount, &words);
         let (each, extra) = (
             self.rw.binary(Binary::DivU, count, tasks),
             self.rw.binary(Binary::RemU, count, tasks),

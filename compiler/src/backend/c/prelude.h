@@ -1,23 +1,39 @@
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 /* Floats are strict IEEE: nothing is fused, reassociated or kept in extra precision. */
-#if defined(__FAST_MATH__) || __FLT_EVAL_METHOD__ == 2
-#error "compile without -ffast-math, and on 32-bit x86 with -msse2 -mfpmath=sse"
+#if defined(__FAST_MATH__) || __FINITE_MATH_ONLY__ || defined(__ASSOCIATIVE_MATH__) || \
+    defined(__RECIPROCAL_MATH__) || defined(__NO_SIGNED_ZEROS__)
+#error "compile without -ffast-math and its parts, such as -ffinite-math-only and -funsafe-math-optimizations"
 #endif
-
-/* The pipeline's own checks rule out the accesses that gcc suspects on paths that never run. */
+#if __FLT_EVAL_METHOD__ == 2
+#error "on 32-bit x86, compile with -msse2 -mfpmath=sse"
+#endif
 #ifdef __clang__
-#pragma STDC FP_CONTRACT OFF
 #pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wignored-pragmas"
+/* clang has no macros for most of those options, but this overrides them. */
+#pragma float_control(precise, on)
+#pragma STDC FP_CONTRACT OFF
 #else
 #pragma GCC optimize("fp-contract=off")
 #endif
+/* clang's -ffp-contract=fast overrides every pragma, so a product hides where it came from. */
+#if defined(__clang__) && defined(__FMA__)
+#define UNFUSED(product) do { \
+    __typeof__(__builtin_choose_expr(sizeof product == 8, 0.0, product)) held; \
+    __builtin_memcpy(&held, &product, sizeof held); \
+    __asm__("" : "+x"(held)); \
+    __builtin_memcpy(&product, &held, sizeof held); } while (0)
+#elif defined(__clang__) && defined(__aarch64__)
+#define UNFUSED(product) if (sizeof product <= 16) __asm__("" : "+w"(product))
+#else
+#define UNFUSED(product) (void)0
+#endif
+
+/* The pipeline's own checks rule out the accesses that gcc suspects on paths that never run. */
 #pragma GCC diagnostic ignored "-Warray-bounds"
 #pragma GCC diagnostic ignored "-Wstringop-overflow"
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
@@ -29,6 +45,8 @@
 typedef uint8_t u8; typedef uint16_t u16; typedef uint32_t u32; typedef uint64_t u64;
 typedef int8_t i8; typedef int16_t i16; typedef int32_t i32; typedef int64_t i64;
 typedef float f32; typedef double f64;
+typedef struct sylvite_buffer sylvite_buffer;
+typedef void sylvite_task(const void *context, int64_t begin, int64_t end);
 
 #define HELPER static inline __attribute__((unused))
 #define MINIMUM(a, b) ((a) < (b) ? (a) : (b))
@@ -47,6 +65,8 @@ typedef float f32; typedef double f64;
 #define QUOTED(text) #text
 #define PREFIXED(prefix, symbol) __asm__(QUOTED(prefix) symbol)
 #define LINKED_AS(symbol) PREFIXED(__USER_LABEL_PREFIX__, symbol)
+/* Descriptors are about to be read through pointers of other types. */
+#define READ_AS_WORDS __asm__ volatile("" ::: "memory")
 #define REPLACE(place, old, new) \
     __atomic_compare_exchange(&place, &old, &new, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED)
 
@@ -93,8 +113,16 @@ HELPER u64 sylvite_multiply_high_i64(i64 a, i64 b) {
 }
 
 #ifndef SYLVITE_ALLOCATE
-#define SYLVITE_ALLOCATE(bytes) aligned_alloc(64, ((bytes) | 63) + 1)
-#define SYLVITE_RELEASE(block) free(block)
+/* Windows and older Android lack `aligned_alloc`. The byte before a block says how far in it starts. */
+HELPER void *sylvite_aligned_block(size_t bytes) {
+    u8 *start = malloc(bytes + 64);
+    if (!start) return NULL;
+    u8 gap = 64 - (uintptr_t)start % 64;
+    start[gap - 1] = gap;
+    return start + gap;
+}
+#define SYLVITE_ALLOCATE(bytes) sylvite_aligned_block(bytes)
+#define SYLVITE_RELEASE(block) free(block ? (u8 *)block - ((u8 *)block)[-1] : NULL)
 #endif
 
 /* Gives null if there is no room. */
@@ -111,11 +139,29 @@ HELPER void sylvite_release_scoped(void **block) { sylvite_release(*block); }
     if (!name##_block) abort(); \
     Type *name = name##_block
 
-/* How many iterations of a parallel loop a thread takes at a time. */
-HELPER i64 sylvite_chunk_size(i64 begin, i64 end) {
-    i64 count = MAXIMUM(end - begin, 0);
+#ifndef SYLVITE_PARALLEL_FOR
 #ifdef _OPENMP
-    count /= 16 * omp_get_max_threads();
-#endif
-    return count + 1;
+#include <omp.h>
+
+/* gcc's OpenMP waits for ever in the child of a `fork`, if the parent has used its threads. */
+#if (defined(__unix__) || defined(__APPLE__)) && !defined(__clang__)
+extern int sylvite_process(void) LINKED_AS("getpid");
+HELPER bool sylvite_has_threads(void) {
+    static int owner;
+    int first = 0, own = sylvite_process();
+    return __atomic_compare_exchange_n(&owner, &first, own, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED) || first == own;
 }
+#else
+#define sylvite_has_threads() true
+#endif
+
+HELPER void sylvite_share_loop(sylvite_task *task, const void *context, i64 begin, i64 end) {
+    i64 chunk = MAXIMUM(end - begin, 0) / (16 * omp_get_max_threads()) + 1;
+#pragma omp parallel for schedule(dynamic) if (sylvite_has_threads())
+    for (i64 start = begin; start < end; start += chunk) task(context, start, MINIMUM(start + chunk, end));
+}
+#define SYLVITE_PARALLEL_FOR(task, context, context_bytes, begin, end) sylvite_share_loop(task, context, begin, end)
+#else
+#define SYLVITE_PARALLEL_FOR(task, context, context_bytes, begin, end) task(context, begin, end)
+#endif
+#endif

@@ -1,3 +1,0 @@
-//! What a run can fail with.
-
-pub(crate) use crate::abi::failures::*;
