@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::expect::clang::Headers;
 use crate::expect::{Mode, Severity};
 use crate::process;
 
@@ -161,23 +162,25 @@ impl Options {
         }
     }
 
-    /// The folders that the command tells a C compiler to search for headers.
-    pub(super) fn include_folders(&self) -> Vec<PathBuf> {
+    /// Reads the command as that of a C compiler.
+    pub(super) fn headers(&self) -> Headers {
         let mut folders = Vec::new();
         for flag in ["-iquote", "-I", "-isystem", "-idirafter"] {
             let mut words = self.command.iter().map(String::as_str);
             while let Some(joined) = words.find_map(|word| word.strip_prefix(flag)) {
-                folders.extend(
-                    if joined.is_empty() {
-                        words.next()
-                    } else {
-                        Some(joined)
-                    }
-                    .map(PathBuf::from),
-                );
+                let folder = if joined.is_empty() {
+                    words.next()
+                } else {
+                    Some(joined)
+                };
+                folders.extend(folder.map(PathBuf::from));
             }
         }
-        folders
+        let forced = self.command.windows(2).filter(|pair| pair[0] == "-include");
+        Headers {
+            folders,
+            forced: forced.map(|pair| pair[1].clone()).collect(),
+        }
     }
 }
 

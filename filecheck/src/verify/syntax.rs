@@ -7,7 +7,6 @@ use super::options::{Options, Syntax};
 use super::tool::{Stop, Tool};
 use crate::expect::clang::{Probe, Step, Unit};
 use crate::expect::{self, Chunk, Comment, Diagnostic, Failure, Severity, Style, rustc};
-use crate::files::cannot;
 use crate::process;
 use crate::tool_output::Message;
 
@@ -19,7 +18,7 @@ pub(super) fn style<'a>(
 ) -> Style<'a> {
     match options.syntax {
         Syntax::Sylvite => Style::native(file, source, comment),
-        Syntax::Clang => Style::clang(comment, &options.prefixes),
+        Syntax::Clang => Style::clang(file, comment, &options.prefixes, &options.headers()),
         Syntax::Rustc => Style::rustc(comment, &options.prefixes),
     }
 }
@@ -49,8 +48,8 @@ pub(super) fn check(
             )
         }
         Syntax::Clang => {
-            let folders = options.include_folders();
-            let unit = Unit::read(tool.file, chunk, comment, prefixes, &folders);
+            let headers = options.headers();
+            let unit = Unit::read(tool.file, chunk, comment, prefixes, &headers);
             // First, so that what the test's own run writes is left as it is.
             let reached = reached(&unit, tool)?;
             let diagnostics = tool
@@ -94,12 +93,7 @@ fn reached(unit: &Unit<'_>, tool: &Tool<'_>) -> Result<Vec<Step>, Stop> {
         // `-w` hides warnings, and a limit may cut errors short.
         for directive in ["warning", "error"] {
             let probe = Probe::new(unit, directive, folder.path());
-            for (path, text) in &probe.headers {
-                std::fs::write(path, text)
-                    .map_err(cannot("write", path))
-                    .map_err(Stop::CannotRun)?;
-            }
-            let messages = tool.ask(&probe.main)?;
+            let messages = tool.ask(&probe)?;
             if let Some(reached) =
                 probe.answers(messages.iter().map(|it| it.diagnostic.message.as_str()))
             {

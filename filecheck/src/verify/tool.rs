@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 use super::options::{Options, Syntax};
 use crate::expect::Chunk;
+use crate::expect::clang::Probe;
 use crate::files::cannot;
 use crate::process::{self, Ending, Finished, Limits};
 use crate::tool_output::{self, Message};
@@ -46,7 +47,7 @@ impl<'a> Tool<'a> {
 
     /// The diagnostics for `chunk`. Those that point into it have no `file`.
     pub(super) fn run(&self, chunk: &Chunk<'_>) -> Result<Vec<Message>, Stop> {
-        let (input, finished) = self.compile(chunk)?;
+        let (input, finished) = self.compile(chunk, &[])?;
         let in_full =
             |output: &process::Captured| tool_output::compiletest::messages(&output.text(), input);
         let flattened = (self.options.syntax == Syntax::Rustc)
@@ -77,17 +78,26 @@ impl<'a> Tool<'a> {
         Ok(messages)
     }
 
-    /// Whatever the tool says about `text`, which is no test and may well fail.
-    pub(super) fn ask(&self, text: &str) -> Result<Vec<Message>, Stop> {
-        let (input, finished) = self.compile(&Chunk::whole(text))?;
+    /// Whatever the tool says about `probe`, which is no test and is meant to fail.
+    pub(super) fn ask(&self, probe: &Probe) -> Result<Vec<Message>, Stop> {
+        for (path, text) in &probe.headers {
+            fs::write(path, text)
+                .map_err(cannot("write", path))
+                .map_err(Stop::CannotRun)?;
+        }
+        let (input, finished) = self.compile(&Chunk::whole(&probe.main), &probe.renamed)?;
         Ok(tool_output::of_run(&finished, input))
     }
 
-    fn compile(&self, chunk: &Chunk<'_>) -> Result<(&Path, Finished), Stop> {
+    fn compile(
+        &self,
+        chunk: &Chunk<'_>,
+        renamed: &[(String, PathBuf)],
+    ) -> Result<(&Path, Finished), Stop> {
         let input = self
             .input(chunk)
             .map_err(|error| Stop::CannotRun(format!("cannot write a chunk: {error}")))?;
-        Ok((input, self.start(input).map_err(Stop::CannotRun)?))
+        Ok((input, self.start(input, renamed).map_err(Stop::CannotRun)?))
     }
 
     /// A file that holds `chunk`, after enough blank lines to keep its line numbers.
@@ -103,21 +113,16 @@ impl<'a> Tool<'a> {
         Ok(path)
     }
 
-    fn start(&self, input: &Path) -> Result<Finished, String> {
+    fn start(&self, input: &Path, renamed: &[(String, PathBuf)]) -> Result<Finished, String> {
         let words = &self.options.command;
         let mut command = Command::new(&words[0]);
-        command.args(
-            words[1..]
-                .iter()
-                .map(|word| {
-                    if Path::new(word) == self.file {
-                        "{}"
-                    } else {
-                        word
-                    }
-                })
-                .map(|word| word.replace("{}", &input.to_string_lossy())),
-        );
+        for word in &words[1..] {
+            match renamed.iter().find(|(name, _)| name == word) {
+                Some((_, path)) => command.arg(path),
+                None if Path::new(word) == self.file => command.arg(input),
+                None => command.arg(word.replace("{}", &input.to_string_lossy())),
+            };
+        }
         let stdin = if words.iter().any(|word| word.contains("{}")) {
             Stdio::null()
         } else {

@@ -164,6 +164,25 @@ fn headers_have_annotations_and_markers_of_their_own() {
 }
 
 #[test]
+fn a_header_may_come_from_the_command_and_is_named_as_an_include_would_be() {
+    let files = [
+        ("a.c", "#include \"sub/b.h\"\n"),
+        ("sub/b.h", "#warning below\n"),
+        (
+            "forced.h",
+            "#if 1\n// expected-warning@+1 {{forced}}\n#warning forced\n#endif\n",
+        ),
+    ];
+    let project = Project::new(&files);
+    project
+        .verify(&format!(
+            "--syntax clang --bless a.c -- {CC} -include forced.h"
+        ))
+        .gives(0, &["+// expected-warning@sub/b.h:1 {{"])
+        .lacks("forced");
+}
+
+#[test]
 fn lines_are_counted_as_clang_counts_them() {
     let source = "#define ID(a, b) b\nint x = ID(1, // expected-error {{missing}}\n  missing);\n\
                   #line 70 \"other.c\"\n// expected-warning@+1 {{late}}\n#warning late\n";

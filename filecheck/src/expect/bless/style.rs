@@ -1,8 +1,9 @@
 //! How each syntax spells an annotation.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::expect::annotation::Spelling;
+use crate::expect::clang::Headers;
 use crate::expect::{Annotation, Chunk, Comment, Diagnostic, annotations, clang, rustc, tilde};
 
 /// The way in which a file's annotations are written.
@@ -13,6 +14,8 @@ pub(crate) struct Style<'a> {
     pub(super) prefixes: &'a [String],
     /// Whether the test's own tool reads no other spelling.
     pub(super) is_binding: bool,
+    /// Where clang finds a header that a place names.
+    folders: Vec<PathBuf>,
 }
 
 /// The diagnostic that an annotation is to expect, and how often.
@@ -41,22 +44,38 @@ impl<'a> Style<'a> {
             comment,
             prefixes: &[],
             is_binding,
+            folders: Vec::new(),
         }
     }
 
-    pub(crate) fn clang(comment: &'a Comment, prefixes: &'a [String]) -> Self {
+    pub(crate) fn clang(
+        path: &Path,
+        comment: &'a Comment,
+        prefixes: &'a [String],
+        headers: &Headers,
+    ) -> Self {
+        let own = path
+            .canonicalize()
+            .ok()
+            .and_then(|file| Some(file.parent()?.to_owned()));
+        let searched = headers
+            .folders
+            .iter()
+            .filter_map(|it| it.canonicalize().ok());
         Style {
             spelling: Spelling::Clang,
-            comment,
-            prefixes,
-            is_binding: false,
+            folders: own.into_iter().chain(searched).collect(),
+            ..Style::rustc(comment, prefixes)
         }
     }
 
     pub(crate) fn rustc(comment: &'a Comment, revisions: &'a [String]) -> Self {
         Style {
             spelling: Spelling::Rustc,
-            ..Style::clang(comment, revisions)
+            comment,
+            prefixes: revisions,
+            is_binding: false,
+            folders: Vec::new(),
         }
     }
 
@@ -88,10 +107,17 @@ impl<'a> Style<'a> {
         let name = file.and_then(|file| Path::new(file).file_name()?.to_str());
         match (self.spelling, name, diagnostic.line) {
             (Spelling::Rustc, ..) => "?".to_owned(),
-            (Spelling::Clang, Some(name), Some(line)) if !name.starts_with('<') => {
-                format!("@{name}:{line}")
+            (Spelling::Clang, _, line) => {
+                // clang looks the name up as it would that of an include.
+                let names = self
+                    .folders
+                    .iter()
+                    .filter_map(|folder| Path::new(file?).strip_prefix(folder).ok());
+                match (names.min_by_key(|name| name.as_os_str().len()), line) {
+                    (Some(name), Some(line)) => format!("@{}:{line}", name.display()),
+                    _ => "@*:*".to_owned(),
+                }
             }
-            (Spelling::Clang, ..) => "@*:*".to_owned(),
             (_, Some(name), Some(line)) if name.contains([' ', '<', '{']) => {
                 format!("@\"{name}\":{line}")
             }

@@ -19,7 +19,7 @@ use parse::{Meaning, Place};
 use places::Places;
 pub(crate) use probe::Probe;
 use source::{Annotated, Item, Source};
-pub(crate) use unit::{Step, Unit};
+pub(crate) use unit::{Headers, Step, Unit};
 
 /// The annotations that are in force.
 #[derive(Default)]

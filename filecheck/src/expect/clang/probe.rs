@@ -22,6 +22,8 @@ pub(crate) struct Probe {
     pub(crate) main: String,
     /// Stand in for the headers that have annotations.
     pub(crate) headers: Vec<(PathBuf, String)>,
+    /// Words of the command that name such a header, each with its stand-in.
+    pub(crate) renamed: Vec<(String, PathBuf)>,
     /// For each number, the items that are reached if it is reported. The last one ends the file.
     questions: Vec<Vec<Step>>,
 }
@@ -43,7 +45,14 @@ impl Probe {
         }
         writer.file(0);
         writer.ask(Vec::new());
+        let forced = unit
+            .forced
+            .iter()
+            .filter(|&&(_, index)| unit.matters[index]);
         Probe {
+            renamed: forced
+                .map(|&(name, index)| (name.to_owned(), writer.path(index)))
+                .collect(),
             // A run that fails leaves no output that could be taken for the test's.
             main: writer.text + "#error the probe has ended\n",
             headers,

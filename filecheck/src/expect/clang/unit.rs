@@ -14,8 +14,17 @@ pub(crate) struct Unit<'a> {
     /// Whether each source has, or includes, an annotation or a marker in use.
     pub(super) matters: Vec<bool>,
     pub(super) prefixes: &'a [String],
-    /// Where the tool looks for headers, as far as its command says.
-    folders: &'a [PathBuf],
+    headers: &'a Headers,
+    /// The sources that the command includes, each with the name that it gives.
+    pub(super) forced: Vec<(&'a str, usize)>,
+}
+
+/// What the tool's command says about headers.
+pub(crate) struct Headers {
+    /// Where it looks for them.
+    pub(crate) folders: Vec<PathBuf>,
+    /// Those that it includes ahead of the file.
+    pub(crate) forced: Vec<String>,
 }
 
 /// An item of a source, which the preprocessor comes to.
@@ -32,19 +41,20 @@ impl<'a> Unit<'a> {
         chunk: &Chunk<'_>,
         comment: &Comment,
         prefixes: &'a [String],
-        folders: &'a [PathBuf],
+        headers: &'a Headers,
     ) -> Self {
         let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let mut unit = Unit {
             sources: vec![Source::new(path, chunk, comment, false)],
             matters: Vec::new(),
             prefixes,
-            folders,
+            headers,
+            forced: Vec::new(),
         };
         unit.read_headers(comment);
         unit.matters = unit.which_matter();
         let main = &mut unit.sources[0];
-        if !main.directives().any(|it| it.is_inclusion()) {
+        if headers.forced.is_empty() && !main.directives().any(|it| it.is_inclusion()) {
             let definitions = main.directives().filter_map(|it| it.definition());
             let macros: HashSet<_> = definitions.map(|(name, _)| name.to_owned()).collect();
             main.items
@@ -55,6 +65,17 @@ impl<'a> Unit<'a> {
 
     fn read_headers(&mut self, comment: &Comment) {
         let mut known = HashMap::from([(self.sources[0].path.clone(), 0)]);
+        for name in &self.headers.forced {
+            let path = fs::canonicalize(name)
+                .ok()
+                .or_else(|| self.find(name, None));
+            let index = path.and_then(|path| self.add(path, comment, &mut known));
+            self.forced.extend(
+                index
+                    .filter(|&index| index > 0)
+                    .map(|index| (name.as_str(), index)),
+            );
+        }
         let mut next = 0;
         while let Some(source) = self.sources.get_mut(next) {
             let includer = source.path.clone();
@@ -71,17 +92,7 @@ impl<'a> Unit<'a> {
                         name.starts_with('"').then_some(&includer),
                     )
                 {
-                    directive.included = known.get(&path).copied().or_else(|| {
-                        let bytes = fs::read(&path).ok()?;
-                        known.insert(path.clone(), self.sources.len());
-                        self.sources.push(Source::new(
-                            path,
-                            &Chunk::whole(&String::from_utf8_lossy(&bytes)),
-                            comment,
-                            true,
-                        ));
-                        Some(self.sources.len() - 1)
-                    });
+                    directive.included = self.add(path, comment, &mut known);
                 }
             }
             self.sources[next].items = items;
@@ -89,12 +100,29 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// The index of the source at `path`, which is read unless it is `known`.
+    fn add(
+        &mut self,
+        path: PathBuf,
+        comment: &Comment,
+        known: &mut HashMap<PathBuf, usize>,
+    ) -> Option<usize> {
+        known.get(&path).copied().or_else(|| {
+            let bytes = fs::read(&path).ok()?;
+            let text = String::from_utf8_lossy(&bytes);
+            known.insert(path.clone(), self.sources.len());
+            self.sources
+                .push(Source::new(path, &Chunk::whole(&text), comment, true));
+            Some(self.sources.len() - 1)
+        })
+    }
+
     /// The canonical path of the header called `name`, which may lie beside its `includer`.
     pub(super) fn find(&self, name: &str, includer: Option<&PathBuf>) -> Option<PathBuf> {
         let beside = includer.and_then(|file| file.parent());
         let folders = beside
             .into_iter()
-            .chain(self.folders.iter().map(PathBuf::as_path));
+            .chain(self.headers.folders.iter().map(PathBuf::as_path));
         folders
             .map(|folder| folder.join(name))
             .find(|path| path.is_file())?
@@ -103,13 +131,11 @@ impl<'a> Unit<'a> {
     }
 
     fn which_matter(&self) -> Vec<bool> {
-        let in_force = |source: &'_ Source| {
-            let written = source
+        let in_force = |source: &Source| {
+            let mut written = source
                 .comments()
                 .flat_map(|annotated| &annotated.annotations);
-            written
-                .into_iter()
-                .any(|it| self.prefixes.contains(&it.prefix))
+            written.any(|it| self.prefixes.contains(&it.prefix))
         };
         let written = self
             .sources
@@ -150,16 +176,17 @@ impl<'a> Unit<'a> {
     /// Whether only the tool can say which items are reached.
     pub(crate) fn needs_probe(&self) -> bool {
         let mut depth = 0;
-        self.sources[0].items.iter().any(|item| match item {
-            Item::Directive(directive) => {
-                depth += directive.nesting().unwrap_or(0);
-                directive
-                    .included
-                    .is_some_and(|header| self.matters[header])
-            }
-            Item::Call { .. } => true,
-            Item::Annotated(_) | Item::Renumbering { .. } => depth > 0,
-        })
+        self.forced.iter().any(|&(_, header)| self.matters[header])
+            || self.sources[0].items.iter().any(|item| match item {
+                Item::Directive(directive) => {
+                    depth += directive.nesting().unwrap_or(0);
+                    directive
+                        .included
+                        .is_some_and(|header| self.matters[header])
+                }
+                Item::Call { .. } => true,
+                Item::Annotated(_) | Item::Renumbering { .. } => depth > 0,
+            })
     }
 
     /// What a tool without a preprocessor reaches.
