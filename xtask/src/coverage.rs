@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use sylvite_filecheck::triage::struct_literals;
 use walkdir::WalkDir;
 
 use crate::suite::{self, Report};
@@ -199,23 +200,24 @@ fn rust_sources() -> Result<Sources> {
 /// Where the entry's type is built. Types in distant modules may share a name, so this looks in
 /// the declaring file, and then in ever larger folders around it.
 fn raising_places(entry: &Entry, sources: &Sources) -> Vec<String> {
-    let literal = format!("{} {{", entry.name);
-    let builds = |line: &str| {
-        line.split_once(&literal).is_some_and(|(before, _)| {
-            !before.ends_with(char::is_alphanumeric)
-                && !before.contains(&entry.code)
-                && !before.contains("//")
-        })
-    };
     let places_within = |folder: &Path| -> Vec<String> {
-        let near = sources
-            .iter()
-            .filter(|(path, text)| Path::new(path).starts_with(folder) && text.contains(&literal));
-        let lines =
-            near.flat_map(|(path, text)| (1..).zip(text.lines()).map(move |line| (path, line)));
-        lines
-            .filter(|(_, (_, line))| builds(line))
-            .map(|(path, (number, _))| format!("{path}:{number}"))
+        let near = sources.iter().filter(|(path, text)| {
+            Path::new(path).starts_with(folder) && text.contains(&entry.name)
+        });
+        let literals = near.flat_map(|(path, text)| {
+            struct_literals(text)
+                .into_iter()
+                .map(move |it| (path, text, it))
+        });
+        // The catalogue's macro declares an entry as its code and then a literal would be written.
+        let is_declaration = |text: &str, line: usize| {
+            text.lines()
+                .nth(line - 1)
+                .is_some_and(|it| it.contains(&entry.code))
+        };
+        literals
+            .filter(|&(_, text, (name, line))| name == entry.name && !is_declaration(text, line))
+            .map(|(path, _, (_, line))| format!("{path}:{line}"))
             .collect()
     };
     Path::new(&entry.file)

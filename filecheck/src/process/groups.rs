@@ -142,7 +142,7 @@ impl Supervisor {
     /// program can report what it has. A second signal ends it at once.
     pub(crate) fn start() -> Result<Self, String> {
         catch_interrupts().map_err(|error| format!("cannot catch signals: {error}"))?;
-        let watchdog = Watchdog::start().map_err(|error| {
+        let watchdog = Watchdog::start(&std::env::temp_dir()).map_err(|error| {
             let folder = std::env::temp_dir();
             format!(
                 "cannot start /bin/sh with a file in `{}`: {error}",

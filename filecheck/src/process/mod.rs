@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use groups::{Groups, Supervisor, interruption, temporary_folder};
 pub(crate) use system::Restrictions;
+pub(crate) use watchdog::Scratch;
 
 /// How a program ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

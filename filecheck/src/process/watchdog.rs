@@ -8,6 +8,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::unix::fs::FileExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use tempfile::TempDir;
@@ -27,11 +28,11 @@ pub(super) struct Watchdog {
 }
 
 impl Watchdog {
-    pub(super) fn start() -> io::Result<Self> {
+    pub(super) fn start(root: &Path) -> io::Result<Self> {
         let groups = tempfile::tempfile()?;
         let process = Command::new("/bin/sh")
             .args(["-c", SCRIPT, "sylvite-watchdog"])
-            .arg(std::env::temp_dir())
+            .arg(root)
             .env_clear()
             .stdin(Stdio::piped())
             .stdout(groups.try_clone()?)
@@ -56,6 +57,28 @@ impl Watchdog {
             .as_ref()
             .ok_or(io::ErrorKind::BrokenPipe)?;
         pipe.write_all(format!("{}\n", name.display()).as_bytes())
+    }
+}
+
+/// A hidden temporary folder among the user's files, with a watchdog of its own.
+pub(crate) struct Scratch {
+    folder: TempDir,
+    _watchdog: Watchdog,
+}
+
+impl Scratch {
+    pub(crate) fn new_in(parent: &Path) -> io::Result<Self> {
+        let watchdog = Watchdog::start(parent)?;
+        let folder = tempfile::tempdir_in(parent)?;
+        watchdog.watch_folder(&folder)?;
+        Ok(Self {
+            folder,
+            _watchdog: watchdog,
+        })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        self.folder.path()
     }
 }
 

@@ -30,6 +30,7 @@ fn gnu_lines_are_read_and_quoted_source_is_not() {
         ^\n\
         <unknown>:0: error: nowhere\n\
         <unknown>:0: note: see current operation: \"a\"()\n\
+        a.mlir:2:5: error: expected error \"unchecked\" was not produced\n\
         cc1: error: bad flag\n\
         error[E0308]: mismatched types\n --> a.rs:3:9\n\
         error: aborting due to 1 previous error\n";

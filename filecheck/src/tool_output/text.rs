@@ -85,7 +85,10 @@ pub(super) fn is_filler(diagnostic: &Diagnostic) -> bool {
     let is_tally = message.starts_with("aborting due to ")
         || message.starts_with("could not compile `")
         || (message.starts_with(char::is_numeric) && message.ends_with(" emitted"));
+    // mlir-opt 22 says this of `{{...}}` annotations even when it was not asked to check them.
+    let is_own_check = message.starts_with("expected ") && message.ends_with("\" was not produced");
     (is_tally && diagnostic.line.is_none())
+        || is_own_check
         || (diagnostic.severity == Severity::Note && message.starts_with("see current operation: "))
 }
 

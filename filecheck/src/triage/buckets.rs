@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::finding::{Finding, Kind, has_suspects};
 use super::reduce::culprit;
 use super::template::{HOLE, words};
@@ -10,10 +12,15 @@ use super::tool::{Input, Outcome, Runner};
 
 /// How many words of a new signature are tested for being names.
 const MAX_PROBES: usize = 4;
+/// How often a new crash is run again, to learn whether its frames vary.
+const CRASH_REPEATS: usize = 2;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Bucket {
     pub count: u64,
+    /// How many inputs came before its first.
+    #[serde(default)]
+    pub opened: u64,
     /// The smallest input so far, of those with the fewest other findings.
     pub example: Input,
     pub example_findings: usize,
@@ -21,12 +28,32 @@ pub(super) struct Bucket {
     pub example_signature: String,
     /// The file that the example was read from, if it was.
     pub origin: Option<String>,
+    #[serde(default)]
+    pub review: Option<Review>,
+}
+
+/// What reducing a bucket's example gave.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Review {
+    pub reduced: Input,
+    pub test: Option<Input>,
+    /// Whether a second run of the example gave the same signature.
+    pub reproducible: bool,
+    /// False if the reduction was cut short.
+    pub is_finished: bool,
+    pub message: String,
+    pub output: String,
+    /// Whether this command made it. The tool may have changed since an earlier one did.
+    #[serde(skip)]
+    pub is_current: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Buckets {
     pub inputs: u64,
     pub accepted: u64,
+    /// How many seem to have got past the parser.
+    pub parsed: u64,
     pub by_finding: BTreeMap<Finding, Bucket>,
     /// Each signature seen, and that of its bucket.
     pub general: BTreeMap<Finding, Finding>,
@@ -41,50 +68,65 @@ impl Buckets {
         findings: &[Finding],
         runner: &mut Runner<'_>,
     ) -> Outcome<bool> {
-        let (blamed, rank) = (self.blamed(input, findings, runner)?, findings.len());
+        // What a batch says of an input is believed only where it is nothing new.
+        let is_batched = runner.tool.batch_size().is_some()
+            && findings.iter().any(|finding| finding.kind > Kind::Timeout);
+        let is_known = findings.iter().all(|it| self.general.contains_key(it));
+        let confirmed = (is_batched && !is_known).then(|| runner.findings(input));
+        let confirmed = confirmed.transpose()?;
+        let findings = confirmed.as_deref().unwrap_or(findings);
+        let rank = findings.len();
+        let blamed = self.blamed(input, findings, runner)?;
         let findings = blamed.as_ref().map_or(findings, std::slice::from_ref);
         for finding in findings {
             if !self.general.contains_key(finding) {
-                let general = match self
-                    .by_finding
-                    .keys()
-                    .find(|known| has_odd_name(finding, known, input))
-                {
+                let mut known = self.by_finding.keys();
+                let general = match known.find(|known| has_odd_name(finding, known, input)) {
                     Some(known) => known.clone(),
-                    None => without_names(finding, input, runner)?,
+                    None => generalize(finding, input, runner)?,
                 };
                 self.general.insert(finding.clone(), general);
             }
         }
-        self.inputs += 1;
-        self.accepted += u64::from(findings.is_empty());
         let buckets_before = self.by_finding.len();
         for (index, finding) in findings.iter().enumerate() {
             let general = &self.general[finding];
             if findings[..index]
                 .iter()
-                .any(|earlier| self.general[earlier] == *general)
+                .any(|it| self.general[it] == *general)
             {
                 continue;
             }
-            let bucket = |count| Bucket {
+            let bucket = |count, opened| Bucket {
                 count,
+                opened,
                 example: input.clone(),
                 example_findings: rank,
                 example_signature: finding.signature.clone(),
                 origin: origin.map(str::to_owned),
+                review: None,
+            };
+            let is_better = |known: &Bucket| {
+                (!is_batched || confirmed.is_some())
+                    && known.review.is_none()
+                    && (rank, input.text.len()) < (known.example_findings, known.example.text.len())
             };
             match self.by_finding.get_mut(general) {
-                Some(known)
-                    if (rank, input.text.len())
-                        < (known.example_findings, known.example.text.len()) =>
-                {
-                    *known = bucket(known.count + 1)
-                }
+                Some(known) if is_better(known) => *known = bucket(known.count + 1, known.opened),
                 Some(known) => known.count += 1,
-                None => drop(self.by_finding.insert(general.clone(), bucket(1))),
+                None => drop(
+                    self.by_finding
+                        .insert(general.clone(), bucket(1, self.inputs)),
+                ),
             }
         }
+        self.inputs += 1;
+        self.accepted += u64::from(findings.is_empty());
+        self.parsed += u64::from(
+            !findings
+                .iter()
+                .any(|it| it.is_syntax_error(&runner.tool.sites)),
+        );
         Ok(self.by_finding.len() > buckets_before)
     }
 
@@ -142,40 +184,84 @@ fn has_odd_name(finding: &Finding, known: &Finding, input: &Input) -> bool {
             .any(is_odd)
 }
 
-/// Blanks the unquoted names in a signature.
-///
-/// A word is a name if renaming it in the input renames it in the message and changes nothing else.
-pub(super) fn without_names(
+/// The signature of the bucket for `finding`: without what varies from run to run or by name.
+pub(super) fn generalize(
     finding: &Finding,
     input: &Input,
     runner: &mut Runner<'_>,
 ) -> Outcome<Finding> {
-    let (mut finding, mut input) = (finding.clone(), input.clone());
-    let mut suspects: Vec<String> = words(&finding.signature)
-        .filter(|word| *word != HOLE.to_string())
-        .map(str::to_owned)
-        .collect();
-    // Names tend to come last.
-    suspects.reverse();
-    suspects.retain(|word| finding.kind != Kind::Timeout && !renamings(&input, word).is_empty());
-    for word in suspects.iter().take(MAX_PROBES) {
-        let is_other = |other: &&str| other != word && *other != HOLE.to_string();
-        let is_renamed = |new: &Finding| {
-            new.kind == finding.kind
-                && words(&new.signature)
-                    .filter(is_other)
-                    .eq(words(&finding.signature).filter(is_other))
-                && new.signature.matches(word.as_str()).count()
-                    < finding.signature.matches(word.as_str()).count()
-        };
-        for probe in renamings(&input, word) {
-            if let Some(new) = runner.findings(&probe)?.into_iter().find(is_renamed) {
-                (finding, input) = (new, probe);
-                break;
+    let mut steady = finding.clone();
+    match finding.kind {
+        Kind::Timeout => return Ok(steady),
+        Kind::Diagnostic if runner.tool.sites.have_signature(&finding.signature) => {
+            return Ok(steady);
+        }
+        Kind::Crash => {
+            for _ in 0..CRASH_REPEATS {
+                let again = runner.findings(input)?;
+                if let [again] = &again[..]
+                    && again.kind == Kind::Crash
+                    && !steady.covers(again)
+                {
+                    steady = steady.loosened(again);
+                }
             }
         }
+        _ => {}
     }
-    Ok(finding)
+    if steady == *finding {
+        without_names(steady, input.clone(), runner)
+    } else {
+        Ok(steady)
+    }
+}
+
+/// Blanks the unquoted names in a signature.
+///
+/// A word is a name if renaming it in the input renames it in the message and changes nothing else.
+fn without_names(
+    mut finding: Finding,
+    mut input: Input,
+    runner: &mut Runner<'_>,
+) -> Outcome<Finding> {
+    let is_hole = |word: &str| word.chars().eq([HOLE]);
+    let suspects = words(&finding.signature).filter(|word| !is_hole(word));
+    let mut suspects: Vec<String> = suspects.map(str::to_owned).collect();
+    suspects.retain(|word| !renamings(&input, word).is_empty());
+    // Names tend to come last.
+    suspects.reverse();
+    suspects.truncate(MAX_PROBES);
+    let at_once = runner.tool.inputs_at_once();
+    'next_name: loop {
+        let of_word = |(index, word): (usize, &String)| {
+            renamings(&input, word)
+                .into_iter()
+                .map(move |it| (index, it))
+        };
+        let (indices, probes): (Vec<_>, Vec<_>) =
+            suspects.iter().enumerate().flat_map(of_word).unzip();
+        for (indices, probes) in indices.chunks(at_once).zip(probes.chunks(at_once)) {
+            let observations = runner.screen(probes, false)?;
+            for ((&index, probe), observation) in indices.iter().zip(probes).zip(observations) {
+                let word = suspects[index].as_str();
+                let others = |it| words(it).filter(|other| *other != word && !is_hole(other));
+                let found = runner.tool.findings(&observation, &probe.text);
+                let renamed = found.iter().find(|new| {
+                    new.kind == finding.kind
+                        && others(&new.signature).eq(others(&finding.signature))
+                        && new.signature.matches(word).count()
+                            < finding.signature.matches(word).count()
+                });
+                if let Some(renamed) = renamed {
+                    finding = renamed.clone();
+                    input = probe.clone();
+                    suspects.drain(..=index);
+                    continue 'next_name;
+                }
+            }
+        }
+        return Ok(finding);
+    }
 }
 
 /// The input with a digit after each use of `word`, which makes a template blank it. A keyword may be

@@ -1,5 +1,6 @@
 //! Reads folders of inputs and of tests.
 
+use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,24 +13,11 @@ use crate::files::cannot;
 /// The largest input that is read.
 const MAX_INPUT: u64 = 16 << 20;
 
-/// The files under `folder` in order, without hidden files, lit's and AFL's own files, and `skipped`.
-pub(super) fn files(folder: &Path, skipped: &Path) -> Outcome<Vec<PathBuf>> {
-    let skipped = fs::canonicalize(skipped).ok();
+/// The files under `folder` in order, without hidden ones and what `is_skipped`.
+pub(super) fn walk(folder: &Path, is_skipped: impl Fn(&DirEntry) -> bool) -> Outcome<Vec<PathBuf>> {
     let is_wanted = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        let is_skipped = entry.file_type().is_dir()
-            && (name == "Output" || fs::canonicalize(entry.path()).ok() == skipped);
-        let is_ours = [
-            "lit.toml",
-            "lit.cfg",
-            "lit.local.",
-            "lit.site.",
-            "README",
-            ".",
-        ]
-        .iter()
-        .any(|start| name.starts_with(start));
-        entry.depth() == 0 || !(is_skipped || is_ours)
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        entry.depth() == 0 || !(is_hidden || is_skipped(entry))
     };
     let mut files = Vec::new();
     for entry in WalkDir::new(folder)
@@ -52,8 +40,23 @@ pub(super) fn files(folder: &Path, skipped: &Path) -> Outcome<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// Whether a file or folder is lit's own, or a README.
+pub(super) fn is_no_test(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    let starts = ["lit.toml", "lit.cfg", "lit.local.", "lit.site.", "README"];
+    entry.file_type().is_dir() && name == "Output" || starts.iter().any(|it| name.starts_with(it))
+}
+
+/// UTF-8 without its byte-order mark, or else Latin-1.
+pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(bytes) {
+        Ok(text) => text.trim_start_matches('\u{feff}').into(),
+        Err(_) => bytes.iter().copied().map(char::from).collect(),
+    }
+}
+
 /// Reads one input. Its extension is `extension` if that is given, and otherwise the file's own.
-pub(super) fn read(path: &Path, extension: Option<&str>) -> Outcome<Input> {
+pub(super) fn read(path: &Path, extension: Option<&str>) -> Result<Input, String> {
     if fs::metadata(path).map_err(cannot("read", path))?.len() > MAX_INPUT {
         return Err(format!("`{}` is larger than 16 MiB", path.display()));
     }
@@ -67,6 +70,11 @@ pub(super) fn read(path: &Path, extension: Option<&str>) -> Outcome<Input> {
         text: fs::read(path).map_err(cannot("read", path))?,
         extension,
     })
+}
+
+/// Whether a file has the `wanted` extension, or none.
+pub(super) fn may_have(path: &Path, wanted: Option<&str>) -> bool {
+    wanted.is_none_or(|wanted| path.extension().is_none_or(|own| own == wanted))
 }
 
 pub(super) fn is_extension(text: &str) -> bool {
@@ -122,16 +130,4 @@ fn without_harness_comments(chunk: &Chunk<'_>) -> String {
         }
     }
     kept
-}
-
-/// Every annotation in the tests under `folder`.
-pub(super) fn annotations(folder: &Path, skipped: &Path) -> Outcome<Vec<Annotation>> {
-    let mut all = Vec::new();
-    for test in files(folder, skipped)?
-        .iter()
-        .filter_map(|path| read(path, None).ok())
-    {
-        all.extend(expect::annotations(&Chunk::whole(&String::from_utf8_lossy(&test.text))).0);
-    }
-    Ok(all)
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use memchr::memmem;
 use regex::Regex;
 
+use super::template::own_words;
 use super::tool::Observation;
 use crate::expect::{Diagnostic, Severity};
 
@@ -89,7 +90,8 @@ pub(super) fn debug_line<'a>(output: &'a str, input: &[u8]) -> Option<&'a str> {
 }
 
 fn flaw_of(diagnostic: &Diagnostic, input: &[u8]) -> Option<&'static str> {
-    if diagnostic.message.len() > MAX_MESSAGE {
+    let message = own_words(&diagnostic.message);
+    if message.len() > MAX_MESSAGE {
         return Some("enormous");
     }
     let Some(line) = diagnostic.line else {
@@ -112,7 +114,7 @@ fn flaw_of(diagnostic: &Diagnostic, input: &[u8]) -> Option<&'static str> {
         .split(|&byte| byte == b'\n')
         .skip(line.saturating_sub(1))
         .take(QUOTED_LINES);
-    stray_text(&diagnostic.message, statement, input)
+    stray_text(message, statement, input)
 }
 
 /// Whether a tool may count the lines of `input` differently.

@@ -1,84 +1,191 @@
 //! The fuzzing loop.
 //!
-//! It runs in rounds. A mutant depends only on the seed, its number and the inputs kept before
-//! its round, and results are merged in order, so the number of threads changes nothing.
+//! It runs in rounds. A mutant depends only on the seed, its number and what was found before its
+//! round, and results are merged in order, so the number of threads changes nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
-use std::path::Path;
-use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 
+use super::aim::{Aim, Place, Shot};
 use super::finding::{Finding, Kind};
-use super::mutate::{Parsed, mutate};
-use super::progress::Progress;
-use super::state::State;
+use super::mutate::{Source, mutate};
+use super::outline::Outline;
+use super::output::hash;
+use super::state::{Refusal, State};
 use super::tool::{Input, Outcome, Pool};
 
-const SAVE_INTERVAL: Duration = Duration::from_secs(2);
-/// How many inputs a worker gets at once.
-const BATCH: u64 = 128;
 /// A kept input is mutated as often as this many seeds, until all of them have that share.
 const KEPT_WEIGHT: usize = 8;
 const MOST_KEPT_SHARE: f32 = 0.4;
-const OUT_OF_TIME: &str = "out of time";
+/// How many of the mutants are aimed at an untested site, while there are any.
+const AIMED_SHARE: f32 = 0.7;
+/// How often a parent is drawn at most, in search of one that is worth mutating.
+const DRAWS: usize = 6;
 
-pub(super) struct Campaign<'a> {
-    pub out: &'a Path,
-    pub seed: u64,
-    /// How many mutants to reach, counting those of earlier runs.
-    pub runs: Option<u64>,
-    pub time: Option<Duration>,
+struct Parent {
+    outline: Outline,
+    extension: String,
+    /// How often it is taken when it is drawn. Most mutants of a refused input are refused alike.
+    appeal: f32,
 }
 
-/// The inputs to mutate, by extension: tests are spliced only within one language.
-#[derive(Default)]
-struct Parents {
-    seeds: Vec<(String, usize)>,
-    kept: Vec<(String, usize)>,
-    by_extension: BTreeMap<String, Vec<Parsed>>,
+pub(super) struct Fuzzer {
+    seed: u64,
+    /// The inputs to mutate: the seeds, and then the kept mutants.
+    parents: Vec<Parent>,
+    seed_count: usize,
+    /// Tests are spliced only within one language.
+    by_extension: BTreeMap<String, Vec<usize>>,
+    /// The statements that have each verb, which can best lend to one another.
+    by_verb: HashMap<Vec<u8>, Vec<Place>>,
+    aim: Aim,
 }
 
-impl Parents {
-    fn add(&mut self, input: &Input, is_seed: bool) {
-        let family = self
-            .by_extension
-            .entry(input.extension.clone())
-            .or_default();
-        let list = if is_seed {
-            &mut self.seeds
-        } else {
-            &mut self.kept
+impl Fuzzer {
+    pub fn new(seed: u64, seeds: &[Input], aim: Aim, state: &State) -> Self {
+        let mut fuzzer = Self {
+            seed,
+            parents: Vec::new(),
+            seed_count: seeds.len(),
+            by_extension: BTreeMap::new(),
+            by_verb: HashMap::new(),
+            aim,
         };
-        list.push((input.extension.clone(), family.len()));
-        family.push(Parsed::new(input.text.clone()));
+        seeds.iter().for_each(|seed| fuzzer.add(seed, state));
+        fuzzer
     }
 
-    fn mutant(&self, seed: u64, number: u64) -> Input {
-        let mut rng =
-            Rng::with_seed(Rng::with_seed(seed).u64(..) ^ Rng::with_seed(!number).u64(..));
-        let weight = self.kept.len() * KEPT_WEIGHT;
-        let share = (weight as f32 / (weight + self.seeds.len()) as f32).min(MOST_KEPT_SHARE);
-        let list = if rng.f32() < share {
-            &self.kept
+    fn add(&mut self, input: &Input, state: &State) {
+        let parent = self.parents.len();
+        let outline = Outline::new(input.text.clone());
+        self.by_extension
+            .entry(input.extension.clone())
+            .or_default()
+            .push(parent);
+        self.aim.add_parent(parent, &input.text);
+        for statement in &outline.statements {
+            if let Some(verb) = outline.verb_of(statement) {
+                let offset = statement.start;
+                self.by_verb
+                    .entry(verb.to_vec())
+                    .or_default()
+                    .push(Place { parent, offset });
+            }
+        }
+        self.parents.push(Parent {
+            outline,
+            extension: input.extension.clone(),
+            appeal: match state.refusals.get(&hash(&input.text)) {
+                None => 1.0,
+                Some(Refusal::Meaning) => 0.5,
+                Some(Refusal::Syntax) => 0.05,
+            },
+        });
+    }
+
+    fn any_parent(&self, rng: &mut Rng) -> usize {
+        let weight = (self.parents.len() - self.seed_count) * KEPT_WEIGHT;
+        let share = (weight as f32 / (weight + self.seed_count) as f32).min(MOST_KEPT_SHARE);
+        let range = if rng.f32() < share {
+            self.seed_count..self.parents.len()
         } else {
-            &self.seeds
+            0..self.seed_count
         };
         // Of two parents the smaller is taken, since it runs faster and its edits matter more.
-        let (one, other) = (
-            &list[rng.usize(..list.len())],
-            &list[rng.usize(..list.len())],
-        );
-        let (extension, index) = std::cmp::min_by_key(one, other, |(extension, index)| {
-            self.by_extension[extension][*index].text.len()
-        });
+        let one = rng.usize(range.clone());
+        std::cmp::min_by_key(one, rng.usize(range), |&it| {
+            self.parents[it].outline.text.len()
+        })
+    }
+
+    fn draw(&self, rng: &mut Rng) -> (usize, Shot<'_>) {
+        let is_aimed = rng.f32() < AIMED_SHARE;
+        let mut draws = 0;
+        loop {
+            let shot = if is_aimed {
+                self.aim.shot(rng)
+            } else {
+                Shot::default()
+            };
+            let parent = shot
+                .parent
+                .map_or_else(|| self.any_parent(rng), |it| it.parent);
+            draws += 1;
+            if draws == DRAWS || rng.f32() < self.parents[parent].appeal {
+                return (parent, shot);
+            }
+        }
+    }
+
+    fn mutant(&self, number: u64) -> Input {
+        let seeds = [self.seed, !number].map(|seed| Rng::with_seed(seed).u64(..));
+        let rng = &mut Rng::with_seed(seeds[0] ^ seeds[1]);
+        let (index, shot) = self.draw(rng);
+        let Parent {
+            outline, extension, ..
+        } = &self.parents[index];
+        let parent = Source::new(rng, outline, shot.parent.map(|it| it.offset), shot.hints);
+        let alike = parent
+            .verb()
+            .and_then(|verb| self.by_verb.get(verb))
+            .filter(|_| rng.bool());
+        let lent = shot.donor.or_else(|| rng.choice(alike?).copied());
+        let lent = lent.filter(|it| self.parents[it.parent].extension == *extension);
         let family = &self.by_extension[extension];
-        let donor = &family[rng.usize(..family.len())];
+        let donor = lent.map_or_else(|| family[rng.usize(..family.len())], |it| it.parent);
+        let donor = Source::new(
+            rng,
+            &self.parents[donor].outline,
+            lent.map(|it| it.offset),
+            &[],
+        );
         Input {
-            text: mutate(&mut rng, &family[*index], donor),
+            text: mutate(rng, &parent, &donor),
             extension: extension.clone(),
         }
+    }
+
+    /// Runs the rest of the round that `state` is in, but no mutant from number `limit` on.
+    pub fn run_round(&mut self, limit: u64, state: &mut State, pool: &mut Pool<'_>) -> Outcome<()> {
+        let round = round_of(state.runs);
+        let known = state
+            .kept
+            .partition_point(|(number, _)| *number < round.start);
+        for (_, input) in &state.kept[self.parents.len() - self.seed_count..known] {
+            self.add(input, state);
+        }
+        let earlier_inputs = state
+            .buckets
+            .inputs
+            .saturating_sub(state.runs - round.start);
+        let reached = state
+            .buckets
+            .by_finding
+            .iter()
+            .filter(|(_, it)| it.opened < earlier_inputs);
+        let sites = reached.flat_map(|(it, _)| pool.tool.sites.with_signature(&it.signature));
+        self.aim.leave_out(&sites.copied().collect());
+
+        let numbers = Vec::from_iter(state.runs..round.end.min(limit));
+        let batches = Vec::from_iter(numbers.chunks(pool.tool.inputs_at_once()));
+        let results = pool.map(batches.len(), |runner, index| {
+            let mutants = Vec::from_iter(batches[index].iter().map(|&it| self.mutant(it)));
+            let findings = runner.findings_of_each(&mutants)?;
+            Ok(Vec::from_iter(mutants.into_iter().zip(findings)))
+        });
+        for batch in results {
+            for (mutant, findings) in batch? {
+                let is_new = state.buckets.add(&mutant, None, &findings, pool.runner())?;
+                if is_new && is_fertile(&findings) {
+                    state.note_parent(&mutant, &findings, &pool.tool.sites);
+                    state.kept.push((state.runs, mutant));
+                }
+                state.runs += 1;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -97,87 +204,6 @@ fn round_of(number: u64) -> Range<u64> {
     start..start + length
 }
 
-impl Campaign<'_> {
-    /// Goes on from `state`, which is saved as it grows and when the run stops for any reason.
-    pub fn run(&self, seeds: &[Input], state: &mut State, pool: &mut Pool<'_>) -> Outcome<()> {
-        let mut parents = Parents::default();
-        seeds.iter().for_each(|seed| parents.add(seed, true));
-        let (start, first) = (Instant::now(), state.runs);
-        let deadline = self.time.and_then(|time| start.checked_add(time));
-        let progress = Progress::new("fuzzing", self.runs);
-        progress.advance(first);
-        let (mut saved, mut result) = (start, Ok(()));
-        while result.is_ok() && self.runs.is_none_or(|runs| state.runs < runs) {
-            let round = round_of(state.runs);
-            let known = state
-                .kept
-                .partition_point(|(number, _)| *number < round.start);
-            state.kept[parents.kept.len()..known]
-                .iter()
-                .for_each(|(_, input)| parents.add(input, false));
-            let numbers = state.runs..round.end.min(self.runs.unwrap_or(u64::MAX));
-            result = self.run_round(numbers, &parents, state, pool, deadline, &progress);
-            let rate = (state.runs - first) as f64 / start.elapsed().as_secs_f64();
-            let buckets = &state.buckets;
-            progress.set_note(format!(
-                "({rate:.0}/s), {} buckets, {} of them problems",
-                buckets.by_finding.len(),
-                buckets.problems()
-            ));
-            if saved.elapsed() > SAVE_INTERVAL {
-                state.save(self.out, &pool.tool.words)?;
-                saved = Instant::now();
-            }
-        }
-        state.save(self.out, &pool.tool.words)?;
-        result.or_else(|reason| {
-            if reason == OUT_OF_TIME {
-                Ok(())
-            } else {
-                Err(reason)
-            }
-        })
-    }
-
-    fn run_round(
-        &self,
-        numbers: Range<u64>,
-        parents: &Parents,
-        state: &mut State,
-        pool: &mut Pool<'_>,
-        deadline: Option<Instant>,
-        progress: &Progress,
-    ) -> Outcome<()> {
-        let batch = if pool.tool.in_process { BATCH } else { 1 };
-        let starts: Vec<u64> = numbers.clone().step_by(batch as usize).collect();
-        let results = pool.map(starts.len(), |runner, index| {
-            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return Err(OUT_OF_TIME.to_owned());
-            }
-            let batch = starts[index]..numbers.end.min(starts[index] + batch);
-            let mutants: Vec<Input> = batch
-                .map(|number| parents.mutant(self.seed, number))
-                .collect();
-            let findings = runner.findings_of_each(&mutants)?;
-            progress.advance(mutants.len() as u64);
-            Ok(mutants
-                .into_iter()
-                .zip(findings)
-                .collect::<Vec<(Input, Vec<Finding>)>>())
-        });
-        for batch in results {
-            for (mutant, findings) in batch? {
-                let is_new = state.buckets.add(&mutant, None, &findings, pool.runner())?;
-                if is_new && is_fertile(&findings) {
-                    state.kept.push((state.runs, mutant));
-                }
-                state.runs += 1;
-            }
-        }
-        Ok(())
-    }
-}
-
 /// The mutants of an input that crashes or hangs mostly do the same, and slowly.
 pub(super) fn is_fertile(findings: &[Finding]) -> bool {
     findings.iter().all(|finding| finding.kind > Kind::Timeout)
@@ -193,11 +219,15 @@ mod tests {
             extension: extension.to_owned(),
             text: b"a = 1".to_vec(),
         };
-        let mut parents = Parents::default();
-        (0..392).for_each(|_| parents.add(&input("seed"), true));
-        parents.add(&input("kept"), false);
+        let mut fuzzer = Fuzzer::new(
+            1,
+            &vec![input("seed"); 392],
+            Aim::default(),
+            &State::default(),
+        );
+        fuzzer.add(&input("kept"), &State::default());
         let of_kept = (0..2000)
-            .filter(|&number| parents.mutant(1, number).extension == "kept")
+            .filter(|&number| fuzzer.mutant(number).extension == "kept")
             .count();
         assert!((20..80).contains(&of_kept), "{of_kept}");
     }

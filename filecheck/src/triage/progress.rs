@@ -62,3 +62,12 @@ impl Progress {
         }
     }
 }
+
+/// Prints a line, and goes on if nobody is reading.
+pub(super) fn say(line: std::fmt::Arguments<'_>) {
+    let _ = writeln!(std::io::stdout(), "{line}");
+}
+
+pub(super) fn warn(line: std::fmt::Arguments<'_>) {
+    let _ = writeln!(std::io::stderr(), "{line}");
+}

@@ -1,7 +1,11 @@
 //! Turns a reduced input into a test with a RUN line and annotations, and checks that it passes.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex::Regex;
+
+use super::template::own_words;
 use super::tool::{Input, Outcome, Runner, Tool};
 use crate::expect::{self, Chunk, Comment, Diagnostic, Mode};
 use crate::process::Ending;
@@ -11,11 +15,19 @@ const OPENERS: [&str; 4] = ["//", "#", ";", "--"];
 /// Annotations quote no more of a message than this.
 const MAX_QUOTED: usize = 200;
 
+/// Five or more plain words with commas between, such as the dialects that a build has.
+static LONG_LIST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?-u)(?:['`"]?[\w.+-]*[a-z][\w.+-]*['`"]?, ){4,}"#)
+        .expect("the built-in pattern is valid")
+});
+
 pub(super) struct TestWriter {
     /// A command to go to the folder that the tool's arguments are relative to, or nothing.
     preamble: String,
     run_line: String,
     opener: Option<String>,
+    /// Whether to spell annotations as MLIR does.
+    uses_braces: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +41,12 @@ enum Layout {
 }
 
 impl TestWriter {
-    pub fn new(tool: &Tool, run_line: Option<String>, opener: Option<String>) -> Self {
+    pub fn new(
+        tool: &Tool,
+        run_line: Option<String>,
+        opener: Option<String>,
+        uses_braces: bool,
+    ) -> Self {
         Self {
             preamble: run_line
                 .is_none()
@@ -38,6 +55,7 @@ impl TestWriter {
                 .unwrap_or_default(),
             run_line: run_line.unwrap_or_else(|| default_run_line(tool)),
             opener,
+            uses_braces,
         }
     }
 
@@ -56,9 +74,16 @@ impl TestWriter {
         };
         for comment in self.comments(input) {
             for layout in [Layout::Usual, Layout::WithoutNames, Layout::Trailing] {
-                let Some(test) = self.lay_out(text, diagnostics, &comment, layout) else {
+                let Some(test) = self.lay_out(
+                    text,
+                    &input.file_name("input"),
+                    diagnostics,
+                    &comment,
+                    layout,
+                ) else {
                     continue;
                 };
+                let test = self.respelt(test);
                 let input = input.with_text(test.clone().into_bytes());
                 let observation = runner.observe(&input)?;
                 let has_ended_well = matches!(observation.ending, Ending::Exit(..=128 | 160..))
@@ -72,6 +97,20 @@ impl TestWriter {
             }
         }
         Ok(None)
+    }
+
+    fn respelt(&self, test: String) -> String {
+        if !self.uses_braces {
+            return test;
+        }
+        let mut lines: Vec<String> = test.lines().map(|line| format!("{line}\n")).collect();
+        for annotation in expect::annotations(&Chunk::whole(&test)).0 {
+            let text = annotation.text();
+            let end = annotation.columns.end;
+            let delimited = end - text.len() - "<<>>".len()..end;
+            lines[annotation.line - 1].replace_range(delimited, &["{{", text, "}}"].concat());
+        }
+        lines.concat()
     }
 
     fn comments(&self, input: &Input) -> Vec<Comment> {
@@ -93,6 +132,7 @@ impl TestWriter {
     fn lay_out(
         &self,
         text: &str,
+        file: &str,
         diagnostics: &[Diagnostic],
         comment: &Comment,
         layout: Layout,
@@ -115,7 +155,7 @@ impl TestWriter {
                 test += &comment.around(&format!(
                     "expected-{} @-{distance} <<{}>>",
                     diagnostic.severity,
-                    quotable(diagnostic, layout)
+                    quotable(diagnostic, file, layout)
                 ));
                 test.push('\n');
             }
@@ -126,7 +166,7 @@ impl TestWriter {
                 .own_line()
                 .map(|line| line.saturating_add(1))
                 .or(diagnostic.line),
-            message: quotable(diagnostic, layout),
+            message: quotable(diagnostic, file, layout),
             ..diagnostic.clone()
         };
         let test = run_line + text;
@@ -140,9 +180,14 @@ impl TestWriter {
     }
 }
 
-/// The longest part of a message that is the same in every run, and survives in a comment.
-fn quotable(diagnostic: &Diagnostic, layout: Layout) -> String {
-    let message = diagnostic.message.lines().next().unwrap_or_default();
+/// The longest part of a message that is the same in every run and build, and survives in a comment.
+fn quotable(diagnostic: &Diagnostic, file: &str, layout: Layout) -> String {
+    let message = own_words(&diagnostic.message)
+        .lines()
+        .next()
+        .unwrap_or_default();
+    let list = LONG_LIST.find(message).map(|list| list.start());
+    let message = &message[..list.filter(|&start| start > 0).unwrap_or(message.len())];
     let message = &message[..message.floor_char_boundary(MAX_QUOTED)];
     let is_name = |word: &str| {
         word.contains(|letter: char| {
@@ -151,7 +196,7 @@ fn quotable(diagnostic: &Diagnostic, layout: Layout) -> String {
     };
     let is_unquotable = |word: &&str| {
         word.contains(|letter: char| letter.is_control() || letter == char::REPLACEMENT_CHARACTER)
-            || ["0x", "input", "RUN:"]
+            || ["0x", file, "RUN:", "}}"]
                 .iter()
                 .any(|part| word.contains(part))
             || layout != Layout::Usual && is_name(word)

@@ -1,33 +1,39 @@
-//! Reduces each bucket, and writes its files and `report.json`.
+//! Writes what is known so far: each bucket's files, the reports and the state.
 
-use std::fs;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::baseline::Baseline;
-use super::buckets::{Bucket, Buckets};
-use super::finding::{Finding, Kind, findings, identity};
-use super::progress::Progress;
-use super::ready_test::{TestWriter, quote};
-use super::reduce::reduce;
+use super::buckets::Bucket;
+use super::coverage::Coverage;
+use super::finding::Finding;
+use super::output::{Output, json};
+use super::ready_test::quote;
+use super::state::State;
 use super::suite::Suite;
 use super::template::words;
-use super::tool::{Input, Observation, Outcome, Pool, Runner, Tool};
-use super::worker::describe;
-use crate::files::{self, cannot};
+use super::tool::{Input, Outcome, Tool};
 
 const VERSION: u32 = 1;
-/// How much of the tool's output the report keeps for each bucket.
-const MAX_OUTPUT: usize = 6000;
+pub(super) const FILES: [&str; 2] = ["report.json", "report.html"];
+/// The least time between two reports of work in progress.
+const INTERVAL: Duration = Duration::from_secs(2);
+/// The work between two of them takes at least this many times as long as writing one.
+const WORK_RATIO: u32 = 40;
 
 #[derive(Serialize)]
 pub(super) struct Report {
     version: u32,
     pub tool: Vec<String>,
+    /// False while the command runs, and if it was interrupted.
+    pub complete: bool,
     pub inputs: u64,
     pub accepted: u64,
+    pub parsed: u64,
     pub buckets: Vec<Entry>,
 }
 
@@ -47,6 +53,10 @@ pub(super) struct Entry {
     pub new: bool,
     /// Whether a second run of the input gave the same signature.
     pub reproducible: bool,
+    /// False if its reduction has not run to its end.
+    pub finished: bool,
+    /// Where in `--source` it is raised, as `file:line`.
+    pub sites: Vec<String>,
     pub message: String,
     pub output: String,
     pub command: String,
@@ -57,175 +67,136 @@ pub(super) struct Entry {
 }
 
 pub(super) struct Reporter<'a> {
-    pub out: &'a Path,
-    pub reduce_runs: usize,
-    pub tests: TestWriter,
+    pub tool: &'a Tool,
+    pub output: Output,
     pub suite: Suite,
-    pub baseline: Option<&'a Baseline>,
+    pub baseline: Option<Baseline>,
+    pub coverage: Option<Coverage<'a>>,
+    /// Whether to write `state.json` too.
+    pub is_resumable: bool,
+    /// When the next report of work in progress is written.
+    pub due: Instant,
 }
 
 impl Reporter<'_> {
-    pub fn report(&self, buckets: &Buckets, pool: &mut Pool<'_>) -> Outcome<Report> {
-        let earlier_files = files_of_earlier_report(self.out);
-        let all: Vec<(&Finding, &Bucket)> = buckets.by_finding.iter().collect();
-        let (progress, tool) = (Progress::new("reducing", Some(all.len() as u64)), pool.tool);
-        let entries = pool.map(all.len(), |runner, index| {
-            self.entry(all[index].0, all[index].1, tool, runner)
-                .inspect(|_| progress.advance(1))
-        });
-        let mut entries = entries.into_iter().collect::<Outcome<Vec<Entry>>>()?;
-        entries.sort_by_key(|entry| {
-            (
-                entry.finding.kind,
-                !entry.new,
-                std::cmp::Reverse(entry.count),
-            )
-        });
+    /// Whether it is a problem that the baseline lacks, or a diagnostic that no test expects.
+    pub fn is_new(&self, finding: &Finding, bucket: &Bucket) -> bool {
+        if finding.kind.is_problem() {
+            return !self.baseline.as_ref().is_some_and(|it| it.knows(finding));
+        }
+        let sites = self.tool.sites.with_signature(&finding.signature);
+        match &self.coverage {
+            Some(coverage) if !sites.is_empty() => sites.iter().any(|&it| coverage.is_untested(it)),
+            _ => {
+                let message = bucket.review.as_ref().map(|review| &review.message);
+                let message = message.unwrap_or(&bucket.example_signature);
+                !self.suite.expects(&finding.signature, message)
+            }
+        }
+    }
+
+    pub fn write_if_due(&mut self, state: &State) -> Outcome<()> {
+        if Instant::now() >= self.due {
+            self.write(state, false)?;
+        }
+        Ok(())
+    }
+
+    pub fn write(&mut self, state: &State, complete: bool) -> Outcome<Report> {
+        let start = Instant::now();
+        if self.is_resumable {
+            self.output.save_state(&state.to_json(&self.tool.words)?)?;
+        }
+        let buckets = &state.buckets;
+        let entries = buckets
+            .by_finding
+            .iter()
+            .map(|(finding, it)| self.entry(finding, it));
+        let mut entries = entries.collect::<Outcome<Vec<Entry>>>()?;
+        entries.sort_by_key(|entry| (entry.finding.kind, !entry.new, Reverse(entry.count)));
         let report = Report {
             version: VERSION,
-            tool: tool.words.clone(),
+            tool: self.tool.words.clone(),
+            complete,
             inputs: buckets.inputs,
             accepted: buckets.accepted,
+            parsed: buckets.parsed,
             buckets: entries,
         };
         self.write_suite_configuration(&report)?;
-        self.write("report.html", super::html::page(&report).as_bytes())?;
-        write_json(&self.out.join("report.json"), &report)?;
-        let is_current = |file: &String| {
-            report
-                .buckets
-                .iter()
-                .any(|entry| entry.files().any(|current| current == file))
-        };
-        for stale in earlier_files.iter().filter(|file| !is_current(file)) {
-            // The user may have moved it into their suite already.
-            let _ = fs::remove_file(self.out.join(stale));
+        if let Some(coverage) = &mut self.coverage {
+            coverage.take_tests_from(&report);
+            coverage.write(&mut self.output)?;
         }
+        let page = super::html::page(&report, self.coverage.is_some());
+        self.output.save_report(FILES[1], page.as_bytes())?;
+        self.output.save_report(FILES[0], &json(&report)?)?;
+        if complete {
+            self.output.remove_stale()?;
+        }
+        self.due = Instant::now() + INTERVAL.max(start.elapsed() * WORK_RATIO);
         Ok(report)
     }
 
-    fn entry(
-        &self,
-        finding: &Finding,
-        bucket: &Bucket,
-        tool: &Tool,
-        runner: &mut Runner<'_>,
-    ) -> Outcome<Entry> {
-        let own = Finding {
-            kind: finding.kind,
-            signature: bucket.example_signature.clone(),
-        };
-        let reproducible = runner.findings(&bucket.example)?.contains(&own);
-        let budget = if reproducible { self.reduce_runs } else { 0 };
-        let reduced = if budget > 0 {
-            reduce(&bucket.example, &[&own, finding], budget, runner)?
-        } else {
-            bucket.example.clone()
-        };
-        let observation = match finding.kind {
-            Kind::Timeout if reproducible => Observation::ended(crate::process::Ending::Timeout),
-            _ => runner.observe(&reduced)?,
-        };
-        let test = match finding.kind {
-            Kind::Crash | Kind::Timeout => None,
-            _ => self
-                .tests
-                .write(&reduced, &observation.diagnostics, runner)?,
-        };
-        let diagnostic = observation.diagnostics.iter().find(|diagnostic| {
-            let identity = identity(diagnostic);
-            own.signature.ends_with(&identity) || finding.signature.ends_with(&identity)
-        });
-        let new = match finding.kind {
-            Kind::Diagnostic => !diagnostic
-                .is_some_and(|diagnostic| self.suite.expects(diagnostic, &finding.signature)),
-            _ => !self
-                .baseline
-                .is_some_and(|baseline| baseline.knows(finding)),
-        };
+    fn entry(&mut self, finding: &Finding, bucket: &Bucket) -> Outcome<Entry> {
         let name = file_stem(finding);
-        let reduced_path = self.write_input("reduced", &name, &reduced)?;
+        let review = bucket.review.as_ref();
+        let reduced = review.map_or(&bucket.example, |review| &review.reduced);
+        let test = review.and_then(|review| review.test.as_ref());
+        let reduced_path = self.save("reduced", &name, reduced)?;
+        let sites = &self.tool.sites;
+        let raising = sites.with_signature(&finding.signature).iter();
         Ok(Entry {
             finding: finding.clone(),
             count: bucket.count,
-            original: self.write_input("original", &name, &bucket.example)?,
+            original: self.save("original", &name, &bucket.example)?,
             test: test
-                .as_ref()
-                .map(|test| self.write_input("tests", &name, test))
+                .map(|test| self.save("tests", &name, test))
                 .transpose()?,
             origin: bucket.origin.clone(),
             original_bytes: bucket.example.text.len(),
             reduced_bytes: reduced.text.len(),
-            new,
-            reproducible: reproducible
-                && (finding.kind == Kind::Timeout
-                    || !findings(&observation, &reduced.text).is_empty()),
-            message: clipped(diagnostic.map_or(&own.signature, |diagnostic| &diagnostic.message)),
-            output: clipped(&shown_output(&observation, &reduced)),
-            command: command_line(tool, &self.out.join(&reduced_path)),
+            new: self.is_new(finding, bucket),
+            reproducible: review.is_none_or(|review| review.reproducible),
+            finished: review.is_some_and(|review| review.is_finished),
+            sites: raising.map(|&index| sites.all[index].place()).collect(),
+            message: review
+                .map_or(&bucket.example_signature, |it| &it.message)
+                .clone(),
+            output: review
+                .map(|review| review.output.clone())
+                .unwrap_or_default(),
+            command: command_line(self.tool, &self.output.folder.join(&reduced_path)),
             reduced: reduced_path,
-            source: reduced.text,
-            test_source: test.map(|test| test.text).unwrap_or_default(),
+            source: reduced.text.clone(),
+            test_source: test.map(|test| test.text.clone()).unwrap_or_default(),
         })
     }
 
-    fn write_input(&self, folder: &str, name: &str, input: &Input) -> Outcome<String> {
-        let extension = if input.extension.is_empty() && folder == "tests" {
-            ".test"
-        } else {
-            ""
-        };
+    fn save(&mut self, folder: &str, name: &str, input: &Input) -> Outcome<String> {
+        let is_bare = input.extension.is_empty() && folder == "tests";
+        let extension = if is_bare { ".test" } else { "" };
         let path = format!("{folder}/{}{extension}", input.file_name(name));
-        self.write(&path, &input.text).map(|()| path)
-    }
-
-    fn write(&self, relative: &str, contents: &[u8]) -> Outcome<()> {
-        let path = self.out.join(relative);
-        fs::create_dir_all(path.parent().unwrap_or(self.out))
-            .and_then(|()| files::replace(&path, contents))
-            .map_err(cannot("write", &path))
+        self.output.save(&path, &input.text)
     }
 
     /// Lets `sylvite-lit` run the tests where they lie.
-    fn write_suite_configuration(&self, report: &Report) -> Outcome<()> {
+    fn write_suite_configuration(&mut self, report: &Report) -> Outcome<()> {
         let tests = report
             .buckets
             .iter()
-            .filter_map(|entry| entry.test.as_deref()?.rsplit_once('.'));
-        let suffixes: std::collections::BTreeSet<String> = tests
-            .map(|(_, extension)| format!(".{extension}"))
-            .collect();
-        let (path, start) = ("tests/lit.toml", "name = \"triage\"\nsuffixes = ");
-        let is_users = fs::read_to_string(self.out.join(path))
-            .is_ok_and(|text| !text.starts_with(start) || text.lines().count() > 2);
-        if suffixes.is_empty() || is_users {
-            return Ok(());
+            .filter_map(|entry| entry.test.as_deref());
+        let suffixes: BTreeSet<&str> = tests.filter_map(|it| Some(&it[it.rfind('.')?..])).collect();
+        let name = "tests/lit.toml";
+        if !suffixes.is_empty() && self.output.is_free(name) {
+            let text = format!(
+                "name = \"triage\"\nsuffixes = {:?}\n",
+                Vec::from_iter(suffixes)
+            );
+            self.output.save(name, text.as_bytes())?;
         }
-        self.write(
-            path,
-            format!("{start}{:?}\n", Vec::from_iter(suffixes)).as_bytes(),
-        )
+        Ok(())
     }
-}
-
-impl Entry {
-    fn files(&self) -> impl Iterator<Item = &String> {
-        [&self.reduced, &self.original]
-            .into_iter()
-            .chain(&self.test)
-    }
-}
-
-/// The files that the report now in `out` names. Only these are ever deleted.
-fn files_of_earlier_report(out: &Path) -> Vec<String> {
-    let report: serde_json::Value =
-        read_versioned(&out.join("report.json"), VERSION).unwrap_or_default();
-    let buckets = report["buckets"].as_array().into_iter().flatten();
-    let paths = buckets
-        .flat_map(|bucket| ["reduced", "original", "test"].map(|field| bucket[field].as_str()))
-        .flatten();
-    let is_ours = |path: &&str| matches!(path.split_once('/'), Some(("reduced" | "original" | "tests", name)) if !name.contains('/'));
-    paths.filter(is_ours).map(str::to_owned).collect()
 }
 
 /// A readable name that is the same in every run, such as `crash-sigsegv-5f1c09aa`.
@@ -250,26 +221,6 @@ fn file_stem(finding: &Finding) -> String {
     format!("{}-{words}{hash:08x}", finding.kind.name())
 }
 
-fn shown_output(observation: &Observation, input: &Input) -> String {
-    if !observation.output.is_empty() {
-        return observation.output.clone();
-    }
-    observation
-        .diagnostics
-        .iter()
-        .map(|diagnostic| describe(diagnostic, &input.file_name("input")) + "\n")
-        .collect()
-}
-
-fn clipped(text: &str) -> String {
-    let end = text.floor_char_boundary(MAX_OUTPUT);
-    format!(
-        "{}{}",
-        &text[..end],
-        if end < text.len() { " [...]" } else { "" }
-    )
-}
-
 /// The shell command that runs the tool on `path`, from where triage was started.
 fn command_line(tool: &Tool, path: &Path) -> String {
     let path = path.to_string_lossy();
@@ -280,28 +231,4 @@ fn command_line(tool: &Tool, path: &Path) -> String {
         .collect();
     words.extend(tool.reads_stdin().then(|| format!("< {}", quote(&path))));
     words.join(" ")
-}
-
-pub(super) fn write_json(path: &Path, value: &impl Serialize) -> Outcome<()> {
-    let json = serde_json::to_string_pretty(value).map_err(|error| error.to_string())? + "\n";
-    files::replace(path, json.as_bytes()).map_err(cannot("write", path))
-}
-
-/// Reads a JSON file of ours, unless a later release wrote it.
-pub(super) fn read_versioned<T: DeserializeOwned>(path: &Path, latest: u32) -> Outcome<T> {
-    #[derive(Deserialize)]
-    struct Header {
-        version: u32,
-    }
-    let text = fs::read_to_string(path).map_err(cannot("read", path))?;
-    let text = text.trim_start_matches('\u{feff}');
-    let malformed = |error| format!("cannot read `{}`: {error}", path.display());
-    let Header { version } = serde_json::from_str(text).map_err(malformed)?;
-    if version > latest {
-        return Err(format!(
-            "`{}` has format version {version}, and this release reads up to {latest}",
-            path.display()
-        ));
-    }
-    serde_json::from_str(text).map_err(malformed)
 }

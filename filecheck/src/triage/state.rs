@@ -1,16 +1,24 @@
 //! `state.json`: all that `fuzz` needs to go on after an interruption.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::buckets::{Bucket, Buckets};
 use super::finding::Finding;
-use super::report::{read_versioned, write_json};
+use super::output::{STATE_FILE, hash, json, read_versioned};
+use super::sites::Sites;
 use super::tool::{Input, Outcome};
 
 const VERSION: u32 = 1;
-const FILE: &str = "state.json";
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Refusal {
+    Syntax,
+    Meaning,
+}
 
 #[derive(Default)]
 pub(super) struct State {
@@ -22,6 +30,8 @@ pub(super) struct State {
     pub kept: Vec<(u64, Input)>,
     /// The names of the seeds that crash or hang, which are not mutated.
     pub barren_seeds: Vec<String>,
+    /// How far the tool gets with each seed and kept mutant that it refuses, by the hash of its text.
+    pub refusals: BTreeMap<u64, Refusal>,
     pub buckets: Buckets,
 }
 
@@ -34,8 +44,12 @@ struct Saved {
     runs: u64,
     inputs: u64,
     accepted: u64,
-    kept: Vec<(u64, SavedInput)>,
+    #[serde(default)]
+    parsed: u64,
+    kept: Vec<(u64, Input)>,
     barren_seeds: Vec<String>,
+    #[serde(default)]
+    refusals: BTreeMap<u64, Refusal>,
     buckets: Vec<SavedBucket>,
     /// Each signature seen, and that of its bucket.
     #[serde(default)]
@@ -46,24 +60,21 @@ struct Saved {
 struct SavedBucket {
     #[serde(flatten)]
     finding: Finding,
-    count: u64,
-    example: SavedInput,
-    example_findings: usize,
-    example_signature: String,
-    origin: Option<String>,
+    #[serde(flatten)]
+    bucket: Bucket,
 }
 
 /// An input with one character for each byte, since it need not be UTF-8.
 #[derive(Serialize, Deserialize)]
-struct SavedInput {
+pub(super) struct SavedInput {
     extension: String,
     latin1: String,
 }
 
-impl From<&Input> for SavedInput {
-    fn from(input: &Input) -> Self {
+impl From<Input> for SavedInput {
+    fn from(input: Input) -> Self {
         Self {
-            extension: input.extension.clone(),
+            extension: input.extension,
             latin1: input.text.iter().copied().map(char::from).collect(),
         }
     }
@@ -88,68 +99,50 @@ impl From<SavedInput> for Input {
 }
 
 impl State {
+    /// Notes what the tool says of an input that will be mutated.
+    pub fn note_parent(&mut self, input: &Input, findings: &[Finding], sites: &Sites) {
+        if findings
+            .iter()
+            .any(|finding| finding.is_syntax_error(sites))
+        {
+            self.refusals.insert(hash(&input.text), Refusal::Syntax);
+        } else if !findings.is_empty() {
+            self.refusals.insert(hash(&input.text), Refusal::Meaning);
+        }
+    }
+
     /// The state that an earlier run with the same tool left in `out`, if one did.
     pub fn load(out: &Path, tool: &[String]) -> Outcome<Option<Self>> {
-        let path = out.join(FILE);
+        let path = out.join(STATE_FILE);
         if !path.exists() {
             return Ok(None);
         }
         let saved: Saved = read_versioned(&path, VERSION)?;
         if saved.tool != tool {
-            return Err(format!(
-                "`{}` holds a run of `{}`: choose another --out, or delete that file",
-                path.display(),
-                saved.tool.join(" ")
-            ));
+            let path = path.display();
+            let tool = saved.tool.join(" ");
+            let advice = "choose another --out, or delete that file";
+            return Err(format!("`{path}` holds a run of `{tool}`: {advice}").into());
         }
-        let mut buckets = Buckets {
-            inputs: saved.inputs,
-            accepted: saved.accepted,
-            general: saved.aliases.into_iter().collect(),
-            ..Buckets::default()
-        };
-        for SavedBucket {
-            finding,
-            count,
-            example,
-            example_findings,
-            example_signature,
-            origin,
-        } in saved.buckets
-        {
-            buckets.by_finding.insert(
-                finding,
-                Bucket {
-                    count,
-                    example: example.into(),
-                    example_findings,
-                    example_signature,
-                    origin,
-                },
-            );
-        }
+        let buckets = saved.buckets.into_iter();
         Ok(Some(Self {
             campaign: saved.campaign,
             runs: saved.runs,
             barren_seeds: saved.barren_seeds,
-            kept: saved
-                .kept
-                .into_iter()
-                .map(|(number, input)| (number, input.into()))
-                .collect(),
-            buckets,
+            refusals: saved.refusals,
+            kept: saved.kept,
+            buckets: Buckets {
+                inputs: saved.inputs,
+                accepted: saved.accepted,
+                parsed: saved.parsed,
+                general: saved.aliases.into_iter().collect(),
+                by_finding: buckets.map(|it| (it.finding, it.bucket)).collect(),
+            },
         }))
     }
 
-    pub fn save(&self, out: &Path, tool: &[String]) -> Outcome<()> {
-        let saved_bucket = |(finding, bucket): (&Finding, &Bucket)| SavedBucket {
-            finding: finding.clone(),
-            count: bucket.count,
-            example: (&bucket.example).into(),
-            example_findings: bucket.example_findings,
-            example_signature: bucket.example_signature.clone(),
-            origin: bucket.origin.clone(),
-        };
+    pub fn to_json(&self, tool: &[String]) -> Outcome<Vec<u8>> {
+        let buckets = self.buckets.by_finding.clone().into_iter();
         let saved = Saved {
             version: VERSION,
             tool: tool.to_vec(),
@@ -159,13 +152,13 @@ impl State {
             barren_seeds: self.barren_seeds.clone(),
             inputs: self.buckets.inputs,
             accepted: self.buckets.accepted,
-            kept: self
-                .kept
-                .iter()
-                .map(|(number, input)| (*number, input.into()))
+            parsed: self.buckets.parsed,
+            refusals: self.refusals.clone(),
+            kept: self.kept.clone(),
+            buckets: buckets
+                .map(|(finding, bucket)| SavedBucket { finding, bucket })
                 .collect(),
-            buckets: self.buckets.by_finding.iter().map(saved_bucket).collect(),
         };
-        write_json(&out.join(FILE), &saved)
+        json(&saved)
     }
 }

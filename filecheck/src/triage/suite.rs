@@ -1,56 +1,69 @@
 //! Which diagnostics a test suite already expects.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::corpus;
 use super::template::{HOLE, template, words};
-use super::tool::Outcome;
-use crate::expect::{Annotation, Diagnostic};
+use crate::expect::{self, Annotation, Chunk, Diagnostic, Severity};
 
-/// The annotations of a suite, each with the template of its text.
-pub(super) struct Suite(Vec<(Annotation, String)>);
+pub(super) struct Suite {
+    /// Its distinct annotations, each with the template of its text.
+    annotations: Vec<(Annotation, String)>,
+    /// Whether most of them are in MLIR's spelling, `{{...}}`.
+    pub uses_braces: bool,
+}
 
 impl Suite {
-    pub fn read(folders: &[PathBuf], skipped: &Path) -> Outcome<Self> {
-        let (mut annotations, mut seen) = (Vec::new(), BTreeSet::new());
-        for folder in folders {
-            for annotation in corpus::annotations(folder, skipped)? {
-                if seen.insert((
-                    annotation.severity,
-                    annotation.code.clone(),
-                    annotation.text().to_owned(),
-                )) {
-                    let template = template(annotation.text());
-                    annotations.push((annotation, template));
-                }
-            }
+    pub fn read(files: &[PathBuf]) -> Self {
+        let mut annotations = Vec::new();
+        for test in files
+            .iter()
+            .filter_map(|path| corpus::read(path, None).ok())
+        {
+            annotations.extend(expect::annotations(&Chunk::whole(&corpus::decode(&test.text))).0);
         }
-        Ok(Self(annotations))
+        let in_braces = annotations
+            .iter()
+            .filter(|it| it.spelling.delimiters().0 == "{{");
+        let uses_braces = in_braces.count() * 2 > annotations.len();
+        let mut seen = BTreeSet::new();
+        annotations.retain(|it| seen.insert((it.severity, it.code.clone(), it.text().to_owned())));
+        let with_template = |annotation: Annotation| {
+            let template = template(annotation.text());
+            (annotation, template)
+        };
+        Self {
+            annotations: annotations.into_iter().map(with_template).collect(),
+            uses_braces,
+        }
     }
 
-    /// Whether some test expects this diagnostic, perhaps with other names and numbers in it.
-    pub fn expects(&self, diagnostic: &Diagnostic, signature: &str) -> bool {
-        let own_template = template(&diagnostic.message);
-        let wording: Vec<&str> = words(if diagnostic.code.is_some() {
-            &own_template
-        } else {
-            signature
-        })
-        .collect();
+    /// Whether some test expects the diagnostic that has this signature, perhaps with other names
+    /// and numbers in it. `message` may be the signature again, if no more is known.
+    pub fn expects(&self, signature: &str, message: &str) -> bool {
+        let read = |severity: Severity| Some((severity, signature.strip_prefix(severity.name())?));
+        let Some((severity, rest)) = Severity::ALL.into_iter().find_map(read) else {
+            return false;
+        };
+        let code = rest.strip_prefix('[').and_then(|it| it.strip_suffix(']'));
+        let diagnostic = Diagnostic::new(severity, None, message);
+        let own_template = template(message);
+        let wording: Vec<&str> = words(if code.is_some() { &own_template } else { rest }).collect();
         let mut candidates = self
-            .0
+            .annotations
             .iter()
-            .filter(|(annotation, _)| annotation.severity == diagnostic.severity);
-        candidates.any(
-            |(annotation, template)| match (&annotation.code, &diagnostic.code) {
-                (Some(expected), Some(code)) => expected == code,
-                _ => {
-                    annotation.accepts_text(diagnostic)
-                        || is_part_of(&words(template).collect::<Vec<_>>(), &wording)
-                }
-            },
-        )
+            .filter(|(it, _)| it.severity == severity);
+        candidates.any(|(annotation, template)| match (&annotation.code, code) {
+            (Some(expected), Some(code)) => expected == code,
+            _ => {
+                annotation.accepts_text(&diagnostic)
+                    || code.is_some_and(|code| {
+                        code.starts_with('-') && annotation.text().contains(code)
+                    })
+                    || is_part_of(&words(template).collect::<Vec<_>>(), &wording)
+            }
+        })
     }
 }
 

@@ -1,5 +1,9 @@
 //! Turns a message into its template, by blanking the names, numbers, types and paths in it.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 /// What stands for a blanked part.
 pub(super) const HOLE: char = '_';
 
@@ -11,9 +15,30 @@ const MAX_WORD: usize = 30;
 const BEFORE_FIXED_MARKS: [&str; 2] = ["expected", "missing"];
 const BEFORE_FIXED_CODE: [&str; 5] = ["called", "assertion", "Assertion", "on a", "on an"];
 
+/// The start of an op as MLIR prints it: `%0 = `, `%0:2 = ` or `"toy.end"(`.
+static PRINTED_OP: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?-u) (?:%[\w$.-]+(?::\d+)?(?:, %[\w$.-]+)* = |"[\w$.]+"\()"#)
+        .expect("the built-in pattern is valid")
+});
+
+/// A message without the op that it may go on to print, on its line or below.
+pub(super) fn own_words(message: &str) -> &str {
+    &message[..PRINTED_OP
+        .find(message)
+        .map_or(message.len(), |op| op.start())]
+}
+
+/// The words of a name such as `emitOpError` or `span_err`, in lower case.
+pub(super) fn subwords(name: &str) -> impl Iterator<Item = String> {
+    let is_joined = |a: &u8, b: &u8| !(a.is_ascii_lowercase() && b.is_ascii_uppercase());
+    let parts = name.split(|it: char| !it.is_alphanumeric());
+    let words = parts.flat_map(move |part| part.as_bytes().chunk_by(is_joined));
+    words.map(|word| String::from_utf8_lossy(word).to_ascii_lowercase())
+}
+
 pub(super) fn template(message: &str) -> String {
     let mut out = String::new();
-    let mut rest = message.lines().next().unwrap_or_default().trim();
+    let mut rest = own_words(message).lines().next().unwrap_or_default().trim();
     while let Some(first) = rest.chars().next().filter(|_| out.len() < MAX_LENGTH) {
         let starts_word = !out.ends_with(|last: char| last.is_alphanumeric());
         let length = if let Some(length) = quotation(rest).filter(|_| starts_word) {
@@ -241,6 +266,11 @@ mod tests {
                 "no name  here; did you mean width?",
                 "no name _ here; did you mean _?",
             ),
+            (
+                "no end, has %0:2 = \"a.b\"(%x) <{fast}> : (i8) -> i1",
+                "no end, has",
+            ),
+            ("no end, has \"a.b\"() : () -> ()", "no end, has"),
             ("bad character '''\nsecond line", "bad character _"),
         ] {
             assert_eq!(template(message), expected);

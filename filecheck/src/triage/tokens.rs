@@ -1,6 +1,9 @@
-//! Cuts source text of any language into tokens, lines and bracketed groups.
+//! Cuts source text of any language into tokens and lines, and puts edits into it.
 
 use std::ops::Range;
+
+/// Some bytes of a text.
+pub(super) type Span = Range<usize>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Class {
@@ -15,7 +18,7 @@ pub(super) enum Class {
 #[derive(Clone, Debug)]
 pub(super) struct Token {
     pub class: Class,
-    pub range: Range<usize>,
+    pub range: Span,
 }
 
 pub(super) const BRACKETS: [[u8; 2]; 4] = [*b"()", *b"[]", *b"{}", *b"<>"];
@@ -67,7 +70,7 @@ pub(super) fn tokens(text: &[u8]) -> Vec<Token> {
 }
 
 /// Each line with its newline.
-pub(super) fn lines(text: &[u8]) -> Vec<Range<usize>> {
+pub(super) fn lines(text: &[u8]) -> Vec<Span> {
     let lines = text.split_inclusive(|&byte| byte == b'\n');
     lines
         .scan(0, |start, line| {
@@ -76,26 +79,23 @@ pub(super) fn lines(text: &[u8]) -> Vec<Range<usize>> {
         .collect()
 }
 
-/// Each balanced group with its brackets, outer ones first. A `<` with no `>` is passed over.
-pub(super) fn groups(text: &[u8], tokens: &[Token]) -> Vec<Range<usize>> {
-    let (mut groups, mut open): (Vec<Range<usize>>, Vec<usize>) = (Vec::new(), Vec::new());
-    for token in tokens.iter().filter(|token| token.range.len() == 1) {
-        let at = token.range.start;
-        if BRACKETS.iter().any(|pair| pair[0] == text[at]) {
-            open.push(at);
-        } else if let Some(&[opener, closer]) = BRACKETS.iter().find(|pair| pair[1] == text[at]) {
-            while closer != b'>' && open.pop_if(|start| text[*start] == b'<').is_some() {}
-            groups.extend(
-                open.pop_if(|start| text[*start] == opener)
-                    .map(|start| start..at + 1),
-            );
-        }
+/// Spans of a text, each with what takes its place.
+pub(super) type Edit = Vec<(Span, Vec<u8>)>;
+
+/// Gives `None` if two of the spans overlap.
+pub(super) fn apply(text: &[u8], mut edit: Edit) -> Option<Vec<u8>> {
+    edit.sort_by_key(|(span, _)| (span.start, span.end));
+    let mut edited = Vec::with_capacity(text.len());
+    let mut at = 0;
+    for (span, replacement) in edit {
+        edited.extend_from_slice(text.get(at..span.start)?);
+        edited.extend_from_slice(&replacement);
+        at = span.end;
     }
-    groups.sort_by_key(|group| group.start);
-    groups
+    edited.extend_from_slice(text.get(at..)?);
+    Some(edited)
 }
 
-/// `text` with `range` replaced.
-pub(super) fn splice(text: &[u8], range: Range<usize>, replacement: &[u8]) -> Vec<u8> {
-    [&text[..range.start], replacement, &text[range.end..]].concat()
+pub(super) fn covers(outer: &Span, inner: &Span) -> bool {
+    outer.start <= inner.start && inner.end <= outer.end
 }

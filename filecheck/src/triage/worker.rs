@@ -208,11 +208,11 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn start(tool: &Tool, folder: &Path) -> Outcome<Self> {
+    pub fn start(tool: &Tool, memory: Option<u64>, folder: &Path) -> Outcome<Self> {
         let error_log = folder.join("stderr");
         let errors = File::create(&error_log).map_err(cannot("write", &error_log))?;
-        let worker =
-            Self::spawn(tool, errors, error_log).map_err(|error| tool.cannot_start(error))?;
+        let worker = Self::spawn(tool, memory, errors, error_log)
+            .map_err(|error| tool.cannot_start(error))?;
         if worker
             .answers
             .recv_timeout(STARTUP_TIME)
@@ -224,19 +224,25 @@ impl Worker {
         Err(format!(
             "`{}` does not answer as a worker: --in-process needs a program built on `triage::serve`",
             tool.words[0]
-        ))
+        )
+        .into())
     }
 
-    fn spawn(tool: &Tool, errors: File, error_log: PathBuf) -> io::Result<Self> {
-        let ((request_reader, requests), (answer_reader, answer_writer)) =
-            (io::pipe()?, io::pipe()?);
+    fn spawn(
+        tool: &Tool,
+        memory: Option<u64>,
+        errors: File,
+        error_log: PathBuf,
+    ) -> io::Result<Self> {
+        let (request_reader, requests) = io::pipe()?;
+        let (answer_reader, answer_writer) = io::pipe()?;
         let mut command = tool.command(Path::new("-"));
         command
             .env(VARIABLE, "1")
             .stdin(request_reader)
             .stdout(answer_writer)
             .stderr(errors);
-        Restrictions::memory(tool.memory).impose_on(&mut command);
+        Restrictions::memory(memory).impose_on(&mut command);
         let groups = Groups::new();
         let process = groups.spawn(command)?;
         let (sender, answers) = mpsc::channel();

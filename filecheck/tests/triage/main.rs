@@ -1,5 +1,11 @@
 //! sylvite-triage on a tool with planted faults.
 
+mod batches;
+mod coverage;
+mod files;
+mod reduction;
+mod released;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -215,19 +221,6 @@ fn assert_tests_pass(tests: &Path) {
 }
 
 #[test]
-fn a_hang_is_ended_and_reduced() {
-    let folder = Folder::new();
-    folder.write("in/hang.w", "a;\nspin\n");
-    folder.run("sort in --out out --timeout 1", 0);
-    let bucket = &folder.buckets("out")[0];
-    assert_eq!(bucket["kind"], "timeout");
-    assert_eq!(
-        folder.read(&format!("out/{}", text(bucket, "reduced"))),
-        "spin\n"
-    );
-}
-
-#[test]
 fn fuzz_finds_faults_that_no_seed_has() {
     let folder = Folder::new();
     let seeds = "// RUN: tool segv\nlet 7;\nkeep use;\n// -----\n// expected-error @below <<undefined name y here>>\nuse y\n// -----\ncall(1, 2);\n";
@@ -332,21 +325,6 @@ fn a_baseline_lets_only_new_problems_fail() {
 }
 
 #[test]
-fn reduce_keeps_the_signature() {
-    let folder = Folder::new();
-    folder.write("big.w", program(200, "assert segv").replace('\n', "\r\n"));
-    folder.run("reduce big.w -o small.w", 0);
-    assert_eq!(folder.read("small.w"), "assert\n");
-    folder.write("fine.w", "fine\n");
-    assert!(
-        folder
-            .run("reduce fine.w -o small.w", 1)
-            .contains("nothing to reduce")
-    );
-    assert_eq!(folder.read("small.w"), "assert\n");
-}
-
-#[test]
 fn the_page_keeps_text_as_text() {
     let folder = Folder::new();
     folder.write("in/id:000,src:1.2,op:havoc", "use <script>&\n");
@@ -426,15 +404,6 @@ fn help_completions_and_a_closed_pipe() {
 }
 
 #[test]
-fn a_suite_in_the_output_folder_keeps_its_configuration() {
-    let (folder, own) = (Folder::new(), "name = \"mine\"\nsuffixes = [\".c\"]\n");
-    folder.write("in/a.w", program(1, "use x"));
-    folder.write("tests/lit.toml", own);
-    folder.run("sort in --out .", 0);
-    assert_eq!(folder.read("tests/lit.toml"), own);
-}
-
-#[test]
 fn buckets_that_may_hide_problems_are_warned_of() {
     let folder = Folder::new();
     folder.write("in/a.w", program(1, "segv x"));
@@ -494,15 +463,4 @@ fn a_ready_test_finds_the_folders_that_the_command_names() {
         0,
     );
     assert_tests_pass(&folder.path("out/tests"));
-}
-
-#[test]
-fn reducing_a_bad_message_adds_no_other_error() {
-    let folder = Folder::new();
-    folder.write("a.w", "template\nend\n");
-    let script = format!(
-        "grep -q end \"$0\" || echo \"$0:1:2: error: no end\" >&2; exec sh '{PLANTED}' \"$0\""
-    );
-    folder.run_with("reduce a.w -o b.w", &["sh", "-c", &script, "{}"], 0);
-    assert!(folder.read("b.w").contains("end"));
 }

@@ -1,7 +1,6 @@
 //! Compares `sylvite opt` with `mlir-opt`: on the test suite, on what we print, and on mutants.
 
 mod cases;
-mod mutate;
 mod tool;
 
 use std::collections::BTreeMap;
@@ -9,6 +8,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use anyhow::{Result, ensure};
+use sylvite_filecheck::triage;
 
 use self::cases::Case;
 use self::tool::{Outcome, Tool};
@@ -47,7 +47,7 @@ fn run(options: &Options) -> Result<()> {
     let (current, mut differences) = tools.compare_tests(&cases)?;
     let mut seeds: Vec<_> = current
         .iter()
-        .flat_map(|case| mutate::seeds(&case.text))
+        .flat_map(|case| triage::seeds(&case.text))
         .collect();
     let generic = tools
         .current
@@ -65,7 +65,7 @@ fn run(options: &Options) -> Result<()> {
             .map(|case| (case.name.clone(), case.text.as_str()))
             .collect::<Vec<_>>(),
     )?;
-    differences += tools.compare_mutants(&mutate::mutants(
+    differences += tools.compare_mutants(&triage::mutants(
         &seeds,
         options.cases.unwrap_or(MUTANTS),
         options.seed,

@@ -1,0 +1,8 @@
+call(assert);
+// -----
+mute
+// -----
+template 1
+// -----
+use x
+let 5;
