@@ -5,17 +5,29 @@ use std::collections::BTreeSet;
 use sylvite_verifier::diag::{Diagnostic, Format, Sink, Sources, render};
 use sylvite_verifier::dialects::{DIALECTS, catalogue};
 use sylvite_verifier::ir::{self, MOST_NESTING, ParseOptions, Style};
+use sylvite_verifier::version::Version;
+
+/// The version that the first line of an example names.
+fn version_of(text: &str) -> Version {
+    let first = text.lines().next().unwrap_or_default();
+    let is_named = |it: &Version| first.ends_with(&format!("--mlir-version {}", it.number()));
+    Version::RELEASES
+        .into_iter()
+        .find(is_named)
+        .unwrap_or_default()
+}
 
 /// What is printed, if the text is valid, and the diagnostics.
 fn opt(text: &str, style: Style) -> (Option<String>, Vec<Diagnostic>) {
+    opt_in(version_of(text), text, style)
+}
+
+fn opt_in(version: Version, text: &str, style: Style) -> (Option<String>, Vec<Diagnostic>) {
+    let mut options = ParseOptions::default();
+    options.version = version;
     let (mut sources, mut sink) = (Sources::new(), Sink::new());
     let file = sources.add("test.mlir", text);
-    let module = ir::read(
-        &sources,
-        sources.span(file),
-        &ParseOptions::default(),
-        &mut sink,
-    );
+    let module = ir::read(&sources, sources.span(file), &options, &mut sink);
     let diagnostics = sink.into_diagnostics();
     assert_eq!(
         render(&diagnostics, &sources, Format::Human).is_empty(),
@@ -43,7 +55,8 @@ fn codes_are_unique() {
 #[test]
 fn each_wrong_example_raises_its_code_and_each_right_one_passes() {
     let mut failures = Vec::new();
-    for entry in catalogue() {
+    // The compiler's tests have those that are run.
+    for entry in catalogue().filter(|entry| !entry.wrong.starts_with("// sylvite run")) {
         let (raised, passed) = (opt(entry.wrong, Style::Custom).1, codes(entry.right));
         let is_alone = raised.iter().filter(|one| !one.follows_another()).count() == 1;
         if !raised.iter().any(|one| one.code == entry.code) || !is_alone || !passed.is_empty() {
@@ -64,7 +77,10 @@ fn both_printed_forms_read_back_as_the_same_module() {
         let generic = opt(entry.right, Style::Generic).0;
         for style in [Style::Custom, Style::Generic] {
             let printed = opt(entry.right, style).0.unwrap_or_default();
-            changed.extend((opt(&printed, Style::Generic).0 != generic).then_some(entry.code));
+            changed.extend(
+                (opt_in(version_of(entry.right), &printed, Style::Generic).0 != generic)
+                    .then_some(entry.code),
+            );
         }
     }
     assert_eq!(changed, [""; 0]);

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use sylvite_verifier::diag::{Diagnostic, Format, Reported, Sink, Sources, Span, render};
+use sylvite_verifier::dialects::omp;
 use sylvite_verifier::ir::{self, ParseOptions};
 
 use crate::backend::Prepared;
@@ -161,6 +162,7 @@ impl<'a> Console<'a> {
         target: &Target,
     ) -> Result<Prepared, Reported> {
         let module = ir::read(&self.sources, whole, options, &mut self.sink).ok_or(Reported)?;
+        omp::check_nesting(&module).map_err(|error| self.sink.report(*error))?;
         Prepared::program(module, target).map_err(|error| self.sink.report(*error))
     }
 
@@ -273,12 +275,6 @@ impl<'a> Console<'a> {
                 reason: error.to_string(),
             })
         })
-    }
-
-    /// Writes the one output of a command, to the path of `-o`.
-    pub(super) fn write_output(&mut self, path: Option<&Path>, bytes: &[u8]) -> Outcome {
-        let destination = self.destination("-o", path)?;
-        Ok(self.write(destination.as_ref(), |file| file.write_all(bytes))?)
     }
 
     pub(super) fn finish(mut self, outcome: Outcome) -> u8 {

@@ -91,7 +91,10 @@ impl Places for Vec<Span> {
 ///
 /// Each text is a format string over the fields. The clauses come in this order; `label`, `note`
 /// and `help` may repeat, and `class`, `also`, `fix` and the text of `at` may be left out.
-/// After `also`, each `in SINCE_22 "..."` words the message for some [versions](crate::version).
+///
+/// Where MLIR has reworded a message since 15, `also` gives the later words after the earlier, or
+/// `formerly` the earlier after the later. The default version shows the first and matches both.
+/// Then each `in SINCE_22 "..."` words the message for some [versions](crate::version).
 ///
 /// ```
 /// use sylvite_verifier::diag::{Class, Diagnostic, Span};
@@ -130,6 +133,7 @@ macro_rules! diagnostics {
         $(class $class:ident)?
         message $message:literal
         $(also $alternative:literal)?
+            $(formerly $former:literal)?
         $(in $versions:ident $wording:literal)*
         at $primary:ident $($primary_text:literal)?
         $(label $label:ident $label_text:literal)*
@@ -164,6 +168,7 @@ macro_rules! diagnostics {
                     $(.with_fix($fix, $replacement.clone().into()))?;
                     diagnostic.class = $crate::diagnostics!(@optional $($crate::diag::Class::$class)?);
                     diagnostic.alternative = $crate::diagnostics!(@optional $(format!($alternative))?);
+                    $(diagnostic = diagnostic.with_former_wording(format!($former));)?
                     diagnostic
                 }
             }
@@ -175,7 +180,7 @@ macro_rules! diagnostics {
             name: stringify!($name),
             message: $message,
             alternative: $crate::diagnostics!(@optional $($alternative)?),
-            wordings: &[$(($crate::version::$versions, $wording)),*],
+            wordings: &[$(($crate::version::UNTIL_15, $former),)? $(($crate::version::$versions, $wording)),*],
             documentation: concat!($($documentation, "\n"),+),
             wrong: $wrong,
             right: $right,

@@ -13,7 +13,7 @@ pub use render::{Format, render};
 pub use sources::{FileId, Location, Sources, Span};
 pub use suggest::{closest, did_you_mean};
 
-use crate::version::{Version, Versions};
+use crate::version::{ALWAYS, UNTIL_15, Version, Versions};
 
 /// How bad a problem is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -156,6 +156,14 @@ impl Diagnostic {
     pub fn with_wording(mut self, versions: Versions, message: String) -> Self {
         self.wordings.push((versions, abridged(message)));
         self
+    }
+
+    #[doc(hidden)]
+    pub fn with_former_wording(mut self, former: String) -> Self {
+        self.alternative = Some(former.clone());
+        let current = self.message.clone();
+        self.with_wording(UNTIL_15, former)
+            .with_wording(ALWAYS, current)
     }
 
     /// Chooses its message. Only the default version keeps a second one.

@@ -4,7 +4,7 @@ use crate::diag::Span;
 use crate::ir::constraints::*;
 use crate::ir::{
     Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Dialect, Directive, Op, Parsed, Parser,
-    Printer, Type, Use, Value, require, rules,
+    Printer, SINCE_22, Type, Use, Value, require, rules,
 };
 
 /// The dialect.
@@ -23,11 +23,6 @@ const INTEGER_ELEMENTS: AttrConstraint = attributes(
     "integer elements attribute",
     |attr| matches!(attr.kind(), AttrKind::DenseElements(ty, _) if ty.element().is_integer()),
     AttrSyntax::Plain,
-);
-const I32_ARRAY: AttrConstraint = attributes(
-    "i32 dense array attribute",
-    |attr| is_dense_array_of(attr, Type::I32),
-    AttrSyntax::DenseArray(Type::I32),
 );
 
 crate::ops! {
@@ -52,11 +47,12 @@ crate::ops! {
     /// Goes to one of two blocks.
     CondBranch = "cf.cond_br" {
         operands { condition: One(I1), trueDestOperands: Variadic(ANY), falseDestOperands: Variadic(ANY) }
+        properties { branch_weights: Optional(I32_ARRAY) in SINCE_22 }
         successors { trueDest: One, falseDest: One }
         traits [AttrSizedOperands, Terminator]
-        format ("$condition `,` $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` \
+        format ("$condition (`weights` `(` $branch_weights^ `)`)? `,` $trueDest (`(` $trueDestOperands^ `:` type($trueDestOperands) `)`)? `,` \
                  $falseDest (`(` $falseDestOperands^ `:` type($falseDestOperands) `)`)? attr-dict")
-        rules [passes_arguments_both_ways]
+        rules [passes_arguments_both_ways, weighs_both_ways]
     }
 
     /// Goes to the block of the case that equals an integer, or else to the default block.
@@ -164,6 +160,18 @@ fn passes_arguments_both_ways(op: CondBranch) -> Check {
     rules::successor_operands(*op, 1, op.falseDestOperands())
 }
 
+fn weighs_both_ways(op: CondBranch) -> Check {
+    let weights = op.branch_weights().and_then(Attr::as_dense_array);
+    let Some(weights @ [_, ..]) = weights.filter(|_| op.is_in(SINCE_22)) else {
+        return Ok(());
+    };
+    let at = op.span();
+    let written = op.attribute_span("branch_weights");
+    let found = weights.len();
+    require(found == 2, || WeightCount { found, at, written })?;
+    require(weights != [0, 0], || ZeroWeights { at, written })
+}
+
 fn passes_arguments_to_each_case(op: Switch) -> Check {
     let (found, total, cases) = (
         op.caseOperands().len(),
@@ -219,6 +227,16 @@ macro_rules! switch {
     };
 }
 
+macro_rules! weighted {
+    ($weights:literal) => {
+        in_22!(concat!(
+            "func.func @f(%c: i1) {\n  cf.cond_br %c weights(",
+            $weights,
+            "), ^end, ^end\n^end:\n  return\n}"
+        ))
+    };
+}
+
 crate::diagnostics! {
     /// `case_operand_segments` says how many of the case operands go to each case's block.
     error D0301 CaseSegments { found: usize, total: i64, cases: usize, at: Span }
@@ -242,4 +260,22 @@ crate::diagnostics! {
         at at
         wrong (switch!("case_values = dense<[7, 8]> : vector<2xi32>, case_operand_segments = array<i32: 0>"))
         right (switch!("case_values = dense<7> : vector<1xi32>, case_operand_segments = array<i32: 0>"))
+
+    /// Weights say how often each way is taken, so there is one for each.
+    error D0304 WeightCount { found: usize, at: Span, written: Span }
+        message "expects number of branch weights to match number of successors: {found} vs 2"
+        at at
+        label written "this has {found}"
+        help "give the weight of the true way, and then that of the false way"
+        wrong (weighted!("[9]"))
+        right (weighted!("[9, 1]"))
+
+    /// Some way is always taken.
+    error D0305 ZeroWeights { at: Span, written: Span }
+        message "branch weights cannot all be zero"
+        at at
+        label written "given here"
+        help "leave `weights` out if nothing is known"
+        wrong (weighted!("[0, 0]"))
+        right (weighted!("[9, 0]"))
 }

@@ -1,8 +1,10 @@
-//! The part of the `gpu` dialect that kernels are lowered to, in the generic form.
+//! The part of the `gpu` dialect that kernels are lowered to, and that `vector` leans on.
 
+use super::vector::{DistributedSize, Typed, WARP, distributes_over_warp};
+use crate::diag::Span;
 use crate::enumeration;
 use crate::ir::constraints::*;
-use crate::ir::{AttrConstraint, AttrKind, AttrSyntax, EnumDef, EnumSyntax};
+use crate::ir::{AttrConstraint, AttrKind, AttrSyntax, Check, EnumDef, EnumSyntax, Op, require};
 
 /// An axis of a grid or of a block.
 pub static DIMENSION: EnumDef =
@@ -29,6 +31,8 @@ const BLOCK_SIZE: AttrConstraint = attributes(
 /// The dialect.
 pub static DIALECT: crate::ir::Dialect = crate::ir::Dialect {
     ops: &[OPS],
+    directives: &[WARP],
+    catalogue: &[CATALOGUE],
     enums: &[&DIMENSION, &ADDRESS_SPACE],
     unknown_ops: crate::ir::UnknownOps::Always,
     ..crate::ir::Dialect::named("gpu")
@@ -48,7 +52,7 @@ crate::ops! {
     Func = "gpu.func" {
         properties { function_type: One(FUNCTION_TYPE_ATTR), known_block_size: Optional(BLOCK_SIZE) }
         regions { body: AtLeastOne }
-        traits [HasParent(&["gpu.module"]), AllocationScope, Symbol, IsolatedFromAbove]
+        traits [HasParent(&["gpu.module"]), AllocationScope, AffineScope, Symbol, IsolatedFromAbove]
     }
 
     /// Ends a kernel.
@@ -60,17 +64,17 @@ crate::ops! {
     /// The block's position in the grid.
     BlockId = "gpu.block_id" {
         results { id: One(INDEX) }
-        properties { dimension: One(AXIS) }
+        properties { dimension: One(AXIS), upper_bound: Optional(INDEX_ATTR) in SINCE_20 }
         traits [Pure]
-        format ("$dimension attr-dict")
+        format ("$dimension (`upper_bound` $upper_bound^)? attr-dict")
     }
 
     /// The thread's position in its block.
     ThreadId = "gpu.thread_id" {
         results { id: One(INDEX) }
-        properties { dimension: One(AXIS) }
+        properties { dimension: One(AXIS), upper_bound: Optional(INDEX_ATTR) in SINCE_20 }
         traits [Pure]
-        format ("$dimension attr-dict")
+        format ("$dimension (`upper_bound` $upper_bound^)? attr-dict")
     }
 
     /// Waits for every thread of the block, and makes their writes visible.
@@ -92,4 +96,74 @@ crate::ops! {
         properties { kernel: One(KERNEL_NAME) }
         traits [AttrSizedOperands]
     }
+
+    /// The thread's position in its warp.
+    LaneId = "gpu.lane_id" {
+        results { id: One(INDEX) }
+        properties { upper_bound: Optional(INDEX_ATTR) in SINCE_20 }
+        traits [Pure]
+        format ("(`upper_bound` $upper_bound^)? attr-dict")
+    }
+
+    /// Runs its region on lane 0 of a warp, on whole vectors of which each lane holds a share.
+    WarpExecuteOnLane0 = "gpu.warp_execute_on_lane_0" in SINCE_20 {
+        operands { laneid: One(INDEX), args: Variadic(ANY) }
+        results { outputs: Variadic(ANY) }
+        properties { warp_size: One(I64_ATTR) }
+        regions { warpRegion: ExactlyOne }
+        traits [ImplicitTerminator(Yield::DEF)]
+        format ("custom<Warp>()")
+        rules [|op: Op| distributes_over_warp(op, splits_among_the_lanes)]
+    }
+
+    /// Ends a region with its values.
+    Yield = "gpu.yield" {
+        operands { values: Variadic(ANY) }
+        traits [Pure, Terminator]
+        format ("attr-dict ($values^ `:` type($values))?")
+    }
+}
+
+fn splits_among_the_lanes(at: Span, whole: Typed, share: Typed, lanes: i64) -> Check {
+    for (dimension, (&size, &part)) in whole.shape().iter().zip(share.shape()).enumerate() {
+        require(size % part == 0, || UnevenShare {
+            at,
+            whole,
+            share,
+            dimension,
+            size,
+            part,
+        })?;
+    }
+    let [size, part] = [whole, share].map(|ty| ty.element_count().unwrap_or_default());
+    require(size / part == lanes, || DistributedSize {
+        at,
+        whole,
+        share,
+        size,
+        part,
+        lanes,
+    })
+}
+
+macro_rules! warp {
+    ($share:literal) => {
+        concat!(
+            "func.func @f(%id: index, %v: vector<8xf32>) {\n  %r = gpu.warp_execute_on_lane_0(%id)[4] -> (",
+            $share,
+            ") {\n    gpu.yield %v : vector<8xf32>\n  }\n  return\n}"
+        )
+    };
+}
+
+crate::diagnostics! {
+    /// The lanes of a warp get equal shares of each dimension, with nothing left over.
+    error D0801 UnevenShare { at: Span, whole: Typed, share: Typed, dimension: usize, size: i64, part: i64 }
+        message "op expected expanded vector dimension #{dimension} ({size}) to be a multipler of the distributed vector dimension ({part})"
+        at at
+        label whole "the whole is `{whole}`"
+        label share "a lane's share is `{share}`"
+        help "{part} does not divide {size}"
+        wrong (warp!("vector<3xf32>"))
+        right (warp!("vector<2xf32>"))
 }

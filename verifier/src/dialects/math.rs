@@ -7,6 +7,8 @@ use crate::ir::constraints::*;
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
+    former_names: &[("math.abs", AbsF::DEF)],
+    result_name: Some(|op, at| op.is(SinCos::DEF).then(|| op.def().results[at].name.into())),
     ..Dialect::named("math")
 };
 
@@ -22,15 +24,15 @@ crate::op_families! {
     /// Rounds, with ties away from zero.
     Round = "math.round",
     /// Rounds, with ties to even.
-    RoundEven = "math.roundeven",
+    RoundEven = "math.roundeven" in SINCE_20,
     /// Rounds towards zero.
-    Trunc = "math.trunc",
+    Trunc = "math.trunc" in SINCE_20,
     /// The square root.
     Sqrt = "math.sqrt",
     /// One over the square root.
     Rsqrt = "math.rsqrt",
     /// The cube root.
-    Cbrt = "math.cbrt",
+    Cbrt = "math.cbrt" in SINCE_20,
     /// e to this power.
     Exp = "math.exp",
     /// 2 to this power.
@@ -52,28 +54,30 @@ crate::op_families! {
     /// The tangent.
     Tan = "math.tan",
     /// The inverse sine.
-    Asin = "math.asin",
+    Asin = "math.asin" in SINCE_20,
     /// The inverse cosine.
-    Acos = "math.acos",
+    Acos = "math.acos" in SINCE_20,
     /// The inverse tangent.
     Atan = "math.atan",
     /// The hyperbolic sine.
-    Sinh = "math.sinh",
+    Sinh = "math.sinh" in SINCE_20,
     /// The hyperbolic cosine.
-    Cosh = "math.cosh",
+    Cosh = "math.cosh" in SINCE_20,
     /// The hyperbolic tangent.
     Tanh = "math.tanh",
     /// The inverse hyperbolic sine.
-    Asinh = "math.asinh",
+    Asinh = "math.asinh" in SINCE_20,
     /// The inverse hyperbolic cosine.
-    Acosh = "math.acosh",
+    Acosh = "math.acosh" in SINCE_20,
     /// The inverse hyperbolic tangent.
-    Atanh = "math.atanh",
+    Atanh = "math.atanh" in SINCE_20,
+    /// One minus the error function.
+    Erfc = "math.erfc" in SINCE_22,
     /// The error function.
     Erf = "math.erf" {
         operands { operand: One(FLOAT_LIKE) }
         results { result: One(FLOAT_LIKE) }
-        properties { fastmath: Optional(FAST_MATH_FLAGS) }
+        properties { fastmath: Optional(FAST_MATH_FLAGS) in SINCE_20 }
         traits [Pure, SameOperandsAndResultType, Elementwise, InferredResults]
         format (FLOAT_UNARY)
     }
@@ -86,13 +90,13 @@ crate::op_families! {
     CopySign = "math.copysign" {
         operands { lhs: One(FLOAT_LIKE), rhs: One(FLOAT_LIKE) }
         results { result: One(FLOAT_LIKE) }
-        properties { fastmath: Optional(FAST_MATH_FLAGS) }
+        properties { fastmath: Optional(FAST_MATH_FLAGS) in SINCE_20 }
         traits [Pure, SameOperandsAndResultType, Elementwise, InferredResults]
         format (FLOAT_BINARY)
     }
 
     /// The magnitude of a signed integer.
-    AbsI = "math.absi",
+    AbsI = "math.absi" in SINCE_20,
     /// Counts the set bits.
     CountOnes = "math.ctpop",
     /// Counts the zeros above the highest set bit.
@@ -109,13 +113,13 @@ crate::op_families! {
     Fma = "math.fma" {
         operands { a: One(FLOAT_LIKE), b: One(FLOAT_LIKE), c: One(FLOAT_LIKE) }
         results { result: One(FLOAT_LIKE) }
-        properties { fastmath: Optional(FAST_MATH_FLAGS) }
+        properties { fastmath: Optional(FAST_MATH_FLAGS) in SINCE_20 }
         traits [Pure, SameOperandsAndResultType, Elementwise, InferredResults]
         format ("$a `,` $b `,` $c (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")
     }
 
     /// An integer to an integer power.
-    IPowI = "math.ipowi" {
+    IPowI = "math.ipowi" in SINCE_20 {
         operands { lhs: One(INTEGER_LIKE), rhs: One(INTEGER_LIKE) }
         results { result: One(INTEGER_LIKE) }
         traits [Pure, SameOperandsAndResultType, Elementwise, InferredResults]
@@ -123,12 +127,50 @@ crate::op_families! {
     }
 
     /// A float to an integer power.
-    FPowI = "math.fpowi" {
+    FPowI = "math.fpowi" in SINCE_20 {
         operands { lhs: One(FLOAT_LIKE), rhs: One(INTEGER_LIKE) }
         results { result: One(FLOAT_LIKE) }
-        properties { fastmath: Optional(FAST_MATH_FLAGS) }
+        properties { fastmath: Optional(FAST_MATH_FLAGS) in SINCE_20 }
         traits [Pure, SameOperandsAndResultShape, Elementwise, InferredResults]
         format ("$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs) `,` type($rhs)")
         relations { result = same(lhs) "all of {lhs, result} have same type" }
+    }
+
+    /// The nearest value from `min` to `max`.
+    ClampF = "math.clampf" in SINCE_22 {
+        operands { value: One(FLOAT_LIKE), min: One(FLOAT_LIKE), max: One(FLOAT_LIKE) }
+        results { result: One(FLOAT_LIKE) }
+        properties { fastmath: Optional(FAST_MATH_FLAGS) }
+        traits [Pure, SameOperandsAndResultType, Elementwise, InferredResults]
+        format ("$value `to` ` ` `[` $min `,` $max `]` (`fastmath` `` $fastmath^)? attr-dict `:` type($result)")
+    }
+
+    /// The sine and the cosine.
+    SinCos = "math.sincos" in SINCE_22 {
+        operands { operand: One(FLOAT_LIKE) }
+        results { sin: One(FLOAT_LIKE), cos: One(FLOAT_LIKE) }
+        properties { fastmath: Optional(FAST_MATH_FLAGS) }
+        traits [Pure, SameOperandsAndResultShape, Elementwise]
+        format ("$operand (`fastmath` `` $fastmath^)? attr-dict `:` type($operand)")
+        relations {
+            sin = same(operand) "all of {operand, sin, cos} have same type",
+            cos = same(operand) "all of {operand, sin, cos} have same type",
+        }
+    }
+
+    /// Whether it is neither infinite nor NaN.
+    IsFinite = "math.isfinite" in SINCE_22,
+    /// Whether it is infinite.
+    IsInf = "math.isinf" in SINCE_22,
+    /// Whether it is NaN.
+    IsNaN = "math.isnan" in SINCE_22,
+    /// Whether it is finite, and neither zero nor subnormal.
+    IsNormal = "math.isnormal" in SINCE_22 {
+        operands { operand: One(FLOAT_LIKE) }
+        results { result: One(BOOL_LIKE) }
+        properties { fastmath: Optional(FAST_MATH_FLAGS) }
+        traits [Pure, Elementwise]
+        format ("$operand attr-dict `:` type($operand)")
+        relations { result = mask_of(operand) "result type has i1 element type and same shape as operands" }
     }
 }

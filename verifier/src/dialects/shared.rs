@@ -2,8 +2,8 @@
 
 use crate::diag::Span;
 use crate::ir::{
-    Argument, Attr, Check, DYNAMIC, Directive, Op, Parsed, Parser, Printer, Type, Use, Value,
-    require,
+    Argument, Attr, Check, DYNAMIC, Directive, Op, Parsed, Parser, Printer, SINCE_22, Type, Use,
+    Value, require,
 };
 
 pub(crate) const INDEX_LIST: Directive = Directive {
@@ -92,6 +92,12 @@ pub(crate) fn check_index_list(
     );
     require(found == wanted, || IndexListValues {
         noun,
+        detail: match op.is_in(SINCE_22) && numbers.starts_with("static_") {
+            true => format!(
+                "the number of '{values}' to match the number of dynamic entries in '{numbers}' ({found} vs {wanted})"
+            ),
+            false => format!("{wanted} dynamic {noun} values"),
+        },
         wanted,
         found,
         at,
@@ -130,7 +136,7 @@ pub(crate) fn give_types(arguments: &mut [Argument], types: impl IntoIterator<It
 }
 
 /// Operands between brackets, which go to `field`. Gives how many there are.
-pub(super) fn parse_operand_list(
+pub(crate) fn parse_operand_list(
     parser: &mut Parser,
     [open, close]: [&str; 2],
     field: &str,
@@ -140,7 +146,7 @@ pub(super) fn parse_operand_list(
     Ok(operands.len())
 }
 
-pub(super) fn print_operand_list(
+pub(crate) fn print_operand_list(
     printer: &mut Printer,
     [open, close]: [&str; 2],
     values: &[Value],
@@ -175,8 +181,9 @@ crate::diagnostics! {
 
     /// In a list of offsets, sizes, strides or bounds, the most negative 64-bit number stands for the
     /// next operand of that list.
-    error I0505 IndexListValues { noun: &'static str, wanted: usize, found: usize, at: Span }
+    error I0505 IndexListValues { noun: &'static str, detail: String, wanted: usize, found: usize, at: Span }
         message "expected {wanted} dynamic {noun} values"
+        in SINCE_22 "expected {detail}"
         at at "it has {found}"
         wrong "scf.forall (%i) in (-9223372036854775808) {\n}"
         right "scf.forall (%i) in (8) {\n}"

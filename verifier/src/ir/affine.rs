@@ -208,6 +208,11 @@ impl AffineMap {
         }
     }
 
+    /// How many operands it takes.
+    pub fn inputs(&self) -> usize {
+        self.dimensions + self.symbols
+    }
+
     /// Whether it gives its dimensions as they are.
     pub fn is_identity(&self) -> bool {
         self.results == Self::minor_identity(self.dimensions, self.dimensions).results

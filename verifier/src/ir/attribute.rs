@@ -151,6 +151,11 @@ impl Attr {
         Self::new(AttrKind::Type(ty))
     }
 
+    /// `affine_map<map>`.
+    pub fn affine_map(map: AffineMap) -> Self {
+        Self::new(AttrKind::AffineMap(map))
+    }
+
     /// `[elements]`.
     pub fn array(elements: Vec<Self>) -> Self {
         Self::new(AttrKind::Array(elements))

@@ -1,6 +1,6 @@
 //! What a declaration asks of a type or of an attribute.
 
-use super::{Attr, AttrKind, EnumDef, Parametric, Type};
+use super::{Attr, AttrKind, EnumDef, Parametric, Type, TypeKind};
 use crate::version::{Version, Versions};
 
 /// The types that a field takes.
@@ -14,6 +14,8 @@ pub struct TypeConstraint {
     pub only: Option<Type>,
     /// The wider kind of type that the custom parser insists on, where MLIR's does.
     pub class: Option<fn(Type) -> bool>,
+    /// Whether any dialect's types can be of that class, so that it has no builtin name.
+    pub is_interface: bool,
     /// What some versions have in its place.
     pub exceptions: &'static [(Versions, TypeConstraint)],
 }
@@ -39,6 +41,35 @@ impl TypeConstraint {
 
     pub(super) fn as_in(self, version: Version) -> Self {
         exception(self.exceptions, version).unwrap_or(self)
+    }
+
+    /// The keyword of the one kind of builtin type in its class, if there is just one.
+    pub(super) fn builtin_class(&self) -> Option<&'static str> {
+        let element = Type::F32;
+        let tensor = |shape| TypeKind::Tensor {
+            shape,
+            element,
+            encoding: None,
+        };
+        let unranked = TypeKind::MemRef {
+            shape: None,
+            element,
+            layout: None,
+            space: None,
+        };
+        let samples = [
+            ("function", Type::function(&[], &[])),
+            ("integer", Type::I32),
+            ("memref", Type::memref(&[], element)),
+            ("tensor", Type::new(tensor(Some(Vec::new())))),
+            ("unranked_memref", Type::new(unranked)),
+            ("unranked_tensor", Type::new(tensor(None))),
+            ("vector", Type::vector(&[1], element)),
+        ];
+        let class = self.class.filter(|_| !self.is_interface)?;
+        let mut members = samples.into_iter().filter(|sample| class(sample.1));
+        let (name, _) = members.next()?;
+        members.next().is_none().then_some(name)
     }
 }
 

@@ -9,6 +9,7 @@ pub const fn types(summary: &'static str, accepts: fn(Type) -> bool) -> TypeCons
         accepts,
         only: None,
         class: None,
+        is_interface: false,
         exceptions: &[],
     }
 }
@@ -50,6 +51,11 @@ pub const FLOAT_LIKE: TypeConstraint = types("floating-point-like", |ty| lane(ty
 /// A vector of any rank.
 pub const VECTOR: TypeConstraint =
     types("vector of any type values", Type::is_vector).of_class(Type::is_vector);
+/// A function type.
+pub const FUNCTION: TypeConstraint = types("function type", is_function).of_class(is_function);
+/// A ranked tensor.
+pub const RANKED_TENSOR: TypeConstraint =
+    types("ranked tensor of any type values", is_ranked_tensor).of_class(is_ranked_tensor);
 /// A ranked memref.
 pub const MEMREF: TypeConstraint =
     types("memref of any type values", is_ranked_memref).of_class(is_ranked_memref);
@@ -59,6 +65,14 @@ pub const ANY_MEMREF: TypeConstraint = types(
     Type::is_memref,
 )
 .of_class(Type::is_memref);
+
+fn is_function(ty: Type) -> bool {
+    ty.signature().is_some()
+}
+
+pub(crate) fn is_ranked_tensor(ty: Type) -> bool {
+    ty.is_tensor() && ty.is_ranked()
+}
 
 pub(crate) fn is_ranked_memref(ty: Type) -> bool {
     ty.is_memref() && ty.is_ranked()
@@ -129,6 +143,33 @@ pub const I64_ATTR: AttrConstraint = attributes(
     "64-bit signless integer attribute",
     |attr| is_integer_of(attr, Type::I64),
     AttrSyntax::Number(Type::I64),
+);
+/// An `index`.
+pub const INDEX_ATTR: AttrConstraint = attributes(
+    "index attribute",
+    |attr| is_integer_of(attr, Type::INDEX),
+    AttrSyntax::Number(Type::INDEX),
+);
+/// An alignment in bytes.
+pub const POWER_OF_TWO: AttrConstraint = attributes(
+    "64-bit signless integer attribute whose value is positive and whose value is a power of two > 0",
+    |attr| {
+        let is_power = |bytes: i64| bytes > 0 && bytes.count_ones() == 1;
+        is_integer_of(attr, Type::I64) && attr.as_integer().is_some_and(is_power)
+    },
+    AttrSyntax::Number(Type::I64),
+);
+/// An affine map.
+pub const AFFINE_MAP: AttrConstraint = attributes(
+    "AffineMap attribute",
+    |attr| attr.as_affine_map().is_some(),
+    AttrSyntax::Plain,
+);
+/// `array<i32: ..>`.
+pub const I32_ARRAY: AttrConstraint = attributes(
+    "i32 dense array attribute",
+    |attr| is_dense_array_of(attr, Type::I32),
+    AttrSyntax::DenseArray(Type::I32),
 );
 /// A string.
 pub const STRING_ATTR: AttrConstraint =

@@ -129,7 +129,7 @@ macro_rules! ops {
             $(results { $($result:ident: $result_arity:ident($result_constraint:expr) $(in $result_versions:ident)?),* $(,)? })?
             $(properties { $($property:ident: $property_arity:ident($property_constraint:expr) $(in $property_versions:ident)?),* $(,)? })?
             $(clauses [$($clause:ident $(in $clause_versions:ident)?),* $(,)?])?
-            $(regions { $($region:ident: $blocks:ident),* $(,)? })?
+            $(regions { $($region:ident: $blocks:ident $(in $region_versions:ident)?),* $(,)? })?
             $(successors { $($successor:ident: $successor_arity:ident),* $(,)? })?
             $(traits [$($op_trait:ident $(($argument:expr))? $(in $trait_versions:ident)?),* $(,)?])?
             $(format ($format:expr) $(in $format_versions:ident)?)*
@@ -179,7 +179,7 @@ macro_rules! ops {
                         results: $crate::ops!(@fields $($($result: $result_arity($result_constraint) $(in $result_versions)?),*)?),
                         properties: $crate::ops!(@properties $($($property: $property_arity($property_constraint) $(in $property_versions)?),*)?),
                         clauses: &[$($((&$clause, $crate::ops!(@versions $($clause_versions)?))),*)?],
-                        regions: &[$($($crate::ir::RegionField { name: stringify!($region), blocks: $crate::ir::Blocks::$blocks }),*)?],
+                        regions: &[$($($crate::ir::RegionField { name: stringify!($region), blocks: $crate::ir::Blocks::$blocks, versions: $crate::ops!(@versions $($region_versions)?) }),*)?],
                         successors: &[$($((stringify!($successor), $crate::ir::Arity::$successor_arity)),*)?],
                         traits: TRAITS,
                         trait_bits: $crate::ir::Trait::bits(TRAITS),

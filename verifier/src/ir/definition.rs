@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use super::{AttrConstraint, Dialect, Op, OpCode, Schema, Trait, Type, TypeConstraint};
 use crate::diag::Diagnostic;
-use crate::version::{ALWAYS, Versions};
+use crate::version::{ALWAYS, Version, Versions};
 
 /// The property that counts the operands of each field.
 pub const OPERAND_SEGMENTS: &str = "operandSegmentSizes";
@@ -118,6 +118,16 @@ impl OpDef {
         }
     }
 
+    /// What `version` calls it.
+    #[inline]
+    pub fn name_in(&self, version: Version) -> &'static str {
+        if version != Version::Mlir15 {
+            return self.name;
+        }
+        let mut renamed = self.dialect.former_names.iter();
+        renamed.find(|it| it.1 == self).map_or(self.name, |it| it.0)
+    }
+
     /// Its fields, with those of its clauses.
     #[inline]
     pub fn schema(&self) -> &Schema {
@@ -180,6 +190,8 @@ pub struct RegionField {
     pub name: &'static str,
     /// How many blocks it has.
     pub blocks: Blocks,
+    /// Only an op's last regions may be missing from a version.
+    pub versions: Versions,
 }
 
 /// How many blocks a region has.

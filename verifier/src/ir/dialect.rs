@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Attr, Check, EnumDef, Op, OpDef, Parsed, Parser, Printer, builtin};
 use crate::diag::Entry;
-use crate::version::Version;
+use crate::version::{SINCE_20, UNTIL_15, Version, Versions};
 
 /// The name that the printer gives to one result of an op, in place of a number.
 pub type ResultName = fn(Op, usize) -> Option<Cow<'static, str>>;
@@ -21,12 +21,16 @@ pub struct Dialect {
     pub name: &'static str,
     /// The `OPS` of each [`ops!`](crate::ops) block.
     pub ops: &'static [&'static [&'static OpDef]],
+    /// What MLIR 15 calls those that have been renamed since.
+    pub former_names: &'static [(&'static str, &'static OpDef)],
     /// What its formats can name in `custom<..>`.
     pub directives: &'static [Directive],
     /// The enumerations that can be written as attributes of their own.
     pub enums: &'static [&'static EnumDef],
     /// Its types.
     pub types: &'static [&'static Parametric],
+    /// Those of its types that MLIR 22 lets a vector hold.
+    pub lane_types: &'static [&'static Parametric],
     /// Its other attributes.
     pub attributes: &'static [&'static Parametric],
     /// The `CATALOGUE` of each [`diagnostics!`](crate::diagnostics) block.
@@ -107,9 +111,11 @@ impl Dialect {
         Self {
             name,
             ops: &[],
+            former_names: &[],
             directives: &[],
             enums: &[],
             types: &[],
+            lane_types: &[],
             attributes: &[],
             catalogue: &[],
             upgrade: None,
@@ -134,15 +140,18 @@ impl Dialect {
 #[derive(Clone)]
 pub struct Registry {
     dialects: Vec<&'static Dialect>,
-    ops: FxHashMap<&'static str, &'static OpDef>,
+    /// Each name, with the versions that know the op by it.
+    ops: FxHashMap<&'static str, (&'static OpDef, Versions)>,
 }
 
 impl Registry {
     /// The `builtin` dialect and these.
     pub fn of(dialects: &[&'static Dialect]) -> Self {
+        let blocks = dialects.iter().flat_map(|dialect| dialect.ops);
+        let count = blocks.map(|ops| ops.len()).sum();
         let mut registry = Self {
             dialects: Vec::new(),
-            ops: FxHashMap::default(),
+            ops: FxHashMap::with_capacity_and_hasher(count, FxBuildHasher),
         };
         for dialect in [&builtin::DIALECT].iter().chain(dialects) {
             registry.add(dialect);
@@ -154,10 +163,14 @@ impl Registry {
     pub fn add(&mut self, dialect: &'static Dialect) {
         if self.dialect_of(dialect.name).is_some() {
             self.dialects.retain(|known| known.name != dialect.name);
-            self.ops.retain(|_, def| def.dialect.name != dialect.name);
+            self.ops.retain(|_, op| op.0.dialect.name != dialect.name);
         }
         self.dialects.push(dialect);
-        (self.ops).extend(dialect.all_ops().map(|def| (def.name, def)));
+        (self.ops).extend(dialect.all_ops().map(|def| (def.name, (def, def.versions))));
+        for &(former, def) in dialect.former_names {
+            self.ops.insert(former, (def, UNTIL_15));
+            self.ops.insert(def.name, (def, SINCE_20));
+        }
     }
 
     /// In the order in which they were added.
@@ -173,13 +186,25 @@ impl Registry {
 
     /// The op with this full name, in whatever version.
     pub fn op(&self, name: &str) -> Option<&'static OpDef> {
-        self.ops.get(name).copied()
+        self.ops.get(name).map(|op| op.0)
+    }
+
+    /// The op that `version` knows by this name.
+    #[inline]
+    pub(super) fn op_in(&self, name: &str, version: Version) -> Option<&'static OpDef> {
+        let &(def, versions) = self.ops.get(name)?;
+        versions.contains(version).then_some(def)
+    }
+
+    /// The last release that has an op of this name.
+    pub(super) fn newest_with(&self, name: &str) -> Option<Version> {
+        self.ops.get(name)?.1.newest()
     }
 
     /// The names of the ops that `version` has.
     pub(super) fn op_names(&self, version: Version) -> impl Iterator<Item = &'static str> {
         let ops = self.dialects.iter().flat_map(|dialect| dialect.all_ops());
         ops.filter(move |def| def.versions.contains(version))
-            .map(|def| def.name)
+            .map(move |def| def.name_in(version))
     }
 }

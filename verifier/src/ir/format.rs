@@ -156,6 +156,7 @@ impl Compiler<'_> {
                 let mut fields = schema.operands.iter().chain(self.def.results);
                 fields.nth(slot).map(|field| field.versions)
             }
+            &Element::Region(index) => Some(self.def.regions[index].versions),
             Element::Custom { arguments, .. } => {
                 return arguments.first().is_some_and(|it| self.is_absent(it));
             }

@@ -1,10 +1,12 @@
 //! Rules that ops of several dialects share.
 
-use super::verify::errors::declared::{IncompatibleCast, InferenceFailed, InferredTypes};
+use super::verify::errors::declared::{
+    IncompatibleCast, InferenceFailed, InferredTypes, RegionSize,
+};
 use super::verify::errors::structure::{
     BranchOperandCount, BranchOperandType, EdgeCount, EdgeType, ExitsDiffer,
 };
-use super::{Check, DYNAMIC, Op, OpDef, Type, Value, fail, require};
+use super::{Check, DYNAMIC, Op, OpDef, SINCE_22, Type, Value, fail, require};
 use crate::diag::Diagnostic;
 
 pub(crate) use super::verify::traits::{agree, elementwise, same_shape};
@@ -51,12 +53,27 @@ pub(crate) fn cast(
     requirement: &'static str,
     is_allowed: impl FnOnce(Type, Type) -> bool,
 ) -> Check {
-    let (from, to) = (op.ty(op.operands()[0]), op.ty(op.result()));
+    let from = op.ty(op.operands()[0]);
+    let to = op.ty(op.result());
     require(is_allowed(from, to), || IncompatibleCast {
-        from,
+        plural: if op.operands().len() > 1 { "s" } else { "" },
+        from: quoted(&op.operand_types()),
         to,
         requirement,
         at: op.span(),
+    })
+}
+
+/// The region at `index` has a block.
+pub(crate) fn has_a_block(op: Op, index: usize, name: &'static str) -> Check {
+    require(op.module.entry_block(op.regions()[index]).is_some(), || {
+        RegionSize {
+            index,
+            name,
+            summary: "at least 1",
+            blocks: 0,
+            at: op.span(),
+        }
     })
 }
 
@@ -98,15 +115,21 @@ pub(crate) fn edge(
     passed: &[Value],
     received: &[Value],
 ) -> Check {
-    let end = |region: Option<usize>, side| {
-        region.map_or_else(|| format!("parent {side}"), |at| format!("Region #{at}"))
+    let is_named = op.is_in(SINCE_22);
+    let end = |region: Option<usize>, side| match region {
+        Some(at) => format!("Region #{at}"),
+        None if is_named => "parent".to_owned(),
+        None => format!("parent {side}"),
     };
-    let (edge, at) = (
-        || format!("from {} to {}", end(from, "operands"), end(to, "results")),
-        op.span(),
-    );
+    let edge = || match from {
+        Some(_) if is_named => format!("from Operation {} to {}", source.name(), end(to, "")),
+        _ => format!("from {} to {}", end(from, "operands"), end(to, "results")),
+    };
+    let at = op.span();
+    let point = is_named.then(|| source.span());
     require(passed.len() == received.len(), || EdgeCount {
         edge: edge(),
+        point,
         found: passed.len(),
         wanted: received.len(),
         at,
@@ -121,6 +144,7 @@ pub(crate) fn edge(
             let (found, wanted) = (op.ty(passed[index]), op.ty(received[index]));
             fail(EdgeType {
                 edge: edge(),
+                point,
                 index,
                 found,
                 wanted,
@@ -139,6 +163,10 @@ pub(crate) fn yields_results(op: Op, region: usize, exit: &OpDef) -> Check {
         .iter()
         .filter_map(|&block| op.module.last_op(block))
         .filter(|last| last.is(exit));
+    if op.is_in(SINCE_22) {
+        return exits
+            .try_for_each(|it| edge(op, Some(region), None, it, it.operands(), op.results()));
+    }
     let Some(first) = exits.next() else {
         return Ok(());
     };

@@ -42,14 +42,19 @@ pub(super) enum Place {
 }
 
 fn places(fields: &[Field], has_segments: bool) -> impl Iterator<Item = Place> {
-    let are_single = |fields: &[Field]| fields.iter().all(|field| field.arity == Arity::One);
+    let is_single = |field: &Field| field.arity == Arity::One && field.versions == ALWAYS;
+    let are_single = move |fields: &[Field]| fields.iter().all(is_single);
     (0..fields.len()).map(move |at| {
         let before = &fields[..at];
         let after = &fields[at + 1..];
-        match (are_single(before), fields[at].arity, are_single(after)) {
+        match (
+            are_single(before),
+            is_single(&fields[at]),
+            are_single(after),
+        ) {
             _ if has_segments => Place::Varying,
-            (true, Arity::One, _) => Place::Front(before.len()),
-            (_, Arity::One, true) => Place::Back(after.len()),
+            (true, true, _) => Place::Front(before.len()),
+            (_, true, true) => Place::Back(after.len()),
             (true, _, true) => Place::Between(before.len(), after.len()),
             _ => Place::Varying,
         }
@@ -134,6 +139,11 @@ impl Form {
         let schema = def.schema();
         let fields = (schema.operands.iter().chain(def.results)).map(|&field| Field {
             constraint: field.constraint.as_in(version),
+            arity: if field.versions.contains(version) {
+                field.arity
+            } else {
+                Arity::Optional
+            },
             ..field
         });
         let properties: Vec<_> = (schema.properties.iter())
@@ -162,6 +172,7 @@ impl Form {
             let present = fields.iter().filter(|it| it.versions.contains(version));
             bounds(present.map(|field| field.arity == Arity::One))
         };
+        let regions = (def.regions.iter()).filter(|it| it.versions.contains(version));
         let (elements, shown) = format::compile(def, version, format::chosen(def.formats, version));
         Self {
             version,
@@ -172,7 +183,7 @@ impl Form {
                 .map(|&it| (it, def.slot(it.target), def.slot(it.source)))
                 .collect(),
             counts: [
-                bounds((def.regions.iter()).map(|it| it.blocks != Blocks::VariadicOfOne)),
+                bounds(regions.map(|it| it.blocks != Blocks::VariadicOfOne)),
                 count(def.results),
                 bounds(def.successors.iter().map(|it| it.1 == Arity::One)),
                 count(&schema.operands),

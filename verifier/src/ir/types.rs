@@ -188,6 +188,15 @@ impl Type {
         })
     }
 
+    /// A ranked tensor without an encoding.
+    pub fn tensor(shape: &[i64], element: Self) -> Self {
+        Self::new(TypeKind::Tensor {
+            shape: Some(shape.to_vec()),
+            element,
+            encoding: None,
+        })
+    }
+
     /// `(inputs) -> results`.
     pub fn function(inputs: &[Self], results: &[Self]) -> Self {
         Self::new(TypeKind::Function {
@@ -290,6 +299,14 @@ impl Type {
                 shape: Some(shape), ..
             } => shape,
             _ => &[],
+        }
+    }
+
+    /// What follows the element type of a tensor.
+    pub fn encoding(self) -> Option<&'static Attr> {
+        match self.0 {
+            TypeKind::Tensor { encoding, .. } => encoding.as_ref(),
+            _ => None,
         }
     }
 

@@ -72,12 +72,12 @@ impl<'m> Op<'m> {
         std::ptr::eq(self.def().dialect, dialect)
     }
 
-    /// Such as `arith.addi`.
+    /// Such as `arith.addi`, as its version spells it.
     #[inline]
     pub fn name(self) -> &'m str {
         self.rare()
             .and_then(|rare| rare.unregistered_name.as_deref())
-            .unwrap_or(self.def().name)
+            .unwrap_or(self.def().name_in(self.module.version))
     }
 
     /// Whether it has a trait.

@@ -83,27 +83,63 @@ pub static FLOAT_PREDICATE: EnumDef = EnumDef::new(
     ],
 );
 /// How `memref.atomic_rmw` combines.
-pub static ATOMIC_KIND: EnumDef = EnumDef::new(
-    "arith.atomic_rmw_kind",
-    EnumSyntax::Integer,
-    &[
-        ("addf", 0),
-        ("addi", 1),
-        ("assign", 2),
-        ("maximumf", 3),
-        ("maxs", 4),
-        ("maxu", 5),
-        ("minimumf", 6),
-        ("mins", 7),
-        ("minu", 8),
-        ("mulf", 9),
-        ("muli", 10),
-        ("ori", 11),
-        ("andi", 12),
-        ("maxnumf", 13),
-        ("minnumf", 14),
+pub static ATOMIC_KIND: EnumDef = EnumDef {
+    limited: &[
+        ("maximumf", SINCE_20),
+        ("minimumf", SINCE_20),
+        ("maxnumf", SINCE_20),
+        ("minnumf", SINCE_20),
+        ("xori", SINCE_22),
+        ("maxf", UNTIL_15),
+        ("minf", UNTIL_15),
     ],
-);
+    ..EnumDef::new(
+        "arith.atomic_rmw_kind",
+        EnumSyntax::Integer,
+        &[
+            ("addf", 0),
+            ("addi", 1),
+            ("assign", 2),
+            ("maximumf", 3),
+            ("maxs", 4),
+            ("maxu", 5),
+            ("minimumf", 6),
+            ("mins", 7),
+            ("minu", 8),
+            ("mulf", 9),
+            ("muli", 10),
+            ("ori", 11),
+            ("andi", 12),
+            ("maxnumf", 13),
+            ("minnumf", 14),
+            ("xori", 15),
+            ("maxf", 3),
+            ("minf", 6),
+        ],
+    )
+};
+
+/// MLIR 22 numbers the kinds in this order, and they are stored with the numbers of MLIR 20.
+const ATOMIC_KINDS_OF_22: [&str; 16] = [
+    "addf", "addi", "andi", "assign", "maximumf", "maxnumf", "maxs", "maxu", "minimumf", "minnumf",
+    "mins", "minu", "mulf", "muli", "ori", "xori",
+];
+
+/// The stored form of a kind that MLIR 22 has written as a number.
+pub(super) fn atomic_kind_from_22(written: &Attr) -> Attr {
+    let number = ATOMIC_KIND.value_in(written);
+    number.map_or_else(
+        || written.clone(),
+        |it| ATOMIC_KIND.case(ATOMIC_KINDS_OF_22[it as usize]),
+    )
+}
+
+pub(super) fn atomic_kind_for_22(stored: &Attr) -> Attr {
+    let number = ATOMIC_KINDS_OF_22
+        .iter()
+        .position(|&it| ATOMIC_KIND.case_in(stored) == Some(it));
+    number.map_or_else(|| stored.clone(), |it| Attr::integer(Type::I64, it as i64))
+}
 
 const OPTIONAL_FAST_MATH: AttrConstraint =
     enumeration!(FAST_MATH, "Floating point fast math flags");
@@ -123,6 +159,7 @@ const BIT_CASTABLE: TypeConstraint = types(
 );
 
 const BINARY: &str = "$lhs `,` $rhs attr-dict `:` type($result)";
+const EXACT: &str = "$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` type($result)";
 const OVERFLOWING: &str =
     "$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($result)";
 pub(super) const FLOAT_BINARY: &str =
@@ -134,6 +171,7 @@ const CAST: &str = "$input attr-dict `:` type($input) `to` type($out)";
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
     ops: &[OPS],
+    former_names: &[("arith.maxf", MaximumF::DEF), ("arith.minf", MinimumF::DEF)],
     directives: &[SELECT_TYPES, ROUNDING_MODE],
     enums: &[&FAST_MATH, &OVERFLOW],
     catalogue: &[CATALOGUE],
@@ -160,7 +198,7 @@ crate::op_families! {
     MulI = "arith.muli" {
         operands { lhs: One(INTEGER_LIKE), rhs: One(INTEGER_LIKE) }
         results { result: One(INTEGER_LIKE) }
-        properties { overflowFlags: Optional(OVERFLOW_FLAGS) }
+        properties { overflowFlags: Optional(OVERFLOW_FLAGS) in SINCE_20 }
         traits [Pure, Commutative, SameOperandsAndResultType, Elementwise, InferredResults]
         format (OVERFLOWING)
     }
@@ -171,7 +209,7 @@ crate::op_families! {
     ShLI = "arith.shli" {
         operands { lhs: One(INTEGER_LIKE), rhs: One(INTEGER_LIKE) }
         results { result: One(INTEGER_LIKE) }
-        properties { overflowFlags: Optional(OVERFLOW_FLAGS) }
+        properties { overflowFlags: Optional(OVERFLOW_FLAGS) in SINCE_20 }
         traits [Pure, SameOperandsAndResultType, Elementwise, InferredResults]
         format (OVERFLOWING)
     }
@@ -179,7 +217,14 @@ crate::op_families! {
     /// Divides as signed, rounding towards zero.
     DivSI = "arith.divsi",
     /// Divides as unsigned.
-    DivUI = "arith.divui",
+    DivUI = "arith.divui" {
+        operands { lhs: One(INTEGER_LIKE), rhs: One(INTEGER_LIKE) }
+        results { result: One(INTEGER_LIKE) }
+        properties { isExact: Optional(UNIT_ATTR) in SINCE_22 }
+        traits [SameOperandsAndResultType, Elementwise, InferredResults]
+        format (EXACT)
+    }
+
     /// Divides as signed, rounding down.
     FloorDivSI = "arith.floordivsi",
     /// Divides as signed, rounding up.
@@ -222,8 +267,9 @@ crate::op_families! {
     ShRUI = "arith.shrui" {
         operands { lhs: One(INTEGER_LIKE), rhs: One(INTEGER_LIKE) }
         results { result: One(INTEGER_LIKE) }
+        properties { isExact: Optional(UNIT_ATTR) in SINCE_22 }
         traits [Pure, SameOperandsAndResultType, Elementwise, InferredResults]
-        format (BINARY)
+        format (EXACT)
     }
 
     /// Adds floats.
@@ -235,12 +281,12 @@ crate::op_families! {
     /// The greater; NaN if either is.
     MaximumF = "arith.maximumf",
     /// The lesser, ignoring a NaN.
-    MinNumF = "arith.minnumf",
+    MinNumF = "arith.minnumf" in SINCE_20,
     /// The greater, ignoring a NaN.
-    MaxNumF = "arith.maxnumf" {
+    MaxNumF = "arith.maxnumf" in SINCE_20 {
         operands { lhs: One(FLOAT_LIKE), rhs: One(FLOAT_LIKE) }
         results { result: One(FLOAT_LIKE) }
-        properties { fastmath: Optional(FAST_MATH_FLAGS) }
+        properties { fastmath: Optional(FAST_MATH_FLAGS) in SINCE_20 }
         traits [Pure, Commutative, SameOperandsAndResultType, Elementwise, InferredResults]
         format (FLOAT_BINARY)
     }
@@ -253,7 +299,7 @@ crate::op_families! {
     RemF = "arith.remf" {
         operands { lhs: One(FLOAT_LIKE), rhs: One(FLOAT_LIKE) }
         results { result: One(FLOAT_LIKE) }
-        properties { fastmath: Optional(FAST_MATH_FLAGS) }
+        properties { fastmath: Optional(FAST_MATH_FLAGS) in SINCE_20 }
         traits [Pure, SameOperandsAndResultType, Elementwise, InferredResults]
         format (FLOAT_BINARY)
     }
@@ -262,15 +308,15 @@ crate::op_families! {
     NegF = "arith.negf" {
         operands { operand: One(FLOAT_LIKE) }
         results { result: One(FLOAT_LIKE) }
-        properties { fastmath: Optional(FAST_MATH_FLAGS) }
+        properties { fastmath: Optional(FAST_MATH_FLAGS) in SINCE_20 }
         traits [Pure, SameOperandsAndResultType, Elementwise, InferredResults]
         format (FLOAT_UNARY)
     }
 
     /// Both halves of a signed product.
-    MulSIExtended = "arith.mulsi_extended",
+    MulSIExtended = "arith.mulsi_extended" in SINCE_20,
     /// Both halves of an unsigned product.
-    MulUIExtended = "arith.mului_extended" {
+    MulUIExtended = "arith.mului_extended" in SINCE_20 {
         operands { lhs: One(INTEGER_LIKE), rhs: One(INTEGER_LIKE) }
         results { low: One(INTEGER_LIKE), high: One(INTEGER_LIKE) }
         traits [Pure, Commutative, Elementwise]
@@ -296,15 +342,16 @@ crate::op_families! {
     TruncI = "arith.trunci" {
         operands { input: One(FIXED_WIDTH_INTEGER_LIKE) }
         results { out: One(FIXED_WIDTH_INTEGER_LIKE) }
+        properties { overflowFlags: Optional(OVERFLOW_FLAGS) in SINCE_22 }
         traits [Pure, Rule(SAME_TENSOR_SHAPE), SameOperandsAndResultShape, Rule(TraitRule(narrows)), Elementwise]
-        format (CAST)
+        format ("$input (`overflow` `` $overflowFlags^)? attr-dict `:` type($input) `to` type($out)")
     }
 
     /// Widens a float.
     ExtF = "arith.extf" {
         operands { input: One(FLOAT_LIKE) }
         results { out: One(FLOAT_LIKE) }
-        properties { fastmath: Optional(OPTIONAL_FAST_MATH) }
+        properties { fastmath: Optional(OPTIONAL_FAST_MATH) in SINCE_20 }
         traits [Pure, Rule(SAME_TENSOR_SHAPE), SameOperandsAndResultShape, Rule(TraitRule(widens)), Elementwise]
         format ("$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($out)")
     }
@@ -313,9 +360,27 @@ crate::op_families! {
     TruncF = "arith.truncf" {
         operands { input: One(FLOAT_LIKE) }
         results { out: One(FLOAT_LIKE) }
-        properties { roundingmode: Optional(ROUNDING), fastmath: Optional(OPTIONAL_FAST_MATH) }
+        properties { roundingmode: Optional(ROUNDING), fastmath: Optional(OPTIONAL_FAST_MATH) in SINCE_20 }
         traits [Pure, Rule(SAME_TENSOR_SHAPE), SameOperandsAndResultShape, Rule(TraitRule(narrows)), Elementwise]
         format ("$input custom<Rounding>($roundingmode) (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($out)")
+    }
+
+    /// Widens a float, and multiplies it by the power of two in the exponent of `scale`.
+    ScalingExtF = "arith.scaling_extf" in SINCE_22 {
+        operands { input: One(FLOAT_LIKE), scale: One(FLOAT_LIKE) }
+        results { out: One(FLOAT_LIKE) }
+        properties { fastmath: Optional(OPTIONAL_FAST_MATH) }
+        traits [Pure, Rule(SAME_TENSOR_SHAPE), Rule(TraitRule(widens)), Elementwise]
+        format ("$input `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($out)")
+    }
+
+    /// Divides a float by the power of two in the exponent of `scale`, and rounds it to a narrower one.
+    ScalingTruncF = "arith.scaling_truncf" in SINCE_22 {
+        operands { input: One(FLOAT_LIKE), scale: One(FLOAT_LIKE) }
+        results { out: One(FLOAT_LIKE) }
+        properties { roundingmode: Optional(ROUNDING), fastmath: Optional(OPTIONAL_FAST_MATH) }
+        traits [Pure, Rule(SAME_TENSOR_SHAPE), Rule(TraitRule(narrows)), Elementwise]
+        format ("$input `,` $scale custom<Rounding>($roundingmode) (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($out)")
     }
 
     /// Rounds a signed integer to a float.
@@ -324,7 +389,7 @@ crate::op_families! {
     UIToFP = "arith.uitofp" {
         operands { input: One(FIXED_WIDTH_INTEGER_LIKE) }
         results { out: One(FLOAT_LIKE) }
-        traits [Pure, Rule(SAME_TENSOR_SHAPE), SameOperandsAndResultShape, Elementwise]
+        traits [Pure, Rule(SAME_TENSOR_SHAPE), SameOperandsAndResultShape, Rule(TraitRule(converts)), Elementwise]
         format (CAST)
     }
 
@@ -334,14 +399,14 @@ crate::op_families! {
     FPToUI = "arith.fptoui" {
         operands { input: One(FLOAT_LIKE) }
         results { out: One(FIXED_WIDTH_INTEGER_LIKE) }
-        traits [Pure, Rule(SAME_TENSOR_SHAPE), SameOperandsAndResultShape, Elementwise]
+        traits [Pure, Rule(SAME_TENSOR_SHAPE), SameOperandsAndResultShape, Rule(TraitRule(converts)), Elementwise]
         format (CAST)
     }
 
     /// Converts to or from `index`, as signed.
     IndexCast = "arith.index_cast",
     /// Converts to or from `index`, as unsigned.
-    IndexCastUI = "arith.index_castui" {
+    IndexCastUI = "arith.index_castui" in SINCE_20 {
         operands { input: One(INDEX_CASTABLE) }
         results { out: One(INDEX_CASTABLE) }
         traits [Pure, Rule(SAME_TENSOR_SHAPE), SameOperandsAndResultShape, Rule(TraitRule(changes_index)), Elementwise]
@@ -372,7 +437,7 @@ crate::op_families! {
         results { result: One(BOOL_LIKE) }
         properties {
             predicate: One(enumeration!(FLOAT_PREDICATE, "allowed 64-bit signless integer cases: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15")),
-            fastmath: Optional(FAST_MATH_FLAGS),
+            fastmath: Optional(FAST_MATH_FLAGS) in SINCE_20,
         }
         traits [Pure, SameTypeOperands, Elementwise]
         format ("$predicate `,` $lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($lhs)")
@@ -393,7 +458,7 @@ crate::op_families! {
     }
 
     /// Adds as unsigned, and tells whether the sum wrapped.
-    AddUIExtended = "arith.addui_extended" {
+    AddUIExtended = "arith.addui_extended" in SINCE_20 {
         operands { lhs: One(INTEGER_LIKE), rhs: One(INTEGER_LIKE) }
         results { sum: One(INTEGER_LIKE), overflow: One(BOOL_LIKE) }
         traits [Pure, Commutative, Elementwise]

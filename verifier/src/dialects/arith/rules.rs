@@ -2,7 +2,7 @@
 
 use super::{Constant, Select};
 use crate::diag::Span;
-use crate::ir::{AttrKind, Check, Op, TraitRule, Type, fail, require, rules};
+use crate::ir::{AttrKind, Check, Op, TraitRule, Type, UNTIL_15, fail, require, rules};
 
 pub(super) const SAME_TENSOR_SHAPE: TraitRule = TraitRule(|op| {
     let (from, to) = (op.ty(op.operands()[0]), op.ty(op.result()));
@@ -14,8 +14,27 @@ pub(super) const SAME_TENSOR_SHAPE: TraitRule = TraitRule(|op| {
     })
 });
 
-pub(super) fn widens(op: Op) -> Check {
+/// A cast changes the elements as `is_allowed` says, and keeps a tensor's encoding.
+fn cast(op: Op, requirement: &'static str, is_allowed: fn(Type, Type) -> bool) -> Check {
+    rules::cast(op, requirement, is_allowed)?;
+    converts(op)
+}
+
+pub(super) fn converts(op: Op) -> Check {
     rules::cast(
+        op,
+        "both tensors must have the same encoding",
+        |from, to| {
+            op.is_in(UNTIL_15)
+                || !from.is_ranked()
+                || !to.is_ranked()
+                || from.encoding() == to.encoding()
+        },
+    )
+}
+
+pub(super) fn widens(op: Op) -> Check {
+    cast(
         op,
         "the result's elements must be wider than the operand's",
         |from, to| from.element().bits() < to.element().bits(),
@@ -23,7 +42,7 @@ pub(super) fn widens(op: Op) -> Check {
 }
 
 pub(super) fn narrows(op: Op) -> Check {
-    rules::cast(
+    cast(
         op,
         "the result's elements must be narrower than the operand's",
         |from, to| from.element().bits() > to.element().bits(),
@@ -31,7 +50,7 @@ pub(super) fn narrows(op: Op) -> Check {
 }
 
 pub(super) fn changes_index(op: Op) -> Check {
-    rules::cast(
+    cast(
         op,
         "one side must be `index` and the other an integer",
         |from, to| from.element().is_index() != to.element().is_index(),
@@ -39,7 +58,7 @@ pub(super) fn changes_index(op: Op) -> Check {
 }
 
 pub(super) fn keeps_width(op: Op) -> Check {
-    rules::cast(
+    cast(
         op,
         "the elements of both sides must be equally wide",
         |from, to| from.element().bits() == to.element().bits(),

@@ -4,14 +4,11 @@ mod signature;
 
 use self::signature::parse_body;
 pub(crate) use self::signature::{
-    DICTIONARIES, Signature, function_like, parse_signature, print_body, print_signature,
+    DICTIONARIES, function_like, parse_signature, print_body, print_signature,
 };
 use crate::diag::{Span, did_you_mean};
 use crate::ir::constraints::*;
-use crate::ir::{
-    Attr, Check, Dialect, Directive, Op, Parser, Printer, Type, TypeConstraint, fail, require,
-    rules,
-};
+use crate::ir::{Attr, Check, Dialect, Directive, Op, Parser, Printer, Type, fail, require, rules};
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
@@ -32,8 +29,6 @@ pub static DIALECT: Dialect = Dialect {
     result_name: Some(|op, _| op.is(Constant::DEF).then_some("f".into())),
     ..Dialect::named("func")
 };
-
-const FUNCTION: TypeConstraint = types("function type", |ty| ty.signature().is_some());
 
 crate::ops! {
     in DIALECT, after crate::dialects::math::CODES;
@@ -66,7 +61,7 @@ crate::ops! {
     Call = "func.call" {
         operands { arguments: Variadic(ANY) }
         results { outputs: Variadic(ANY) }
-        properties { callee: One(FLAT_SYMBOL), no_inline: Optional(UNIT_ATTR) }
+        properties { callee: One(FLAT_SYMBOL), no_inline: Optional(UNIT_ATTR), arg_attrs: Optional(DICTIONARIES) in SINCE_22, res_attrs: Optional(DICTIONARIES) in SINCE_22 }
         format ("$callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $outputs)")
         symbol_rules [matches_callee]
     }
@@ -75,6 +70,7 @@ crate::ops! {
     CallIndirect = "func.call_indirect" {
         operands { callee: One(FUNCTION), arguments: Variadic(ANY) }
         results { outputs: Variadic(ANY) }
+        properties { arg_attrs: Optional(DICTIONARIES) in SINCE_22, res_attrs: Optional(DICTIONARIES) in SINCE_22 }
         format ("$callee `(` $arguments `)` attr-dict `:` custom<CalleeType>(type($callee))")
         rules [matches_callee_type]
     }
@@ -147,10 +143,8 @@ fn print_function(printer: &mut Printer, op: Op, _: &[&'static str]) {
 }
 
 fn parse_callee_type(parser: &mut Parser, _: &[&'static str]) -> Check {
-    let (at, ty) = (parser.span(), parser.ty()?);
-    let Some((inputs, results)) = ty.signature() else {
-        return parser.wrong_kind("type", FUNCTION.summary, at);
-    };
+    let ty = parser.type_of_class(&FUNCTION)?;
+    let (inputs, results) = ty.signature().unwrap_or_default();
     parser.set_type("callee", ty);
     parser.set_types("arguments", inputs);
     parser.set_types("outputs", results);

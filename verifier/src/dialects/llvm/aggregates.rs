@@ -1,6 +1,5 @@
 //! The members of arrays and structs, by value and by address.
 
-use super::attributes::I32_ARRAY;
 use super::types::*;
 use crate::diag::Span;
 use crate::ir::constraints::*;

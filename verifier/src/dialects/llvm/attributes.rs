@@ -3,9 +3,7 @@
 use super::types::Signature;
 use crate::enumeration;
 use crate::ir::constraints::{attributes, defaulted};
-use crate::ir::{
-    AttrConstraint, AttrKind, AttrSyntax, EnumDef, EnumSyntax, Op, Parser, Printer, Type,
-};
+use crate::ir::{AttrConstraint, AttrSyntax, EnumDef, EnumSyntax, Op, Parser, Printer, Type};
 
 const fn flags(name: &'static str, cases: &'static [(&'static str, u64)]) -> EnumDef {
     EnumDef {
@@ -216,11 +214,6 @@ pub(super) const SIGNATURE_ATTR: AttrConstraint = attributes(
     AttrSyntax::Plain,
 )
 .of_class(|attr| attr.as_type().is_some());
-pub(super) const I32_ARRAY: AttrConstraint = attributes(
-    "i32 dense array attribute",
-    |attr| matches!(*attr.kind(), AttrKind::DenseArray(element, _) if element == Type::I32),
-    AttrSyntax::DenseArray(Type::I32),
-);
 pub(super) const ADDRESS_SPACE_ATTR: AttrConstraint = attributes(
     "32-bit signless integer attribute whose value is non-negative",
     |attr| attr.ty() == Some(Type::I32) && attr.as_integer().is_some_and(|space| space >= 0),

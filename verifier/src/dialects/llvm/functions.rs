@@ -20,9 +20,9 @@ crate::ops! {
             visibility_: One(VISIBILITY_ATTR),
         }
         regions { body: Any }
-        traits [AllocationScope, Symbol, IsolatedFromAbove]
+        traits [AllocationScope, AffineScope, Symbol, IsolatedFromAbove]
         format ("custom<Function>()")
-        rules [suits_its_signature, linkage_suits_body]
+        rules [suits_its_signature, linkage_suits_body, inlines_one_way]
     }
 
     /// Leaves the function, with its result if it has one.
@@ -71,6 +71,17 @@ fn suits_its_signature(op: Func<'_>) -> Check {
     op.signature().map_or(Ok(()), |signature| {
         func::function_like(*op, &signature.inputs, signature.result.as_slice())
     })
+}
+
+fn inlines_one_way(op: Func<'_>) -> Check {
+    require(
+        op.always_inline().is_none() || op.no_inline().is_none(),
+        || InlinedBothWays {
+            at: op.span(),
+            always: op.attribute_span("always_inline"),
+            never: op.attribute_span("no_inline"),
+        },
+    )
 }
 
 fn linkage_suits_body(op: Func<'_>) -> Check {
@@ -221,4 +232,14 @@ crate::diagnostics! {
         help "use `func.func` for other types, or for several results"
         wrong "llvm.func @length() -> index"
         right "llvm.func @length() -> i64"
+
+    /// A function cannot ask both to be inlined everywhere and to be inlined nowhere.
+    error D0943 InlinedBothWays { at: Span, always: Span, never: Span }
+        message "no_inline and always_inline attributes are incompatible"
+        at at
+        label always "this asks for inlining"
+        label never "this forbids it"
+        help "remove one of the two"
+        wrong "llvm.func @f() attributes {always_inline, no_inline} {\n  llvm.return\n}"
+        right "llvm.func @f() attributes {no_inline} {\n  llvm.return\n}"
 }

@@ -62,6 +62,7 @@ pub static DIALECT: Dialect = Dialect {
     },
     enums: attributes::ENUMERATIONS,
     types: types::TYPES,
+    lane_types: &[&types::PTR],
     unknown_ops: UnknownOps::OnRequest,
     catalogue: &[
         types::CATALOGUE,

@@ -17,7 +17,7 @@ static FUNC: Parametric = Parametric {
     parse: parse_function,
     print: print_function,
 };
-static PTR: Parametric = Parametric {
+pub(super) static PTR: Parametric = Parametric {
     name: "llvm.ptr",
     parse: parse_pointer,
     print: print_pointer,

@@ -4,11 +4,12 @@ use super::memrefs;
 use crate::diag::Span;
 use crate::dialects::arith::ATOMIC_KIND;
 use crate::dialects::shared::{parse_operand, parse_operand_list};
+use crate::dialects::{arith, omp, scf};
 use crate::enumeration;
 use crate::ir::constraints::*;
 use crate::ir::{
     Attr, AttrConstraint, AttrSyntax, Check, Directive, Op, Parsed, Parser, Printer, RegionStyle,
-    Trait, Type, TypeConstraint, fail, require,
+    SINCE_22, Trait, Type, TypeConstraint, fail, require,
 };
 
 fn is_number(ty: Type) -> bool {
@@ -24,7 +25,17 @@ const WITH_DIMENSIONS: TypeConstraint = types(
     "unranked.memref of any type values or non-0-ranked.memref of any type values",
     |ty| ty.is_memref() && (!ty.is_ranked() || ty.rank() > 0),
 );
-const LOCALITY: AttrConstraint = attributes(
+const ANY_KIND: AttrConstraint = enumeration!(
+    ATOMIC_KIND,
+    "allowed 64-bit signless integer cases: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15"
+);
+const KIND: AttrConstraint = AttrConstraint {
+    summary: "allowed 64-bit signless integer cases: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14",
+    accepts: |attr| ATOMIC_KIND.case_in(attr).is_some_and(|kind| kind != "xori"),
+    ..ANY_KIND
+}
+.except(&[(SINCE_22, ANY_KIND)]);
+pub(crate) const LOCALITY: AttrConstraint = attributes(
     "32-bit signless integer attribute whose minimum value is 0 whose maximum value is 3",
     |attr| is_integer_of(attr, Type::I32) && matches!(attr.as_integer(), Some(0..=3)),
     AttrSyntax::Number(Type::I32),
@@ -37,7 +48,7 @@ crate::ops! {
     Load = "memref.load" {
         operands { memref: One(MEMREF), indices: Variadic(INDEX) }
         results { result: One(ANY) }
-        properties { nontemporal: Optional(BOOL_ATTR) }
+        properties { nontemporal: Optional(BOOL_ATTR) in SINCE_20, alignment: Optional(POWER_OF_TWO) in SINCE_22 }
         format ("$memref `[` $indices `]` attr-dict `:` type($memref)")
         relations { result = element_of(memref) "result type matches element type of 'memref'" }
         rules [has_an_index_for_each_dimension]
@@ -46,7 +57,7 @@ crate::ops! {
     /// Writes one element.
     Store = "memref.store" {
         operands { value: One(ANY), memref: One(MEMREF), indices: Variadic(INDEX) }
-        properties { nontemporal: Optional(BOOL_ATTR) }
+        properties { nontemporal: Optional(BOOL_ATTR) in SINCE_20, alignment: Optional(POWER_OF_TWO) in SINCE_22 }
         format ("$value `,` $memref `[` $indices `]` attr-dict `:` type($memref)")
         relations { value = element_of(memref) "type of 'value' matches element type of 'memref'" }
         rules [has_an_index_for_each_dimension]
@@ -64,7 +75,7 @@ crate::ops! {
     AtomicRmw = "memref.atomic_rmw" {
         operands { value: One(NUMBER), memref: One(NUMBERS), indices: Variadic(INDEX) }
         results { result: One(NUMBER) }
-        properties { kind: One(enumeration!(ATOMIC_KIND, "allowed 64-bit signless integer cases: 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14")) }
+        properties { kind: One(KIND) }
         format ("$kind $value `,` $memref `[` $indices `]` attr-dict `:` `(` type($value) `,` type($memref) `)` `->` type($result)")
         relations {
             result = same(value) "all of {value, result} have same type",
@@ -109,7 +120,7 @@ crate::ops! {
     }
 }
 
-pub(super) const PREFETCH: Directive = Directive {
+pub(crate) const PREFETCH: Directive = Directive {
     name: "Prefetch",
     parse: parse_prefetch,
     print: print_prefetch,
@@ -160,20 +171,20 @@ fn parse_prefetch(parser: &mut Parser, _: &[&'static str]) -> Check {
 }
 
 fn print_prefetch(printer: &mut Printer, op: Op, _: &[&'static str]) {
-    let op = Prefetch(op);
-    let access = if op.isWrite().as_integer() == Some(0) {
+    let number = |name| op.attribute(name).and_then(Attr::as_integer).unwrap_or(0);
+    let access = if number("isWrite") == 0 {
         "read"
     } else {
         "write"
     };
-    let cache = if op.isDataCache().as_integer() == Some(0) {
+    let cache = if number("isDataCache") == 0 {
         "instr"
     } else {
         "data"
     };
     printer.show(format_args!(
         "{access}, locality<{}>, {cache}",
-        op.localityHint().as_integer().unwrap_or(0)
+        number("localityHint")
     ));
 }
 
@@ -184,12 +195,12 @@ fn has_an_index_for_each_dimension(op: Op) -> Check {
     );
     let (ty, rank) = (op.ty(memref), op.ty(memref).rank());
     require(found == rank, || IndexCount {
-        problem: match op.name() {
-            "memref.load" => {
+        problem: match op.code() {
+            Load::CODE => {
                 format!("incorrect number of indices for load, expected {rank} but got {found}")
             }
-            "memref.store" => "store index operand count not equal to memref rank".to_owned(),
-            "memref.prefetch" => "too few indices".to_owned(),
+            Store::CODE => "store index operand count not equal to memref rank".to_owned(),
+            Prefetch::CODE => "too few indices".to_owned(),
             _ => "expects the number of subscripts to be equal to memref rank".to_owned(),
         },
         ty,
@@ -237,10 +248,10 @@ fn takes_the_old_element(op: GenericAtomicRmw) -> Check {
 
 /// Leaves aside what is in its regions.
 fn is_free_of_effects(op: Op) -> bool {
-    let is_structured = op.name().starts_with("scf.") && op.name() != "scf.execute_region";
-    let is_exit = op.has(Trait::Terminator) && !op.name().starts_with("omp.");
+    let is_structured = op.is_of(&scf::DIALECT) && !op.is(scf::ExecuteRegion::DEF);
+    let is_exit = op.has(Trait::Terminator) && !op.is_of(&omp::DIALECT);
     op.has(Trait::Pure)
-        || op.name().starts_with("arith.")
+        || op.is_of(&arith::DIALECT)
         || is_structured
         || is_exit
         || op.is(super::AllocaScope::DEF)

@@ -4,8 +4,8 @@ use super::{dynamic_count, is_dense, is_row, layout, memrefs, space};
 use crate::diag::Span;
 use crate::ir::constraints::*;
 use crate::ir::{
-    Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, RegionStyle, Trait, Type,
-    TypeConstraint, fail, require, rules,
+    Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, RegionStyle, SINCE_22, Trait,
+    Type, TypeConstraint, fail, require, rules,
 };
 
 const ROW: TypeConstraint = memrefs("1D memref of any type values", is_row);
@@ -13,7 +13,8 @@ const ALIGNMENT: AttrConstraint = attributes(
     "64-bit signless integer attribute whose minimum value is 0",
     |attr| is_integer_of(attr, Type::I64) && attr.as_integer() >= Some(0),
     AttrSyntax::Number(Type::I64),
-);
+)
+.except(&[(SINCE_22, POWER_OF_TWO)]);
 const POSITIVE: AttrConstraint = attributes(
     "32-bit signless integer attribute whose value is positive",
     |attr| is_integer_of(attr, Type::I32) && attr.as_integer() > Some(0),
@@ -36,7 +37,7 @@ crate::op_families! {
     }
 
     /// Grows or shrinks what `memref.alloc` gave, keeping its elements.
-    Realloc = "memref.realloc" {
+    Realloc = "memref.realloc" in SINCE_20 {
         operands { source: One(ROW), dynamicResultSize: Optional(INDEX) }
         results { result: One(ROW) }
         properties { alignment: Optional(ALIGNMENT) }
@@ -69,9 +70,20 @@ crate::op_families! {
     /// Promises that a buffer's address is a multiple of some bytes.
     AssumeAlignment = "memref.assume_alignment" {
         operands { memref: One(MEMREF) }
+        results { result: One(MEMREF) in SINCE_22 }
         properties { alignment: One(POSITIVE) }
+        traits [SameOperandsAndResultType in SINCE_22]
         format ("$memref `,` $alignment attr-dict `:` type($memref)")
         rules [is_a_power_of_two]
+    }
+
+    /// Gives its buffers back, with the promise that no two of them overlap.
+    DistinctObjects = "memref.distinct_objects" in SINCE_22 {
+        operands { buffers: Variadic(MEMREF) }
+        results { outputs: Variadic(MEMREF) }
+        traits [Pure]
+        format ("$buffers attr-dict `:` custom<SameTypes>(type($buffers))")
+        rules [gives_its_buffers_back]
     }
 }
 
@@ -96,6 +108,29 @@ pub(super) const SCOPE: Directive = Directive {
         printer.attr_dict(op, &[]);
     },
 };
+
+pub(super) const SAME_TYPES: Directive = Directive {
+    name: "SameTypes",
+    parse: |parser, _| {
+        let types = parser.types()?;
+        parser.set_types("buffers", &types);
+        parser.set_types("outputs", &types);
+        Ok(())
+    },
+    print: |printer, op, _| printer.types_of(op.operands()),
+};
+
+fn gives_its_buffers_back(op: Op) -> Check {
+    let problem = match op.operand_types() {
+        types if types != op.result_types() => "operand types and result types must match",
+        types if types.is_empty() => "expected at least one operand",
+        _ => return Ok(()),
+    };
+    fail(DistinctTypes {
+        problem,
+        at: op.span(),
+    })
+}
 
 fn is_in_a_scope(op: Op) -> Check {
     require(
@@ -169,6 +204,7 @@ crate::diagnostics! {
     /// An allocation takes one operand for each `?` in its shape.
     error D0501 SizeCount { ty: Type, wanted: usize, found: usize, at: Span }
         message "op dimension operand count does not equal memref dynamic dimension count"
+        in SINCE_22 "op incorrect number of dynamic sizes, has {found}, expected {wanted}"
         at at "it has {found} size operand(s)"
         help "`{ty}` needs {wanted}"
         wrong (example!("%n = memref.alloc() : memref<?xf32>"))
@@ -204,4 +240,12 @@ crate::diagnostics! {
         help "the next one below is {lower}"
         wrong (example!("memref.assume_alignment %m, 12 : memref<4x8xf32>"))
         right (example!("memref.assume_alignment %m, 8 : memref<4x8xf32>"))
+
+    /// `memref.distinct_objects` takes one or more buffers, and gives each back with its own type.
+    error D0506 DistinctTypes { problem: &'static str, at: Span }
+        message "op {problem}"
+        at at
+        help "write it as `%a, %b = memref.distinct_objects %x, %y : type of x, type of y`"
+        wrong (in_22!(example!("\"memref.distinct_objects\"(%m) : (memref<4x8xf32>) -> ()")))
+        right (in_22!(example!("%n = memref.distinct_objects %m : memref<4x8xf32>")))
 }

@@ -23,7 +23,7 @@ crate::ops! {
     }
 
     /// The same buffer, as seen from another memory space.
-    MemorySpaceCast = "memref.memory_space_cast" {
+    MemorySpaceCast = "memref.memory_space_cast" in SINCE_20 {
         operands { source: One(ANY_MEMREF) }
         results { dest: One(ANY_MEMREF) }
         traits [Pure]
@@ -45,7 +45,7 @@ crate::ops! {
     }
 
     /// The buffer's address, without its offset.
-    ExtractAlignedPointerAsIndex = "memref.extract_aligned_pointer_as_index" {
+    ExtractAlignedPointerAsIndex = "memref.extract_aligned_pointer_as_index" in SINCE_20 {
         operands { source: One(ANY_MEMREF) }
         results { aligned_pointer: One(INDEX) }
         traits [Pure]
@@ -53,7 +53,7 @@ crate::ops! {
     }
 
     /// The allocation, the offset, the sizes and the strides of a memref.
-    ExtractStridedMetadata = "memref.extract_strided_metadata" {
+    ExtractStridedMetadata = "memref.extract_strided_metadata" in SINCE_20 {
         operands { source: One(STRIDED) }
         results { base_buffer: One(SCALAR_BUFFER), offset: One(INDEX), sizes: Variadic(INDEX), strides: Variadic(INDEX) }
         traits [Pure]

@@ -4,8 +4,8 @@ use super::memrefs;
 use crate::diag::Span;
 use crate::ir::constraints::*;
 use crate::ir::{
-    Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, Parser, Printer, Type,
-    TypeConstraint, TypeKind, fail, require,
+    Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, Parser, Printer, SINCE_22,
+    Type, TypeConstraint, fail, require,
 };
 
 fn is_static(ty: Type) -> bool {
@@ -31,7 +31,7 @@ crate::ops! {
             r#type: One(MEMREF_TYPE),
             initial_value: Optional(ANY_ATTR),
             constant: Optional(UNIT_ATTR),
-            alignment: Optional(I64_ATTR),
+            alignment: Optional(I64_ATTR.except(&[(SINCE_22, POWER_OF_TWO)])),
         }
         traits [Symbol]
         format ("($sym_visibility^)? (`constant` $constant^)? $sym_name `:` custom<InitialValue>($type, $initial_value) attr-dict")
@@ -62,11 +62,7 @@ pub(super) const INITIAL_VALUE: Directive = Directive {
 };
 
 fn tensor_like(memref: Type) -> Type {
-    Type::new(TypeKind::Tensor {
-        shape: Some(memref.shape().to_vec()),
-        element: memref.element(),
-        encoding: None,
-    })
+    Type::tensor(memref.shape(), memref.element())
 }
 
 fn is_elements(value: &Attr) -> bool {
@@ -142,7 +138,31 @@ fn initial_value_suits_type(op: Global) -> Check {
         written,
     })?;
     let (wanted, found) = (tensor_like(ty), value.ty().unwrap_or(Type::NONE));
-    require(wanted == found, || InitialType { wanted, found, at })
+    let sizes = |ty: Type| {
+        ty.shape()
+            .iter()
+            .map(i64::to_string)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let is_alike = found.element() == wanted.element() && found.shape() == wanted.shape();
+    require(wanted == found || is_alike && op.is_in(SINCE_22), || {
+        InitialType {
+            difference: match (wanted.element(), found.element()) {
+                (own, given) if own == given => format!(
+                    "shape expected to be {} but was {}",
+                    sizes(wanted),
+                    sizes(found)
+                ),
+                (own, given) => {
+                    format!("element expected to be of type '{own}', but was of type '{given}'")
+                }
+            },
+            wanted,
+            found,
+            at,
+        }
+    })
 }
 
 fn alignment_is_a_power_of_two(op: Global) -> Check {
@@ -188,8 +208,9 @@ crate::diagnostics! {
         right "memref.global @table : memref<2xi32> = dense<[1, 2]>"
 
     /// The initial elements are a tensor with the shape and the element type of the global.
-    error D0552 InitialType { wanted: Type, found: Type, at: Span }
+    error D0552 InitialType { difference: String, wanted: Type, found: Type, at: Span }
         message "op initial value expected to be of type '{wanted}', but was of type '{found}'"
+        in SINCE_22 "op initial value {difference}"
         at at
         wrong "\"memref.global\"() <{sym_name = \"table\", type = memref<2xi32>, initial_value = dense<1> : tensor<3xi32>}> : () -> ()"
         right "memref.global @table : memref<2xi32> = dense<1>"

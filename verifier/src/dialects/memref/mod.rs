@@ -24,18 +24,25 @@ use std::borrow::Cow;
 pub use self::access::{
     AtomicRmw, AtomicYield, Dim, GenericAtomicRmw, Load, Prefetch, Rank, Store,
 };
+pub(super) use self::access::{LOCALITY, PREFETCH};
 pub use self::allocate::{
-    Alloc, Alloca, AllocaScope, AllocaScopeReturn, AssumeAlignment, Dealloc, Realloc,
+    Alloc, Alloca, AllocaScope, AllocaScopeReturn, AssumeAlignment, Dealloc, DistinctObjects,
+    Realloc,
 };
 pub use self::casts::{
     Cast, ExtractAlignedPointerAsIndex, ExtractStridedMetadata, MemorySpaceCast, ReinterpretCast,
 };
 pub use self::globals::{GetGlobal, Global};
+pub(super) use self::reshape::GROUPS;
 pub use self::reshape::{CollapseShape, ExpandShape, Reshape};
 pub use self::transfer::{CopyOp, DmaStart, DmaWait};
 pub use self::views::{SubView, Transpose, View};
+pub(super) use self::views::{check_bounds, check_lists, drops_units};
+use crate::dialects::arith;
 use crate::ir::constraints::{MEMREF, is_ranked_memref, types};
-use crate::ir::{Attr, AttrKind, DYNAMIC, Dialect, Op, Type, TypeConstraint, TypeKind};
+use crate::ir::{
+    Attr, AttrKind, DYNAMIC, Dialect, Op, Parser, SINCE_22, Type, TypeConstraint, TypeKind,
+};
 
 pub(super) const LAST_CODES: crate::ir::OpCodes = transfer::CODES;
 
@@ -53,6 +60,7 @@ pub static DIALECT: Dialect = Dialect {
     directives: &[
         super::shared::INDEX_LIST,
         allocate::SCOPE,
+        allocate::SAME_TYPES,
         access::ATOMIC_BODY,
         access::PREFETCH,
         views::TRANSPOSE,
@@ -69,6 +77,8 @@ pub static DIALECT: Dialect = Dialect {
         transfer::CATALOGUE,
     ],
     result_name: Some(result_name),
+    upgrade: Some(upgrade),
+    downgrade: Some(downgrade),
     ..Dialect::named("memref")
 };
 
@@ -88,10 +98,27 @@ fn is_row(ty: Type) -> bool {
     is_ranked_memref(ty) && ty.rank() == 1
 }
 
+fn upgrade(parser: &mut Parser) {
+    if parser.op_def() == AtomicRmw::DEF
+        && parser.is_in(SINCE_22)
+        && let Some(kind) = parser.get("kind")
+    {
+        parser.set("kind", arith::atomic_kind_from_22(kind));
+    }
+}
+
+fn downgrade<'m>(op: Op<'m>, name: &'m str, value: &Attr) -> Option<(&'m str, Attr)> {
+    Some(match op.is(AtomicRmw::DEF) && op.is_in(SINCE_22) {
+        true => (name, arith::atomic_kind_for_22(value)),
+        false => (name, value.clone()),
+    })
+}
+
 fn result_name(op: Op, index: usize) -> Option<Cow<'static, str>> {
     let name = match &op.def().name["memref.".len()..] {
         "extract_aligned_pointer_as_index" => "intptr",
         "memory_space_cast" => "memspacecast",
+        "assume_alignment" => "assume_align",
         "extract_strided_metadata" => match index {
             0 => "base_buffer",
             1 => "offset",
@@ -142,7 +169,7 @@ fn derived(source: Type, shape: &[i64], strided: Option<(Vec<i64>, i64)>) -> Typ
     })
 }
 
-fn dynamic_count(numbers: &[i64]) -> usize {
+pub(super) fn dynamic_count(numbers: &[i64]) -> usize {
     numbers.iter().filter(|&&number| number == DYNAMIC).count()
 }
 
@@ -155,7 +182,7 @@ fn product(a: i64, b: i64) -> i64 {
     }
 }
 
-fn numbers<'m>(op: Op<'m>, name: &str) -> &'m [i64] {
+pub(super) fn numbers<'m>(op: Op<'m>, name: &str) -> &'m [i64] {
     op.attribute(name)
         .and_then(Attr::as_dense_array)
         .unwrap_or_default()

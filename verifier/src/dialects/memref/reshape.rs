@@ -13,7 +13,7 @@ use crate::ir::{
 const SHAPE: TypeConstraint = memrefs("1D memref of signless integer or index values", |ty| {
     is_row(ty) && (INTEGER_OR_INDEX.accepts)(ty.element())
 });
-const GROUPS: AttrConstraint = attributes(
+pub(crate) const GROUPS: AttrConstraint = attributes(
     "Array of 64-bit integer array attributes",
     |attr| {
         let is_group = |group: &Attr| {

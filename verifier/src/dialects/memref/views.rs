@@ -5,18 +5,13 @@ use crate::diag::Span;
 use crate::dialects::shared::check_index_list;
 use crate::ir::constraints::*;
 use crate::ir::{
-    AffineExpr, AffineMap, AffineOp, Attr, AttrConstraint, AttrKind, AttrSyntax, Check, DYNAMIC,
-    Directive, MOST_NESTING, Op, Type, TypeConstraint, TypeKind, fail, require,
+    AffineExpr, AffineMap, AffineOp, Attr, AttrKind, Check, DYNAMIC, Directive, MOST_NESTING, Op,
+    SINCE_22, Type, TypeConstraint, TypeKind, fail, require,
 };
 
 const BYTES: TypeConstraint = memrefs("1D memref of 8-bit signless integer values", |ty| {
     is_row(ty) && ty.element() == Type::I8
 });
-const MAP: AttrConstraint = attributes(
-    "AffineMap attribute",
-    |attr| attr.as_affine_map().is_some(),
-    AttrSyntax::Plain,
-);
 
 crate::ops! {
     in super::DIALECT, after super::casts::CODES;
@@ -45,7 +40,7 @@ crate::ops! {
     Transpose = "memref.transpose" {
         operands { input: One(STRIDED) }
         results { result: One(STRIDED) }
-        properties { permutation: One(MAP) }
+        properties { permutation: One(AFFINE_MAP) }
         traits [Pure]
         format ("$input custom<Permutation>($permutation) attr-dict `:` type($input) `to` type($result)")
         rules [result_is_permuted]
@@ -79,7 +74,7 @@ const LISTS: [[&str; 3]; 3] = [
 ];
 
 /// The op has `offsets` offsets, and a size and a stride for each of `rank` dimensions.
-pub(super) fn check_lists(op: Op, offsets: usize, rank: usize) -> Check {
+pub(crate) fn check_lists(op: Op, offsets: usize, rank: usize) -> Check {
     let (lengths, at) = (LISTS.map(|list| numbers(op, list[2]).len()), op.span());
     for index in usize::from(offsets == 1 && lengths[0] == 1)..2 {
         let (first, second, left, right) = (
@@ -115,6 +110,33 @@ pub(super) fn check_lists(op: Op, offsets: usize, rank: usize) -> Check {
     Ok(())
 }
 
+/// From MLIR 22 on, a slice lies inside `shape`, as far as the numbers are known.
+pub(crate) fn check_bounds(op: Op, shape: &[i64]) -> Check {
+    let [offsets, sizes, strides] = LISTS.map(|list| numbers(op, list[2]));
+    let known = (0..shape.len()).filter(|&at| shape[at] != DYNAMIC && offsets[at] != DYNAMIC);
+    for dimension in known.filter(|_| op.is_in(SINCE_22)) {
+        let extent = shape[dimension];
+        let offset = offsets[dimension];
+        let last = offset
+            .wrapping_add((sizes[dimension].wrapping_sub(1)).wrapping_mul(strides[dimension]));
+        let problem = match () {
+            () if offset >= extent => format!("offset {dimension} is out-of-bounds: {offset}"),
+            () if sizes[dimension] == DYNAMIC || strides[dimension] == DYNAMIC || last < extent => {
+                continue;
+            }
+            () => format!("slice along dimension {dimension} runs out-of-bounds: {last}"),
+        };
+        return fail(SliceOutside {
+            problem,
+            extent,
+            dimension,
+            at: op.span(),
+            written: op.attribute_span("static_offsets"),
+        });
+    }
+    Ok(())
+}
+
 /// The result is in the memory space of the first operand. The words name the two in the message.
 pub(super) fn same_space(op: Op, first: &'static str, second: &'static str) -> Check {
     let (source, result) = (op.ty(op.operands()[0]), op.ty(op.result()));
@@ -128,7 +150,7 @@ pub(super) fn same_space(op: Op, first: &'static str, second: &'static str) -> C
 }
 
 /// Whether `reduced` is `full` without some of the items that `is_unit` accepts.
-fn drops_units<T: PartialEq + Copy>(
+pub(crate) fn drops_units<T: PartialEq + Copy>(
     full: impl Iterator<Item = T>,
     reduced: impl Iterator<Item = T>,
     is_unit: fn(T) -> bool,
@@ -173,26 +195,31 @@ fn result_is_the_box(op: SubView) -> Check {
     });
     let has_sizes = drops_units(sizes.iter(), result.shape().iter(), |&size| size == 1);
     if has_layout && source.element() == result.element() {
-        return Ok(());
+        return check_bounds(*op, source.shape());
     }
     let wanted = derived(source, sizes, Some((strides, offset)));
     let mismatch = |part| {
         format!(
-            "expected result type to be '{wanted}' or a rank-reduced version. (mismatch of result {part}) "
+            "expected result type to be '{wanted}' or a rank-reduced version. (mismatch of result {part})"
         )
     };
-    let problem = match () {
-        () if result.rank() > source.rank() => {
-            "expected result rank to be smaller or equal to the source rank. ".to_owned()
-        }
-        () if !has_sizes => mismatch("sizes"),
-        () if source.element() != result.element() => {
-            format!("expected result element type to be '{}'", source.element())
-        }
-        () => mismatch("layout"),
+    let (problem, ending) = match () {
+        () if result.rank() > source.rank() => (
+            "expected result rank to be smaller or equal to the source rank".to_owned(),
+            ". ",
+        ),
+        () if !has_sizes => (mismatch("sizes"), " "),
+        () if source.element() != result.element() => (
+            format!("expected result element type to be '{}'", source.element()),
+            "",
+        ),
+        () => (mismatch("layout"), " "),
     };
+
     fail(SubViewType {
         problem,
+        ending,
+        result,
         wanted,
         at,
     })
@@ -337,8 +364,9 @@ crate::diagnostics! {
 
     /// The type of a subview follows from the source and the three lists: it has their sizes, their
     /// steps times the source's strides, and the offset of their first element.
-    error D0534 SubViewType { problem: String, wanted: Type, at: Span }
-        message "{problem}"
+    error D0534 SubViewType { problem: String, ending: &'static str, result: Type, wanted: Type, at: Span }
+        message "{problem}{ending}"
+        in SINCE_22 "{problem}, but got '{result}'"
         at at
         help "write `{wanted}`, from which dimensions of size 1 may be dropped"
         wrong (example!("%n = memref.subview %m[1, 0] [2, 4] [1, 1] : memref<4x8xf32> to memref<2x4xf32>"))
@@ -354,6 +382,7 @@ crate::diagnostics! {
     /// A view takes one size for each `?` in its shape.
     error D0536 ViewSizes { result: Type, wanted: usize, found: usize, at: Span }
         message "incorrect number of size operands for type '{result}'"
+        in SINCE_22 "op incorrect number of dynamic sizes, has {found}, expected {wanted}"
         at at
         help "give {wanted}, not {found}"
         wrong (example!("%n = memref.view %bytes[%i][] : memref<64xi8> to memref<?xf32>"))
@@ -374,4 +403,13 @@ crate::diagnostics! {
         help "write `{wanted}`"
         wrong (example!("%n = memref.transpose %m (i, j) -> (j, i) : memref<4x8xf32> to memref<8x4xf32>"))
         right (example!("%n = memref.transpose %m (i, j) -> (j, i) : memref<4x8xf32> to memref<8x4xf32, strided<[1, 8]>>"))
+
+    /// A slice starts and ends inside what it is cut from. MLIR 22 checks the numbers that are known.
+    error D0539 SliceOutside { problem: String, extent: i64, dimension: usize, at: Span, written: Span }
+        message "{problem} >= {extent}"
+        at at
+        label written "the slice starts here"
+        help "dimension {dimension} has {extent} elements"
+        wrong (in_22!(example!("%n = memref.subview %bytes[0] [65] [1] : memref<64xi8> to memref<65xi8>")))
+        right (in_22!(example!("%n = memref.subview %bytes[0] [64] [1] : memref<64xi8> to memref<64xi8>")))
 }

@@ -31,6 +31,7 @@ crate::ops! {
     /// Replaces the value in `x`, atomically, by what its region makes of it.
     AtomicUpdate = "omp.atomic.update" {
         operands { x: One(POINTER_LIKE) }
+        properties { atomic_control: Optional(ATOMIC_CONTROL) in SINCE_22 }
         clauses [HINT, MEMORY_ORDER]
         regions { region: ExactlyOne }
         traits [ImplicitTerminator(super::Yield::DEF)]
@@ -58,9 +59,9 @@ fn reads_elsewhere(op: AtomicRead<'_>) -> Check {
 }
 
 fn order_suits_access(op: Op<'_>) -> Check {
-    let (accesses, wrong, right) = match op.name() {
-        "omp.atomic.read" => ("reads", "release", "acquire"),
-        "omp.atomic.write" => ("writes", "acquire", "release"),
+    let (accesses, wrong, right) = match op.code() {
+        AtomicRead::CODE => ("reads", "release", "acquire"),
+        AtomicWrite::CODE => ("writes", "acquire", "release"),
         _ => ("updates", "acquire", "release"),
     };
     let order = op
@@ -145,14 +146,12 @@ fn captures_one_variable(op: Op<'_>) -> Check {
     };
     let (at, next) = (first.span(), second.span());
     let is_one_variable = first.operands().first() == second.operands().first();
-    match (first.name(), second.name()) {
-        ("omp.atomic.update", "omp.atomic.read") => {
-            require(is_one_variable, || UpdateNotCaptured {
-                at,
-                read: second.operand_span(0),
-            })
-        }
-        ("omp.atomic.read", "omp.atomic.update" | "omp.atomic.write") => {
+    match (first.code(), second.code()) {
+        (AtomicUpdate::CODE, AtomicRead::CODE) => require(is_one_variable, || UpdateNotCaptured {
+            at,
+            read: second.operand_span(0),
+        }),
+        (AtomicRead::CODE, AtomicUpdate::CODE | AtomicWrite::CODE) => {
             require(is_one_variable, || CaptureNotUpdated {
                 at,
                 write: second.operand_span(0),

@@ -2,7 +2,7 @@
 
 use super::Section;
 use crate::diag::Span;
-use crate::ir::{Attr, Check, Op, Value, require};
+use crate::ir::{Attr, Check, Op, OpDef, Value, Version, require};
 
 /// Where one such clause keeps its parts.
 #[derive(PartialEq, Eq)]
@@ -37,6 +37,8 @@ macro_rules! reducing {
 }
 
 impl Binding {
+    /// Variables that are on the device already. Before MLIR 22 they bind no arguments.
+    pub const HAS_DEVICE_ADDR: Self = plain("has_device_addr", "has_device_addr_vars");
     /// Values that the host computes for a target region.
     pub const HOST_EVAL: Self = plain("host_eval", "host_eval_vars");
     /// A task's share in a reduction around it.
@@ -58,7 +60,8 @@ impl Binding {
     pub const USE_DEVICE_PTR: Self = plain("use_device_ptr", "use_device_ptr_vars");
 
     /// In the order in which they are written, which is that of their arguments.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 9] = [
+        Self::HAS_DEVICE_ADDR,
         Self::HOST_EVAL,
         Self::IN_REDUCTION,
         Self::MAP,
@@ -70,9 +73,9 @@ impl Binding {
     ];
 
     /// `map_entries` binds arguments only where it is not among the any-order clauses.
-    pub(super) fn is_taken_by(&self, def: &crate::ir::OpDef) -> bool {
+    pub(super) fn is_taken_by(&self, def: &OpDef, version: Version) -> bool {
         def.clauses.iter().any(|(clause, _)| {
-            clause.formats.is_empty()
+            !clause.formats.iter().any(|it| it.1.contains(version))
                 && clause
                     .operands
                     .iter()
@@ -82,7 +85,7 @@ impl Binding {
 
     /// None if `op` does not take this clause.
     pub fn values<'m>(&self, op: Op<'m>) -> &'m [Value] {
-        if self.is_taken_by(op.def()) {
+        if self.is_taken_by(op.def(), op.module.version()) {
             op.operands_named(self.variables)
         } else {
             &[]

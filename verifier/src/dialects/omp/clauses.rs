@@ -80,11 +80,13 @@ clauses! {
     }
     GRAINSIZE {
         operands { grainsize: Optional(ANY_INTEGER_OR_INDEX) }
+        properties { grainsize_mod: Optional(enumeration!(GRAINSIZE_TYPE, "GrainsizeType Clause")) in SINCE_22 }
         format "`grainsize` `(` $grainsize `:` type($grainsize) `)`"
+        format "`grainsize` `(` custom<Granularity>($grainsize, $grainsize_mod) `)`" in SINCE_22
     }
     HAS_DEVICE_ADDR {
         operands { has_device_addr_vars: Variadic(POINTER_LIKE) }
-        format "`has_device_addr` `(` $has_device_addr_vars `:` type($has_device_addr_vars) `)`"
+        format "`has_device_addr` `(` $has_device_addr_vars `:` type($has_device_addr_vars) `)`" in UNTIL_20
     }
     HINT {
         properties { hint: Optional(HINT_BITS) }
@@ -104,6 +106,7 @@ clauses! {
     }
     LINEAR {
         operands { linear_vars: Variadic(ANY), linear_step_vars: Variadic(STEP) }
+        properties { linear_var_types: Optional(LIST) in SINCE_22 }
         format "`linear` `(` custom<Linear>($linear_vars, type($linear_vars), $linear_step_vars) `)`"
     }
     MAP {
@@ -132,7 +135,9 @@ clauses! {
     }
     NUM_TASKS {
         operands { num_tasks: Optional(ANY_INTEGER_OR_INDEX) }
+        properties { num_tasks_mod: Optional(enumeration!(NUM_TASKS_TYPE, "NumTasksType Clause")) in SINCE_22 }
         format "`num_tasks` `(` $num_tasks `:` type($num_tasks) `)`"
+        format "`num_tasks` `(` custom<Granularity>($num_tasks, $num_tasks_mod) `)`" in SINCE_22
     }
     NUM_TEAMS {
         operands { num_teams_lower: Optional(INTEGER), num_teams_upper: Optional(INTEGER) }
@@ -206,7 +211,7 @@ clauses! {
     }
     PRIVATE {
         operands { private_vars: Variadic(ANY) }
-        properties { private_syms: Optional(SYMBOL_LIST) }
+        properties { private_syms: Optional(SYMBOL_LIST), private_needs_barrier: Optional(UNIT_ATTR) in SINCE_22 }
     }
     REDUCTION {
         operands { reduction_vars: Variadic(POINTER_LIKE) }

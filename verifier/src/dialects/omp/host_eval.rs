@@ -2,9 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Binding, is_omp};
+use super::{Binding, Distribute, Loop, LoopNest, Parallel, Simd, Teams, Wsloop, is_omp};
 use crate::diag::Span;
-use crate::ir::{Block, Check, Module, Op, Trait, Value, fail, require};
+use crate::ir::{Block, Check, Module, Op, SINCE_22, Trait, Value, fail, require};
 
 /// How much of a target region's launch is known before it starts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,6 +14,8 @@ enum Kernel {
     TeamsLoop,
     /// `teams distribute parallel for`.
     ThreadsLoop,
+    /// `parallel for`.
+    OneTeam,
 }
 
 pub(super) fn host_values_shape_the_kernel(target: Op<'_>) -> Check {
@@ -52,39 +54,45 @@ fn collect_users<'m>(op: Op<'m>, users: &mut FxHashMap<Value, Vec<Op<'m>>>) {
 fn use_is_legal(target: Op<'_>, kernel: Kernel, argument: Value, user: Op<'_>) -> Check {
     let (at, used) = (target.span(), user.use_span(argument));
     let is_in = |field: &str| user.operands_named(field).contains(&argument);
-    match user.name() {
-        "omp.teams" => require(
+    match user.code() {
+        Teams::CODE => require(
             ["num_teams_lower", "num_teams_upper", "thread_limit"]
                 .into_iter()
                 .any(is_in),
             || HostValueInTeams { at, used },
         ),
-        "omp.parallel" => require(
-            kernel == Kernel::ThreadsLoop && is_in("num_threads"),
+        Parallel::CODE => require(
+            matches!(kernel, Kernel::ThreadsLoop | Kernel::OneTeam) && is_in("num_threads"),
             || HostValueInParallel { at, used },
         ),
-        "omp.loop_nest" => require(kernel != Kernel::Generic, || HostValueInLoop { at, used }),
-        name => fail(HostValueElsewhere {
+        LoopNest::CODE => require(
+            matches!(kernel, Kernel::TeamsLoop | Kernel::ThreadsLoop),
+            || HostValueInLoop { at, used },
+        ),
+        _ => fail(HostValueElsewhere {
             at,
             used,
-            user: name.to_owned(),
+            user: user.name().to_owned(),
         }),
     }
 }
 
 fn kernel_of(target: Op<'_>) -> Kernel {
     let nested: Vec<_> = std::iter::successors(sole_construct(target), |&outer| {
-        sole_construct(outer).filter(|_| outer.name() != "omp.loop_nest")
+        sole_construct(outer).filter(|_| !outer.is(LoopNest::DEF))
     })
-    .map(Op::name)
+    .map(Op::code)
     .collect();
     let without_simd = match nested[..] {
-        [ref outer @ .., "omp.simd", "omp.loop_nest"] | [ref outer @ .., "omp.loop_nest"] => outer,
+        [ref outer @ .., Simd::CODE, LoopNest::CODE] | [ref outer @ .., LoopNest::CODE] => outer,
         _ => return Kernel::Generic,
     };
     match without_simd {
-        ["omp.teams", "omp.distribute"] => Kernel::TeamsLoop,
-        ["omp.teams", "omp.parallel", "omp.distribute", "omp.wsloop"] => Kernel::ThreadsLoop,
+        [Teams::CODE, Distribute::CODE] => Kernel::TeamsLoop,
+        [Teams::CODE, Parallel::CODE, Distribute::CODE, Wsloop::CODE] => Kernel::ThreadsLoop,
+        _ if !target.is_in(SINCE_22) => Kernel::Generic,
+        [Teams::CODE, Loop::CODE] => Kernel::ThreadsLoop,
+        [Parallel::CODE, Wsloop::CODE] => Kernel::OneTeam,
         _ => Kernel::Generic,
     }
 }
@@ -154,6 +162,7 @@ crate::diagnostics! {
     /// with or without `parallel for`.
     error O0844 HostValueInLoop { at: Span, used: Span }
         message "op host_eval argument only legal as loop bounds and steps in 'omp.loop_nest' when representing target SPMD or Generic-SPMD"
+        in SINCE_22 "op host_eval argument only legal as loop bounds and steps in 'omp.loop_nest' when trip count must be evaluated in the host"
         at at
         label used "used here"
         help "nest `omp.teams` and `omp.distribute` around the loop with no other OpenMP op beside them, or map the value"

@@ -7,22 +7,27 @@ use super::{Simd, Wsloop, clause_span, region_arguments};
 use crate::diag::Span;
 use crate::enumeration;
 use crate::ir::constraints::*;
-use crate::ir::{Attr, Check, Op, OpDef, Type, fail, require};
+use crate::ir::{Attr, Check, Op, OpDef, SINCE_22, Type, fail, only, require};
 
 crate::ops! {
     in super::DIALECT, after super::atomic::CODES;
 
-    /// Loops whose counters are the arguments of its block. Several are collapsed into one.
+    /// Loops whose counters are the arguments of its block. Several are collapsed into one; from
+    /// MLIR 22 on, only as many as `collapse` says.
     LoopNest = "omp.loop_nest" {
         operands {
             loop_lower_bounds: Variadic(ANY_INTEGER_OR_INDEX),
             loop_upper_bounds: Variadic(ANY_INTEGER_OR_INDEX),
             loop_steps: Variadic(ANY_INTEGER_OR_INDEX),
         }
-        properties { loop_inclusive: Optional(UNIT_ATTR) }
+        properties {
+            loop_inclusive: Optional(UNIT_ATTR),
+            collapse_num_loops: Optional(LOOP_COUNT) in SINCE_22,
+            tile_sizes: Optional(I64_ARRAY) in SINCE_22,
+        }
         regions { region: Any }
-        format ("custom<LoopNest>($loop_inclusive) attr-dict")
-        rules [ranges_share_types, counters_match_ranges, is_wrapped]
+        format ("custom<LoopNest>($loop_inclusive, $collapse_num_loops, $tile_sizes) attr-dict")
+        rules [ranges_share_types, counters_match_ranges, only(SINCE_22, has_enough_loops), is_wrapped]
     }
 
     /// Ends one iteration, or a region that gives values.
@@ -59,6 +64,40 @@ crate::ops! {
         format ("clauses attr-dict")
         rules [has_one_direction, in_scanning_loop]
     }
+}
+
+impl LoopNest<'_> {
+    /// How many of its outer loops are shared out as one.
+    pub fn collapsed(self) -> usize {
+        match self.is_in(SINCE_22) {
+            true => {
+                (self.collapse_num_loops().and_then(Attr::as_integer)).map_or(1, |it| it as usize)
+            }
+            false => self.loop_lower_bounds().len(),
+        }
+    }
+}
+
+fn has_enough_loops(op: LoopNest<'_>) -> Check {
+    let loops = op.loop_lower_bounds().len();
+    let tiled = op
+        .tile_sizes()
+        .and_then(Attr::as_dense_array)
+        .map_or(0, <[_]>::len);
+    let (problem, property) = match () {
+        () if op.collapsed() > loops => (
+            "collapse value is larger than the number of loops",
+            "collapse_num_loops",
+        ),
+        () if tiled > loops => ("too few canonical loops for tile dimensions", "tile_sizes"),
+        () => return Ok(()),
+    };
+    fail(TooFewLoops {
+        at: op.span(),
+        clause: clause_span(*op, property),
+        problem,
+        loops,
+    })
 }
 
 fn ranges_share_types(op: LoopNest<'_>) -> Check {
@@ -337,4 +376,12 @@ crate::diagnostics! {
         help "write `reduction(mod: inscan, ...)` on an `omp.wsloop` or `omp.simd` around it"
         wrong (with_recipes!("omp.wsloop reduction(@sum %p -> %a : !llvm.ptr) {", nest!("omp.scan inclusive(%a : !llvm.ptr)"), "}"))
         right (with_recipes!("omp.wsloop reduction(mod: inscan, @sum %p -> %a : !llvm.ptr) {", nest!("omp.scan inclusive(%a : !llvm.ptr)"), "}"))
+
+    /// `collapse` and `tiles` apply to the outer loops of the nest, so it has at least that many.
+    error O0314 TooFewLoops { at: Span, clause: Option<Span>, problem: &'static str, loops: usize }
+        message "op {problem}"
+        at at "has {loops} loop(s)"
+        label clause "this asks for more"
+        wrong (in_22!(in_function!("omp.wsloop { omp.loop_nest (%k) : i32 = (%i) to (%i) step (%i) collapse(2) { omp.yield } }")))
+        right (in_22!(in_function!("omp.wsloop { omp.loop_nest (%k, %l) : i32 = (%i, %i) to (%i, %i) step (%i, %i) collapse(2) { omp.yield } }")))
 }

@@ -3,11 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::attributes::*;
-use super::clause_span;
+use super::clauses::{MAP, RECIPE};
+use super::{Binding, TargetEnterData, TargetExitData, clause_span, similar_symbol};
 use crate::diag::{Diagnostic, Span};
 use crate::enumeration;
 use crate::ir::constraints::*;
-use crate::ir::{Attr, Check, Op, Value, fail, require};
+use crate::ir::{Attr, AttrConstraint, Check, Op, Parser, SINCE_22, Value, fail, only, require};
+
+const CAPTURE: AttrConstraint = enumeration!(CAPTURE_KIND, "variable capture kind");
 
 crate::ops! {
     in super::DIALECT, after super::loops::CODES;
@@ -40,7 +43,8 @@ crate::ops! {
             var_type: One(TYPE_ATTR),
             members_index: Optional(I64_LISTS),
             map_type: Optional(MAP_TYPE),
-            map_capture_type: Optional(enumeration!(CAPTURE_KIND, "variable capture kind")),
+            map_capture_type: Optional(CAPTURE.except(&[(SINCE_22, CAPTURE.required())])),
+            mapper_id: Optional(FLAT_SYMBOL) in SINCE_22,
             name: Optional(STRING_ATTR),
             partial_map: One(FALSE_BY_DEFAULT),
         }
@@ -51,6 +55,30 @@ crate::ops! {
                  | `capture` `(` custom<Capture>($map_capture_type) `)` \
                  | `members` `(` $members `:` custom<MemberIndices>($members_index) `:` type($members) `)` \
                  | `bounds` `(` $bounds custom<BoundsType>(type($bounds)) `)`) `->` type($omp_ptr) attr-dict")
+        format ("`var_ptr` `(` $var_ptr `:` type($var_ptr) `,` $var_type `)` \
+                 `map_clauses` `(` custom<MapType>($map_type) `)` `capture` `(` custom<Capture>($map_capture_type) `)` \
+                 oilist(`var_ptr_ptr` `(` $var_ptr_ptr `:` type($var_ptr_ptr) `)` \
+                 | `mapper` `(` $mapper_id `)` \
+                 | `members` `(` $members `:` custom<MemberIndices>($members_index) `:` type($members) `)` \
+                 | `bounds` `(` $bounds custom<BoundsType>(type($bounds)) `)`) `->` type($omp_ptr) attr-dict") in SINCE_22
+        rules [only(SINCE_22, mapper_is_declared)]
+    }
+
+    /// Says how the variables of a type are mapped, for the entries that name it.
+    DeclareMapper = "omp.declare_mapper" in SINCE_22 {
+        clauses [RECIPE]
+        regions { body: Any }
+        traits [IsolatedFromAbove, SingleBlock, Symbol]
+        format ("$sym_name `:` $type $body attr-dict")
+        region_rules [ends_with_its_entries]
+    }
+
+    /// Ends `omp.declare_mapper` with the entries that stand for one variable.
+    DeclareMapperInfo = "omp.declare_mapper.info" in SINCE_22 {
+        clauses [MAP]
+        traits [HasParent(&["omp.declare_mapper"]), Terminator]
+        format ("clauses attr-dict")
+        rules [map_types_suit_construct]
     }
 }
 
@@ -62,13 +90,81 @@ pub(super) mod bits {
     pub(crate) const DELETE: i64 = 0x8;
     pub(crate) const IMPLICIT: i64 = 0x200;
     pub(crate) const CLOSE: i64 = 0x400;
-    pub(crate) const PRESENT: i64 = 0x1000;
 }
 
 fn has_an_end(op: MapBounds<'_>) -> Check {
     require(op.extent().or(op.upper_bound()).is_some(), || {
         BoundsWithoutEnd { at: op.span() }
     })
+}
+
+/// MLIR 22 writes `map_type` as flags.
+pub(super) fn upgrade(parser: &mut Parser) {
+    let flags = parser.get("map_type").and_then(|it| MAP_FLAGS.value_in(it));
+    if let Some(flags) = flags.filter(|_| parser.op_def() == MapInfo::DEF && parser.is_in(SINCE_22))
+    {
+        parser.set("map_type", Attr::integer(map_type_storage(), flags as i64));
+    }
+}
+
+pub(super) fn downgrade<'m>(op: Op<'m>, name: &'m str, value: &Attr) -> Option<(&'m str, Attr)> {
+    Some(
+        match value
+            .as_integer()
+            .filter(|_| name == "map_type" && op.is_in(SINCE_22))
+        {
+            Some(flags) => (name, MAP_FLAGS.attribute(flags as u64)),
+            None => (name, value.clone()),
+        },
+    )
+}
+
+fn mapper_is_declared(op: MapInfo<'_>) -> Check {
+    let Some(symbol) = op.mapper_id() else {
+        return Ok(());
+    };
+    require(
+        op.lookup_symbol(symbol)
+            .is_some_and(|it| it.is(DeclareMapper::DEF)),
+        || MapperUndeclared {
+            at: op.span(),
+            clause: clause_span(*op, "mapper"),
+            suggestion: similar_symbol(*op, symbol, &[DeclareMapper::DEF]),
+        },
+    )
+}
+
+fn ends_with_its_entries(op: Op<'_>) -> Check {
+    let last = op.children().last();
+    require(last.is_some_and(|it| it.is(DeclareMapperInfo::DEF)), || {
+        MapperTerminator {
+            at: op.span(),
+            last: last.map(Op::span),
+        }
+    })
+}
+
+/// From MLIR 22 on, the variables of these clauses are map entries too.
+pub(super) fn device_addresses_are_entries(op: Op<'_>) -> Check {
+    for binding in [
+        Binding::HAS_DEVICE_ADDR,
+        Binding::USE_DEVICE_PTR,
+        Binding::USE_DEVICE_ADDR,
+    ] {
+        let is_entry = |&&value: &&Value| {
+            op.module
+                .definer(value)
+                .is_some_and(|it| it.is(MapInfo::DEF))
+        };
+        if let Some(&value) = binding.values(op).iter().find(|it| !is_entry(it)) {
+            return fail(AddressIsNoEntry {
+                at: op.span(),
+                keyword: binding.keyword,
+                operand: op.use_span(value),
+            });
+        }
+    }
+    Ok(())
 }
 
 /// One operand of `map_entries`.
@@ -109,9 +205,10 @@ fn entry(op: Op<'_>, value: Value) -> Result<Entry, Box<Diagnostic>> {
 }
 
 pub(super) fn map_types_suit_construct(op: Op<'_>) -> Check {
-    let (refused, permitted) = match op.name() {
-        "omp.target_enter_data" => (bits::FROM | bits::DELETE, "to and alloc"),
-        "omp.target_exit_data" => (bits::TO, "from, release and delete"),
+    let (refused, permitted) = match op.code() {
+        TargetEnterData::CODE => (bits::FROM | bits::DELETE, "to and alloc"),
+        TargetExitData::CODE => (bits::TO, "from, release and delete"),
+        DeclareMapperInfo::CODE => (0, ""),
         _ => (bits::DELETE, "to, from, tofrom and alloc"),
     };
     op.operands_named("map_vars").iter().try_for_each(|&value| {
@@ -242,4 +339,32 @@ crate::diagnostics! {
         help "remove `always`, `close` and `implicit`"
         wrong (mapping!("map_clauses(always, to) capture(ByRef)", "omp.target_update map_entries(%e : !llvm.ptr)"))
         right (mapping!("map_clauses(present, to) capture(ByRef)", "omp.target_update map_entries(%e : !llvm.ptr)"))
+
+    /// `mapper` names an `omp.declare_mapper` of the nearest module.
+    error O0810 MapperUndeclared { at: Span, clause: Option<Span>, suggestion: String }
+        message "invalid mapper id"
+        at at
+        label clause "named here"
+        help "{suggestion}"
+        wrong (in_22!(mapping!("map_clauses(to) capture(ByRef) mapper(@parts)", "")))
+        right (in_22!(concat!("omp.declare_mapper @parts : i32 { omp.declare_mapper.info }\n", mapping!("map_clauses(to) capture(ByRef) mapper(@parts)", ""))))
+
+    /// A mapper ends by listing its entries.
+    error O0811 MapperTerminator { at: Span, last: Option<Span> }
+        message "op expected terminator to be a DeclareMapperInfoOp"
+        at at
+        label last "it ends here"
+        help "end it with `omp.declare_mapper.info map_entries(...)`"
+        wrong (in_22!("omp.declare_mapper @parts : i32 { omp.terminator }"))
+        right (in_22!("omp.declare_mapper @parts : i32 { omp.declare_mapper.info }"))
+
+    /// From MLIR 22 on, `has_device_addr`, `use_device_addr` and `use_device_ptr` list results of
+    /// `omp.map.info`, and not the variables themselves.
+    error O0812 AddressIsNoEntry { at: Span, keyword: &'static str, operand: Span }
+        message "op '{keyword}' arguments must be defined by 'omp.map.info' ops"
+        at at
+        label operand "this is no map entry"
+        help "describe it with `omp.map.info var_ptr(...)`, and list that op's result"
+        wrong (in_22!(in_function!("omp.target_data use_device_ptr(%p -> %d : !llvm.ptr) { omp.terminator }")))
+        right (in_22!(mapping!("map_clauses(return_param) capture(ByRef)", "omp.target_data use_device_ptr(%e -> %d : !llvm.ptr) { omp.terminator }")))
 }

@@ -9,11 +9,13 @@ mod examples;
 mod atomic;
 mod attributes;
 mod bindings;
+mod canonical;
 mod clause_rules;
 mod clauses;
 mod host_eval;
 mod loops;
 mod maps;
+mod nesting;
 mod parallel;
 mod recipes;
 mod synchronization;
@@ -28,16 +30,23 @@ pub use attributes::{
     TASK_DEPEND_KIND,
 };
 pub use bindings::Binding;
+pub use canonical::{CanonicalLoop, NewCli, Tile, UnrollHeuristic};
 pub use loops::{LoopNest, Ordered, OrderedRegion, Scan, Yield};
-pub use maps::{MapBounds, MapInfo};
+pub use maps::{DeclareMapper, DeclareMapperInfo, MapBounds, MapInfo};
+pub use nesting::check_nesting;
 pub use parallel::{
-    Masked, Master, Parallel, Section, Sections, Single, Teams, Terminator, Workshare,
+    Masked, Master, Parallel, Section, Sections, Single, Teams, Terminator, Workdistribute,
+    Workshare,
 };
 pub use recipes::{DeclareReduction, Private, recipe_type};
 pub use synchronization::{
-    Barrier, Cancel, CancellationPoint, Critical, CriticalDeclare, Flush, Threadprivate,
+    AllocateDir, Barrier, Cancel, CancellationPoint, Critical, CriticalDeclare, Flush,
+    Threadprivate,
 };
-pub use target::{Target, TargetData, TargetEnterData, TargetExitData, TargetUpdate};
+pub use target::{
+    Target, TargetAllocMem, TargetData, TargetEnterData, TargetExitData, TargetFreeMem,
+    TargetUpdate,
+};
 pub use tasks::{Task, Taskgroup, Taskloop, Taskwait, Taskyield};
 pub use wrappers::{Distribute, Loop, Simd, WorkshareLoopWrapper, Wsloop, is_loop_wrapper};
 
@@ -46,7 +55,7 @@ use rustc_hash::FxHashSet;
 use crate::diag::{Span, closest};
 use crate::ir::{Attr, Dialect, Op, OpDef, Region, Value};
 
-pub(super) const LAST_CODES: crate::ir::OpCodes = wrappers::CODES;
+pub(super) const LAST_CODES: crate::ir::OpCodes = canonical::CODES;
 
 /// The dialect.
 pub static DIALECT: Dialect = Dialect {
@@ -60,11 +69,14 @@ pub static DIALECT: Dialect = Dialect {
         target::OPS,
         tasks::OPS,
         wrappers::OPS,
+        canonical::OPS,
     ],
     directives: syntax::DIRECTIVES,
     enums: attributes::ENUMERATIONS,
     needs_generic_form: Some(syntax::needs_generic_form),
-    types: &[&attributes::MAP_BOUNDS_TYPE],
+    types: &[&attributes::CLI_TYPE, &attributes::MAP_BOUNDS_TYPE],
+    upgrade: Some(maps::upgrade),
+    downgrade: Some(maps::downgrade),
     attributes: syntax::ATTRIBUTES,
     catalogue: &[
         bindings::CATALOGUE,
@@ -81,7 +93,10 @@ pub static DIALECT: Dialect = Dialect {
         host_eval::CATALOGUE,
         syntax::clauses::CATALOGUE,
         syntax::regions::CATALOGUE,
+        syntax::loops::CATALOGUE,
         syntax::records::CATALOGUE,
+        canonical::CATALOGUE,
+        nesting::CATALOGUE,
     ],
     ..Dialect::named("omp")
 };

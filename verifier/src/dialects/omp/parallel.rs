@@ -4,12 +4,12 @@ use super::bindings::arguments_cover_clauses;
 use super::clause_rules::{allocators_pair_up, reductions_are_declared};
 use super::clauses::*;
 use super::{
-    BOUND_REGION, Binding, Distribute, Private, Target, clause_span, is_composite, is_omp,
+    BOUND_REGION, Barrier, Binding, Distribute, Private, Target, clause_span, is_composite, is_omp,
     similar_symbol,
 };
 use crate::diag::Span;
 use crate::dialects::{func, llvm};
-use crate::ir::{Attr, Check, Op, Trait, Type, Value, fail, require};
+use crate::ir::{Attr, Check, Op, SINCE_22, Trait, Type, Value, fail, require};
 
 crate::ops! {
     in super::DIALECT, after super::maps::CODES;
@@ -67,6 +67,13 @@ crate::ops! {
         format ("clauses $region attr-dict")
     }
 
+    /// Runs each statement of its region once, and shares the work in it among the teams of a league.
+    Workdistribute = "omp.workdistribute" in SINCE_22 {
+        regions { region: Any }
+        format ("$region attr-dict")
+        rules [is_plain_work_of_a_league]
+    }
+
     /// Runs its region on the team's first thread.
     Master = "omp.master" {
         regions { region: Any }
@@ -106,8 +113,9 @@ fn privatizers_are_declared(op: Op<'_>) -> Check {
                 suggestion: similar_symbol(op, symbol, &[Private::DEF]),
             });
         };
-        if let Some(declared) =
-            super::recipe_type(*privatizer).filter(|&declared| declared != op.ty(value))
+        if let Some(declared) = privatizer
+            .variable_type()
+            .filter(|&declared| declared != op.ty(value))
         {
             return fail(PrivatizerType {
                 at,
@@ -131,6 +139,16 @@ fn composite_around_distribute(op: Op<'_>) -> Check {
     let Some(distribute) = op.children().find(|child| child.is(Distribute::DEF)) else {
         return require(!is_composite(op), || ParallelNotComposite { at });
     };
+    let second = op
+        .children()
+        .filter(|child| child.is(Distribute::DEF))
+        .nth(1);
+    if let Some(second) = second.filter(|_| op.is_in(SINCE_22)) {
+        return fail(SeveralDistributions {
+            at,
+            second: second.span(),
+        });
+    }
     require(is_composite(op), || ParallelUnmarked {
         at,
         distribute: distribute.span(),
@@ -141,8 +159,42 @@ fn composite_around_distribute(op: Op<'_>) -> Check {
     stray.map_or(Ok(()), |stray| {
         fail(StrayInComposite {
             at,
+            name: stray.name().to_owned(),
             stray: stray.span(),
         })
+    })
+}
+
+fn is_plain_work_of_a_league(op: Op<'_>) -> Check {
+    let ends: Vec<_> = op.blocks().map(|block| op.module.last_op(block)).collect();
+    let exits = ends
+        .iter()
+        .flatten()
+        .filter(|it| it.is(Terminator::DEF))
+        .count();
+    let mut nested = None;
+    op.walk(&mut |inner| {
+        let problem = match inner.code() {
+            Barrier::CODE => "explicit barriers are not allowed in workdistribute region",
+            Parallel::CODE => "nested parallel constructs not allowed in workdistribute",
+            Teams::CODE => "nested teams constructs not allowed in workdistribute",
+            _ => return,
+        };
+        nested.get_or_insert((problem, Some(inner.span())));
+    });
+    let (problem, culprit) = match (&ends[..], nested) {
+        ([], _) => ("region cannot be empty", None),
+        ([None, ..], _) => ("region must contain a structured block", None),
+        _ if exits > 1 => ("region must have exactly one terminator", None),
+        _ if exits == 0 => ("region must be terminated with omp.terminator", None),
+        (_, Some(nested)) => nested,
+        _ if op.parent().is_some_and(|it| it.is(Teams::DEF)) => return Ok(()),
+        _ => ("workdistribute must be nested under teams", None),
+    };
+    fail(BadWorkdistribute {
+        at: op.span(),
+        problem,
+        culprit,
     })
 }
 
@@ -303,8 +355,9 @@ crate::diagnostics! {
 
     /// A composite `omp.parallel` and its `omp.distribute` are one construct, so no other OpenMP op
     /// stands between them.
-    error O0106 StrayInComposite { at: Span, stray: Span }
+    error O0106 StrayInComposite { at: Span, name: String, stray: Span }
         message "unexpected OpenMP operation inside of composite 'omp.parallel'"
+        in SINCE_22 "unexpected OpenMP operation inside of composite 'omp.parallel': {name}"
         at at
         label stray "this stands beside the `omp.distribute`"
         help "move it into the loop, or out of the `omp.parallel`"
@@ -392,4 +445,23 @@ crate::diagnostics! {
         help "it should take `({variable}, {variable})`"
         wrong (copying_with!("llvm.func @copy(i32, i32)"))
         right (copying_with!("llvm.func @copy(!llvm.ptr, !llvm.ptr)"))
+
+    /// A composite `omp.parallel` belongs to one `omp.distribute`.
+    error O0116 SeveralDistributions { at: Span, second: Span }
+        message "multiple 'omp.distribute' nested inside of 'omp.parallel'"
+        at at
+        label second "this is a second one"
+        help "give it an `omp.parallel` of its own"
+        wrong (in_22!(in_function!("omp.parallel {", "  omp.distribute {", nest!(), "  }", "  omp.distribute {", nest!(), "  }", "  omp.terminator", "} {omp.composite}")))
+        right (in_22!(in_function!("omp.parallel {", "  omp.distribute {", nest!(), "  }", "  omp.terminator", "} {omp.composite}")))
+
+    /// `omp.workdistribute` stands directly in `omp.teams`. Its region is left by one `omp.terminator`,
+    /// and holds no barrier and no other team or league.
+    error O0117 BadWorkdistribute { at: Span, problem: &'static str, culprit: Option<Span> }
+        message "op {problem}"
+        at at
+        label culprit "move this out"
+        help "write `omp.teams {{ omp.workdistribute {{ ... omp.terminator }} omp.terminator }}`"
+        wrong (in_22!(in_function!("omp.workdistribute { omp.terminator }")))
+        right (in_22!(in_function!("omp.teams { omp.workdistribute { omp.terminator } omp.terminator }")))
 }

@@ -5,33 +5,56 @@ use super::clauses::RECIPE;
 use super::{Yield, region_arguments};
 use crate::diag::Span;
 use crate::enumeration;
-use crate::ir::{Attr, Check, Op, Region, Type, Value, fail, require};
+use crate::ir::constraints::TYPE_ATTR;
+use crate::ir::{
+    Attr, Check, Op, Region, SINCE_22, TraitRule, Type, Value, fail, only, require, rules,
+};
 
 crate::ops! {
     in super::DIALECT, after super::parallel::CODES;
 
     /// A reduction: `init` gives the neutral value, and `combiner` joins two partial results.
     DeclareReduction = "omp.declare_reduction" {
+        properties { byref_element_type: Optional(TYPE_ATTR) in SINCE_22 }
         clauses [RECIPE]
-        regions { allocRegion: AtMostOne, initializerRegion: Any, reductionRegion: Any, atomicReductionRegion: Any, cleanupRegion: Any }
+        regions {
+            allocRegion: AtMostOne,
+            initializerRegion: Any,
+            reductionRegion: Any,
+            atomicReductionRegion: Any,
+            cleanupRegion: Any,
+            dataPtrPtrRegion: AtMostOne in SINCE_22,
+        }
         traits [IsolatedFromAbove, Symbol]
         format ("$sym_name `:` $type attr-dict-with-keyword (`alloc` $allocRegion^)? `init` $initializerRegion `combiner` $reductionRegion \
-                 (`atomic` $atomicReductionRegion^)? (`cleanup` $cleanupRegion^)?")
+                 (`atomic` $atomicReductionRegion^)? (`cleanup` $cleanupRegion^)? (`data_ptr_ptr` $dataPtrPtrRegion^)?")
         region_rules [allocates_a_value, initializes_a_value, combines_two_values, combines_two_accumulators, cleans_up_a_value]
     }
 
-    /// A privatizer: `alloc` makes a thread's copy, `copy` fills it and `dealloc` frees it.
+    /// A privatizer: `alloc` makes a thread's copy, `copy` fills it and `dealloc` frees it. From
+    /// MLIR 22 on, the copy is allocated for it, and the first region, `init`, may prepare that.
     Private = "omp.private" {
         properties { data_sharing_type: One(enumeration!(DATA_SHARING, "Type of a data-sharing clause")) }
         clauses [RECIPE]
-        regions { alloc_region: AtLeastOne, copy_region: Any, dealloc_region: Any }
-        traits [IsolatedFromAbove]
+        regions { alloc_region: Any, copy_region: Any, dealloc_region: Any }
+        traits [Rule(TraitRule(|op| rules::has_a_block(op, 0, "alloc_region"))) in UNTIL_20, IsolatedFromAbove]
         format ("$data_sharing_type $sym_name `:` $type `alloc` $alloc_region (`copy` $copy_region^)? (`dealloc` $dealloc_region^)? attr-dict")
-        region_rules [regions_suit_kind]
+        format ("$data_sharing_type $sym_name `:` $type (`init` $alloc_region^)? (`copy` $copy_region^)? (`dealloc` $dealloc_region^)? attr-dict") in SINCE_22
+        region_rules [only(SINCE_22, regions_take_one_type), regions_suit_kind]
     }
 }
 
 impl Private<'_> {
+    /// The type of the variables that it takes. From MLIR 22 on, one without regions takes any.
+    pub fn variable_type(self) -> Option<Type> {
+        if !self.is_in(SINCE_22) {
+            return recipe_type(*self);
+        }
+        let mut regions = self.regions().iter();
+        let first = regions.find_map(|&region| region_arguments(*self, region).first());
+        first.map(|&argument| self.ty(argument))
+    }
+
     /// Whether it is `firstprivate`.
     pub fn copies(self) -> bool {
         self.attribute("data_sharing_type")
@@ -171,9 +194,30 @@ fn cleans_up_a_value(op: DeclareReduction<'_>) -> Check {
     )
 }
 
+fn regions_take_one_type(op: Private<'_>) -> Check {
+    let wanted = op.variable_type().unwrap_or(Type::NONE);
+    let mut arguments = op
+        .regions()
+        .iter()
+        .flat_map(|&region| region_arguments(*op, region));
+    arguments.try_for_each(|&argument| {
+        require(op.ty(argument) == wanted, || PrivatizerArgumentType {
+            at: op.span(),
+            argument: op.module.value_span(argument),
+            found: op.ty(argument),
+            wanted,
+        })
+    })
+}
+
 fn regions_suit_kind(op: Private<'_>) -> Check {
-    let (at, ty) = (op.span(), declared(*op));
-    privatizer_region(*op, op.alloc_region(), "alloc", 1, Some(ty))?;
+    let at = op.span();
+    let ty = op.variable_type().unwrap_or(declared(*op));
+    if !op.is_in(SINCE_22) {
+        privatizer_region(*op, op.alloc_region(), "alloc", 1, Some(ty))?;
+    } else if is_present(*op, op.alloc_region()) {
+        privatizer_region(*op, op.alloc_region(), "init", 2, Some(ty))?;
+    }
     match (op.copies(), is_present(*op, op.copy_region())) {
         (false, true) => return fail(PrivateCopies { at }),
         (true, false) => return fail(FirstprivateLacksCopy { at, ty }),
@@ -320,6 +364,7 @@ crate::diagnostics! {
     /// A `private` copy starts with no value, so nothing is copied into it.
     error O0711 PrivateCopies { at: Span }
         message "`private` clauses require only an `alloc` region."
+        in SINCE_22 "`private` clauses do not require a `copy` region."
         at at "has a `copy` region"
         help "remove `copy`, or write `{{type = firstprivate}}`"
         wrong (privatizer!("private", yielding!("alloc"), yielding!("copy", "%y: i32")))
@@ -328,6 +373,7 @@ crate::diagnostics! {
     /// A `firstprivate` copy starts with the original's value, which the `copy` region gives it.
     error O0712 FirstprivateLacksCopy { at: Span, ty: Type }
         message "`firstprivate` clauses require both `alloc` and `copy` regions."
+        in SINCE_22 "`firstprivate` clauses require at least a `copy` region."
         at at "has no `copy` region"
         help "add `copy {{ ^entry(%original: {ty}, %own: {ty}): ... }}`, or write `{{type = private}}`"
         wrong (privatizer!("firstprivate", yielding!("alloc")))
@@ -366,4 +412,13 @@ crate::diagnostics! {
         help "write a plain `omp.yield`"
         wrong (privatizer!("private", yielding!("alloc"), yielding!("dealloc")))
         right (privatizer!("private", yielding!("alloc"), "dealloc { ^entry(%x: i32): omp.yield }"))
+
+    /// Each region of a privatizer is given the original or the copy, which have one type.
+    error O0717 PrivatizerArgumentType { at: Span, argument: Span, found: Type, wanted: Type }
+        message "Region argument type mismatch: got '{found}' expected '{wanted}'."
+        at at
+        label argument "this has type `{found}`"
+        help "give it the type of the first argument, `{wanted}`"
+        wrong (in_22!(privatizer!("private", yielding!("init", "%y: f32"))))
+        right (in_22!(privatizer!("private", yielding!("init", "%y: i32"))))
 }

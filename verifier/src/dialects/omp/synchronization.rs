@@ -3,10 +3,14 @@
 use super::attributes::*;
 use super::clause_rules::hints_agree;
 use super::clauses::*;
-use super::{LoopNest, Parallel, Section, Sections, Wsloop, clause_span, similar_symbol};
+use super::nesting::lock_is_not_held;
+use super::{
+    LoopNest, Parallel, Section, Sections, Task, Taskloop, Wsloop, clause_span, is_omp,
+    similar_symbol,
+};
 use crate::diag::Span;
 use crate::ir::constraints::*;
-use crate::ir::{Attr, Check, Op, OpDef, fail, require};
+use crate::ir::{Attr, Check, Op, OpDef, SINCE_22, Version, Versions, fail, only, require};
 
 crate::ops! {
     in super::DIALECT, after super::recipes::CODES;
@@ -18,7 +22,7 @@ crate::ops! {
 
     /// Makes this thread's view of the variables, or of all memory, agree with other threads'.
     Flush = "omp.flush" {
-        operands { varList: Variadic(POINTER_LIKE) }
+        operands { varList: Variadic(POINTER_LIKE.except(&[(SINCE_22, ANY)])) }
         format ("(`(` $varList^ `:` type($varList) `)`)? attr-dict")
     }
 
@@ -36,6 +40,7 @@ crate::ops! {
         properties { name: Optional(FLAT_SYMBOL) }
         regions { region: Any }
         format ("(`(` $name^ `)`)? $region attr-dict")
+        rules [only(Versions::only(Version::Mixed), lock_is_not_held)]
         symbol_rules [lock_is_declared]
     }
 
@@ -60,6 +65,15 @@ crate::ops! {
         format ("`cancellation_construct_type` `(` custom<ClauseValue>($cancel_directive) `)` attr-dict")
         rules [directly_in_construct]
     }
+
+    /// Says how the storage of variables is allocated.
+    AllocateDir = "omp.allocate_dir" in SINCE_22 {
+        operands { varList: Variadic(ANY), allocator: Optional(I64) }
+        properties { align: Optional(POSITIVE) }
+        traits [AttrSizedOperands]
+        format ("`(` $varList `:` type($varList) `)` oilist(`align` `(` $align `)` | `allocator` `(` $allocator `)`) attr-dict")
+        rules [aligns_to_a_power_of_two]
+    }
 }
 
 fn lock_is_declared(op: Op<'_>) -> Check {
@@ -78,15 +92,38 @@ fn lock_is_declared(op: Op<'_>) -> Check {
     )
 }
 
+fn aligns_to_a_power_of_two(op: AllocateDir<'_>) -> Check {
+    let bytes = op.align().and_then(Attr::as_integer).unwrap_or(1);
+    require(bytes.count_ones() == 1, || OddAlignment {
+        at: op.span(),
+        clause: clause_span(*op, "align"),
+        bytes,
+        lower: 1 << bytes.ilog2(),
+    })
+}
+
 fn cancelled_construct(op: Op<'_>) -> &'static str {
     op.attribute("cancel_directive")
         .and_then(|kind| CANCELLED_CONSTRUCT.case_in(kind))
         .unwrap_or_default()
 }
 
+/// The ops around a cancellation. From MLIR 22 on, those of other dialects may come first.
+fn around(op: Op<'_>) -> impl Iterator<Item = Op<'_>> {
+    (op.ancestors()).skip_while(move |&it| op.is_in(SINCE_22) && !is_omp(it))
+}
+
 fn directly_in_construct(op: Op<'_>) -> Check {
+    require(around(op).next().is_some(), || CancelOrphaned {
+        at: op.span(),
+        directive: if op.is(Cancel::DEF) {
+            "cancel construct"
+        } else {
+            "cancellation point"
+        },
+    })?;
     let is_at = |level: usize, def: &OpDef| {
-        op.ancestors()
+        around(op)
             .nth(level)
             .is_some_and(|ancestor| ancestor.is(def))
     };
@@ -102,6 +139,11 @@ fn directly_in_construct(op: Op<'_>) -> Check {
             is_at(0, Section::DEF) || is_at(0, Sections::DEF),
             "sections",
             "`omp.section`",
+        ),
+        _ if op.is_in(SINCE_22) => (
+            is_at(0, Task::DEF) || is_at(1, Taskloop::DEF),
+            "task",
+            "`omp.task`, or the `omp.loop_nest` of an `omp.taskloop`",
         ),
         _ => return Ok(()),
     };
@@ -125,7 +167,7 @@ fn construct_can_stop(op: Op<'_>) -> Check {
         "sections" => ("sections", Sections::DEF),
         _ => return Ok(()),
     };
-    let Some(cancelled) = op.ancestors().nth(1).filter(|ancestor| ancestor.is(def)) else {
+    let Some(cancelled) = around(op).nth(1).filter(|ancestor| ancestor.is(def)) else {
         return Ok(());
     };
     let (at, clause) = (op.span(), |keyword| {
@@ -181,4 +223,21 @@ crate::diagnostics! {
         help "remove `ordered`"
         wrong (in_function!("omp.wsloop ordered(0) {", nest!("omp.cancel cancellation_construct_type(loop)"), "}"))
         right (in_function!("omp.wsloop {", nest!("omp.cancel cancellation_construct_type(loop)"), "}"))
+
+    /// A cancellation stands in the construct that it leaves, and not in a function that this calls.
+    error O0405 CancelOrphaned { at: Span, directive: &'static str }
+        message "op Orphaned {directive}"
+        at at "no OpenMP construct is around it"
+        help "move it into the construct that it names"
+        wrong (in_22!(in_function!("omp.cancel cancellation_construct_type(parallel)")))
+        right (in_22!(in_function!("omp.parallel {", "  omp.cancel cancellation_construct_type(parallel)", "  omp.terminator", "}")))
+
+    /// An alignment is a power of two.
+    error O0406 OddAlignment { at: Span, clause: Option<Span>, bytes: i64, lower: i64 }
+        message "ALIGN value : {bytes} must be power of 2"
+        at at
+        label clause "given here"
+        help "the next one below is {lower}"
+        wrong (in_22!(in_function!("omp.allocate_dir(%p : !llvm.ptr) align(24)")))
+        right (in_22!(in_function!("omp.allocate_dir(%p : !llvm.ptr) align(16)")))
 }

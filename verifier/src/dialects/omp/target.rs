@@ -1,14 +1,15 @@
 //! Constructs that move work or data to a device.
 
+use super::attributes::{ANY_INTEGER_OR_INDEX, I64, INTEGER};
 use super::bindings::arguments_cover_clauses;
 use super::clause_rules::dependences_have_kinds;
 use super::clauses::*;
 use super::host_eval::host_values_shape_the_kernel;
-use super::maps::{map_types_suit_construct, updates_go_one_way};
+use super::maps::{device_addresses_are_entries, map_types_suit_construct, updates_go_one_way};
 use super::{BOUND_REGION, Binding, Teams};
 use crate::diag::Span;
 use crate::ir::constraints::*;
-use crate::ir::{Attr, Check, Op, fail, require};
+use crate::ir::{Attr, Check, Op, SINCE_22, fail, only, require};
 
 crate::ops! {
     in super::DIALECT, after super::synchronization::CODES;
@@ -22,7 +23,7 @@ crate::ops! {
         regions { region: Any }
         traits [AttrSizedOperands, IsolatedFromAbove]
         format (BOUND_REGION)
-        rules [arguments_cover_clauses, dependences_have_kinds, map_types_suit_construct, private_maps_pair_up]
+        rules [arguments_cover_clauses, dependences_have_kinds, only(SINCE_22, device_addresses_are_entries), map_types_suit_construct, private_maps_pair_up]
         region_rules [starts_one_league, host_values_shape_the_kernel]
     }
 
@@ -32,7 +33,7 @@ crate::ops! {
         regions { region: Any }
         traits [AttrSizedOperands]
         format (BOUND_REGION)
-        rules [arguments_cover_clauses, has_data, map_types_suit_construct]
+        rules [arguments_cover_clauses, has_data, only(SINCE_22, device_addresses_are_entries), map_types_suit_construct]
     }
 
     /// Maps variables to a device.
@@ -57,6 +58,21 @@ crate::ops! {
         traits [AttrSizedOperands]
         format ("clauses attr-dict")
         rules [dependences_have_kinds, updates_go_one_way]
+    }
+
+    /// Allocates values of a type on a device, and gives their address there.
+    TargetAllocMem = "omp.target_allocmem" in SINCE_22 {
+        operands { device: One(INTEGER), typeparams: Variadic(ANY_INTEGER_OR_INDEX), shape: Variadic(ANY_INTEGER_OR_INDEX) }
+        results { address: One(I64) }
+        properties { in_type: One(TYPE_ATTR), uniq_name: Optional(STRING_ATTR), bindc_name: Optional(STRING_ATTR) }
+        traits [AttrSizedOperands]
+        format ("$device `:` type($device) `,` $in_type `` custom<Allocation>() attr-dict")
+    }
+
+    /// Frees what `omp.target_allocmem` gave.
+    TargetFreeMem = "omp.target_freemem" in SINCE_22 {
+        operands { device: One(INTEGER), heapref: One(I64) }
+        format ("$device `,` $heapref attr-dict `:` type($device) `,` type($heapref)")
     }
 }
 

@@ -4,10 +4,11 @@ use super::bindings::arguments_cover_clauses;
 use super::clause_rules::{allocators_pair_up, reductions_are_declared};
 use super::clauses::*;
 use super::{
-    BOUND_REGION, LoopNest, Parallel, Taskloop, Workshare, clause_span, first_repeat, is_composite,
+    BOUND_REGION, LoopNest, Parallel, Private, Taskloop, Workshare, clause_span, first_repeat,
+    is_composite, similar_symbol,
 };
 use crate::diag::Span;
-use crate::ir::{Attr, Check, Op, fail, require};
+use crate::ir::{Attr, Check, Op, SINCE_22, fail, only, require};
 
 crate::ops! {
     in super::DIALECT, after super::tasks::CODES;
@@ -18,7 +19,7 @@ crate::ops! {
         regions { region: Any }
         traits [AttrSizedOperands, NoTerminator, SingleBlock]
         format (BOUND_REGION)
-        rules [arguments_cover_clauses, reductions_are_declared]
+        rules [arguments_cover_clauses, only(SINCE_22, linear_variables_have_types), reductions_are_declared]
         region_rules [wraps_one_loop, wsloop_composes]
     }
 
@@ -28,7 +29,10 @@ crate::ops! {
         regions { region: Any }
         traits [AttrSizedOperands, NoTerminator, SingleBlock]
         format (BOUND_REGION)
-        rules [arguments_cover_clauses, simd_length_is_safe, alignments_are_valid, nontemporals_differ, simd_composes]
+        rules [
+            arguments_cover_clauses, simd_length_is_safe, alignments_are_valid, nontemporals_differ, simd_composes,
+            only(SINCE_22, privatizers_do_not_copy), only(SINCE_22, linear_variables_have_types),
+        ]
         region_rules [wraps_one_loop, simd_is_innermost]
     }
 
@@ -58,7 +62,7 @@ crate::ops! {
         traits [NoTerminator, SingleBlock]
         format ("$region attr-dict")
         rules [alone_in_workshare]
-        region_rules [wraps_one_loop]
+        region_rules [wraps_one_loop, only(SINCE_22, loop_stands_alone)]
     }
 }
 
@@ -138,7 +142,9 @@ fn distribute_composes(op: Op<'_>) -> Check {
     let at = op.span();
     match inner_wrapper(op) {
         Some(inner) if inner.is(Wsloop::DEF) => require(
-            op.parent().is_some_and(|parent| parent.is(Parallel::DEF)),
+            op.parent().is_some_and(|parent| {
+                parent.is(Parallel::DEF) && (is_composite(parent) || !op.is_in(SINCE_22))
+            }),
             || DistributeOutsideParallel {
                 at,
                 inner: inner.span(),
@@ -176,12 +182,48 @@ fn alone_in_workshare(op: Op<'_>) -> Check {
         op.ancestors().any(|ancestor| ancestor.is(Workshare::DEF)),
         || OutsideWorkshare { at: op.span() },
     )?;
-    inner_wrapper(op).map_or(Ok(()), |inner| {
-        fail(WorkshareLoopStacked {
-            at: op.span(),
-            inner: inner.span(),
+    inner_wrapper(op)
+        .filter(|_| !op.is_in(SINCE_22))
+        .map_or(Ok(()), |inner| {
+            fail(WorkshareLoopStacked {
+                at: op.span(),
+                inner: inner.span(),
+            })
         })
-    })
+}
+
+fn privatizers_do_not_copy(op: Op<'_>) -> Check {
+    let at = op.span();
+    let clause = clause_span(op, "private");
+    for symbol in listed(op, "private_syms") {
+        let Some(privatizer) = op.lookup_symbol(symbol).and_then(Private::cast) else {
+            let suggestion = similar_symbol(op, symbol, &[Private::DEF]);
+            return fail(SimdPrivatizerUndeclared {
+                at,
+                clause,
+                symbol: symbol.clone(),
+                suggestion,
+            });
+        };
+        require(!privatizer.copies(), || SimdFirstprivate {
+            at,
+            clause,
+            declaration: privatizer.span(),
+        })?;
+    }
+    Ok(())
+}
+
+fn linear_variables_have_types(op: Op<'_>) -> Check {
+    let variables = op.operands_named("linear_vars").len();
+    require(
+        variables == 0 || listed(op, "linear_var_types").len() == variables,
+        || LinearTypes {
+            at: op.span(),
+            clause: clause_span(op, "linear"),
+            variables,
+        },
+    )
 }
 
 fn chunk_has_schedule(op: Op<'_>) -> Check {
@@ -269,6 +311,7 @@ crate::diagnostics! {
     /// The loops that a wrapper governs are written as an `omp.loop_nest`.
     error O0202 WrapsNoLoop { at: Span, nested: Span }
         message "op op nested in loop wrapper is not another loop wrapper or `omp.loop_nest`"
+        in SINCE_22 "op nested in loop wrapper is not another loop wrapper or `omp.loop_nest`"
         at at
         label nested "this is neither"
         help "write the loop as `omp.loop_nest (%i) : index = (%from) to (%to) step (%step) {{ ... }}`"
@@ -305,6 +348,7 @@ crate::diagnostics! {
     /// In `distribute parallel for`, the `omp.parallel` is written directly around the wrappers.
     error O0206 DistributeOutsideParallel { at: Span, inner: Span }
         message "an 'omp.wsloop' nested wrapper is only allowed when 'omp.parallel' is the direct parent"
+        in SINCE_22 "an 'omp.wsloop' nested wrapper is only allowed when a composite 'omp.parallel' is the direct parent"
         at at
         label inner "this needs a team of threads"
         help "put the `omp.distribute` in `omp.parallel {{ ... }} {{omp.composite}}`"
@@ -333,6 +377,7 @@ crate::diagnostics! {
     /// construct.
     error O0209 LoopStacked { at: Span, partner: Span }
         message "`omp.loop` expected to be a standalone loop wrapper"
+        in SINCE_22 "op expected to be a standalone loop wrapper"
         at at
         label partner "it is stacked with this wrapper"
         help "remove one of the two"
@@ -409,4 +454,33 @@ crate::diagnostics! {
         help "remove entry {entry}"
         wrong (in_function!("omp.simd nontemporal(%p, %p : !llvm.ptr, !llvm.ptr) {", nest!(), "}"))
         right (in_function!("omp.simd nontemporal(%p : !llvm.ptr) {", nest!(), "}"))
+
+    /// The symbol before a private variable names an `omp.private` of the nearest module.
+    error O0218 SimdPrivatizerUndeclared { at: Span, clause: Option<Span>, symbol: Attr, suggestion: String }
+        message "Cannot find privatizer '{symbol}'"
+        at at
+        label clause "{symbol} is named here"
+        help "{suggestion}"
+        wrong (in_22!(in_function!("omp.simd private(@p %p -> %a : !llvm.ptr) {", nest!(), "}")))
+        right (in_22!(concat!("omp.private {type = private} @p : i32\n", in_function!("omp.simd private(@p %p -> %a : !llvm.ptr) {", nest!(), "}"))))
+
+    /// The lanes of a SIMD loop start with no value of a private variable.
+    error O0219 SimdFirstprivate { at: Span, clause: Option<Span>, declaration: Span }
+        message "FIRSTPRIVATE cannot be used with SIMD"
+        at at
+        label clause "in this clause"
+        label declaration "this is `firstprivate`"
+        help "name a privatizer with `{{type = private}}`"
+        wrong (in_22!(concat!(privatizer!("firstprivate", yielding!("copy", "%y: i32")), in_function!("omp.simd private(@p %i -> %a : i32) {", nest!(), "}"))))
+        right (in_22!(concat!(privatizer!("private", ""), in_function!("omp.simd private(@p %i -> %a : i32) {", nest!(), "}"))))
+
+    /// A pointer does not say what it points at, so from MLIR 22 on `linear_var_types` gives the type
+    /// of each linear variable.
+    error O0220 LinearTypes { at: Span, clause: Option<Span>, variables: usize }
+        message "Ill-formed type attributes for linear variables"
+        at at
+        label clause "this has {variables} variable(s)"
+        help "after the region, write `{{linear_var_types = [...]}}` with {variables} type(s)"
+        wrong (in_22!(in_function!("omp.wsloop linear(%p = %i : !llvm.ptr) {", nest!(), "} {linear_var_types = []}")))
+        right (in_22!(in_function!("omp.wsloop linear(%p = %i : !llvm.ptr) {", nest!(), "} {linear_var_types = [i32]}")))
 }

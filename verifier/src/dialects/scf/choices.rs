@@ -6,7 +6,7 @@ use crate::diag::Span;
 use crate::dialects::shared::parse_operand;
 use crate::ir::constraints::*;
 use crate::ir::{
-    Attr, Check, Directive, Op, Parser, Printer, RegionStyle, Type, fail, require, rules,
+    Attr, Check, Directive, Op, Parser, Printer, RegionStyle, SINCE_22, Type, fail, require, rules,
 };
 
 crate::ops! {
@@ -24,7 +24,7 @@ crate::ops! {
     }
 
     /// Runs the region of the case that equals an index, or else the default region.
-    IndexSwitch = "scf.index_switch" {
+    IndexSwitch = "scf.index_switch" in SINCE_20 {
         operands { arg: One(INDEX) }
         results { outputs: Variadic(ANY) }
         properties { cases: One(I64_ARRAY) }
@@ -38,6 +38,7 @@ crate::ops! {
     /// Runs its region, which may have several blocks, once.
     ExecuteRegion = "scf.execute_region" {
         results { outputs: Variadic(ANY) }
+        properties { no_inline: Optional(UNIT_ATTR) in SINCE_22 }
         regions { region: Any }
         format ("custom<ExecuteRegion>()")
         rules [has_a_plain_entry]
@@ -62,10 +63,12 @@ pub(super) const SWITCH_CASES: Directive = Directive {
     parse: parse_cases,
     print: print_cases,
 };
+const NO_INLINE: &str = "(`no_inline` $no_inline^)?";
 pub(super) const EXECUTE_REGION: Directive = Directive {
     name: "ExecuteRegion",
     parse: |parser, _| {
         parse_results(parser)?;
+        parser.run_format(NO_INLINE)?;
         let body = parser.region(&[])?;
         parser.add_region(body);
         parser.attr_dict()
@@ -74,9 +77,17 @@ pub(super) const EXECUTE_REGION: Directive = Directive {
         if !op.results().is_empty() {
             printer.arrow_types(&op.result_types());
         }
+        printer.run_format(op, NO_INLINE);
         printer.text(" ");
         printer.region(op.regions()[0], RegionStyle::BODY);
-        printer.attr_dict(op, &[]);
+        printer.attr_dict(
+            op,
+            if op.is_in(SINCE_22) {
+                &["no_inline"]
+            } else {
+                &[]
+            },
+        );
     },
 };
 

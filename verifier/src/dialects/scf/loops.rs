@@ -5,7 +5,7 @@ use crate::diag::Span;
 use crate::dialects::shared::{give_types, parse_assignments, parse_operand, print_assignments};
 use crate::ir::constraints::*;
 use crate::ir::{
-    Check, Directive, Op, Parser, Printer, RegionStyle, Type, Value, fail, require, rules,
+    Check, Directive, Op, Parser, Printer, RegionStyle, SINCE_22, Type, Value, fail, require, rules,
 };
 
 crate::ops! {
@@ -15,6 +15,7 @@ crate::ops! {
     For = "scf.for" {
         operands { lowerBound: One(INTEGER_OR_INDEX), upperBound: One(INTEGER_OR_INDEX), step: One(INTEGER_OR_INDEX), initArgs: Variadic(ANY) }
         results { outputs: Variadic(ANY) }
+        properties { unsignedCmp: Optional(UNIT_ATTR) in SINCE_22 }
         regions { region: ExactlyOne }
         traits [SingleBlock, ImplicitTerminator(super::Yield::DEF), AllocationScope]
         format ("custom<For>()")
@@ -56,7 +57,10 @@ pub(super) const WHILE: Directive = Directive {
     print: print_while,
 };
 
+const UNSIGNED: &str = "(`unsigned` $unsignedCmp^)?";
+
 fn parse_for(parser: &mut Parser, _: &[&'static str]) -> Check {
+    parser.run_format(UNSIGNED)?;
     let mut arguments = vec![parser.argument()?];
     for (before, field) in [("=", "lowerBound"), ("to", "upperBound"), ("step", "step")] {
         parser.expect(before)?;
@@ -95,6 +99,7 @@ fn parse_for(parser: &mut Parser, _: &[&'static str]) -> Check {
 }
 
 fn print_for(printer: &mut Printer, op: Op, _: &[&'static str]) {
+    printer.run_format(op, UNSIGNED);
     let (arguments, operands) = (op.module.arguments(op.entry_block(0)), op.operands());
     for (before, value) in [
         (" ", arguments[0]),
@@ -117,7 +122,14 @@ fn print_for(printer: &mut Printer, op: Op, _: &[&'static str]) {
         printer.show(format_args!(" : {} ", op.ty(arguments[0])));
     }
     printer.region(op.regions()[0], RegionStyle::BARE);
-    printer.attr_dict(op, &[]);
+    printer.attr_dict(
+        op,
+        if op.is_in(SINCE_22) {
+            &["unsignedCmp"]
+        } else {
+            &[]
+        },
+    );
 }
 
 fn parse_while(parser: &mut Parser, _: &[&'static str]) -> Check {
@@ -126,10 +138,9 @@ fn parse_while(parser: &mut Parser, _: &[&'static str]) -> Check {
     } else {
         Default::default()
     };
-    let (at, ty) = (parser.span(), parser.colon_type()?);
-    let Some((inputs, results)) = ty.signature() else {
-        return parser.wrong_kind("type", "function type", at);
-    };
+    let at = parser.span();
+    parser.expect(":")?;
+    let (inputs, results) = parser.inputs_and_results()?;
     if inputs.len() != initial.len() {
         return parser.fail(WhileInputCount {
             wanted: initial.len(),
@@ -178,7 +189,7 @@ fn gives_what_it_carries(op: For) -> Check {
 }
 
 /// A loop's initial values, the arguments that carry them, and what `exit` yields, agree.
-pub(super) fn carries(
+pub(crate) fn carries(
     op: Op,
     initial: &[Value],
     arguments: &[Value],

@@ -16,6 +16,7 @@ mod loops;
 mod parallel;
 
 pub use self::choices::{ExecuteRegion, If, IndexSwitch, Yield};
+pub(super) use self::loops::carries;
 pub use self::loops::{Condition, For, While};
 pub use self::parallel::{Forall, InParallel, Parallel, Reduce, ReduceReturn};
 use crate::ir::Dialect;

@@ -4,15 +4,13 @@ use super::loops::carries;
 use crate::diag::Span;
 use crate::dialects::arith::Constant;
 use crate::dialects::shared::*;
+use crate::dialects::tensor;
 use crate::ir::constraints::*;
 use crate::ir::{
     Argument, Attr, AttrConstraint, AttrKind, AttrSyntax, Check, Directive, Op, Parsed, Parser,
-    Printer, RegionStyle, Type, TypeConstraint, fail, require,
+    Printer, RegionStyle, Type, fail, require,
 };
 
-const RANKED_TENSOR: TypeConstraint = types("ranked tensor of any type values", |ty| {
-    ty.is_tensor() && ty.is_ranked()
-});
 const MAPPING: AttrConstraint = attributes(
     "Device Mapping array attribute",
     |attr| {
@@ -57,7 +55,7 @@ crate::ops! {
     }
 
     /// Runs its block once for each point of a grid, each on a thread of its own.
-    Forall = "scf.forall" {
+    Forall = "scf.forall" in SINCE_20 {
         operands {
             dynamicLowerBound: Variadic(INDEX),
             dynamicUpperBound: Variadic(INDEX),
@@ -74,7 +72,7 @@ crate::ops! {
     }
 
     /// Ends the block of `scf.forall`, and holds the writes to its shared tensors.
-    InParallel = "scf.forall.in_parallel" {
+    InParallel = "scf.forall.in_parallel" in SINCE_20 {
         regions { region: ExactlyOne }
         traits [HasParent(&["scf.forall"]), NoTerminator, SingleBlock, Terminator, GraphRegion]
         format ("$region attr-dict")
@@ -297,7 +295,7 @@ fn reduces_to_its_results(op: Parallel) -> Check {
 
 fn combines_two_values(op: Reduce) -> Check {
     let (values, regions, at) = (op.values().len(), op.regions().len(), op.span());
-    require(values >= regions, || ReductionRegions {
+    require(values == regions, || ReductionRegions {
         values,
         regions,
         at,
@@ -370,15 +368,18 @@ fn block_suits_the_grid(op: Forall) -> Check {
 }
 
 fn lists_suit_the_grid(op: Forall) -> Check {
-    let (rank, found) = (
-        op.rank(),
-        op.mapping()
-            .and_then(Attr::as_array)
-            .map_or(0, <[Attr]>::len),
-    );
-    require(found == 0 || found == rank, || MappingCount {
+    let rank = op.rank();
+    let mapping = op.mapping().and_then(Attr::as_array).unwrap_or_default();
+    let is_mask = |it: &&Attr| matches!(it.kind(), AttrKind::Opaque(text, _) if text.starts_with("#gpu.mask<"));
+    let masks = mapping.iter().filter(is_mask).count();
+    let found = mapping.len() - masks;
+    require(mapping.is_empty() || found == rank, || MappingCount {
         rank,
         found,
+        at: op.span(),
+        written: op.attribute_span("mapping"),
+    })?;
+    require(masks <= 1, || SeveralMasks {
         at: op.span(),
         written: op.attribute_span("mapping"),
     })?;
@@ -400,13 +401,26 @@ fn gives_its_shared_tensors(op: Forall) -> Check {
 fn only_inserts_slices(op: InParallel) -> Check {
     let other = op
         .children()
-        .find(|inner| inner.name() != "tensor.parallel_insert_slice");
+        .find(|inner| !inner.is(tensor::ParallelInsertSlice::DEF));
     other.map_or(Ok(()), |other| {
         fail(NotAnInsertion {
             at: op.span(),
             other: other.span(),
         })
-    })
+    })?;
+    let body = op
+        .block()
+        .map_or(&[][..], |block| op.module.arguments(block));
+    let mut destinations = op
+        .children()
+        .filter_map(|it| Some((it, *it.operands().get(1)?)));
+    match destinations.find(|(_, dest)| !body.contains(dest) || op.ty(*dest).is_index()) {
+        Some((insertion, _)) => fail(NotShared {
+            at: insertion.span(),
+            destination: insertion.operand_span(1),
+        }),
+        None => Ok(()),
+    }
 }
 
 /// An example of a loop with one reduction.
@@ -490,6 +504,7 @@ crate::diagnostics! {
     /// Each region of `scf.reduce` combines one of its values.
     error D0428 ReductionRegions { values: usize, regions: usize, at: Span }
         message "op has {values} operands but {regions} reduction regions"
+        in SINCE_22 "op expects number of reduction regions: {regions} to be the same as number of reduction operands: {values}"
         at at
         wrong (summed!("", "f32", "scf.reduce.return %a : f32"))
         right (summed!("(%x : f32)", "f32", "scf.reduce.return %a : f32"))
@@ -542,8 +557,27 @@ crate::diagnostics! {
     /// The terminator of `scf.forall` only says where each thread's results go.
     error D0435 NotAnInsertion { at: Span, other: Span }
         message "op expected only tensor.parallel_insert_slice ops"
+        in SINCE_22 "op expected only ParallelCombiningOpInterface ops"
         at at
         label other "move this before the terminator"
         wrong (example!("scf.forall (%i) in (4) {\n    scf.forall.in_parallel {\n      %y = arith.addf %x, %x : f32\n    }\n  }"))
         right (example!("scf.forall (%i) in (4) {\n    %y = arith.addf %x, %x : f32\n  }"))
+
+    /// The threads write only to the tensors that they share, by the names that the block gives them.
+    error D0436 NotShared { at: Span, destination: Span }
+        message "'tensor.parallel_insert_slice' op may only insert into an output block argument"
+        at at
+        label destination "this is not named in `shared_outs`"
+        help "insert into the name before the `=` in `shared_outs`"
+        wrong (example!("%r = scf.forall (%i) in (1) shared_outs(%s = %t) -> tensor<4xf32> {\n    scf.forall.in_parallel {\n      tensor.parallel_insert_slice %t into %t[0] [4] [1] : tensor<4xf32> into tensor<4xf32>\n    }\n  }"))
+        right (example!("%r = scf.forall (%i) in (1) shared_outs(%s = %t) -> tensor<4xf32> {\n    scf.forall.in_parallel {\n      tensor.parallel_insert_slice %t into %s[0] [4] [1] : tensor<4xf32> into tensor<4xf32>\n    }\n  }"))
+
+    /// One mask says which units of the device take part.
+    error D0437 SeveralMasks { at: Span, written: Span }
+        message "op \"mapping\" supports at most one device masking attribute"
+        at at
+        label written "this has several"
+        help "join them into one `#gpu.mask`"
+        wrong (in_22!(example!("scf.forall (%i) in (4) {} {mapping = [#gpu.thread<linear_dim_0>, #gpu.mask<1>, #gpu.mask<2>]}")))
+        right (in_22!(example!("scf.forall (%i) in (4) {} {mapping = [#gpu.thread<linear_dim_0>, #gpu.mask<3>]}")))
 }

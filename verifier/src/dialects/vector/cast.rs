@@ -15,8 +15,8 @@ crate::ops! {
 
     /// The same lanes in the same order, with dimensions merged or split.
     ShapeCast = "vector.shape_cast" {
-        operands { source: One(VECTOR) }
-        results { result: One(VECTOR) }
+        operands { source: One(RANKED_IN_15) }
+        results { result: One(RANKED_IN_15) }
         traits [Pure]
         format ("$source attr-dict `:` type($source) `to` type($result)")
         rules [regroups_dimensions]
@@ -84,7 +84,9 @@ fn regroups_dimensions(op: ShapeCast) -> Check {
         (*source, result)
     };
     require(
-        long.rank() == short.rank() || merges_into(long.shape(), short.shape()),
+        op.is_in(SINCE_22)
+            || long.rank() == short.rank()
+            || merges_into(long.shape(), short.shape()),
         || NotRegrouped {
             at,
             source,
@@ -93,7 +95,7 @@ fn regroups_dimensions(op: ShapeCast) -> Check {
     )?;
     let [from, to] =
         [*source, result].map(|ty| ty.scalable().iter().filter(|&&scalable| scalable).count());
-    require(from == to, || ScalableCount {
+    require(from == to || op.is_in(UNTIL_15), || ScalableCount {
         at,
         source,
         from,
@@ -212,6 +214,7 @@ crate::diagnostics! {
     /// A shape cast only regroups lanes. `vector.bitcast` changes their type.
     error V0601 CastElement { at: Span, source: Typed, expected: Type }
         message "op source/result vectors must have same element type"
+        in SINCE_22 "op has different source and result element types"
         at at
         label source "this is `{source}`"
         help "cast to `{expected}`, then convert that"
@@ -221,12 +224,14 @@ crate::diagnostics! {
     /// A shape cast keeps every lane, and adds none.
     error V0602 LaneCount { at: Span, source: Typed, result: Type, from: i64, to: i64 }
         message "op source/result number of elements must match"
+        in SINCE_22 "op has different number of elements at source ({from}) and result ({to})"
         at at "`{result}` has {to}"
         label source "`{source}` has {from}"
         wrong (cast!(shape "vector<6x2xf32>"))
         right (cast!(shape "vector<6x4xf32>"))
 
     /// A cast that changes the rank merges neighbouring dimensions, or splits dimensions: not both.
+    /// MLIR 22 allows any cast that keeps the lanes.
     error V0603 NotRegrouped { at: Span, source: Typed, flat: Type }
         message "op invalid shape cast"
         at at
@@ -238,6 +243,7 @@ crate::diagnostics! {
     /// Each scalable dimension multiplies the number of lanes by `vscale`.
     error V0604 ScalableCount { at: Span, source: Typed, from: usize, to: usize }
         message "op different number of scalable dims at source ({from}) and result ({to})"
+        in SINCE_22 "op has different number of scalable dims at source ({from}) and result ({to})"
         at at
         label source "this is `{source}`"
         wrong (cast!(shape "vector<6x[4]xf32>"))

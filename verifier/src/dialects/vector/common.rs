@@ -29,6 +29,8 @@ pub(super) fn is_row(ty: Type) -> bool {
 
 pub(super) const RANKED_VECTOR: TypeConstraint =
     vectors("vector of any type values", has_dimensions);
+/// MLIR 15 lets only a few ops take a 0-D vector.
+pub(super) const RANKED_IN_15: TypeConstraint = VECTOR.except(&[(UNTIL_15, RANKED_VECTOR)]);
 pub(super) const FIXED_VECTOR: TypeConstraint =
     vectors("fixed-length vector of any type values", |ty| {
         ty.is_vector() && !ty.is_scalable()
@@ -46,7 +48,7 @@ fn is_list_of(attr: &Attr, ty: Type) -> bool {
         .is_some_and(|items| items.iter().all(|item| is_integer_of(item, ty)))
 }
 
-pub(super) const I64_LIST: AttrConstraint = attributes(
+pub(crate) const I64_LIST: AttrConstraint = attributes(
     "64-bit integer array attribute",
     |attr| is_list_of(attr, Type::I64),
     AttrSyntax::Plain,
@@ -215,6 +217,15 @@ pub(super) fn keeps_type(operand: usize, summary: &'static str) -> impl Fn(Op) -
         }),
         _ => Ok(()),
     }
+}
+
+/// The second operand has the type of the result, which was called `res` until MLIR 22.
+pub(super) fn result_is_destination(op: Op) -> Check {
+    let summary = match op.is_in(SINCE_22) {
+        true => "all of {dest, result} have same type",
+        false => "all of {dest, res} have same type",
+    };
+    keeps_type(1, summary)(op)
 }
 
 /// Requires one index for each dimension of `base`.

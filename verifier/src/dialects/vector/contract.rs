@@ -36,7 +36,7 @@ crate::ops! {
     /// Multiplies `lhs` and `rhs` at every point of an iteration space, and folds the products into
     /// `acc`. The two masks are MLIR 15's; MLIR 20 wraps the op in `vector.mask`.
     Contract = "vector.contract" {
-        operands { lhs: One(RANKED_VECTOR), rhs: One(RANKED_VECTOR), acc: One(ANY), masks: Variadic(MASK) }
+        operands { lhs: One(RANKED_VECTOR), rhs: One(RANKED_VECTOR), acc: One(ANY), masks: Variadic(MASK) in LEGACY }
         results { result: One(ANY) }
         properties { indexing_maps: One(LIST), iterator_types: One(ITERATORS), kind: Optional(KIND_OR_ADD) }
         traits [Pure]
@@ -101,7 +101,7 @@ fn elements_agree(op: Contract) -> Check {
     let lhs = typed(op, op.lhs());
     let element = lhs.element();
     require(
-        !element.is_integer() || element.is_signless_integer(),
+        !element.is_integer() || element.is_signless_integer() || op.is_in(UNTIL_15),
         || SignedElements {
             at: op.span(),
             lhs,
@@ -244,10 +244,8 @@ fn result_has_free_dimensions(op: Contract) -> Check {
         };
         extents.push(extent.size);
     }
-    let flags = result
-        .scalable()
-        .iter()
-        .copied()
+    let flags = (result.scalable().iter())
+        .map(|&scalable| scalable && op.is_in(SINCE_20))
         .chain(std::iter::repeat(false));
     let shape: Vec<_> = op
         .iterators_of(2)
@@ -268,12 +266,14 @@ fn result_has_free_dimensions(op: Contract) -> Check {
 
 fn masks_have_operand_ranks(op: Contract) -> Check {
     let (at, count) = (op.span(), op.masks().len());
-    require(count == 0 || count == 2, || MaskCount {
-        at,
-        count,
-        total: count + 3,
+    require(count == 0 || count == 2 || op.is_in(UNTIL_15), || {
+        MaskCount {
+            at,
+            count,
+            total: count + 3,
+        }
     })?;
-    for (&mask, &operand) in op.masks().iter().zip(op.operands()) {
+    for (&mask, &operand) in op.masks().iter().zip(op.operands()).filter(|_| count == 2) {
         let (mask, operand) = (typed(op, mask), typed(op, operand));
         require(mask.rank() == operand.rank(), || MaskRank {
             at,

@@ -15,7 +15,7 @@ crate::ops! {
 
     /// The lane or the smaller vector at a position.
     Extract = "vector.extract" {
-        operands { vector: One(VECTOR), dynamic_position: Variadic(INDEX) }
+        operands { vector: One(RANKED_IN_15), dynamic_position: Variadic(INDEX) }
         results { result: One(ANY) }
         properties { static_position: One(I64_ARRAY) }
         traits [Pure]
@@ -25,17 +25,17 @@ crate::ops! {
 
     /// A vector with the lane or the smaller vector at a position replaced.
     Insert = "vector.insert" {
-        operands { source: One(ANY), dest: One(VECTOR), dynamic_position: Variadic(INDEX) }
-        results { result: One(VECTOR) }
+        operands { source: One(ANY), dest: One(RANKED_IN_15), dynamic_position: Variadic(INDEX) }
+        results { result: One(RANKED_IN_15) }
         properties { static_position: One(I64_ARRAY) }
         traits [Pure]
-        format ("$source `,` $dest custom<DynamicIndexList>($dynamic_position, $static_position) attr-dict `:` type($source) `into` type($dest)")
+        format ("$source `,` $dest custom<Position>($dynamic_position, $static_position) attr-dict `:` type($source) `into` type($dest)")
         relations { result = same(dest) "" }
-        rules [keeps_source_element, keeps_type(1, "all of {dest, result} have same type"), inserts_inside]
+        rules [keeps_source_element, keeps_destination_type, inserts_inside]
     }
 
     /// One lane of a 0-D or 1-D vector.
-    ExtractElement = "vector.extractelement" {
+    ExtractElement = "vector.extractelement" in UNTIL_20 {
         operands { vector: One(VECTOR), position: Optional(INTEGER_OR_INDEX) }
         results { result: One(ANY) }
         traits [Pure]
@@ -45,7 +45,7 @@ crate::ops! {
     }
 
     /// A 0-D or 1-D vector with one lane replaced.
-    InsertElement = "vector.insertelement" {
+    InsertElement = "vector.insertelement" in UNTIL_20 {
         operands { source: One(ANY), dest: One(VECTOR), position: Optional(INTEGER_OR_INDEX) }
         results { result: One(VECTOR) }
         traits [Pure]
@@ -58,7 +58,7 @@ crate::ops! {
     }
 
     /// Consecutive lanes of a scalable vector.
-    ScalableExtract = "vector.scalable.extract" {
+    ScalableExtract = "vector.scalable.extract" in SINCE_20 {
         operands { source: One(SCALABLE_ROW) }
         results { res: One(ROW) }
         properties { pos: One(I64_ATTR) }
@@ -68,7 +68,7 @@ crate::ops! {
     }
 
     /// A scalable vector with consecutive lanes replaced.
-    ScalableInsert = "vector.scalable.insert" {
+    ScalableInsert = "vector.scalable.insert" in SINCE_20 {
         operands { source: One(ROW), dest: One(SCALABLE_ROW) }
         results { res: One(SCALABLE_ROW) }
         properties { pos: One(I64_ATTR) }
@@ -119,17 +119,38 @@ fn position_fits<'m>(
 }
 
 /// The first entry that is outside its dimension: its number from 1, itself, and the last index.
-fn first_outside(position: &[i64], vector: Type) -> Option<(usize, i64, i64)> {
+fn first_outside(op: Op, position: &[i64], vector: Type) -> Option<(usize, i64, i64)> {
+    let least = if op.is_in(UNTIL_15) { 0 } else { POISON };
     let mut entries = (1..).zip(position).zip(vector.shape());
     let outside =
-        entries.find(|&((_, &entry), &size)| entry != DYNAMIC && !(POISON..size).contains(&entry));
+        entries.find(|&((_, &entry), &size)| entry != DYNAMIC && !(least..size).contains(&entry));
     outside.map(|((number, &entry), size)| (number, entry, size - 1))
+}
+
+fn is_not_0d(op: Op, part: Value, role: &'static str) -> Check {
+    let ty = op.ty(part);
+    let is_0d = ty.is_vector() && ty.rank() == 0;
+    require(!is_0d || !op.is_in(SINCE_22), || PartIs0d {
+        at: op.span(),
+        role,
+        part: typed(op, part),
+        element: ty.element(),
+    })
+}
+
+fn keeps_destination_type(op: Op) -> Check {
+    let summary = match op.is_in(UNTIL_15) {
+        true => "all of {dest, res} have same type",
+        false => "all of {dest, result} have same type",
+    };
+    keeps_type(1, summary)(op)
 }
 
 fn extracts_from_inside(op: Extract) -> Check {
     let vector = typed(op, op.vector());
+    is_not_0d(*op, op.result(), "result type")?;
     let position = position_fits(*op, vector, "vector")?;
-    if let Some((number, entry, last)) = first_outside(position, *vector) {
+    if let Some((number, entry, last)) = first_outside(*op, position, *vector) {
         return fail(ExtractOutside {
             at: op.span(),
             vector,
@@ -152,6 +173,7 @@ fn extracts_from_inside(op: Extract) -> Check {
 
 fn inserts_inside(op: Insert) -> Check {
     let (at, source, dest) = (op.span(), typed(op, op.source()), typed(op, op.dest()));
+    is_not_0d(*op, op.source(), "source operand")?;
     let position = position_fits(*op, dest, "dest vector")?;
     if vector_rank(*source) + position.len() != dest.rank() {
         let (count, expected) = (position.len(), part_type(*dest, position.len()));
@@ -173,7 +195,7 @@ fn inserts_inside(op: Insert) -> Check {
             })
         };
     }
-    match first_outside(position, *dest) {
+    match first_outside(*op, position, *dest) {
         Some((number, entry, last)) => fail(InsertOutside {
             at,
             dest,
@@ -216,7 +238,11 @@ fn extracts_aligned_part(op: ScalableExtract) -> Check {
         *op,
         op.source(),
         op.res(),
-        "all of {source, res} have same element type",
+        if op.is_in(SINCE_22) {
+            "all of {source, result} have same element type"
+        } else {
+            "all of {source, res} have same element type"
+        },
     )?;
     is_aligned(*op, op.pos(), op.res(), "result")
 }
@@ -226,9 +252,13 @@ fn inserts_aligned_part(op: ScalableInsert) -> Check {
         *op,
         op.source(),
         op.dest(),
-        "all of {source, dest} have same element type",
+        if op.is_in(SINCE_22) {
+            "all of {valueToStore, dest} have same element type"
+        } else {
+            "all of {source, dest} have same element type"
+        },
     )?;
-    keeps_type(1, "all of {dest, res} have same type")(*op)?;
+    result_is_destination(*op)?;
     is_aligned(*op, op.pos(), op.source(), "source")
 }
 
@@ -277,6 +307,7 @@ crate::diagnostics! {
     /// A constant position counts from 0 and stays inside its dimension. -1 asks for poison.
     error V0303 ExtractOutside { at: Span, vector: Typed, number: usize, entry: i64, last: i64 }
         message "op expected position attribute #{number} to be a non-negative integer smaller than the corresponding vector dimension or poison (-1)"
+        in UNTIL_15 "op expected position attribute #{number} to be a non-negative integer smaller than the corresponding vector dimension"
         at at "entry {number} is {entry}"
         label vector "this is `{vector}`"
         help "it may be from 0 to {last}"
@@ -346,4 +377,13 @@ crate::diagnostics! {
         help "use a multiple of {length}, such as {below}"
         wrong (part!(2))
         right (part!(4))
+
+    /// From MLIR 22 on, a single lane is extracted and inserted as a scalar, never as a 0-D vector.
+    error V0311 PartIs0d { at: Span, role: &'static str, part: Typed, element: Type }
+        message "expected a scalar instead of a 0-d vector as the {role}"
+        at at
+        label part "this is `{part}`"
+        help "use `{element}`; `vector.broadcast` makes a 0-D vector of it"
+        wrong (in_22!(insert!("vector<f32>", "1, 0")))
+        right (in_22!(insert!("f32", "1, 0")))
 }

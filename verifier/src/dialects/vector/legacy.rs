@@ -1,8 +1,8 @@
 //! The ops of MLIR 15 that MLIR 20 has dropped or moved.
 
-use super::Yield;
 use super::common::*;
 use crate::diag::Span;
+use crate::dialects::arith;
 use crate::ir::constraints::*;
 use crate::ir::*;
 
@@ -10,7 +10,7 @@ crate::ops! {
     in super::DIALECT, after super::host::CODES;
 
     /// The share of a vector that belongs to the worker with these ids.
-    ExtractMap = "vector.extract_map" {
+    ExtractMap = "vector.extract_map" in LEGACY {
         operands { vector: One(RANKED_VECTOR), ids: Variadic(INDEX) }
         results { result: One(RANKED_VECTOR) }
         traits [Pure]
@@ -19,7 +19,7 @@ crate::ops! {
     }
 
     /// A vector with the share of the worker with these ids replaced.
-    InsertMap = "vector.insert_map" {
+    InsertMap = "vector.insert_map" in LEGACY {
         operands { vector: One(RANKED_VECTOR), dest: One(RANKED_VECTOR), ids: Variadic(INDEX) }
         results { result: One(RANKED_VECTOR) }
         traits [Pure]
@@ -29,7 +29,7 @@ crate::ops! {
     }
 
     /// Gives data another logical shape, while its inner dimensions stay tiled by fixed sizes.
-    Reshape = "vector.reshape" {
+    Reshape = "vector.reshape" in LEGACY {
         operands { vector: One(RANKED_VECTOR), input_shape: Variadic(INDEX), output_shape: Variadic(INDEX) }
         results { result: One(RANKED_VECTOR) }
         properties { fixed_vector_sizes: One(I64_LIST) }
@@ -39,14 +39,14 @@ crate::ops! {
     }
 
     /// Runs its region on lane 0 of a warp, on whole vectors of which each lane holds a share.
-    WarpExecuteOnLane0 = "vector.warp_execute_on_lane_0" {
+    WarpExecuteOnLane0 = "vector.warp_execute_on_lane_0" in LEGACY {
         operands { laneid: One(INDEX), args: Variadic(ANY) }
         results { outputs: Variadic(ANY) }
         properties { warp_size: One(I64_ATTR) }
         regions { warpRegion: ExactlyOne }
         traits [ImplicitTerminator(super::Yield::DEF)]
         format ("custom<Warp>()")
-        rules [distributes_over_warp]
+        rules [|op: Op| distributes_over_warp(op, splits_one_dimension)]
     }
 }
 
@@ -133,7 +133,7 @@ fn keeps_element_count(op: Reshape) -> Check {
     let constant = |size| {
         op.module
             .definer(size)
-            .filter(|definer| definer.name() == "arith.constant")?
+            .and_then(arith::Constant::cast)?
             .attribute("value")?
             .as_integer()
     };
@@ -154,15 +154,22 @@ fn keeps_element_count(op: Reshape) -> Check {
     }
 }
 
-fn distributes_over_warp(op: WarpExecuteOnLane0) -> Check {
+/// The rule of the op in this dialect and in `gpu`. `splits` checks the sizes of a vector and a
+/// lane's share of it, given the number of lanes.
+pub(crate) fn distributes_over_warp(op: Op, splits: fn(Span, Typed, Typed, i64) -> Check) -> Check {
+    let operands = op.operands_named("args");
     let (at, block) = (op.span(), op.entry_block(0));
     let arguments = op.module.arguments(block);
-    require(arguments.len() == op.args().len(), || ArgumentCount {
+    require(arguments.len() == operands.len(), || ArgumentCount {
         at,
-        operands: op.args().len(),
+        operands: operands.len(),
         arguments: arguments.len(),
     })?;
-    let Some(terminator) = op.module.last_op(block).filter(|last| last.is(Yield::DEF)) else {
+    let Some(terminator) = op
+        .module
+        .last_op(block)
+        .filter(|last| op.has(Trait::ImplicitTerminator(last.def())))
+    else {
         return Ok(());
     };
     let yielded = terminator.operands();
@@ -172,27 +179,32 @@ fn distributes_over_warp(op: WarpExecuteOnLane0) -> Check {
         yielded: yielded.len(),
         results: op.results().len(),
     })?;
-    let lanes = op.warp_size().as_integer().unwrap_or_default();
+    let lanes = op
+        .attribute("warp_size")
+        .and_then(Attr::as_integer)
+        .unwrap_or_default();
     let mut pairs = arguments
         .iter()
-        .zip(op.args())
+        .zip(operands)
         .chain(yielded.iter().zip(op.results()));
     pairs.try_for_each(|(&whole, &share)| {
-        splits_one_dimension(at, typed(op, whole), typed(op, share), lanes)
+        let whole = typed(op, whole);
+        let share = typed(op, share);
+        if *whole == *share {
+            return Ok(());
+        }
+        require(whole.is_vector() && share.is_vector(), || {
+            NotDistributable { at, whole, share }
+        })?;
+        require(
+            whole.rank() == share.rank() && whole.element() == share.element(),
+            || DistributedKind { at, whole, share },
+        )?;
+        splits(at, whole, share, lanes)
     })
 }
 
 fn splits_one_dimension(at: Span, whole: Typed, share: Typed, lanes: i64) -> Check {
-    if *whole == *share {
-        return Ok(());
-    }
-    require(whole.is_vector() && share.is_vector(), || {
-        NotDistributable { at, whole, share }
-    })?;
-    require(
-        whole.rank() == share.rank() && whole.element() == share.element(),
-        || DistributedKind { at, whole, share },
-    )?;
     let mut is_split = false;
     for (&size, &part) in whole
         .shape()

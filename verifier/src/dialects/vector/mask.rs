@@ -35,7 +35,7 @@ crate::ops! {
     }
 
     /// Runs the one op in its region on the lanes that a mask selects.
-    Mask = "vector.mask" {
+    Mask = "vector.mask" in SINCE_20 {
         operands { mask: One(MASK), passthru: Optional(ANY) }
         results { outputs: Variadic(ANY) }
         regions { maskRegion: ExactlyOne }
@@ -74,18 +74,31 @@ fn box_is_inside(op: ConstantMask) -> Check {
             entry,
             size,
         })?;
-        require(!scalable || entry == 0 || entry == size, || ScalableSize {
-            at,
-            dimension,
-            entry,
-            size,
-        })?;
+        require(
+            !scalable || entry == 0 || entry == size || op.is_in(UNTIL_15),
+            || ScalableSize {
+                at,
+                dimension,
+                entry,
+                size,
+            },
+        )?;
     }
     require(
         !sizes.contains(&0) || sizes.iter().all(|&size| size == 0),
         || SomeSizesZero {
             at,
             zeros: vec![0; rank],
+        },
+    )?;
+    let is_empty = sizes[0] == 0;
+    require(
+        is_empty || !result.is_scalable() || op.is_in(SINCE_20),
+        || ScalableSize {
+            at,
+            dimension: 0,
+            entry: sizes[0],
+            size: result.shape()[0],
         },
     )
 }
@@ -169,11 +182,11 @@ fn expected_mask(op: Op) -> Option<Type> {
         ));
     }
     let map = || op.attribute("permutation_map")?.as_affine_map();
-    match op.name() {
-        "vector.transfer_read" => Some(transfer::mask_type(result?, map()?)),
-        "vector.transfer_write" => Some(transfer::mask_type(first?, map()?)),
-        "vector.gather" => vector(op.operands().iter().nth_back(2)).map(mask_of),
-        "vector.outerproduct" => result.map(mask_of),
+    match op.code() {
+        TransferRead::CODE => Some(transfer::mask_type(result?, map()?)),
+        TransferWrite::CODE => Some(transfer::mask_type(first?, map()?)),
+        Gather::CODE => vector(op.operands().iter().nth_back(2)).map(mask_of),
+        OuterProduct::CODE => result.map(mask_of),
         _ => first.map(mask_of),
     }
 }
@@ -198,6 +211,14 @@ fn masks_maskable_op(op: Mask) -> Check {
         given: given.len(),
         results: results.len(),
     })?;
+    if op.is_in(SINCE_22)
+        && let Some(terminator) = op.module.last_op(op.entry_block(0))
+    {
+        require(terminator.operands() == masked.results(), || YieldsOthers {
+            at,
+            terminator: terminator.span(),
+        })?;
+    }
     if let Some((&given, &written)) = given
         .iter()
         .zip(&results)
@@ -391,4 +412,13 @@ crate::diagnostics! {
         wrong (masked!(whole concat!("%r = \"vector.mask\"(%on, %x) ({\n    %t = vector.transfer_read %m[%i], %x : memref<8xf32>, vector<4xf32>\n    ",
             "vector.yield %t : vector<4xf32>\n  }) : (vector<4xi1>, f32) -> vector<4xf32>")))
         right (masked!(read "%on, %v", "vector<4xi1> -> vector<4xf32>"))
+
+    /// A mask gives the results of the op that it masks, and nothing else.
+    error V0918 YieldsOthers { at: Span, terminator: Span }
+        message "op expects all the results from the MaskableOpInterface to match all the values returned by the terminator"
+        at at
+        label terminator "this yields something else"
+        help "leave the `vector.yield` out"
+        wrong (in_22!(masked!("%on", "%s = vector.reduction <add>, %v : vector<4xf32> into f32 vector.yield %x : f32", "vector<4xi1> -> f32")))
+        right (in_22!(masked!()))
 }

@@ -22,69 +22,92 @@ const FIXED_MASK: TypeConstraint = vectors(
     |ty| (MASK.accepts)(ty) && !ty.is_scalable(),
 );
 
+/// MLIR 15 moves only single rows lane by lane.
+const LANES: TypeConstraint = RANKED_VECTOR.except(&[(UNTIL_15, ROW)]);
+const LANE_MASK: TypeConstraint = MASK.except(&[(UNTIL_15, MASK_ROW)]);
+const PACKING_MASK: TypeConstraint = FIXED_MASK.except(&[(UNTIL_15, MASK_ROW)]);
+const TENSOR_OR_MEMREF: TypeConstraint = types("Tensor or MemRef of any type values", |ty| {
+    ty.is_tensor() || is_ranked_memref(ty)
+})
+.of_class(Type::is_shaped);
+const GATHERED: TypeConstraint = SHAPED.except(&[(UNTIL_15, MEMREF), (SINCE_22, TENSOR_OR_MEMREF)]);
+
 crate::ops! {
     in super::DIALECT, after super::cast::CODES;
 
     /// Reads consecutive elements.
     Load = "vector.load" {
         operands { base: One(MEMREF), indices: Variadic(INDEX) }
-        results { result: One(VECTOR) }
-        properties { nontemporal: Optional(BOOL_ATTR) }
+        results { result: One(RANKED_IN_15) }
+        properties { nontemporal: Optional(BOOL_ATTR) in SINCE_20, alignment: Optional(POWER_OF_TWO) in SINCE_22 }
         format ("$base `[` $indices `]` attr-dict `:` type($base) `,` type($result)")
-        rules [rows_are_contiguous, holds_vector_or_lanes, index_count]
+        rules [rows_are_contiguous, only(SINCE_22, base_has_enough_dimensions), holds_vector_or_lanes, index_count]
     }
 
     /// Writes consecutive elements.
     Store = "vector.store" {
-        operands { valueToStore: One(VECTOR), base: One(MEMREF), indices: Variadic(INDEX) }
-        properties { nontemporal: Optional(BOOL_ATTR) }
+        operands { valueToStore: One(RANKED_IN_15), base: One(MEMREF), indices: Variadic(INDEX) }
+        properties { nontemporal: Optional(BOOL_ATTR) in SINCE_20, alignment: Optional(POWER_OF_TWO) in SINCE_22 }
         format ("$valueToStore `,` $base `[` $indices `]` attr-dict `:` type($base) `,` type($valueToStore)")
-        rules [rows_are_contiguous, holds_vector_or_lanes, index_count]
+        rules [rows_are_contiguous, only(SINCE_22, base_has_enough_dimensions), holds_vector_or_lanes, index_count]
     }
 
     /// Reads the consecutive elements that a mask selects.
     MaskedLoad = "vector.maskedload" {
-        operands { base: One(MEMREF), indices: Variadic(INDEX), mask: One(MASK), pass_thru: One(RANKED_VECTOR) }
-        results { result: One(RANKED_VECTOR) }
+        operands { base: One(MEMREF), indices: Variadic(INDEX), mask: One(LANE_MASK), pass_thru: One(LANES) }
+        results { result: One(LANES) }
+        properties { alignment: Optional(POWER_OF_TWO) in SINCE_22 }
         format ("$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)")
         rules [holds_lanes, index_count, mask_has_data_shape, passes_result_type]
     }
 
     /// Writes the consecutive elements that a mask selects.
     MaskedStore = "vector.maskedstore" {
-        operands { base: One(MEMREF), indices: Variadic(INDEX), mask: One(MASK), valueToStore: One(RANKED_VECTOR) }
+        operands { base: One(MEMREF), indices: Variadic(INDEX), mask: One(LANE_MASK), valueToStore: One(LANES) }
+        properties { alignment: Optional(POWER_OF_TWO) in SINCE_22 }
         format ("$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` type($valueToStore)")
         rules [holds_lanes, index_count, mask_has_data_shape]
     }
 
     /// Reads each selected lane at its own offset.
     Gather = "vector.gather" {
-        operands { base: One(SHAPED), indices: Variadic(INDEX), index_vec: One(OFFSETS), mask: One(MASK), pass_thru: One(RANKED_VECTOR) }
-        results { result: One(RANKED_VECTOR) }
+        operands { base: One(GATHERED), indices: Variadic(INDEX), index_vec: One(OFFSETS.except(&[(UNTIL_15, OFFSET_ROW)])), mask: One(LANE_MASK), pass_thru: One(LANES) }
+        results { result: One(LANES) }
+        properties { alignment: Optional(POWER_OF_TWO) in SINCE_22 }
         format ("$base `[` $indices `]` `[` $index_vec `]` `,` $mask `,` $pass_thru attr-dict `:` \
                  type($base) `,` type($index_vec) `,` type($mask) `,` type($pass_thru) `into` type($result)")
-        rules [gathers_from_memory, holds_lanes, index_count, offsets_have_data_shape, mask_has_data_shape, passes_result_type]
+        rules [base_is_ranked, holds_lanes, index_count, offsets_have_data_shape, mask_has_data_shape, passes_result_type]
     }
 
     /// Writes each selected lane at its own offset.
     Scatter = "vector.scatter" {
-        operands { base: One(MEMREF), indices: Variadic(INDEX), index_vec: One(OFFSET_ROW), mask: One(MASK_ROW), valueToStore: One(ROW) }
+        operands {
+            base: One(MEMREF.except(&[(SINCE_22, TENSOR_OR_MEMREF)])),
+            indices: Variadic(INDEX),
+            index_vec: One(OFFSET_ROW.except(&[(SINCE_22, OFFSETS)])),
+            mask: One(MASK_ROW.except(&[(SINCE_22, MASK)])),
+            valueToStore: One(ROW.except(&[(SINCE_22, RANKED_VECTOR)])),
+        }
+        results { result: Optional(RANKED_TENSOR) in SINCE_22 }
+        properties { alignment: Optional(POWER_OF_TWO) in SINCE_22 }
         format ("$base `[` $indices `]` `[` $index_vec `]` `,` $mask `,` $valueToStore attr-dict `:` \
-                 type($base) `,` type($index_vec) `,` type($mask) `,` type($valueToStore)")
-        rules [holds_lanes, index_count, offsets_have_data_shape, mask_has_data_shape]
+                 type($base) `,` type($index_vec) `,` type($mask) `,` type($valueToStore) (`->` type($result)^)?")
+        rules [base_is_ranked, holds_lanes, index_count, offsets_have_data_shape, mask_has_data_shape]
     }
 
     /// Reads consecutive elements into the lanes that a mask selects.
     ExpandLoad = "vector.expandload" {
-        operands { base: One(MEMREF), indices: Variadic(INDEX), mask: One(FIXED_MASK), pass_thru: One(RANKED_VECTOR) }
-        results { result: One(RANKED_VECTOR) }
+        operands { base: One(MEMREF), indices: Variadic(INDEX), mask: One(PACKING_MASK), pass_thru: One(LANES) }
+        results { result: One(LANES) }
+        properties { alignment: Optional(POWER_OF_TWO) in SINCE_22 }
         format ("$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)")
         rules [holds_lanes, index_count, mask_has_data_length, passes_result_type]
     }
 
     /// Writes the lanes that a mask selects to consecutive elements.
     CompressStore = "vector.compressstore" {
-        operands { base: One(MEMREF), indices: Variadic(INDEX), mask: One(FIXED_MASK), valueToStore: One(RANKED_VECTOR) }
+        operands { base: One(MEMREF), indices: Variadic(INDEX), mask: One(PACKING_MASK), valueToStore: One(LANES) }
+        properties { alignment: Optional(POWER_OF_TWO) in SINCE_22 }
         format ("$base `[` $indices `]` `,` $mask `,` $valueToStore attr-dict `:` type($base) `,` type($mask) `,` type($valueToStore)")
         rules [holds_lanes, index_count, mask_has_data_length]
     }
@@ -97,14 +120,14 @@ fn operand(op: Op, name: &str) -> Typed {
 /// The vector that is read or written, and MLIR's name for it.
 fn data(op: Op) -> (Typed, &'static str) {
     match op.results() {
-        [result] => (typed(op, *result), "result"),
+        [result] if !op.is(Scatter::DEF) => (typed(op, *result), "result"),
         _ => (operand(op, "valueToStore"), "valueToStore"),
     }
 }
 
 fn rows_are_contiguous(op: Op) -> Check {
     let (base, (data, _)) = (operand(op, "base"), data(op));
-    let is_one_lane = !data.is_scalable() && data.element_count() == Some(1);
+    let is_one_lane = op.is_in(SINCE_20) && !data.is_scalable() && data.element_count() == Some(1);
     let has_unit_stride = || {
         base.strides_and_offset()
             .is_some_and(|(strides, _)| strides.last().is_none_or(|&stride| stride == 1))
@@ -151,8 +174,22 @@ fn holds_lanes(op: Op) -> Check {
     })
 }
 
-fn gathers_from_memory(op: Gather) -> Check {
-    let base = typed(op, op.base());
+fn base_has_enough_dimensions(op: Op) -> Check {
+    let base = operand(op, "base");
+    let (data, _) = data(op);
+    require(base.rank() >= data.rank(), || BaseRank {
+        at: op.span(),
+        problem: match op.is(Load::DEF) {
+            true => "destination memref has lower rank than the result vector",
+            false => "source memref has lower rank than the vector to store",
+        },
+        base,
+        data,
+    })
+}
+
+fn base_is_ranked(op: Op) -> Check {
+    let base = operand(op, "base");
     require(base.is_ranked() && !base.is_vector(), || GatherBase {
         at: op.span(),
         base,
@@ -293,4 +330,14 @@ crate::diagnostics! {
         help "pass_thru is `{result}`"
         wrong (gather!("memref<64xf32>", "vector<4xi32>", "vector<4xi1>", "vector<4xf64>"))
         right (gather!())
+
+    /// Each dimension of the vector runs along one of the memref, so the memref has as many or more.
+    error V0708 BaseRank { at: Span, problem: &'static str, base: Typed, data: Typed }
+        message "op {problem}"
+        at at
+        label base "this is `{base}`"
+        label data "this is `{data}`"
+        help "move a vector of fewer dimensions, and reshape it with `vector.shape_cast`"
+        wrong (in_22!(example!(["%m: memref<64xf32>, %i: index"] "%r = vector.load %m[%i] : memref<64xf32>, vector<2x4xf32>")))
+        right (in_22!(load!("memref<64xf32>")))
 }

@@ -1,4 +1,4 @@
-//! The `vector` dialect of MLIR 20, and what MLIR 15 had besides.
+//! The `vector` dialect.
 
 mod cast;
 mod common;
@@ -31,12 +31,15 @@ pub use memory::{
 };
 pub use product::{FlatTranspose, Fma, MatrixMultiply, OuterProduct};
 pub use rearrange::{
-    Broadcast, Deinterleave, FromElements, Interleave, Shuffle, Splat, Step, Transpose,
+    Broadcast, Deinterleave, FromElements, Interleave, Shuffle, Splat, Step, ToElements, Transpose,
 };
 pub use reduce::{COMBINING_KIND, MultiReduction, Reduction, Scan, kind_of};
 pub use slice::{ExtractStridedSlice, InsertStridedSlice};
 pub use transfer::{Transfer, TransferRead, TransferWrite};
 
+pub(super) use self::common::{I64_LIST, Typed};
+pub(super) use self::legacy::{DistributedSize, distributes_over_warp};
+pub(super) use self::syntax::WARP;
 use crate::ir::{Dialect, Op};
 
 pub(super) const LAST_CODES: crate::ir::OpCodes = legacy::CODES;
@@ -76,14 +79,15 @@ pub static DIALECT: Dialect = Dialect {
         syntax::errors::CATALOGUE,
     ],
     upgrade: Some(syntax::upgrade),
+    downgrade: Some(syntax::downgrade),
     result_name: Some(result_name),
     ..Dialect::named("vector")
 };
 
 fn result_name(op: Op, at: usize) -> Option<Cow<'static, str>> {
-    match op.name() {
-        "vector.vscale" => Some("vscale".into()),
-        "vector.scan" | "vector.deinterleave" => Some(op.def().results.get(at)?.name.into()),
+    match op.code() {
+        VScale::CODE => Some("vscale".into()),
+        Scan::CODE | Deinterleave::CODE => Some(op.def().results.get(at)?.name.into()),
         _ => None,
     }
 }

@@ -9,6 +9,7 @@ use crate::ir::*;
 const FLOATS: TypeConstraint = vectors("vector of floating-point values", |ty| {
     ty.is_vector() && ty.element().is_float()
 });
+const FACTORS: TypeConstraint = FLOATS.except(&[(UNTIL_15, RANKED_VECTOR)]);
 const FLAT_MATRIX: TypeConstraint = vectors(
     "fixed-length vector of signless integer or signed integer or index or floating-point values of ranks 1",
     |ty| {
@@ -31,8 +32,8 @@ crate::ops! {
 
     /// `lhs * rhs + acc`, rounded once.
     Fma = "vector.fma" {
-        operands { lhs: One(FLOATS), rhs: One(FLOATS), acc: One(FLOATS) }
-        results { result: One(FLOATS) }
+        operands { lhs: One(FACTORS), rhs: One(FACTORS), acc: One(FACTORS) }
+        results { result: One(FACTORS) }
         traits [Pure, Elementwise]
         format ("$lhs `,` $rhs `,` $acc attr-dict `:` type($lhs)")
         relations {
@@ -53,7 +54,7 @@ crate::ops! {
     }
 
     /// The product of two matrices that are flattened column by column.
-    MatrixMultiply = "vector.matrix_multiply" {
+    MatrixMultiply = "vector.matrix_multiply" in UNTIL_20 {
         operands { lhs: One(FLAT_MATRIX), rhs: One(FLAT_MATRIX) }
         results { res: One(FLAT_MATRIX) }
         properties { lhs_rows: One(EXTENT), lhs_columns: One(EXTENT), rhs_columns: One(EXTENT) }
@@ -63,7 +64,7 @@ crate::ops! {
     }
 
     /// The transpose of a matrix that is flattened column by column.
-    FlatTranspose = "vector.flat_transpose" {
+    FlatTranspose = "vector.flat_transpose" in UNTIL_20 {
         operands { matrix: One(FLAT_MATRIX) }
         results { res: One(FLAT_MATRIX) }
         properties { rows: One(EXTENT), columns: One(EXTENT) }
@@ -111,7 +112,7 @@ fn result_spans_operands(op: OuterProduct) -> Check {
         })?;
     }
     require(
-        !rhs.is_vector() || !lhs.is_scalable() || rhs.is_scalable(),
+        op.is_in(UNTIL_15) || !rhs.is_vector() || !lhs.is_scalable() || rhs.is_scalable(),
         || OnlyRowsScalable { at, lhs, rhs },
     )
 }

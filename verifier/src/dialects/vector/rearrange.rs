@@ -9,6 +9,7 @@ use crate::ir::*;
 const LANE: TypeConstraint = types("integer/index/float type", |ty| {
     ty.is_signless_integer() || ty.is_index() || ty.is_float()
 });
+const SHUFFLED: TypeConstraint = FIXED_VECTOR.except(&[(UNTIL_15, RANKED_VECTOR)]);
 const INDEX_ROW: TypeConstraint = vectors("vector of index values of ranks 1", |ty| {
     is_row(ty) && ty.element().is_index()
 });
@@ -26,7 +27,7 @@ crate::ops! {
     }
 
     /// A vector with one value in every lane.
-    Splat = "vector.splat" {
+    Splat = "vector.splat" in UNTIL_20 {
         operands { input: One(LANE) }
         results { aggregate: One(VECTOR) }
         traits [Pure]
@@ -35,14 +36,14 @@ crate::ops! {
     }
 
     /// The vector 0, 1, 2 and so on.
-    Step = "vector.step" {
+    Step = "vector.step" in SINCE_20 {
         results { result: One(INDEX_ROW) }
         traits [Pure]
         format ("attr-dict `:` type($result)")
     }
 
     /// A vector made of scalars, row by row.
-    FromElements = "vector.from_elements" {
+    FromElements = "vector.from_elements" in SINCE_20 {
         operands { elements: Variadic(ANY) }
         results { result: One(FIXED_VECTOR) }
         traits [Pure]
@@ -50,9 +51,18 @@ crate::ops! {
         rules [has_one_operand_per_lane]
     }
 
+    /// The lanes of a vector as scalars, row by row.
+    ToElements = "vector.to_elements" in SINCE_22 {
+        operands { source: One(VECTOR) }
+        results { elements: Variadic(ANY) }
+        traits [Pure]
+        format ("custom<ToElements>()")
+        rules [has_one_result_per_lane]
+    }
+
     /// Picks rows or lanes from two vectors, numbered as if they were joined.
     Shuffle = "vector.shuffle" {
-        operands { v1: One(FIXED_VECTOR), v2: One(FIXED_VECTOR) }
+        operands { v1: One(SHUFFLED), v2: One(SHUFFLED) }
         results { vector: One(RANKED_VECTOR) }
         properties { mask: One(I64_ARRAY) }
         traits [Pure]
@@ -65,7 +75,7 @@ crate::ops! {
     }
 
     /// The lanes of two vectors in turn, along the last dimension.
-    Interleave = "vector.interleave" {
+    Interleave = "vector.interleave" in SINCE_20 {
         operands { lhs: One(VECTOR), rhs: One(VECTOR) }
         results { result: One(RANKED_VECTOR) }
         traits [Pure]
@@ -77,19 +87,19 @@ crate::ops! {
     }
 
     /// The even lanes and the odd lanes, along the last dimension.
-    Deinterleave = "vector.deinterleave" {
+    Deinterleave = "vector.deinterleave" in SINCE_20 {
         operands { source: One(RANKED_VECTOR) }
         results { res1: One(RANKED_VECTOR), res2: One(RANKED_VECTOR) }
         traits [Pure]
         format ("$source attr-dict `:` type($source) `->` type($res1)")
-        relations { res2 = same(res1) "all of {res1, res2} have same type" }
-        rules [halves_last_dimension]
+        relations { res2 = same(res1) "" }
+        rules [halves_last_dimension, halves_are_alike]
     }
 
     /// Reorders dimensions: dimension `k` of the result is dimension `permutation[k]` of the source.
     Transpose = "vector.transpose" {
-        operands { vector: One(VECTOR) }
-        results { result: One(VECTOR) }
+        operands { vector: One(RANKED_IN_15) }
+        results { result: One(RANKED_IN_15) }
         properties { permutation: One(I64_ARRAY) }
         traits [Pure]
         format ("$vector `,` $permutation attr-dict `:` type($vector) `to` type($result)")
@@ -127,6 +137,16 @@ fn halves_last_dimension(op: Deinterleave) -> Check {
     })
 }
 
+fn halves_are_alike(op: Deinterleave) -> Check {
+    let result = op.ty(op.res1());
+    require(op.ty(op.res2()) == result, || TypesDiffer {
+        at: op.span(),
+        summary: "all of {res1, res2} have same type",
+        operand: typed(op, op.res2()),
+        result,
+    })
+}
+
 fn stretches_ones(op: Broadcast) -> Check {
     let (at, source, result) = (op.span(), typed(op, op.source()), op.ty(op.vector()));
     if *source == result.element() {
@@ -140,26 +160,31 @@ fn stretches_ones(op: Broadcast) -> Check {
         .into_iter()
         .zip(&dimensions(result)[added..])
     {
-        require(from == to || from == Dimension::fixed(1), || {
-            BroadcastSize {
-                at,
-                source,
-                from: from.to_string(),
-                to: to.to_string(),
-            }
+        let is_stretched = from == to || from == Dimension::fixed(1);
+        // MLIR 15 does not look at which dimensions are scalable.
+        let was_stretched = op.is_in(UNTIL_15) && (from.size == to.size || from.size == 1);
+        require(is_stretched || was_stretched, || BroadcastSize {
+            at,
+            source,
+            from: from.to_string(),
+            to: to.to_string(),
         })?;
     }
     Ok(())
 }
 
 fn has_one_operand_per_lane(op: FromElements) -> Check {
-    let (result, count) = (op.ty(op.result()), op.elements().len());
+    lists_each_lane(*op, op.elements(), op.ty(op.result()), "dest")
+}
+
+fn has_one_result_per_lane(op: ToElements) -> Check {
+    lists_each_lane(*op, op.elements(), op.ty(op.source()), "source")
+}
+
+fn lists_each_lane(op: Op, scalars: &[Value], result: Type, role: &'static str) -> Check {
+    let count = scalars.len();
     let (lanes, element) = (result.element_count().unwrap_or_default(), result.element());
-    let strangers = || {
-        op.elements()
-            .iter()
-            .filter(|&&value| op.ty(value) != element)
-    };
+    let strangers = || scalars.iter().filter(|&&value| op.ty(value) != element);
     require(
         count as i64 == lanes && strangers().next().is_none(),
         || {
@@ -169,6 +194,7 @@ fn has_one_operand_per_lane(op: FromElements) -> Check {
                 .collect();
             ElementsDoNotFill {
                 at: op.span(),
+                role,
                 strangers,
                 result,
                 count,
@@ -224,14 +250,17 @@ fn shuffles_rows(op: Shuffle) -> Check {
     let rows = |ty: Type| ty.shape().first().copied().unwrap_or(1);
     let last = rows(*first).saturating_add(rows(*second)) - 1;
     for (number, &entry) in (1..).zip(mask) {
-        require((POISON..=last).contains(&entry), || MaskEntry {
-            at,
-            first,
-            second,
-            number,
-            entry,
-            last,
-        })?;
+        require(
+            (if op.is_in(UNTIL_15) { 0 } else { POISON }..=last).contains(&entry),
+            || MaskEntry {
+                at,
+                first,
+                second,
+                number,
+                entry,
+                last,
+            },
+        )?;
     }
     rules::inferred(*op, &[expected])
 }
@@ -340,10 +369,11 @@ crate::diagnostics! {
         wrong (broadcast!("vector<2xf32>"))
         right (broadcast!("vector<2x1xf32>"))
 
-    /// There is one operand for each lane, and each is a scalar of the element type.
-    error V0504 ElementsDoNotFill { at: Span, strangers: Vec<Span>, result: Type, count: usize, lanes: i64, element: Type }
+    /// There is one scalar for each lane, and each is of the element type.
+    error V0504 ElementsDoNotFill { at: Span, role: &'static str, strangers: Vec<Span>, result: Type, count: usize, lanes: i64, element: Type }
         message "op failed to verify that operand types match result element type"
-        at at "has {count} operands"
+        in SINCE_22 "op failed to verify that shaped type '{role}' matches 'elements' element count and types"
+        at at "lists {count} scalars"
         label strangers "this is not `{element}`"
         help "`{result}` is made of {lanes} of `{element}`"
         wrong (example!(["%x: f32"] "%r = \"vector.from_elements\"(%x) : (f32) -> vector<2xf32>"))

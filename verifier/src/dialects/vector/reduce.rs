@@ -9,6 +9,14 @@ use crate::ir::*;
 
 /// How lanes are combined.
 pub static COMBINING_KIND: EnumDef = EnumDef {
+    limited: &[
+        ("minnumf", SINCE_20),
+        ("maxnumf", SINCE_20),
+        ("minimumf", SINCE_20),
+        ("maximumf", SINCE_20),
+        ("minf", LEGACY),
+        ("maxf", LEGACY),
+    ],
     titles: Some(("::mlir::vector::CombiningKind", "Vector_CombiningKindAttr")),
     ..EnumDef::new(
         "vector.kind",
@@ -45,11 +53,12 @@ crate::ops! {
 
     /// Folds the lanes of a vector into one scalar.
     Reduction = "vector.reduction" {
-        operands { vector: One(VECTOR), acc: Optional(ANY) }
+        operands { vector: One(RANKED_IN_15), acc: Optional(ANY) }
         results { dest: One(ANY) }
-        properties { kind: One(KIND), fastmath: Optional(FAST_MATH_FLAGS) }
+        properties { kind: One(KIND), fastmath: Optional(FAST_MATH_FLAGS) in SINCE_20 }
         traits [Pure]
         format ("$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($dest)")
+        format ("custom<Reduction>($kind) attr-dict `:` type($vector) `into` type($dest)") in UNTIL_15
         relations { acc = same(dest) "" }
         rules [keeps_source_element, keeps_type(1, "dest and acc have the same type"), reduces_one_dimension]
     }
@@ -143,7 +152,10 @@ fn keeps_other_dimensions(op: MultiReduction) -> Check {
     let kept: Vec<_> = (0..)
         .zip(dimensions(*source))
         .filter(|(at, _)| !reduced.contains(at))
-        .map(|(_, kept)| kept)
+        .map(|(_, kept)| Dimension {
+            scalable: kept.scalable && op.is_in(SINCE_20),
+            ..kept
+        })
         .collect();
     let expected = vector_or_scalar(&kept, source.element());
     require(written == expected, || MultiReductionResult {
@@ -240,7 +252,7 @@ crate::diagnostics! {
     /// integers or indices, and those ending in `f` need floats.
     error V0102 ReductionKind { at: Span, vector: Typed, element: Type, kind: &'static str, old_kind: &'static str, advice: String }
         message "op unsupported reduction type ''{element}'' for kind '{kind}'"
-        also "op unsupported reduction type ''{element}'' for kind '{old_kind}'"
+        formerly "op unsupported reduction type ''{element}'' for kind '{old_kind}'"
         at at
         label vector "this is `{vector}`"
         help "{advice}"
@@ -286,7 +298,7 @@ crate::diagnostics! {
     /// A scan takes the same kinds for each element type as a reduction does.
     error V0107 ScanKind { at: Span, source: Typed, element: Type, kind: &'static str, old_kind: &'static str, advice: String }
         message "op unsupported reduction type '{element}' for kind '{kind}'"
-        also "op unsupported reduction type '{element}' for kind '{old_kind}'"
+        formerly "op unsupported reduction type '{element}' for kind '{old_kind}'"
         at at
         label source "this is `{source}`"
         help "{advice}"

@@ -26,7 +26,7 @@ crate::ops! {
         traits [Pure]
         format ("$source `,` $dest attr-dict `:` type($source) `into` type($dest)")
         relations { res = same(dest) "" }
-        rules [keeps_element(0, "operand #0 and result have same element type"), keeps_type(1, "all of {dest, res} have same type"), inserts_box]
+        rules [keeps_element(0, "operand #0 and result have same element type"), result_is_destination, inserts_box]
     }
 }
 
@@ -87,15 +87,16 @@ fn takes_all_of_scalable(
     size: i64,
     dimension: Dimension,
 ) -> Check {
-    require(!dimension.scalable || size == dimension.size, || {
-        ScalableCut {
+    require(
+        !dimension.scalable || size == dimension.size || op.is_in(UNTIL_15),
+        || ScalableCut {
             at: op.span(),
             whole,
             index,
             size,
             base: dimension.size,
-        }
-    })
+        },
+    )
 }
 
 fn extracts_box(op: ExtractStridedSlice) -> Check {
@@ -125,6 +126,11 @@ fn extracts_box(op: ExtractStridedSlice) -> Check {
         .iter_mut()
         .zip(&sizes)
         .for_each(|(dimension, &size)| dimension.size = size);
+    if op.is_in(UNTIL_15) {
+        shape
+            .iter_mut()
+            .for_each(|dimension| dimension.scalable = false);
+    }
     let expected = vector_of(&shape, whole.element());
     require(op.ty(op.result()) == expected, || SliceType {
         at,
@@ -168,12 +174,15 @@ fn inserts_box(op: InsertStridedSlice) -> Check {
         .zip(&dimensions(*whole)[outer..])
         .enumerate()
     {
-        require(own.scalable == dimension.scalable, || ScalableFlags {
-            at,
-            part,
-            whole,
-            index,
-        })?;
+        require(
+            own.scalable == dimension.scalable || op.is_in(UNTIL_15),
+            || ScalableFlags {
+                at,
+                part,
+                whole,
+                index,
+            },
+        )?;
         takes_all_of_scalable(*op, whole, index, own.size, dimension)?;
     }
     Ok(())

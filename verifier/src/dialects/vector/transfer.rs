@@ -2,17 +2,9 @@
 
 use super::common::*;
 use crate::diag::Span;
+use crate::dialects::llvm;
 use crate::ir::constraints::*;
 use crate::ir::*;
-
-const MAP: AttrConstraint = attributes(
-    "AffineMap attribute",
-    |attr| attr.as_affine_map().is_some(),
-    AttrSyntax::Plain,
-);
-const RANKED_TENSOR: TypeConstraint = types("ranked tensor of any type values", |ty| {
-    ty.is_tensor() && ty.is_ranked()
-});
 
 crate::ops! {
     in super::DIALECT, after super::memory::CODES;
@@ -21,7 +13,7 @@ crate::ops! {
     TransferRead = "vector.transfer_read" {
         operands { source: One(SHAPED), indices: Variadic(INDEX), padding: One(ANY), mask: Optional(MASK) }
         results { vector: One(VECTOR) }
-        properties { permutation_map: One(MAP), in_bounds: One(BOOL_LIST) }
+        properties { permutation_map: One(AFFINE_MAP), in_bounds: One(BOOL_LIST) }
         traits [AttrSizedOperands]
         format ("custom<TransferRead>()")
         rules [index_count, shapes_agree, pads_with_element, map_is_projection]
@@ -31,10 +23,10 @@ crate::ops! {
     TransferWrite = "vector.transfer_write" {
         operands { vector: One(VECTOR), source: One(SHAPED), indices: Variadic(INDEX), mask: Optional(MASK) }
         results { result: Optional(RANKED_TENSOR) }
-        properties { permutation_map: One(MAP), in_bounds: One(BOOL_LIST) }
+        properties { permutation_map: One(AFFINE_MAP), in_bounds: One(BOOL_LIST) }
         traits [AttrSizedOperands]
         format ("custom<TransferWrite>()")
-        rules [index_count, does_not_broadcast, shapes_agree, map_is_projection, gives_written_tensor]
+        rules [index_count, does_not_broadcast, shapes_agree, map_is_projection, only(SINCE_20, gives_written_tensor)]
     }
 }
 
@@ -160,7 +152,25 @@ fn shapes_agree(op: Op) -> Check {
         map: Attr::new(AttrKind::AffineMap(map.clone())),
         length,
         count,
-    })
+    })?;
+    only(UNTIL_15, broadcasts_are_in_bounds)(op)
+}
+
+fn broadcasts_are_in_bounds(op: Op) -> Check {
+    let transfer = Transfer::of(op);
+    // Flags that are not written are filled in as false, and say nothing.
+    let is_written = op.attribute_span("in_bounds").is_known();
+    let mut flags = transfer.map.results.iter().zip(transfer.in_bounds);
+    let wrong = flags
+        .position(|(result, flag)| result.as_constant().is_some() && flag.as_integer() == Some(0));
+    match wrong.filter(|_| is_written) {
+        Some(result) => fail(BroadcastOutOfBounds {
+            at: op.span(),
+            written: op.attribute_span("in_bounds"),
+            result,
+        }),
+        None => Ok(()),
+    }
 }
 
 fn rows_hold_whole_elements(at: Span, source: Typed, vector: Typed) -> Check {
@@ -193,7 +203,10 @@ fn pads_with_element(op: TransferRead) -> Check {
         });
     }
     require(
-        padding.is_integer() || padding.is_index() || padding.is_float(),
+        padding.is_integer()
+            || padding.is_index()
+            || padding.is_float()
+            || op.is_in(SINCE_22) && llvm::is_pointer(*padding),
         || PaddingNotLane { at, padding },
     )?;
     require(*padding == held, || ScalarPadding {
@@ -454,4 +467,14 @@ crate::diagnostics! {
         help "the result is `{source}`"
         wrong (generic_write!("%r = ", "(i) -> (i)", "tensor<4xf32>"))
         right (generic_write!())
+
+    /// In MLIR 15, a dimension that is broadcast reads one place over and over, and is marked as in
+    /// bounds if any is marked.
+    error V0819 BroadcastOutOfBounds { at: Span, written: Span, result: usize }
+        message "op requires broadcast dimensions to be in-bounds"
+        at at
+        label written "flag {result} is false"
+        help "result {result} of the map is a constant, so make its flag true"
+        wrong (in_15!(read!(with "{in_bounds = [false, true], permutation_map = affine_map<(i, j) -> (0, j)>} ")))
+        right (in_15!(read!(with "{in_bounds = [true, true], permutation_map = affine_map<(i, j) -> (0, j)>} ")))
 }

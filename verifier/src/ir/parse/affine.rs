@@ -4,10 +4,18 @@ use rustc_hash::FxHashMap;
 
 use super::errors::*;
 use super::lexer::Kind;
-use super::{Parsed, Parser, numbers};
+use super::{Parsed, Parser, Use, numbers};
 use crate::ir::{AffineExpr, AffineMap, AffineOp, Attr, AttrKind, Check, fail, require};
 
 type Names<'t> = FxHashMap<&'t str, AffineExpr>;
+
+/// The values that stand in an op's expressions in place of dimensions and symbols.
+#[derive(Default)]
+pub(super) struct AffineValues<'t> {
+    /// The dimensions and the symbols, each in the order in which they first appear.
+    lists: [Vec<Use>; 2],
+    known: FxHashMap<(&'t str, u32), AffineExpr>,
+}
 
 fn negated(expr: AffineExpr) -> AffineExpr {
     AffineExpr::binary(AffineOp::Multiply, expr, AffineExpr::Constant(-1))
@@ -50,6 +58,55 @@ impl<'t> Parser<'t> {
                 at,
             }),
         }
+    }
+
+    /// Reads expressions such as `%i + symbol(%n)` with `read`, which calls
+    /// [`affine_expr`](Self::affine_expr). Gives them as a map, and its operands.
+    pub(crate) fn affine_map_of_values(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Parsed<Vec<AffineExpr>>,
+    ) -> Parsed<(AffineMap, Vec<Use>)> {
+        self.affine_values = Some(AffineValues::default());
+        let results = read(self);
+        let [dimensions, symbols] = self.affine_values.take().unwrap_or_default().lists;
+        let map = AffineMap {
+            dimensions: dimensions.len(),
+            symbols: symbols.len(),
+            results: results?,
+        };
+        Ok((map, [dimensions, symbols].concat()))
+    }
+
+    pub(crate) fn affine_expr(&mut self) -> Parsed<AffineExpr> {
+        self.sum(&Names::default())
+    }
+
+    /// `%value` or `symbol(%value)`.
+    fn affine_value(&mut self) -> Parsed<AffineExpr> {
+        let is_symbol = self.eat("symbol");
+        if is_symbol {
+            self.expect_as("(", "'(' at start of SSA symbol")?;
+        }
+        if !self.at_operand() {
+            return self.expected("ssa identifier");
+        }
+        let operand = self.operand()?;
+        if is_symbol {
+            self.expect_as(")", "')' at end of SSA symbol")?;
+        }
+        let key = self.key_of(operand);
+        let values = self.affine_values.get_or_insert_default();
+        let list = &mut values.lists[usize::from(is_symbol)];
+        let expr = values.known.entry(key).or_insert_with(|| {
+            list.push(operand);
+            let make = if is_symbol {
+                AffineExpr::Symbol
+            } else {
+                AffineExpr::Dimension
+            };
+            make(list.len() - 1)
+        });
+        Ok(expr.clone())
     }
 
     fn map_or_set(&mut self) -> Parsed<AttrKind> {
@@ -194,6 +251,9 @@ impl<'t> Parser<'t> {
                             .and_then(|()| parser.affine_operand(names, true))
                     })
                     .map(negated);
+            }
+            (Kind::Percent, _) | (_, "symbol") if self.affine_values.is_some() => {
+                return self.affine_value();
             }
             (Kind::Word, _) if names.contains_key(text) => return Ok(names[self.advance()].clone()),
             (Kind::Integer, _) => match numbers::magnitude(self.advance())

@@ -18,7 +18,7 @@ impl Parser<'_> {
     pub(super) fn build(&mut self, start: Span, span: Span) -> Parsed<OpId> {
         if self.op.is_custom {
             self.distribute_types();
-            self.infer_types();
+            self.infer_types()?;
             self.count_segments();
         }
         let id = self.module.push_op(OpData {

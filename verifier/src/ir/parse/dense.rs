@@ -285,10 +285,10 @@ impl Parser<'_> {
     pub(super) fn dense_resource(&mut self, known: Option<Type>) -> Parsed<Attr> {
         self.advance();
         self.expect_as("<", "'<' after 'dense_resource'")?;
-        let key = self.eat_keyword().map_or_else(
-            || self.expected_here("identifier key for 'resource' entry"),
-            Ok,
-        )?;
+        if !self.at_keyword() && !self.at_kind(Kind::String) {
+            return self.expected_here("identifier key for 'resource' entry");
+        }
+        let key = self.advance();
         self.expect(">")?;
         let (at, ty) = (self.span(), known.map_or_else(|| self.colon_type(), Ok)?);
         require(ty.is_shaped(), || BadElements {

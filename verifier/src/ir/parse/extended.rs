@@ -21,21 +21,27 @@ const OPAQUE_DIALECTS: &[&str] = &[
     "dlti",
     "emitc",
     "gpu",
-    "index",
     "linalg",
     "mesh",
+    "ml_program",
+    "mpi",
     "nvgpu",
     "nvvm",
     "ptr",
+    "pdl",
     "quant",
     "rocdl",
     "shape",
+    "shard",
+    "smt",
     "sparse_tensor",
     "spirv",
     "test",
     "tosa",
-    "ub",
+    "transform",
+    "wasmssa",
     "xegpu",
+    "xevm",
 ];
 
 #[derive(Clone)]
@@ -260,7 +266,8 @@ impl<'t> Parser<'t> {
                 None => self.undefined_alias(self.type_aliases.keys().copied().collect()),
             };
         };
-        let Some(dialect) = self.options.registry.dialect_of(extended.dialect) else {
+        let dialect = self.options.registry.dialect_of(extended.dialect);
+        let Some(dialect) = dialect.filter(|it| !OPAQUE_DIALECTS.contains(&it.name)) else {
             return Ok(Type::new(TypeKind::Opaque(self.opaque(&extended, "type")?)));
         };
         self.registered(&extended, "type", |parser, name| {
@@ -285,7 +292,7 @@ impl<'t> Parser<'t> {
         let is_partial = |dialect: &&Dialect| {
             let is_declared = find(dialect.attributes, name).is_some()
                 || dialect.enums.iter().any(|def| def.name == name);
-            OPAQUE_DIALECTS.contains(&dialect.name) && !is_declared && !extended.is_wrapped
+            !dialect.declares_everything() && !is_declared && !extended.is_wrapped
         };
         let Some(dialect) = self
             .options

@@ -4,10 +4,12 @@ use super::errors::*;
 use super::lexer::Kind;
 use super::{Parsed, Parser};
 use crate::diag::{Span, did_you_mean};
+use crate::ir::constraints::FUNCTION;
 use crate::ir::format::Element;
 use crate::ir::schema::Slot;
 use crate::ir::{
     Arity, Attr, AttrKind, AttrSyntax, Blocks, Check, EnumDef, EnumSyntax, Property, Trait, Type,
+    TypeConstraint,
 };
 
 impl Parser<'_> {
@@ -182,21 +184,15 @@ impl Parser<'_> {
     }
 
     fn type_field(&mut self, slot: Slot) -> Check {
-        let at = self.span();
         let field = self.op.form.fields.get(slot);
         match field.map_or(Arity::Variadic, |field| field.arity) {
             Arity::Variadic => self.op.groups[slot].types = self.types()?,
             Arity::Optional if !self.at_type() => {}
             arity => {
-                let ty = self.ty()?;
-                let constraint = field
-                    .filter(|_| arity == Arity::One)
-                    .map(|field| &field.constraint);
-                if let Some(constraint) =
-                    constraint.filter(|constraint| constraint.class.is_some_and(|class| !class(ty)))
-                {
-                    return self.wrong_kind("type", constraint.summary, at);
-                }
+                let ty = match field.filter(|_| arity == Arity::One) {
+                    Some(field) => self.type_of_class(&field.constraint)?,
+                    None => self.ty()?,
+                };
                 self.op.groups[slot].types.push(ty);
             }
         }
@@ -213,15 +209,41 @@ impl Parser<'_> {
         self.fail(WrongKind {
             kind,
             wanted,
+            detail: String::new(),
             at: self.since(start),
         })
     }
 
+    /// `found`, which has been read since `start`, is not of the constraint's class.
+    #[cold]
+    fn wrong_type<T>(&self, constraint: &TypeConstraint, found: Type, start: Span) -> Parsed<T> {
+        let name = constraint.builtin_class();
+        let detail = name.map(|name| format!(": expected builtin.{name}, but found '{found}'"));
+        self.fail(WrongKind {
+            kind: "type",
+            wanted: constraint.summary,
+            detail: detail.unwrap_or_default(),
+            at: self.since(start),
+        })
+    }
+
+    /// A type of the constraint's class.
+    pub(crate) fn type_of_class(&mut self, constraint: &TypeConstraint) -> Parsed<Type> {
+        let start = self.span();
+        match self.ty()? {
+            ty if constraint.class.is_none_or(|class| class(ty)) => Ok(ty),
+            ty => self.wrong_type(constraint, ty, start),
+        }
+    }
+
+    /// The inputs and the results of a function type.
+    pub(crate) fn inputs_and_results(&mut self) -> Parsed<(&'static [Type], &'static [Type])> {
+        let ty = self.type_of_class(&FUNCTION)?;
+        Ok(ty.signature().unwrap_or_default())
+    }
+
     fn function_type_field(&mut self, inputs: Slot, results: Slot) -> Check {
-        let at = self.span();
-        let Some(signature) = self.ty()?.signature() else {
-            return self.wrong_kind("type", "function type", at);
-        };
+        let signature = self.inputs_and_results()?;
         self.op.groups[inputs].types.extend_from_slice(signature.0);
         self.op.groups[results].types.extend_from_slice(signature.1);
         Ok(())
@@ -342,7 +364,7 @@ impl Parser<'_> {
     }
 
     /// Fills in the types that the custom form leaves out.
-    pub(super) fn infer_types(&mut self) {
+    pub(super) fn infer_types(&mut self) -> Check {
         let form = self.op.form;
         let operands = self.op.def.schema().operands.len();
         let slots = form.all_operands();
@@ -365,6 +387,7 @@ impl Parser<'_> {
                     !group.uses.is_empty()
                 };
                 if is_due && group.types.is_empty() {
+                    self.check_sources(slot)?;
                     let inferred = self.inferred_type(slot, shared);
                     is_settled &= inferred.is_some();
                     self.op.groups[slot].types.extend(inferred);
@@ -375,6 +398,29 @@ impl Parser<'_> {
                 break;
             }
         }
+        Ok(())
+    }
+
+    /// A type that a format reads must suit its own field before another is derived from it.
+    fn check_sources(&self, target: Slot) -> Check {
+        let form = self.op.form;
+        for &(ref relation, slot, source) in &form.relations {
+            if let Some(source) = source.filter(|_| slot == Some(target))
+                && let [found] = self.op.groups[source].types[..]
+                && !self.op.groups[source].is_uniform
+                && !(form.fields[source].constraint.accepts)(found)
+                && !relation.summary.is_empty()
+                && !relation.summary.starts_with("all of")
+            {
+                return self.fail(UnsuitedSource {
+                    name: relation.source,
+                    summary: form.fields[source].constraint.summary,
+                    found,
+                    at: self.op.span,
+                });
+            }
+        }
+        Ok(())
     }
 
     /// `shared` is the number of leading slots that all have one type.

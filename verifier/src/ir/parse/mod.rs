@@ -25,6 +25,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use self::affine::AffineValues;
 use self::extended::Alias;
 use self::lexer::Token;
 use self::regions::RegionScope;
@@ -104,6 +105,8 @@ pub struct Parser<'t> {
     /// The locations of arguments that are not yet defined, by where their names are written.
     argument_locations: FxHashMap<Span, Attr>,
     distinct: FxHashMap<u64, Attr>,
+    /// Present while an op's subscripts or bounds are read.
+    affine_values: Option<AffineValues<'t>>,
     /// The types that have been read, by their text.
     known_types: FxHashMap<&'t str, Type>,
     /// Errors after which reading went on at the next function.
@@ -162,6 +165,7 @@ pub(super) fn parse(
         location_aliases: Vec::new(),
         argument_locations: FxHashMap::default(),
         distinct: FxHashMap::default(),
+        affine_values: None,
         known_types: FxHashMap::default(),
         recovered: Vec::new(),
         symbol_starts: Vec::new(),

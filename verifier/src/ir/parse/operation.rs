@@ -6,7 +6,7 @@ use super::Parser;
 use super::errors::*;
 use super::lexer::Kind;
 use crate::diag::did_you_mean;
-use crate::ir::{Block, Check, OpDef, fail};
+use crate::ir::{Block, Check, OpDef, SINCE_22, fail};
 
 impl Parser<'_> {
     pub(super) fn operation(&mut self, block: Block) -> Check {
@@ -70,7 +70,7 @@ impl Parser<'_> {
 
     /// The op of this name, if the version has it.
     pub(super) fn op_named(&self, name: &str) -> Option<&'static OpDef> {
-        (self.options.registry.op(name)).filter(|def| self.is_in(def.versions))
+        self.options.registry.op_in(name, self.version())
     }
 
     fn custom_form(&mut self) -> Check {
@@ -79,7 +79,7 @@ impl Parser<'_> {
         let Some(def) = self.op_named(written).or_else(in_default) else {
             return self.unknown_custom_op(written);
         };
-        self.op.name = Cow::Borrowed(def.name);
+        self.op.name = Cow::Borrowed(def.name_in(self.version()));
         self.op.begin(def, self.version());
         let form = self.op.form;
         self.op.is_custom = true;
@@ -101,7 +101,7 @@ impl Parser<'_> {
 
     fn hint_for_op(&self, written: &str) -> String {
         let registry = &self.options.registry;
-        if let Some(version) = registry.op(written).and_then(|def| def.versions.newest()) {
+        if let Some(version) = registry.newest_with(written) {
             return version.advice();
         }
         let known = || registry.op_names(self.version());
@@ -135,6 +135,11 @@ impl Parser<'_> {
         known.sort_unstable();
         fail(UnknownDialect {
             dialect: dialect.to_owned(),
+            adjective: if self.is_in(SINCE_22) {
+                "Available"
+            } else {
+                "Registered"
+            },
             known: known.join(", "),
             name,
             tried,

@@ -49,7 +49,7 @@ impl Parser<'_> {
     fn resources(&mut self, value: fn(&mut Self) -> Check) -> Check {
         self.expect("{")?;
         let entry = |parser: &mut Self| {
-            if parser.eat_keyword().is_none() {
+            if parser.eat_keyword().is_none() && parser.eat_string().is_none() {
                 return parser.expected_here("identifier key for 'resource' entry");
             }
             parser.expect(":")?;

@@ -5,7 +5,10 @@ use super::lexer::{self, Kind};
 use super::{Parsed, Parser, numbers};
 use crate::diag::Span;
 use crate::ir::float::FloatFormat;
-use crate::ir::{Attr, AttrKind, Check, DYNAMIC, Signedness, Type, TypeKind, fail, require};
+use crate::ir::{
+    Attr, AttrKind, Check, DYNAMIC, LEGACY, SINCE_22, Signedness, Type, TypeKind, Version, fail,
+    require,
+};
 
 const WIDEST_INTEGER: u32 = (1 << 24) - 1;
 /// A type with a longer text is not looked for among those already read.
@@ -239,7 +242,9 @@ impl Parser<'_> {
             }
             let (size, end) = self.size()?;
             shape.push(size);
-            if !matches!(self.text.as_bytes()[end..], [b'x', b'0'..=b'9', ..]) {
+            if !self.is_in(LEGACY)
+                || !matches!(self.text.as_bytes()[end..], [b'x', b'0'..=b'9', ..])
+            {
                 self.resume_at(end);
                 break;
             }
@@ -273,11 +278,22 @@ impl Parser<'_> {
         let element = self.ty()?;
         self.expect_as(">", "'>' in vector type")?;
         let at = self.since(start);
-        require(is_scalar(element), || BadElementType {
-            problem: "failed to verify 'elementType': integer or index or floating-point"
-                .to_owned(),
-            allowed: "integers, `index` and floats",
-            at,
+        require(is_scalar(element) || self.is_lane_type(element), || {
+            BadElementType {
+                problem: match self.version() {
+                    Version::Mlir15 => {
+                        format!("vector elements must be int/index/float type but got '{element}'")
+                    }
+                    Version::Mlir22 => {
+                        "failed to verify 'elementType': VectorElementTypeInterface instance"
+                            .to_owned()
+                    }
+                    _ => "failed to verify 'elementType': integer or index or floating-point"
+                        .to_owned(),
+                },
+                allowed: "integers, `index` and floats",
+                at,
+            }
         })?;
         require(!shape.contains(&0), || EmptyVector {
             sizes: shape
@@ -292,6 +308,14 @@ impl Parser<'_> {
             scalable,
             element,
         }))
+    }
+
+    fn is_lane_type(&self, ty: Type) -> bool {
+        let TypeKind::Dialect(known, _) = ty.kind() else {
+            return false;
+        };
+        let dialect = self.options.registry.dialect_of(known.name);
+        self.is_in(SINCE_22) && dialect.is_some_and(|it| it.lane_types.contains(known))
     }
 
     fn tensor_type(&mut self) -> Parsed<Type> {
@@ -383,7 +407,7 @@ impl Parser<'_> {
         layout: &mut Option<Attr>,
         space: &mut Option<Attr>,
     ) -> Check {
-        let attr = if self.at("offset") {
+        let attr = if self.at("offset") && self.is_in(LEGACY) {
             self.legacy_strides()?
         } else {
             self.attr()?

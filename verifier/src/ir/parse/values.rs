@@ -44,6 +44,10 @@ impl<'t> Parser<'t> {
         &self.text[operand.name.0 as usize..operand.name.1 as usize]
     }
 
+    pub(super) fn key_of(&self, operand: Use) -> (&'t str, u32) {
+        (self.name_of(operand), operand.number)
+    }
+
     pub(super) fn value_name(&mut self, what: &str) -> Parsed<Use> {
         if !self.at_operand() {
             return self.expected(what);

@@ -4,7 +4,7 @@ use super::Printer;
 use super::names::push_number;
 use crate::ir::float::FloatFormat;
 use crate::ir::parse::{is_word, string_bytes};
-use crate::ir::{Attr, AttrKind, EnumDef, EnumSyntax, Signedness, Type, TypeKind};
+use crate::ir::{Attr, AttrKind, EnumDef, EnumSyntax, Signedness, Type, TypeKind, UNTIL_15};
 
 /// More elements than this are written as one hexadecimal string.
 const MOST_LISTED: usize = 100;
@@ -191,6 +191,13 @@ impl Printer<'_> {
     }
 
     fn strided(&mut self, strides: &[i64], offset: i64) {
+        if self.is_in(UNTIL_15) {
+            self.text("offset: ");
+            self.size(offset);
+            self.text(", strides: [");
+            self.separated(strides.iter().copied(), Self::size);
+            return self.text("]");
+        }
         self.text("strided<[");
         self.separated(strides.iter().copied(), Self::size);
         self.text("]");

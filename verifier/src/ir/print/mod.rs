@@ -79,6 +79,8 @@ pub struct Printer<'m> {
     wants_space: bool,
     follows_punctuation: bool,
     type_texts: FxHashMap<Type, Box<str>>,
+    /// What stands for the dimensions and the symbols of the expression that is being written.
+    affine_values: Option<[Vec<Value>; 2]>,
     /// Present in the dry run that finds what needs an alias.
     found_aliases: Option<Aliases>,
 }
@@ -156,6 +158,7 @@ impl<'m> Printer<'m> {
             wants_space: true,
             follows_punctuation: false,
             type_texts: FxHashMap::default(),
+            affine_values: None,
             found_aliases: None,
         }
     }

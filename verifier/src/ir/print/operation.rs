@@ -89,13 +89,10 @@ impl Printer<'_> {
             return self.generic(op, true);
         }
         let def = op.def();
+        let name = def.name_in(op.module.version);
         let is_short = def.dialect.name == self.default_dialect;
-        let short = is_short.then(|| &def.name[def.dialect.name.len() + 1..]);
-        self.text(
-            short
-                .filter(|short| !short.contains('.'))
-                .unwrap_or(def.name),
-        );
+        let short = is_short.then(|| &name[def.dialect.name.len() + 1..]);
+        self.text(short.filter(|short| !short.contains('.')).unwrap_or(name));
         self.wants_space = true;
         self.follows_punctuation = false;
         self.run_whole(op, &op.form().elements);

@@ -1,9 +1,13 @@
 //! Writes types and affine expressions.
 
+use std::ops::Range;
+
 use super::Printer;
 use super::names::push_number;
+use crate::ir::Value;
 use crate::ir::float::FloatFormat;
 use crate::ir::{AffineExpr, AffineMap, AffineOp, DYNAMIC, Signedness, Type, TypeKind};
+use crate::version::UNTIL_15;
 
 impl Printer<'_> {
     /// A type.
@@ -58,6 +62,17 @@ impl Printer<'_> {
         }
         for (at, &size) in ty.shape().iter().enumerate() {
             match ty.scalable().get(at) {
+                // MLIR 15 has one pair of brackets around them all.
+                Some(true) if self.is_in(UNTIL_15) => {
+                    let is_fixed = |at: usize| ty.scalable().get(at) != Some(&true);
+                    self.text(if is_fixed(at.wrapping_sub(1)) {
+                        "["
+                    } else {
+                        ""
+                    });
+                    self.size(size);
+                    self.text(if is_fixed(at + 1) { "]" } else { "" });
+                }
                 Some(true) => self.show(format_args!("[{size}]")),
                 _ => self.size(size),
             }
@@ -125,6 +140,21 @@ impl Printer<'_> {
         self.text(")");
     }
 
+    /// Some results of `map`, with its operands in place of its dimensions and symbols.
+    pub(crate) fn affine_exprs(
+        &mut self,
+        map: &AffineMap,
+        results: Range<usize>,
+        operands: &[Value],
+    ) {
+        let (dimensions, symbols) = operands.split_at(map.dimensions);
+        self.affine_values = Some([dimensions.to_vec(), symbols.to_vec()]);
+        self.separated(&map.results[results], |printer, result| {
+            printer.affine(result, false)
+        });
+        self.affine_values = None;
+    }
+
     /// `is_tight` if the operator around it binds more strongly than a sum.
     pub(super) fn affine(&mut self, expr: &AffineExpr, is_tight: bool) {
         let (op, left, right) = match expr {
@@ -133,6 +163,15 @@ impl Printer<'_> {
                 return self.show(format_args!("({} - 1)", -i64::MAX));
             }
             AffineExpr::Constant(value) => return self.show(value),
+            AffineExpr::Dimension(at) if let Some([values, _]) = &self.affine_values => {
+                return self.value(values[*at]);
+            }
+            AffineExpr::Symbol(at) if let Some([_, values]) = &self.affine_values => {
+                let value = values[*at];
+                self.text("symbol(");
+                self.value(value);
+                return self.text(")");
+            }
             AffineExpr::Dimension(at) => return self.show(format_args!("d{at}")),
             AffineExpr::Symbol(at) => return self.show(format_args!("s{at}")),
             AffineExpr::Binary(op, left, right) => (op, left, right),

@@ -175,7 +175,7 @@ fn check_relations(op: Op, form: &Form) -> Check {
                     .slot_values(slot)
                     .first()
                     .map(|&value| (op.ty(value), Some(value))),
-                None => op.attribute(name)?.ty().map(|ty| (ty, None)),
+                None => Some((op.attribute(name)?.ty().unwrap_or(Type::NONE), None)),
             }
         };
         let (Some((found, value)), Some((from, _))) = (

@@ -5,7 +5,9 @@ use crate::diag::{Span, closest};
 use crate::dialects::omp::attributes::*;
 use crate::dialects::omp::clause_rules::HINTS;
 use crate::dialects::omp::maps::bits;
+use crate::dialects::shared::parse_operand;
 use crate::ir::{Attr, AttrKind, Check, EnumDef, Op, Parsed, Parser, Printer, Type};
+use crate::version::{ALWAYS, SINCE_22, Version, Versions};
 
 /// Help for a word that is none of `known`.
 pub(super) fn advice(word: &str, known: impl Iterator<Item = &'static str> + Clone) -> String {
@@ -183,23 +185,49 @@ pub(super) fn print_schedule(printer: &mut Printer, op: Op<'_>, _: Fields) {
     }
 }
 
-/// In the order in which they are printed.
-pub(super) const MAP_WORDS: [(&str, i64); 8] = [
-    ("always", bits::ALWAYS),
-    ("implicit", bits::IMPLICIT),
-    ("close", bits::CLOSE),
-    ("present", bits::PRESENT),
-    ("tofrom", bits::TO | bits::FROM),
-    ("from", bits::FROM),
-    ("to", bits::TO),
-    ("delete", bits::DELETE),
+/// Each word with its flags, in the order in which they are printed.
+const MAP_WORDS: [(&str, &[&str], Versions); 21] = [
+    ("always", &["always"], ALWAYS),
+    ("implicit", &["implicit"], ALWAYS),
+    ("ompx_hold", &["ompx_hold"], SINCE_22),
+    ("close", &["close"], ALWAYS),
+    ("present", &["present"], ALWAYS),
+    ("tofrom", &["to", "from"], ALWAYS),
+    ("from", &["from"], ALWAYS),
+    ("to", &["to"], ALWAYS),
+    ("delete", &["del"], ALWAYS),
+    ("return_param", &["return_param"], SINCE_22),
+    ("storage", &["storage"], SINCE_22),
+    ("private", &["priv"], SINCE_22),
+    ("literal", &["literal"], SINCE_22),
+    ("attach", &["attach"], SINCE_22),
+    ("attach_always", &["attach_always"], SINCE_22),
+    ("attach_none", &["attach_none"], SINCE_22),
+    ("attach_auto", &["attach_auto"], SINCE_22),
+    ("ref_ptr", &["ref_ptr"], SINCE_22),
+    ("ref_ptee", &["ref_ptee"], SINCE_22),
+    ("ref_ptr_ptee", &["ref_ptr_ptee"], SINCE_22),
+    ("is_device_ptr", &["is_device_ptr"], SINCE_22),
 ];
+
+/// The words of `map_clauses` in a version, with their bits.
+pub(super) fn map_words(version: Version) -> impl Iterator<Item = (&'static str, i64)> {
+    let words = MAP_WORDS
+        .into_iter()
+        .filter(move |word| word.2.contains(version));
+    words.map(|(word, flags, _)| {
+        let bits: u64 = flags
+            .iter()
+            .filter_map(|flag| MAP_FLAGS.value_of(flag))
+            .sum();
+        (word, bits as i64)
+    })
+}
 
 /// As in MLIR, any other word (such as `alloc` or `release`) sets no bit.
 pub(super) fn parse_map_type(parser: &mut Parser, fields: Fields) -> Check {
     let words = parser.separated(|parser| parser.keyword())?;
-    let map_type = MAP_WORDS
-        .iter()
+    let map_type = map_words(parser.version())
         .filter(|(word, _)| words.contains(word))
         .fold(0, |all, (_, bits)| all | bits);
     parser.set(fields[0], Attr::integer(map_type_storage(), map_type));
@@ -212,13 +240,15 @@ pub(super) fn print_map_type(printer: &mut Printer, op: Op<'_>, fields: Fields) 
         .and_then(Attr::as_integer)
         .unwrap_or(0);
     let (mut left, mut words) = (map_type, Vec::new());
-    for (word, bits) in MAP_WORDS {
+    for (word, bits) in map_words(op.module.version()) {
         if left & bits == bits {
             left &= !bits;
             words.push(word);
         }
     }
-    if map_type & (bits::TO | bits::FROM | bits::DELETE) == 0 {
+    if op.is_in(SINCE_22) {
+        words.extend((map_type == 0).then_some("none"));
+    } else if map_type & (bits::TO | bits::FROM | bits::DELETE) == 0 {
         words.push("exit_release_or_enter_alloc");
     }
     printer.text(&words.join(", "));
@@ -228,6 +258,46 @@ pub(super) fn print_map_type(printer: &mut Printer, op: Op<'_>, fields: Fields) 
 pub(super) fn set_bounds_type(parser: &mut Parser, fields: Fields) -> Check {
     parser.set_type(fields[0], map_bounds_type());
     Ok(())
+}
+
+/// Nor is the type of a loop's handle.
+pub(super) fn set_cli_type(parser: &mut Parser, fields: Fields) -> Check {
+    parser.set_type(fields[0], cli_type());
+    Ok(())
+}
+
+/// `strict, %n: i64`.
+pub(super) fn parse_granularity(parser: &mut Parser, fields: Fields) -> Check {
+    let clause = fields[0];
+    if let Some(word) = parser.eat_keyword() {
+        let def = if clause == "grainsize" {
+            &GRAINSIZE_TYPE
+        } else {
+            &NUM_TASKS_TYPE
+        };
+        let written = parser.last_span();
+        parser.expect(",")?;
+        let Some(modifier) = def.value_of(word) else {
+            return parser.fail(UnknownGranularity {
+                at: parser.span(),
+                written,
+                clause,
+                word: word.to_owned(),
+            });
+        };
+        parser.set(fields[1], def.attribute(modifier));
+    }
+    parse_operand(parser, clause)?;
+    let ty = parser.colon_type()?;
+    parser.set_type(clause, ty);
+    Ok(())
+}
+
+pub(super) fn print_granularity(printer: &mut Printer, op: Op<'_>, fields: Fields) {
+    if let Some(modifier) = case_in(op, fields[1]) {
+        printer.show(format_args!("{modifier}, "));
+    }
+    printer.typed_value(op.operands_named(fields[0])[0]);
 }
 
 pub(super) fn print_nothing(_: &mut Printer, _: Op<'_>, _: Fields) {}
@@ -286,4 +356,13 @@ crate::diagnostics! {
         help "write `monotonic, simd` or `nonmonotonic, simd`"
         wrong (in_function!("omp.wsloop schedule(dynamic, simd, monotonic) {", nest!(), "}"))
         right (in_function!("omp.wsloop schedule(dynamic, monotonic, simd) {", nest!(), "}"))
+
+    /// The only modifier of `grainsize` and of `num_tasks` is `strict`.
+    error O0907 UnknownGranularity { at: Span, written: Span, clause: &'static str, word: String }
+        message "invalid {clause} modifier : '{word}'"
+        at at
+        label written "this one"
+        help "write `strict`, or leave it out"
+        wrong (in_22!(in_function!("omp.taskloop grainsize(exact, %n : i64) {", nest!(), "}")))
+        right (in_22!(in_function!("omp.taskloop grainsize(strict, %n : i64) {", nest!(), "}")))
 }

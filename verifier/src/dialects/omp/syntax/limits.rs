@@ -2,7 +2,7 @@
 
 use crate::dialects::omp::attributes::{SCHEDULE_KIND, SCHEDULE_MODIFIER};
 use crate::dialects::omp::clauses::listed;
-use crate::dialects::omp::{BOUND_REGION, Binding, region_arguments};
+use crate::dialects::omp::{BOUND_REGION, Binding, Wsloop, region_arguments};
 use crate::ir::{Attr, Op};
 
 pub(in crate::dialects::omp) fn needs_generic_form(op: Op<'_>) -> bool {
@@ -22,7 +22,7 @@ pub(in crate::dialects::omp) fn needs_generic_form(op: Op<'_>) -> bool {
                 .schema()
                 .properties
                 .iter()
-                .any(|known| known.name == name)
+                .any(|known| known.name == name && op.is_in(known.versions))
         })
     };
     let has_bits_beyond = |name, known: i64| {
@@ -45,10 +45,14 @@ pub(in crate::dialects::omp) fn needs_generic_form(op: Op<'_>) -> bool {
         || has_bits_beyond("hint", 0b1111)
         || has_bits_beyond(
             "map_type",
-            super::clauses::MAP_WORDS
-                .iter()
-                .fold(0, |all, word| all | word.1),
+            super::clauses::map_words(op.module.version()).fold(0, |all, word| all | word.1),
         )
+        || property("private_needs_barrier").is_some() && count("private_vars") == 0
+        || property("grainsize_mod").is_some() && count("grainsize") == 0
+        || property("num_tasks_mod").is_some() && count("num_tasks") == 0
+        || property("tile_sizes")
+            .and_then(Attr::as_dense_array)
+            .is_some_and(<[_]>::is_empty)
         || paths.is_some() != (count("members") > 0)
         || paths.is_some_and(|paths| {
             paths.is_empty()
@@ -56,7 +60,7 @@ pub(in crate::dialects::omp) fn needs_generic_form(op: Op<'_>) -> bool {
                     .iter()
                     .any(|path| path.as_array().is_some_and(<[_]>::is_empty))
         })
-        || op.name() == "omp.wsloop" && has_odd_schedule(op)
+        || op.is(Wsloop::DEF) && has_odd_schedule(op)
         || op
             .def()
             .formats
@@ -83,7 +87,7 @@ fn has_odd_bindings(op: Op<'_>) -> bool {
     let taken = || {
         Binding::ALL
             .iter()
-            .filter(|binding| binding.is_taken_by(op.def()))
+            .filter(|binding| binding.is_taken_by(op.def(), op.module.version()))
     };
     let variables = taken()
         .flat_map(|binding| binding.values(op))

@@ -149,6 +149,26 @@ pub(super) fn print_linear(printer: &mut Printer, op: Op<'_>, _: Fields) {
     });
 }
 
+/// What follows the type of `omp.target_allocmem`: `(%length : i64), %rows, %columns`.
+pub(super) fn parse_allocation(parser: &mut Parser, _: Fields) -> Check {
+    parser.run_format(TYPE_PARAMETERS)?;
+    if parser.eat(",") {
+        parser.run_format("$shape")?;
+        parser.set_type("shape", Type::INDEX);
+    }
+    Ok(())
+}
+
+const TYPE_PARAMETERS: &str = "(`(` $typeparams^ `:` type($typeparams) `)`)?";
+
+pub(super) fn print_allocation(printer: &mut Printer, op: Op<'_>, _: Fields) {
+    printer.run_format(op, TYPE_PARAMETERS);
+    for &size in op.operands_named("shape") {
+        printer.text(", ");
+        printer.value(size);
+    }
+}
+
 pub(super) fn parse_member_indices(parser: &mut Parser, fields: Fields) -> Check {
     let paths = parser.separated(|parser| {
         parser.expect("[")?;

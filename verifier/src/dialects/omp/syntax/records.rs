@@ -1,9 +1,9 @@
-//! The dialect's  attributes of the form `<name = value, ...>`.
+//! The dialect's attributes of the form `<name = value, ...>`.
 
 use super::clauses::advice;
 use crate::diag::Span;
 use crate::dialects::omp::attributes::{CAPTURE_CLAUSE, DEVICE_TYPE};
-use crate::ir::{Attr, EnumDef, Parametric, Parsed, Parser, Printer, Type, fail};
+use crate::ir::{Attr, EnumDef, Parametric, Parsed, Parser, Printer, SINCE_22, Type, fail};
 
 #[derive(Clone, Copy)]
 enum Kind {
@@ -11,6 +11,8 @@ enum Kind {
     Number(Option<i64>),
     /// False by default.
     Flag,
+    /// Absent by default, and new in MLIR 22.
+    Switch,
     /// Absent by default.
     Case(&'static EnumDef),
 }
@@ -30,6 +32,12 @@ static VERSION: Record = &[("version", Kind::Number(None))];
 static DECLARE_TARGET: Record = &[
     ("device_type", Kind::Case(&DEVICE_TYPE)),
     ("capture_clause", Kind::Case(&CAPTURE_CLAUSE)),
+    ("automap", Kind::Switch),
+];
+static ATOMIC_CONTROL: Record = &[
+    ("ignore_denormal_mode", Kind::Flag),
+    ("fine_grained_memory", Kind::Flag),
+    ("remote_memory", Kind::Flag),
 ];
 
 macro_rules! record {
@@ -43,6 +51,7 @@ macro_rules! record {
 }
 
 pub(in crate::dialects::omp) const ATTRIBUTES: &[&Parametric] = &[
+    record!("omp.atomic_control", ATOMIC_CONTROL),
     record!("omp.declaretarget", DECLARE_TARGET),
     record!("omp.flags", FLAGS),
     record!("omp.version", VERSION),
@@ -53,7 +62,7 @@ impl Kind {
         match self {
             Self::Number(default) => default.map(|value| Attr::integer(Type::I64, value)),
             Self::Flag => Some(Attr::boolean(false)),
-            Self::Case(_) => Some(Attr::unit()),
+            Self::Case(_) | Self::Switch => Some(Attr::unit()),
         }
     }
 
@@ -65,8 +74,9 @@ impl Kind {
                 parser.expect(")")?;
                 Ok(def.attribute(value))
             }
-            Self::Flag if parser.eat("true") => Ok(Attr::boolean(true)),
-            Self::Flag if parser.eat("false") => Ok(Attr::boolean(false)),
+            Self::Flag | Self::Switch if parser.eat("true") => Ok(Attr::boolean(true)),
+            Self::Flag | Self::Switch if parser.eat("false") => Ok(Attr::boolean(false)),
+            Self::Switch => parser.expected_here("`true` or `false`"),
             Self::Flag => Ok(Attr::boolean(bounded(parser, 1)? == 1)),
             Self::Number(_) => Ok(Attr::integer(Type::I64, bounded(parser, u32::MAX.into())?)),
         }
@@ -91,6 +101,7 @@ fn parse(parser: &mut Parser, record: Record) -> Parsed<Vec<Attr>> {
             .iter()
             .position(|field| field.0 == name)
             .filter(|&at| values[at].is_none())
+            .filter(|&at| !matches!(record[at].1, Kind::Switch) || parser.is_in(SINCE_22))
         else {
             let unused = record
                 .iter()
@@ -125,7 +136,7 @@ fn print(printer: &mut Printer, record: Record, values: &[Attr]) {
         Kind::Number(_) => {
             printer.show(format_args!("{name} = {}", value.as_integer().unwrap_or(0)))
         }
-        Kind::Flag => printer.show(format_args!("{name} = {value}")),
+        Kind::Flag | Kind::Switch => printer.show(format_args!("{name} = {value}")),
         Kind::Case(def) => printer.show(format_args!(
             "{name} = ({})",
             def.case_in(value).unwrap_or_default()

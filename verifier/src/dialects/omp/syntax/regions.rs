@@ -1,11 +1,13 @@
-//! Regions whose arguments are named before them: by clauses, or as the counters of a loop nest.
+//! Regions whose arguments are named before them, by clauses.
 
 use super::Fields;
 use super::lists::symbol;
 use crate::diag::{Diagnostic, Span};
 use crate::dialects::omp::attributes::REDUCTION_MODIFIER;
-use crate::dialects::omp::{Binding, LoopNest, Target, region_arguments};
-use crate::ir::{Argument, Attr, Check, Op, Parsed, Parser, Printer, RegionStyle, Type, Use};
+use crate::dialects::omp::{Binding, Target};
+use crate::ir::{
+    Argument, Attr, Check, Op, Parsed, Parser, Printer, RegionStyle, SINCE_22, Type, Use,
+};
 
 /// `byref @symbol %variable -> %argument [map_idx=0]`.
 struct Entry {
@@ -32,7 +34,8 @@ impl From<Box<Diagnostic>> for Flaw {
 pub(super) fn parse_bound_region(parser: &mut Parser, _: Fields) -> Check {
     let mut arguments = Vec::new();
     for binding in &Binding::ALL {
-        if parser.at(binding.keyword) {
+        let is_known = *binding != Binding::HAS_DEVICE_ADDR || parser.is_in(SINCE_22);
+        if is_known && parser.at(binding.keyword) {
             let start = parser.span();
             parser.expect(binding.keyword)?;
             match parse_binding(parser, binding) {
@@ -83,7 +86,7 @@ fn refuse(parser: &mut Parser, binding: &Binding, clause: Span, flaw: Flaw) -> C
 }
 
 fn parse_binding(parser: &mut Parser, binding: &Binding) -> Result<Vec<Argument>, Flaw> {
-    if !binding.is_taken_by(parser.op_def()) {
+    if !binding.is_taken_by(parser.op_def(), parser.version()) {
         return Err(Flaw::Content(format!(
             "`{}` takes no `{}` clause here",
             parser.op_name(),
@@ -94,7 +97,7 @@ fn parse_binding(parser: &mut Parser, binding: &Binding) -> Result<Vec<Argument>
     if *binding == Binding::REDUCTION && parser.eat("mod") {
         parse_reduction_modifier(parser)?;
     }
-    let has_map_indices = *binding == Binding::PRIVATE && parser.op_name() == Target::DEF.name;
+    let has_map_indices = *binding == Binding::PRIVATE && parser.op_def() == Target::DEF;
     let entries = parser.separated(|parser| parse_entry(parser, binding, has_map_indices))?;
     parser.expect(":")?;
     let types = parser.types()?;
@@ -106,6 +109,9 @@ fn parse_binding(parser: &mut Parser, binding: &Binding) -> Result<Vec<Argument>
         )));
     }
     parser.expect(")")?;
+    if *binding == Binding::PRIVATE && parser.is_in(SINCE_22) && parser.eat("private_barrier") {
+        parser.set("private_needs_barrier", Attr::unit());
+    }
     let variables: Vec<_> = entries.iter().map(|entry| entry.variable).collect();
     parser.set_operands(binding.variables, &variables);
     parser.set_types(binding.variables, &types);
@@ -187,6 +193,7 @@ pub(super) fn print_bound_region(printer: &mut Printer, op: Op<'_>, _: Fields) {
         .schema()
         .properties
         .iter()
+        .filter(|property| op.is_in(property.versions) && property.name != "linear_var_types")
         .map(|property| property.name)
         .collect();
     printer.attr_dict(op, &properties);
@@ -225,62 +232,17 @@ fn print_binding(printer: &mut Printer, op: Op<'_>, binding: &Binding) {
     printer.text(" : ");
     printer.types_of(values);
     printer.text(") ");
-}
-
-pub(super) fn parse_loop_nest(parser: &mut Parser, _: Fields) -> Check {
-    let mut counters =
-        parser.delimited_in("(", ")", " in argument list", |parser| parser.argument())?;
-    let ty = parser.colon_type()?;
-    counters.iter_mut().for_each(|counter| counter.ty = ty);
-    for (before, field) in [
-        ("=", "loop_lower_bounds"),
-        ("to", "loop_upper_bounds"),
-        ("step", "loop_steps"),
-    ] {
-        if before == "step" && parser.eat("inclusive") {
-            parser.set("loop_inclusive", Attr::unit());
-        }
-        parser.expect(before)?;
-        let (at, operands) = (
-            parser.span(),
-            parser.delimited_in("(", ")", " in operand list", |parser| parser.operand())?,
-        );
-        if operands.len() != counters.len() {
-            return parser.fail(RangeListLength {
-                at,
-                expected: counters.len(),
-                found: operands.len(),
-            });
-        }
-        parser.set_operands(field, &operands);
-        parser.set_type(field, ty);
+    if *binding == Binding::PRIVATE
+        && op.is_in(SINCE_22)
+        && op.attribute("private_needs_barrier").is_some()
+    {
+        printer.text("private_barrier ");
     }
-    let region = parser.region(&counters)?;
-    parser.add_region(region);
-    Ok(())
-}
-
-pub(super) fn print_loop_nest(printer: &mut Printer, op: Op<'_>, _: Fields) {
-    let nest = LoopNest(op);
-    let counters = region_arguments(op, nest.region());
-    printer.text(" (");
-    printer.values(counters);
-    printer.show(format_args!(") : {} = (", op.ty(counters[0])));
-    printer.values(nest.loop_lower_bounds());
-    printer.text(") to (");
-    printer.values(nest.loop_upper_bounds());
-    printer.text(if nest.loop_inclusive().is_some() {
-        ") inclusive step ("
-    } else {
-        ") step ("
-    });
-    printer.values(nest.loop_steps());
-    printer.text(") ");
-    printer.region(nest.region(), RegionStyle::BODY);
 }
 
 crate::diagnostics! {
-    /// The clauses that bind arguments of a region come after all others, in the order `host_eval`,
+    /// The clauses that bind arguments of a region come after all others, in the order `has_device_addr`
+    /// (from MLIR 22 on), `host_eval`,
     /// `in_reduction`, `map_entries`, `private`, `reduction`, `task_reduction`, `use_device_addr`,
     /// `use_device_ptr`. Each lists its entries, and then one type for each.
     error O0921 MalformedBinding { at: Span, clause: Span, keyword: &'static str, alternative: &'static str, advice: String }
@@ -291,12 +253,4 @@ crate::diagnostics! {
         help "{advice}"
         wrong (with_recipes!("omp.parallel private(@own %p -> %a, @own %q -> %b : !llvm.ptr) { omp.terminator }"))
         right (with_recipes!("omp.parallel private(@own %p -> %a, @own %q -> %b : !llvm.ptr, !llvm.ptr) { omp.terminator }"))
-
-    /// A loop nest has one lower bound, one upper bound and one step for each counter.
-    error O0922 RangeListLength { at: Span, expected: usize, found: usize }
-        message "expected {expected} operands"
-        at at "this lists {found}"
-        help "list one value for each of the {expected} counter(s)"
-        wrong (in_function!("omp.wsloop { omp.loop_nest (%k) : i32 = (%i, %i) to (%i) step (%i) { omp.yield } }"))
-        right (in_function!("omp.wsloop {", nest!(), "}"))
 }

@@ -2,7 +2,7 @@
 
 use crate::diag::Span;
 use crate::dialects::vector::common::example;
-use crate::ir::Type;
+use crate::ir::{Attr, Type};
 
 macro_rules! dot_product {
     ($iterators:literal, $masks:literal) => {
@@ -63,8 +63,8 @@ crate::diagnostics! {
         right (with_values!("%r = vector.outerproduct %v, %x : vector<4xf32>, f32"))
 
     /// The lanes of a scalable vector cannot be listed, since their number is not known.
-    error V1106 ScalableElements { at: Span, result: Type }
-        message "'result' must be fixed-length vector of any type values, but got '{result}'"
+    error V1106 ScalableElements { at: Span, name: &'static str, result: Type }
+        message "'{name}' must be fixed-length vector of any type values, but got '{result}'"
         at at
         wrong (with_values!("%r = vector.from_elements %x, %x : vector<[2]xf32>"))
         right (with_values!("%r = vector.from_elements %x, %x : vector<2xf32>"))
@@ -125,4 +125,43 @@ crate::diagnostics! {
         label passed "the passthru"
         wrong (with_values!("vector.mask %on, %v { vector.transfer_write %v, %m[%i] : vector<4xf32>, memref<8xf32> } : vector<4xi1>"))
         right (with_values!("vector.mask %on { vector.transfer_write %v, %m[%i] : vector<4xf32>, memref<8xf32> } : vector<4xi1>"))
+
+    /// Without a map, the vector lies along the last dimensions of the source, which must have enough.
+    error V1114 NoDefaultMap { at: Span, source: Type, vector: Type }
+        message "expected a custom permutation_map when rank(source) != rank(destination)"
+        at at "`{vector}` has more dimensions than `{source}`"
+        help "give a `permutation_map`; a result of 0 broadcasts"
+        wrong (in_22!(with_values!("%r = vector.transfer_read %m[%i], %x : memref<8xf32>, vector<2x4xf32>")))
+        right (in_22!(with_values!(read)))
+
+    /// Each lane becomes a value of its own, so their number is limited.
+    error V1115 TooManyLanes { at: Span, source: Type, limit: i64 }
+        message "'{source}' has more than the limit of {limit} lanes"
+        at at
+        help "take a part of it first, with `vector.extract_strided_slice`"
+        wrong (in_22!(example!(["%v: vector<100000xf32>"] "vector.to_elements %v : vector<100000xf32>")))
+        right (in_22!(with_values!("%r:4 = vector.to_elements %v : vector<4xf32>")))
+
+    /// The kind of a product is written as an attribute of the dialect.
+    error V1116 NotAKind { at: Span, op: &'static str, found: Attr }
+        message "'{op}' op expected 'kind' attribute of type CombiningKind (e.g. 'vector.kind<add>')"
+        at at "its kind is `{found}`"
+        help "write `kind = #vector.kind<add>`, or another kind"
+        wrong (in_22!(with_values!("%r = vector.outerproduct %v, %x {kind = \"add\"} : vector<4xf32>, f32")))
+        right (in_22!(with_values!("%r = vector.outerproduct %v, %x {kind = #vector.kind<add>} : vector<4xf32>, f32")))
+
+    /// MLIR 15 has the kinds `add`, `mul`, `minui`, `minsi`, `minf`, `maxui`, `maxsi`, `maxf`, `and`,
+    /// `or` and `xor`.
+    error V1117 UnknownKind { at: Span, word: String }
+        message "Unknown combining kind: {word}"
+        at at
+        wrong (in_15!(with_values!("%r = vector.reduction <minimumf>, %v : vector<4xf32> into f32")))
+        right (in_15!(with_values!("%r = vector.reduction <minf>, %v : vector<4xf32> into f32")))
+
+    /// A reduction has a vector, and perhaps an accumulator.
+    error V1118 ReductionOperands { at: Span, count: usize }
+        message "unsupported number of operands"
+        at at "has {count}"
+        wrong (in_15!(with_values!("%r = vector.reduction <add>, %v, %x, %x : vector<4xf32> into f32")))
+        right (in_15!(with_values!("%r = vector.reduction <add>, %v, %x : vector<4xf32> into f32")))
 }

@@ -1,9 +1,9 @@
-//! The forms of `vector.contract` and `vector.outerproduct`.
+//! The forms of `vector.contract` and `vector.outerproduct`, and MLIR 15's of `vector.reduction`.
 
 use super::errors::*;
 use super::upgrade::name_iterators;
 use crate::dialects::vector::product::outer_product_type;
-use crate::dialects::vector::{Contract, OuterProduct, kind_of};
+use crate::dialects::vector::{COMBINING_KIND, Contract, OuterProduct, kind_of};
 use crate::ir::constraints::mask_of;
 use crate::ir::*;
 
@@ -57,7 +57,20 @@ pub(super) fn parse_contract(p: &mut Parser) -> Check {
         p.set_operands("masks", &masks);
         p.set_types("masks", &[lhs, rhs].map(mask_of));
     }
-    Ok(())
+    check_kind(p)
+}
+
+fn check_kind(p: &Parser) -> Check {
+    match p.get("kind") {
+        Some(found) if p.is_in(SINCE_22) && COMBINING_KIND.value_in(found).is_none() => {
+            fail(NotAKind {
+                at: p.op_span(),
+                op: p.op_def().name,
+                found: found.clone(),
+            })
+        }
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn print_contract(p: &mut Printer, op: Op) {
@@ -73,13 +86,56 @@ pub(super) fn print_contract(p: &mut Printer, op: Op) {
     p.attr(contract.indexing_maps());
     p.text(", iterator_types = ");
     p.attr(&Attr::array(iterators.collect()));
-    p.show(format_args!(", kind = #vector.kind<{}>}} ", kind_of(op)));
+    p.text(", ");
+    print_kind(p, op);
+    p.text("} ");
     p.values(op.operands());
     p.attr_dict(op, &["indexing_maps", "iterator_types", "kind"]);
     p.text(" : ");
     p.types_of(&op.operands()[..2]);
     p.text(" into ");
     p.types_of(op.results());
+}
+
+fn print_kind(p: &mut Printer, op: Op) {
+    p.text("kind = ");
+    p.attr(&COMBINING_KIND.case(kind_of(op)));
+}
+
+pub(super) fn parse_reduction(p: &mut Parser) -> Check {
+    let start = p.checkpoint();
+    if p.eat("<")
+        && !COMBINING_KIND
+            .cases_in(p.version())
+            .any(|case| p.at(case.0))
+    {
+        return p.fail(UnknownKind {
+            at: p.span(),
+            word: p.peek().to_owned(),
+        });
+    }
+    p.rewind(start);
+    p.run_format("$kind `,`")?;
+    let operands = p.operands()?;
+    let [vector, acc @ ..] = &operands[..] else {
+        return p.fail(ReductionOperands {
+            at: p.op_span(),
+            count: 0,
+        });
+    };
+    if acc.len() > 1 {
+        return p.fail(ReductionOperands {
+            at: p.op_span(),
+            count: operands.len(),
+        });
+    }
+    p.set_operands("vector", &[*vector]);
+    p.set_operands("acc", acc);
+    Ok(())
+}
+
+pub(super) fn print_reduction(p: &mut Printer, op: Op) {
+    p.run_format(op, "$kind `,` $vector (`,` $acc^)?");
 }
 
 pub(super) fn parse_outer_product(p: &mut Parser) -> Check {
@@ -109,7 +165,7 @@ pub(super) fn parse_outer_product(p: &mut Parser) -> Check {
         p.set_type(field, ty);
     }
     p.set_type("result", result);
-    Ok(())
+    check_kind(p)
 }
 
 pub(super) fn print_outer_product(p: &mut Printer, op: Op) {
@@ -117,7 +173,9 @@ pub(super) fn print_outer_product(p: &mut Printer, op: Op) {
     p.values(op.operands());
     let has_only_kind = op.attributes().all(|(name, _)| name == "kind");
     if has_only_kind && OuterProduct(op).acc().is_some() {
-        p.show(format_args!(" {{kind = #vector.kind<{}>}}", kind_of(op)));
+        p.text(" {");
+        print_kind(p, op);
+        p.text("}");
     } else {
         p.attr_dict(op, &[]);
     }

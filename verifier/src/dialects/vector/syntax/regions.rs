@@ -1,18 +1,29 @@
 //! The forms of `vector.mask` and `vector.warp_execute_on_lane_0`.
 
 use super::errors::*;
-use crate::dialects::vector::{Mask, WarpExecuteOnLane0, Yield};
+use crate::dialects::vector::{Mask, Yield};
 use crate::ir::*;
 
 const MASK_OPERANDS: &str = "$mask (`,` $passthru^)?";
 const WARP_OPERANDS: &str =
     "`(` $laneid `)` `` `[` $warp_size `]` (`args` `(` $args^ `:` type($args) `)`)?";
 
+/// The whole form of the op, in this dialect and in `gpu`.
+pub(crate) const WARP: Directive = Directive {
+    name: "Warp",
+    parse: |p, _| parse_warp(p),
+    print: |p, op, _| print_warp(p, op),
+};
+
 pub(super) fn parse_mask(p: &mut Parser) -> Check {
     p.run_format(MASK_OPERANDS)?;
     let region = p.region(&[])?;
+    let last = (p.module.blocks_in(region).last()).and_then(|&block| p.module.last_op(block));
+    let keeps_its_yield = p.is_in(SINCE_22) && last.is_some_and(|last| last.is(Yield::DEF));
     p.ensure_terminator(region, Yield::DEF);
-    yield_masked_results(p, region);
+    if !keeps_its_yield {
+        yield_masked_results(p, region);
+    }
     p.add_region(region);
     p.attr_dict()?;
     let mask = p.colon_type()?;
@@ -32,7 +43,7 @@ pub(super) fn parse_mask(p: &mut Parser) -> Check {
     Ok(())
 }
 
-/// Whatever is written, the region of a mask yields the results of its op.
+/// Makes the region of a mask yield the results of its op.
 fn yield_masked_results(p: &mut Parser, region: Region) {
     let (block, span) = (p.module.blocks_in(region)[0], p.op_span());
     if let [masked, terminator] = *p.module.op_ids(block)
@@ -64,17 +75,15 @@ pub(super) fn print_mask(p: &mut Printer, op: Op) {
     }
 }
 
-pub(super) fn parse_warp(p: &mut Parser) -> Check {
+fn parse_warp(p: &mut Parser) -> Check {
     p.run_format(WARP_OPERANDS)?;
     let results = p.arrow_types()?;
     p.set_types("outputs", &results);
-    let region = p.region(&[])?;
-    p.ensure_terminator(region, Yield::DEF);
-    p.add_region(region);
+    p.run_format("$warpRegion")?;
     p.attr_dict()
 }
 
-pub(super) fn print_warp(p: &mut Printer, op: Op) {
+fn print_warp(p: &mut Printer, op: Op) {
     p.run_format(op, WARP_OPERANDS);
     if !op.results().is_empty() {
         p.text(" -> (");
@@ -83,7 +92,7 @@ pub(super) fn print_warp(p: &mut Printer, op: Op) {
     }
     p.text(" ");
     p.region(
-        WarpExecuteOnLane0(op).warpRegion(),
+        op.regions()[0],
         RegionStyle {
             arguments: true,
             terminator: !op.results().is_empty(),

@@ -4,6 +4,7 @@ use super::errors::*;
 use super::upgrade::assume_out_of_bounds;
 use crate::diag::Span;
 use crate::dialects::vector::Transfer;
+use crate::dialects::vector::common::vector_rank;
 use crate::dialects::vector::transfer::{default_map, mask_type};
 use crate::ir::*;
 
@@ -63,6 +64,11 @@ fn complete(p: &mut Parser, at: Span, source: Type, vector: Type) -> Check {
     p.set_type("source", source);
     p.set_type("vector", vector);
     if p.get("permutation_map").is_none() {
+        let wanted = vector.rank().saturating_sub(vector_rank(source.element()));
+
+        if p.is_in(SINCE_22) && source.rank() < wanted {
+            return p.fail(NoDefaultMap { at, source, vector });
+        }
         p.set(
             "permutation_map",
             Attr::new(AttrKind::AffineMap(default_map(source, vector))),

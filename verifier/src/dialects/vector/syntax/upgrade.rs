@@ -1,30 +1,66 @@
-//! Reads MLIR 15's attributes as MLIR 20's.
+//! Reads MLIR 15's attributes as the later ones, and writes them back.
 
-use crate::dialects::vector::{ITERATOR_TYPE, common::I64_LIST, integers};
+use crate::dialects::vector::common::I64_LIST;
+use crate::dialects::vector::*;
 use crate::ir::*;
 
 /// Properties that were lists of integers and are now dense arrays, with their old and new names.
-const DENSE_ARRAYS: [(&str, &str, &str); 6] = [
-    ("vector.extract", "position", "static_position"),
-    ("vector.insert", "position", "static_position"),
-    ("vector.transpose", "transp", "permutation"),
-    ("vector.shuffle", "mask", "mask"),
-    ("vector.multi_reduction", "reduction_dims", "reduction_dims"),
-    ("vector.constant_mask", "mask_dim_sizes", "mask_dim_sizes"),
+const DENSE_ARRAYS: [(OpCode, &str, &str); 6] = [
+    (Extract::CODE, "position", "static_position"),
+    (Insert::CODE, "position", "static_position"),
+    (Transpose::CODE, "transp", "permutation"),
+    (Shuffle::CODE, "mask", "mask"),
+    (MultiReduction::CODE, "reduction_dims", "reduction_dims"),
+    (ConstantMask::CODE, "mask_dim_sizes", "mask_dim_sizes"),
 ];
 
 pub(in crate::dialects::vector) fn upgrade(p: &mut Parser) {
     if !p.is_in(LEGACY) {
         return;
     }
-    match p.op_def().name {
-        "vector.contract" => _ = name_iterators(p),
-        "vector.transfer_read" | "vector.transfer_write" => assume_out_of_bounds(p),
-        name => {
-            if let Some(&(_, old, new)) = DENSE_ARRAYS.iter().find(|known| known.0 == name) {
+    match p.op_def().code {
+        Contract::CODE => _ = name_iterators(p),
+        TransferRead::CODE | TransferWrite::CODE => assume_out_of_bounds(p),
+        code => {
+            if let Some(&(_, old, new)) = DENSE_ARRAYS.iter().find(|known| known.0 == code) {
                 make_dense(p, old, new);
             }
         }
+    }
+}
+
+pub(in crate::dialects::vector) fn downgrade<'m>(
+    op: Op<'m>,
+    name: &'m str,
+    value: &Attr,
+) -> Option<(&'m str, Attr)> {
+    if op.is_in(SINCE_20) {
+        return Some((name, value.clone()));
+    }
+    let items = value.as_array().unwrap_or_default().iter();
+    let renamed = DENSE_ARRAYS
+        .iter()
+        .find(|known| known.0 == op.code() && known.2 == name);
+    match (name, renamed) {
+        (_, Some(&(_, old, _))) => {
+            let numbers = integers(value)
+                .into_iter()
+                .map(|it| Attr::integer(Type::I64, it));
+            Some((old, Attr::array(numbers.collect())))
+        }
+        ("iterator_types", _) => {
+            let names = items
+                .filter_map(|it| ITERATOR_TYPE.case_in(it))
+                .map(Attr::string);
+            Some((name, Attr::array(names.collect())))
+        }
+        ("in_bounds", _)
+            if !op.attribute_span(name).is_known()
+                && items.clone().all(|it| it.as_integer() == Some(0)) =>
+        {
+            None
+        }
+        _ => Some((name, value.clone())),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Mistakes in tokens and in the syntax of an op.
 
 use crate::diag::Span;
-use crate::ir::Attr;
+use crate::ir::{Attr, Type};
 
 crate::diagnostics! {
     /// The grammar needs a token here that is not there. As in MLIR, the error is placed just after
@@ -38,10 +38,10 @@ crate::diagnostics! {
         right "%x = arith.constant 1 : i32"
 
     /// Only a known dialect has a custom syntax. Any other op can be written in the generic form.
-    error I0005 UnknownDialect { dialect: String, known: String, name: String, tried: String, hint: String, at: Span }
+    error I0005 UnknownDialect { dialect: String, adjective: &'static str, known: String, name: String, tried: String, hint: String, at: Span }
         message "Dialect `{dialect}' not found for custom op '{name}' {tried}"
         at at
-        note at "Registered dialects: {known}"
+        note at "{adjective} dialects: {known}"
         help "{hint}"
         help "to pass it through, write the generic form and give `--allow-unregistered-dialect`"
         wrong "test.marker"
@@ -112,7 +112,7 @@ crate::diagnostics! {
     /// A list of operands is followed by one type for each of them.
     error I0014 TypeListLength { uses: usize, types: usize, at: Span }
         message "number of operands and types do not match: got {uses} operands and {types} types"
-        also "{uses} operands present, but expected {types}"
+        formerly "{uses} operands present, but expected {types}"
         at at
         wrong "func.func @f(%x: i32) -> (i32, i32) {\n  return %x, %x : i32\n}"
         right "func.func @f(%x: i32) -> (i32, i32) {\n  return %x, %x : i32, i32\n}"
@@ -142,8 +142,9 @@ crate::diagnostics! {
         right "vector.print str \"ab\""
 
     /// The op's syntax takes only one kind of type or attribute at this place.
-    error I0018 WrongKind { kind: &'static str, wanted: &'static str, at: Span }
+    error I0018 WrongKind { kind: &'static str, wanted: &'static str, detail: String, at: Span }
         message "invalid kind of {kind} specified"
+        in SINCE_22 "invalid kind of {kind} specified{detail}"
         at at "needed here: {wanted}"
         wrong "%m = memref.alloc() : tensor<4xf32>"
         right "%m = memref.alloc() : memref<4xf32>"
@@ -178,6 +179,13 @@ crate::diagnostics! {
         at at
         wrong "#flags = #arith.fastmath<quick>"
         right "#flags = #arith.fastmath<fast>"
+
+    /// The custom form works other types out from this one, which must suit its own field first.
+    error I0023 UnsuitedSource { name: &'static str, summary: &'static str, found: Type, at: Span }
+        message "'{name}' must be {summary}, but got '{found}'"
+        at at
+        wrong "func.func @f(%x: f32) {\n  %less = arith.cmpi slt, %x, %x : f32\n  return\n}"
+        right "func.func @f(%x: f32) {\n  %less = arith.cmpf olt, %x, %x : f32\n  return\n}"
 }
 
 /// A text doubled once for each `x`, for examples that must pass a limit.

@@ -108,8 +108,8 @@ crate::diagnostics! {
         right "func.func @f(%m: memref<4xf32>) {\n  %r:4 = memref.extract_strided_metadata %m : memref<4xf32> -> memref<f32>, index, index, index\n  return\n}"
 
     /// Each cast converts only between certain types.
-    error I0315 IncompatibleCast { from: Type, to: Type, requirement: &'static str, at: Span }
-        message "op operand type '{from}' and result type '{to}' are cast incompatible"
+    error I0315 IncompatibleCast { plural: &'static str, from: String, to: Type, requirement: &'static str, at: Span }
+        message "op operand type{plural} {from} and result type '{to}' are cast incompatible"
         at at
         help "{requirement}"
         wrong "%x = arith.constant 1 : i32\n%y = arith.extsi %x : i32 to i16"

@@ -158,18 +158,22 @@ crate::diagnostics! {
 
     /// Values flow into a region, between regions, and out to the op's results. Each step passes as
     /// many as its target takes.
-    error I0420 EdgeCount { edge: String, found: usize, wanted: usize, at: Span, source: Span }
+    error I0420 EdgeCount { edge: String, point: Option<Span>, found: usize, wanted: usize, at: Span, source: Span }
         message "op  region control flow edge {edge}: source has {found} operands, but target successor needs {wanted}"
+        in SINCE_22 "op along control flow edge {edge}: region branch point has {found} operands, but region successor needs {wanted} inputs"
         at at
         label source "this passes {found} values"
+        note point "region branch point"
         wrong "%x = scf.execute_region -> i32 {\n  scf.yield\n}"
         right "%x = scf.execute_region -> i32 {\n  %y = arith.constant 1 : i32\n  scf.yield %y : i32\n}"
 
     /// Values flow into a region, between regions, and out to the op's results. Each keeps its type.
-    error I0421 EdgeType { edge: String, index: usize, found: Type, wanted: Type, at: Span, source: Span }
+    error I0421 EdgeType { edge: String, point: Option<Span>, index: usize, found: Type, wanted: Type, at: Span, source: Span }
         message "op  along control flow edge {edge}: source type #{index} '{found}' should match input type #{index} '{wanted}'"
+        in SINCE_22 "op along control flow edge {edge}: successor operand type #{index} '{found}' should match successor input type #{index} '{wanted}'"
         at at
         label source "this is `{found}`"
+        note point "region branch point"
         wrong "%x = scf.execute_region -> i32 {\n  %y = arith.constant 1 : i64\n  scf.yield %y : i64\n}"
         right "%x = scf.execute_region -> i32 {\n  %y = arith.constant 1 : i32\n  scf.yield %y : i32\n}"
 
