@@ -25,7 +25,7 @@ enum Command {
     /// Compares our results with those of the real tools (see scripts/install-peers.sh).
     #[command(after_help = xtask::area::list(conformance::AREAS))]
     Conformance(Selection),
-    /// Writes docs/ops.md and docs/diagnostics.md from the declarations.
+    /// Writes the reference pages on ops and diagnostics, from their declarations.
     Docs(docs::Options),
     /// Fuzzes our front ends with sylvite-triage, or the harness with cargo-fuzz.
     Fuzz(fuzz::Options),

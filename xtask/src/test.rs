@@ -191,7 +191,9 @@ fn run_files(filter: Option<&str>, options: &Options, tally: &mut Tally) -> Resu
     if report.is_whole {
         let untested = suite::untested_files(&report)?;
         let entries = coverage::entries(&report)?;
-        let unexpected = entries.iter().filter(|entry| entry.tests.is_empty());
+        let unexpected = entries
+            .iter()
+            .filter(|entry| entry.tests.is_empty() && !entry.is_skipped);
         let describe = |it: &coverage::Entry| {
             format!(
                 "no passing test expects {} {} ({})",

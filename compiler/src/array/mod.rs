@@ -71,6 +71,24 @@ pub(crate) fn type_text(ty: ScalarType, extents: &[usize]) -> String {
     format!("{ty}{extents:?}")
 }
 
+/// The bytes that an array spans, unless it is past a limit.
+fn checked_bytes(ty: ScalarType, extents: &[usize], strides: &[usize]) -> Result<usize, String> {
+    let count = spanned(extents, strides);
+    if extents.len() > MAX_RANK {
+        return Err(format!(
+            "it has {} dimensions, and the limit is {MAX_RANK}",
+            extents.len()
+        ));
+    }
+    if count > MAX_ELEMENTS || extents.iter().any(|extent| *extent > MAX_ELEMENTS) {
+        return Err(format!(
+            "`{}` spans {count} elements, and the limit is {MAX_ELEMENTS}",
+            type_text(ty, extents)
+        ));
+    }
+    Ok(count * ty.bytes())
+}
+
 impl Array {
     /// Zeros with no gaps. The error says why there is no room for them.
     pub(crate) fn dense(ty: ScalarType, extents: &[usize]) -> Result<Self, String> {
@@ -83,21 +101,8 @@ impl Array {
         strides: &[usize],
         alignment: usize,
     ) -> Result<Self, String> {
-        let count = spanned(extents, strides);
+        let bytes = checked_bytes(ty, extents, strides)?;
         let alignment = alignment.max(ALIGNMENT);
-        if extents.len() > MAX_RANK {
-            return Err(format!(
-                "it has {} dimensions, and the limit is {MAX_RANK}",
-                extents.len()
-            ));
-        }
-        if count > MAX_ELEMENTS || extents.iter().any(|extent| *extent > MAX_ELEMENTS) {
-            return Err(format!(
-                "`{}` spans {count} elements, and the limit is {MAX_ELEMENTS}",
-                type_text(ty, extents)
-            ));
-        }
-        let bytes = count * ty.bytes();
         // The system gives zeroed pages only when they are touched.
         let mut storage = bytemuck::allocation::try_zeroed_vec::<u8>(bytes + alignment)
             .map_err(|()| format!("there is not enough memory for {bytes} bytes"))?;

@@ -1,6 +1,7 @@
 //! Changes of layout, for arrays that come from files and go to them.
 
-use super::{Array, Point, points, spanned};
+use super::{Array, Point, checked_bytes, points, spanned};
+use crate::scalar::ScalarType;
 
 /// Elements along each side of a block, so that a transposition reuses the cache lines it touches.
 const BLOCK: usize = 64;
@@ -14,6 +15,26 @@ struct Axis {
 }
 
 impl Array {
+    /// The elements that `storage` holds from `start` on, which are enough. They are copied only if
+    /// they are not aligned for their type.
+    pub(crate) fn adopt(
+        ty: ScalarType,
+        extents: &[usize],
+        strides: &[usize],
+        mut storage: Vec<u8>,
+        start: usize,
+    ) -> Result<Self, String> {
+        storage.truncate(start + checked_bytes(ty, extents, strides)?);
+        let array = Self {
+            ty,
+            extents: extents.to_vec(),
+            strides: strides.to_vec(),
+            storage,
+            start,
+        };
+        array.rearranged(strides, ty.bytes())
+    }
+
     /// The same elements in another layout.
     pub(crate) fn rearranged(self, strides: &[usize], alignment: usize) -> Result<Self, String> {
         if self.strides == strides

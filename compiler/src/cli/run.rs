@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use sylvite_verifier::diag::{Reported, Span};
+use sylvite_verifier::diag::{Reported, Sink, Span};
 
 use super::bindings::{Bindings, OutputFile, Supplied};
 use super::console::{Console, Outcome, Stop, has_extension};
@@ -16,7 +16,7 @@ use crate::array::{Array, Point, View, type_text};
 use crate::backend::object::diagnostics::BadTarget;
 use crate::backend::{self, Environment};
 use crate::externs::Externs;
-use crate::invocation;
+use crate::invocation::{self, Detail, Layouts};
 use crate::pipeline::{BufferId, Pipeline, Scalar};
 use crate::runtime::HeapTest;
 use crate::session::Backend;
@@ -140,32 +140,46 @@ impl Run {
             console.session(&options, whole).pipeline()
         })?;
 
-        let supplied = self.bindings.load(pipeline, console);
-        let externs = externs(&self.load, pipeline, console);
-        let files = self.bindings.output_files(&self.outputs, pipeline, console);
         options.is_profiled = self.profile;
         options.heap_test = heap_test();
-        options.shapes = supplied
-            .as_ref()
-            .map(|supplied| supplied.shapes(pipeline))
-            .unwrap_or_default();
+        let detail = console
+            .session(&options, whole)
+            .detail(pipeline, self.backend);
+        // A written schedule was made for the declared layout.
+        let interleaves = detail == Detail::FULL;
+        let supplied = self.bindings.load(pipeline, interleaves, console);
+        let externs = externs(&self.load, pipeline, console);
+        let files = self.bindings.output_files(&self.outputs, pipeline, console);
         let externs = externs?;
-        let code = timed(&mut compile_time, || {
+        let prepared = supplied.and_then(|supplied| {
+            let files = files?;
+            let outputs =
+                blank_outputs(pipeline, &supplied, &files, interleaves, &mut console.sink)?;
+            Ok((supplied, files, outputs))
+        });
+        let Ok((mut supplied, files, mut outputs)) = prepared else {
+            // The schedule's mistakes are reported with the others.
             console
                 .session(&options, whole)
-                .compile(pipeline, self.backend, &externs)
-        });
-        let (supplied, files, code) = (supplied?, files?, code?);
+                .compile(pipeline, self.backend, &externs)?;
+            return Err(Reported);
+        };
+
+        options.shapes = supplied.shapes(pipeline);
+        // A compilation that is timed has the machine to itself.
+        let threads = if self.bench { 1 } else { self.threads() };
+        let (decoded, code) =
+            supplied.decode_beside(pipeline, threads, console, |supplied, console| {
+                let arguments = supplied.with_outputs(pipeline, &mut outputs, &mut console.sink)?;
+                let layouts = Layouts::of(pipeline, &arguments, detail);
+                let mut session = console.session(&options, whole);
+                timed(&mut compile_time, || {
+                    session.compile_for(pipeline, &layouts, self.backend, &externs)
+                })
+            });
+        let code = decoded.and(code)?;
 
         let sink = &mut console.sink;
-        let mut outputs = supplied
-            .arguments(pipeline, sink)?
-            .allocate_outputs(pipeline, sink)?;
-        for (buffer, array) in &outputs {
-            file_for(&files, *buffer)
-                .map(|file| file.format_for(pipeline, array, sink))
-                .transpose()?;
-        }
         if self.bench {
             let mut arguments = supplied.with_outputs(pipeline, &mut outputs, sink)?;
             let times = Times::measure(compile_time, &code, || {
@@ -244,6 +258,25 @@ pub(super) fn externs(
         externs.load_c_library();
     }
     Ok(externs)
+}
+
+/// Room for each output, in the layout of its file where that is free to choose.
+fn blank_outputs(
+    pipeline: &Pipeline,
+    supplied: &Supplied,
+    files: &[OutputFile],
+    interleaves: bool,
+    sink: &mut Sink,
+) -> Result<Vec<(BufferId, Array)>, Reported> {
+    let mut outputs = supplied
+        .arguments(pipeline, sink)?
+        .allocate_outputs(pipeline, sink)?;
+    for (buffer, array) in &mut outputs {
+        if let Some(file) = file_for(files, *buffer) {
+            file.prepare(pipeline, array, interleaves, sink)?;
+        }
+    }
+    Ok(outputs)
 }
 
 fn file_for(files: &[OutputFile], buffer: BufferId) -> Option<&OutputFile> {

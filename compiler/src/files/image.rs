@@ -23,7 +23,7 @@ pub(super) fn channels(extents: &[usize]) -> Option<usize> {
 }
 
 /// The strides of an image whose channels lie together.
-pub(super) fn interleaved(extents: &[usize]) -> Vec<usize> {
+pub(crate) fn interleaved(extents: &[usize]) -> Vec<usize> {
     let channels = extents.get(2).copied().unwrap_or(1);
     [channels, channels * extents[0], 1][..extents.len()].to_vec()
 }
@@ -38,7 +38,20 @@ pub(super) fn blank(
     Array::strided(ty, extents, &interleaved(extents), 1)
 }
 
-pub(super) fn decode(file: &[u8], rank: usize) -> Result<Contents, String> {
+pub(crate) fn decode(file: &[u8], rank: usize) -> Result<Contents, String> {
+    read(file, rank, true)
+}
+
+/// What [`decode`] gives for a JPEG or a PNG, but black. That is enough to compile for.
+pub(crate) fn outline(file: &[u8], rank: usize) -> Option<Contents> {
+    let is_slow = matches!(
+        image::guess_format(file),
+        Ok(ImageFormat::Jpeg | ImageFormat::Png)
+    );
+    is_slow.then(|| read(file, rank, false).ok())?
+}
+
+fn read(file: &[u8], rank: usize, wants_pixels: bool) -> Result<Contents, String> {
     let unknown = || "it is not a PNG, JPEG, TIFF, WebP, BMP, PNM or .npy file".to_owned();
     let codec = image::guess_format(file).map_err(|_| unknown())?;
     let format = match codec {
@@ -53,7 +66,8 @@ pub(super) fn decode(file: &[u8], rank: usize) -> Result<Contents, String> {
     if format == Format::Jpeg && !jpeg::is_whole(file) {
         return Err("it is cut short: the JPEG ends before its image does".to_owned());
     }
-    let mut picture = tiff::decode_grey(file).unwrap_or_else(|| decode_with(codec, file))?;
+    let mut picture =
+        tiff::decode_grey(file).unwrap_or_else(|| decode_with(codec, file, wants_pixels))?;
     let mut color_space = ColorSpace {
         icc_profile: picture.icc_profile,
         ..ColorSpace::default()
@@ -68,7 +82,7 @@ pub(super) fn decode(file: &[u8], rank: usize) -> Result<Contents, String> {
         picture.pixels = picture.pixels.first_slice();
     }
     Ok(Contents {
-        array: upright(picture.pixels, picture.orientation)?,
+        array: upright(picture.pixels, picture.orientation, wants_pixels)?,
         format,
         color_space,
     })
@@ -81,7 +95,7 @@ pub(super) struct Picture {
     pub icc_profile: Option<Vec<u8>>,
 }
 
-fn decode_with(codec: ImageFormat, file: &[u8]) -> Result<Picture, String> {
+fn decode_with(codec: ImageFormat, file: &[u8], wants_pixels: bool) -> Result<Picture, String> {
     let mut reader = ImageReader::with_format(Cursor::new(file), codec);
     // The limit is that of any array, which `blank` holds the image to before it is decoded.
     let mut limits = Limits::default();
@@ -100,8 +114,11 @@ fn decode_with(codec: ImageFormat, file: &[u8]) -> Result<Picture, String> {
         orientation: decoder.orientation().unwrap_or(Orientation::NoTransforms),
         icc_profile: tiff::icc_profile(file).or_else(|| decoder.icc_profile().unwrap_or_default()),
     };
-    let read = picture.pixels.fill(|bytes| decoder.read_image(bytes));
-    read.map(|()| picture).map_err(|error| error.to_string())
+    if wants_pixels {
+        let read = picture.pixels.fill(|bytes| decoder.read_image(bytes));
+        read.map_err(|error| error.to_string())?;
+    }
+    Ok(picture)
 }
 
 fn has_equal_channels(pixels: &Array) -> bool {
@@ -115,7 +132,7 @@ fn has_equal_channels(pixels: &Array) -> bool {
 }
 
 /// Turns an image as its EXIF orientation asks.
-fn upright(mut pixels: Array, orientation: Orientation) -> Result<Array, String> {
+fn upright(mut pixels: Array, orientation: Orientation, has_pixels: bool) -> Result<Array, String> {
     let (flips_x, flips_y, transposes) = match orientation {
         Orientation::NoTransforms => (false, false, false),
         Orientation::FlipHorizontal => (true, false, false),
@@ -126,7 +143,7 @@ fn upright(mut pixels: Array, orientation: Orientation) -> Result<Array, String>
         Orientation::Rotate90 => (false, true, true),
         Orientation::Rotate270FlipH => (true, true, true),
     };
-    if flips_x || flips_y {
+    if has_pixels && (flips_x || flips_y) {
         pixels = pixels.flipped(&[flips_x, flips_y])?;
     }
     Ok(if transposes {

@@ -12,6 +12,7 @@ mod tiff;
 
 pub(crate) use self::color::ColorSpace;
 pub(crate) use self::format::{Format, what_fits};
+pub(crate) use self::image::{decode as decode_image, interleaved, outline};
 use crate::array::Array;
 
 /// What a file holds.
@@ -24,7 +25,7 @@ pub(crate) struct Contents {
 
 /// Reads a file by what it holds, whatever its name. `rank` is that of the input that it is for,
 /// which settles what a grey image is where its format cannot say.
-pub(crate) fn decode(file: &[u8], rank: usize) -> Result<Contents, String> {
+pub(crate) fn decode(file: Vec<u8>, rank: usize) -> Result<Contents, String> {
     if file.starts_with(npy::MAGIC) {
         return Ok(Contents {
             array: npy::decode(file)?,
@@ -32,5 +33,5 @@ pub(crate) fn decode(file: &[u8], rank: usize) -> Result<Contents, String> {
             color_space: ColorSpace::default(),
         });
     }
-    image::decode(file, rank)
+    image::decode(&file, rank)
 }

@@ -12,8 +12,10 @@ use crate::pipeline::ScalarType;
 /// Far more than the header of an array of numbers needs. The header's parser sees no more.
 const MAX_HEADER_BYTES: usize = 4096;
 
-pub(super) fn decode(file: &[u8]) -> Result<Array, String> {
-    let (header, data) = split_header(file)?;
+/// The array takes over the file's memory.
+pub(super) fn decode(file: Vec<u8>) -> Result<Array, String> {
+    let (header, data) = split_header(&file)?;
+    let start = file.len() - data.len();
     let unsupported = || {
         format!(
             "its type {} is not `bool`, an integer or a float of at most 64 bits",
@@ -35,7 +37,7 @@ pub(super) fn decode(file: &[u8]) -> Result<Array, String> {
     let needed = shape
         .iter()
         .fold(ty.bytes(), |bytes, extent| bytes.saturating_mul(*extent));
-    let data = data.get(..needed).ok_or_else(|| {
+    data.get(..needed).ok_or_else(|| {
         format!(
             "it is cut short: its shape {shape:?} needs {needed} bytes, and it has {}",
             data.len()
@@ -47,9 +49,8 @@ pub(super) fn decode(file: &[u8]) -> Result<Array, String> {
     } else {
         dense_strides(&shape).into_iter().rev().collect()
     };
-    let mut array = Array::strided(ty, &extents, &strides, 1)?;
+    let mut array = Array::adopt(ty, &extents, &strides, file, start)?;
     array.fill(|bytes| {
-        bytes.copy_from_slice(data);
         if code.endianness() != Endianness::of_machine() {
             bytes.chunks_mut(ty.bytes()).for_each(<[u8]>::reverse);
         }

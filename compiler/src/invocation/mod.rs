@@ -4,6 +4,7 @@ mod advice;
 pub(crate) mod diagnostics;
 mod entry;
 mod interface;
+mod layouts;
 mod signature;
 
 use sylvite_verifier::diag::{Diagnostic, Reported, Sink, Span};
@@ -13,6 +14,7 @@ use self::diagnostics::{
 };
 pub(crate) use self::entry::Entry;
 pub(crate) use self::interface::{externs, interface};
+pub(crate) use self::layouts::{Detail, Layouts};
 pub(crate) use self::signature::signature;
 pub use self::signature::{ArraySignature, ParamSignature, Signature, Size};
 use crate::array::{Array, Layout, View, ViewMut, type_text};
@@ -250,7 +252,8 @@ impl<'a> Arguments<'a> {
             .planned_outputs()
             .map_err(|failure| sink.report(*failure))?;
         let outputs = planned.into_iter().map(|(buffer, extents)| {
-            let (strides, alignment) = self.arrangement(pipeline, buffer, &extents, sink)?;
+            let strides = self.declared_strides(pipeline, buffer, &extents, sink)?;
+            let alignment = pipeline[buffer].aligned_to();
             let array = Array::strided(pipeline[buffer].element, &extents, &strides, alignment);
             Ok((
                 buffer,
@@ -260,24 +263,16 @@ impl<'a> Arguments<'a> {
         outputs.collect()
     }
 
-    /// The strides and alignment that meet a buffer's declaration.
-    pub(crate) fn arrangement(
+    /// The strides that meet a buffer's declaration.
+    pub(crate) fn declared_strides(
         &self,
         pipeline: &Pipeline,
         buffer: BufferId,
         extents: &[usize],
         sink: &mut Sink,
-    ) -> Result<(Vec<usize>, usize), Reported> {
-        let strides = self
-            .entry(pipeline)
-            .declared_strides(buffer, extents)
-            .map_err(|failure| sink.report(*failure))?;
-        Ok((
-            strides,
-            pipeline[buffer]
-                .alignment
-                .map_or(1, |(bytes, _)| bytes as usize),
-        ))
+    ) -> Result<Vec<usize>, Reported> {
+        let strides = self.entry(pipeline).declared_strides(buffer, extents);
+        strides.map_err(|failure| sink.report(*failure))
     }
 
     pub(crate) fn layout(&self, buffer: BufferId) -> &Layout {

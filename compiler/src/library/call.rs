@@ -119,7 +119,7 @@ impl<'a> Call<'a> {
     }
 
     fn execute(&mut self) -> Result<(), Reported> {
-        self.program.code.run(
+        self.program.code(&self.arguments, &mut self.sink)?.run(
             &self.program.pipeline,
             &mut self.arguments,
             self.threads,

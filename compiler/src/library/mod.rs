@@ -2,6 +2,7 @@
 
 mod call;
 mod diagnostics;
+mod variants;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,9 +11,10 @@ use sylvite_verifier::diag::{Reported, Sink, Sources, Span};
 
 pub use self::call::Call;
 pub use self::diagnostics::Diagnostics;
+use self::variants::Variants;
 use crate::backend::object::Targets;
 use crate::externs::{ExternFunction, Externs};
-use crate::invocation::Signature;
+use crate::invocation::{Arguments, Layouts, Signature};
 use crate::pipeline::Pipeline;
 use crate::session;
 use crate::session::{Backend, Code, Emit, Options, Session};
@@ -33,7 +35,11 @@ pub struct Compiler {
 /// A compiled pipeline. Any number of threads may call it at once, and dropping it frees its code.
 pub struct Program {
     pipeline: Pipeline,
-    code: Code,
+    variants: Variants,
+    /// What it takes to compile one more variant.
+    options: Options,
+    backend: Backend,
+    externs: Externs,
     warnings: Diagnostics,
 }
 
@@ -125,14 +131,20 @@ impl Compiler {
 
     /// Compiles `text`. Diagnostics call it `path`, and its imports are read from beside that.
     pub fn compile(&self, path: &str, text: &str) -> Result<Program, Diagnostics> {
-        let ((pipeline, code), warnings) = self.try_session(path, text, |session| {
-            let pipeline = session.pipeline()?;
-            let code = session.compile(&pipeline, self.backend, &self.externs)?;
-            Ok((pipeline, code))
-        })?;
+        let ((pipeline, variants, options), warnings) =
+            self.try_session(path, text, |session| {
+                let pipeline = session.pipeline()?;
+                let code = session.compile(&pipeline, self.backend, &self.externs)?;
+                let detail = session.detail(&pipeline, self.backend);
+                let variants = Variants::new(detail, (Layouts::declared(&pipeline), code));
+                Ok((pipeline, variants, session.options.clone()))
+            })?;
         Ok(Program {
             pipeline,
-            code,
+            variants,
+            options,
+            backend: self.backend,
+            externs: self.externs.clone(),
             warnings,
         })
     }
@@ -223,6 +235,24 @@ impl Compiler {
 }
 
 impl Program {
+    /// The code for these arrays, which is compiled the first time that they are laid out so.
+    fn code(&self, arguments: &Arguments<'_>, sink: &mut Sink) -> Result<&Code, Reported> {
+        let compile = |layouts: &Layouts| {
+            let mut session = Session {
+                options: &self.options,
+                text: Span::UNKNOWN,
+                folder: Path::new(""),
+                sources: &mut Sources::clone(&self.warnings.sources),
+                sink,
+            };
+            session.compile_for(&self.pipeline, layouts, self.backend, &self.externs)
+        };
+        self.variants.code(
+            |detail| Layouts::of(&self.pipeline, arguments, detail),
+            compile,
+        )
+    }
+
     /// Starts a call, to which arrays and params are then added.
     pub fn call(&self) -> Call<'_> {
         Call::new(self)

@@ -118,6 +118,13 @@ pub(crate) struct Buffer {
     pub alignment: Option<(u32, Span)>,
 }
 
+impl Buffer {
+    /// In bytes, and 1 if nothing is promised.
+    pub(crate) fn aligned_to(&self) -> usize {
+        self.alignment.map_or(1, |(bytes, _)| bytes as usize)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Dimension {
     pub extent: Extent,

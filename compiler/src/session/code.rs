@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use sylvite_verifier::diag::{Reported, Sink};
+use sylvite_verifier::diag::{Diagnostic, Reported, Sink};
 
+use super::plan::Choice;
 use super::{Session, deep};
 use crate::backend::Executable;
 use crate::backend::gpu::{self, Language};
 use crate::externs::{Externs, Linked};
-use crate::invocation::{self, Arguments};
+use crate::invocation::{self, Arguments, Detail, Layouts};
 use crate::pipeline::{ParamId, Pipeline};
 use crate::target::{Feature, Target};
 use crate::{reference, runtime};
@@ -76,6 +77,66 @@ impl Session<'_> {
         Ok(Code::Compiled(executable.into()))
     }
 
+    /// How much of the arrays' layouts the code should be compiled for.
+    pub(crate) fn detail(&mut self, pipeline: &Pipeline, backend: Backend) -> Detail {
+        let is_automatic = matches!(
+            self.quietly(|session| session.choice(pipeline)).0,
+            Ok(Choice::Automatic)
+        );
+        if backend == Backend::Reference {
+            Detail::NONE
+        } else if is_automatic && self.gpu_language(backend).is_none() {
+            Detail::FULL
+        } else {
+            Detail::STRIDES
+        }
+    }
+
+    /// Code that takes only arrays with these layouts.
+    pub(crate) fn compile_for(
+        &mut self,
+        pipeline: &Pipeline,
+        layouts: &Layouts,
+        backend: Backend,
+        externs: &Externs,
+    ) -> Result<Code, Reported> {
+        if *layouts == Layouts::declared(pipeline) {
+            return self.compile(pipeline, backend, externs);
+        }
+        // An array that is too small is the caller's mistake, which the call will report. With
+        // constant extents, it would look like the pipeline's.
+        if layouts.fixes_extents()
+            && let (Ok(code), diagnostics) = self
+                .quietly(|session| session.compile(&layouts.specialize(pipeline), backend, externs))
+            && diagnostics.is_empty()
+        {
+            return Ok(code);
+        }
+        self.compile(
+            &layouts.without_extents().specialize(pipeline),
+            backend,
+            externs,
+        )
+    }
+
+    /// Does `phase`, and gives what it reports in place of reporting it.
+    pub(super) fn quietly<T>(
+        &mut self,
+        phase: impl FnOnce(&mut Self) -> T,
+    ) -> (T, Vec<Diagnostic>) {
+        let earlier = std::mem::take(self.sink);
+        let result = phase(self);
+        (
+            result,
+            std::mem::replace(self.sink, earlier).into_diagnostics(),
+        )
+    }
+
+    fn gpu_language(&self, backend: Backend) -> Option<Language> {
+        let named = Language::launched_on(&self.options.target).filter(|_| backend != Backend::C);
+        backend.gpu_language().or(named)
+    }
+
     /// Without `linked` it fails, but only after it has reported the schedule's mistakes.
     fn executable(
         &mut self,
@@ -84,8 +145,7 @@ impl Session<'_> {
         linked: Option<&Linked>,
     ) -> Result<Executable, Reported> {
         let target = &self.options.target;
-        let named = Language::launched_on(target).filter(|_| backend != Backend::C);
-        let language = backend.gpu_language().or(named);
+        let language = self.gpu_language(backend);
         let plan = match language {
             Some(_) => self.plan_for_gpu(pipeline)?,
             None => self.plan(pipeline)?,

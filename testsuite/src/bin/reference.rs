@@ -1,4 +1,4 @@
-//! Prints a reference page, `ops` or `diagnostics`, for `cargo xtask docs`.
+//! Prints the reference pages for `cargo xtask docs`. Each starts with a NUL and its path in `docs/`.
 
 use anyhow::{Result, bail};
 use sylvite_verifier::diag::Entry;
@@ -36,18 +36,18 @@ fn group_of(entry: &Entry) -> Option<&'static str> {
 }
 
 fn main() -> Result<()> {
-    match std::env::args().nth(1).as_deref() {
-        Some("ops") => print_ops(),
-        Some("diagnostics") => print_diagnostics()?,
-        _ => bail!("give `ops` or `diagnostics`"),
-    }
-    Ok(())
+    print_ops();
+    print_diagnostics()
 }
 
-fn link(title: &str) -> String {
+fn start_page(name: &str, title: &str) {
+    println!("\0{name}.md\n# {title}\n\n{GENERATED}");
+}
+
+fn diagnostics_page(title: &str) -> String {
     format!(
-        "[{title}](#{})",
-        title.to_lowercase().replace(' ', "-").replace('.', "")
+        "diagnostics/{}",
+        title.to_lowercase().replace(',', "").replace(' ', "-")
     )
 }
 
@@ -59,14 +59,15 @@ fn print_diagnostics() -> Result<()> {
     if let Some(stray) = entries.iter().find(|entry| group_of(entry).is_none()) {
         bail!("{} is in no group", stray.code);
     }
+    start_page("diagnostics", "Diagnostics");
     println!(
-        "# Diagnostics\n\n{GENERATED} `sylvite explain CODE` prints one entry.\n\n| Codes | Subject |\n|---|---|"
+        "\nA code keeps its meaning for good. `sylvite explain CODE` prints one entry.\n\n| Codes | Subject |\n|---|---|"
     );
     for (prefix, title, _) in GROUPS {
-        println!("| {prefix} | {} |", link(title));
+        println!("| {prefix} | [{title}]({}.md) |", diagnostics_page(title));
     }
     for (prefix, title, language) in GROUPS {
-        println!("\n## {title}");
+        start_page(&diagnostics_page(title), title);
         entries
             .iter()
             .filter(|entry| group_of(entry) == Some(prefix))
@@ -77,7 +78,7 @@ fn print_diagnostics() -> Result<()> {
 
 fn print_entry(entry: &Entry, language: &str) {
     println!(
-        "\n### {}\n\n```text\n{}: {}\n```",
+        "\n## {}\n\n```text\n{}: {}\n```",
         entry.code,
         entry.severity.name(),
         entry.message.trim_end()
@@ -98,14 +99,22 @@ fn print_entry(entry: &Entry, language: &str) {
 }
 
 fn print_ops() {
+    start_page("ops", "Ops");
     println!(
-        "# Ops\n\n{GENERATED} A syntax is in the notation of MLIR's `assemblyFormat`.\n\n| Dialect | Ops |\n|---|---|"
+        "\nA syntax is in the notation of MLIR's `assemblyFormat`.\n\n| Dialect | Ops |\n|---|---|"
     );
     for dialect in DIALECTS {
-        println!("| {} | {} |", link(dialect.name), dialect.all_ops().count());
+        println!(
+            "| [{0}](ops/{0}.md) | {1} |",
+            dialect.name,
+            dialect.all_ops().count()
+        );
     }
     for dialect in DIALECTS {
-        println!("\n## {}", dialect.name);
+        start_page(
+            &format!("ops/{}", dialect.name),
+            &format!("The `{}` dialect", dialect.name),
+        );
         let mut ops: Vec<_> = dialect.all_ops().collect();
         ops.sort_by_key(|def| def.name);
         ops.into_iter().for_each(print_op);
@@ -114,7 +123,7 @@ fn print_ops() {
 
 fn print_op(def: &OpDef) {
     let documentation: Vec<_> = def.documentation.lines().map(str::trim).collect();
-    println!("\n### {}\n\n{}", def.name, documentation.join("\n"));
+    println!("\n## {}\n\n{}", def.name, documentation.join("\n"));
     if def.versions != ALWAYS {
         println!("\nIn MLIR {}.", def.versions);
     }

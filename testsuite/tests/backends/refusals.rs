@@ -29,7 +29,7 @@ fn a_buffer_past_32_bit_offsets_is_refused() {
 #[test]
 fn a_stride_that_is_not_the_declared_one_is_refused() {
     assert_eq!(
-        refusal("u8[size]", View::strided(&[0u8; 8], &[4], &[2])),
+        refusal("u8[size stride 1]", View::strided(&[0u8; 8], &[4], &[2])),
         "R0205"
     );
 }

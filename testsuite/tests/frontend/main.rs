@@ -4,6 +4,7 @@ mod arithmetic;
 mod catalogue;
 mod examples;
 mod images;
+mod layouts;
 mod library;
 mod limits;
 mod manual;

@@ -3,15 +3,18 @@
 mod layout;
 mod names;
 mod outputs;
+mod supplied;
 
 use std::ffi::OsString;
 
-use sylvite_verifier::diag::{Reported, Sink};
+use sylvite_verifier::diag::Reported;
 
 use self::layout::Layout;
 use self::names::{Binding, bind};
 pub(super) use self::outputs::OutputFile;
-use super::console::{Console, Named};
+pub(super) use self::supplied::Supplied;
+use self::supplied::{Encoded, Input};
+use super::console::Console;
 use super::selection::name_and_value;
 use crate::array::Array;
 use crate::check::parse_scalar;
@@ -19,7 +22,7 @@ use crate::files::diagnostics::ChannelsLast;
 use crate::files::{self, ColorSpace, Format};
 use crate::invocation::diagnostics::ParamType;
 use crate::invocation::{self, Arguments, ArraySignature, Origin, Role};
-use crate::pipeline::{BufferId, Name, Pipeline};
+use crate::pipeline::{Name, Pipeline};
 use crate::scalar::{Scalar, ScalarType};
 use crate::schedule::auto;
 use crate::{session, source};
@@ -40,19 +43,6 @@ pub(super) struct Bindings {
     layouts: Vec<layout::Stated>,
 }
 
-struct Input {
-    buffer: BufferId,
-    array: Array,
-    file: Option<Named>,
-    color_space: ColorSpace,
-}
-
-/// Inputs and params that fit a pipeline, in the layouts that it declares.
-pub(super) struct Supplied {
-    inputs: Vec<Input>,
-    params: Vec<(usize, Scalar)>,
-}
-
 /// Like `collect`, but goes on after a failure so that every mistake is reported.
 fn all<T>(results: impl IntoIterator<Item = Result<T, Reported>>) -> Result<Vec<T>, Reported> {
     results
@@ -63,9 +53,12 @@ fn all<T>(results: impl IntoIterator<Item = Result<T, Reported>>) -> Result<Vec<
 }
 
 impl Bindings {
+    /// Reads the files, but leaves slow decoding to [`Supplied::decode_beside`]. With `interleaves`,
+    /// pixels stay as image files have them, where the pipeline leaves their strides free.
     pub(super) fn load(
         &self,
         pipeline: &Pipeline,
+        interleaves: bool,
         console: &mut Console<'_>,
     ) -> Result<Supplied, Reported> {
         let params = self.param_values(pipeline, console);
@@ -93,7 +86,7 @@ impl Bindings {
             params: params?,
         };
         complete?;
-        supplied.arranged(pipeline, &mut console.sink)
+        supplied.arranged(pipeline, interleaves, &mut console.sink)
     }
 
     /// With no `--input` at all, each input is noise of a typical shape.
@@ -103,7 +96,9 @@ impl Bindings {
         console: &mut Console<'_>,
     ) -> Result<Supplied, Reported> {
         if !self.inputs.is_empty() {
-            return self.load(pipeline, console);
+            let mut supplied = self.load(pipeline, false, console)?;
+            supplied.decode_beside(pipeline, 1, console, |_, _| ()).0?;
+            return Ok(supplied);
         }
         let params = self.param_values(pipeline, console)?;
         let inputs = all(pipeline
@@ -120,10 +115,11 @@ impl Bindings {
                         invocation::no_room(pipeline, buffer, reason, &mut console.sink)
                     })?,
                     file: None,
+                    encoded: None,
                     color_space: ColorSpace::default(),
                 })
             }))?;
-        Supplied { inputs, params }.arranged(pipeline, &mut console.sink)
+        Supplied { inputs, params }.arranged(pipeline, false, &mut console.sink)
     }
 
     fn check_layouts(
@@ -157,10 +153,13 @@ impl Bindings {
         let Binding { buffer, file } = binding;
         let declared = &pipeline[buffer];
         let rank = declared.dimensions.len();
-        let contents = console
+        let (contents, bytes) = console
             .read(&file.path, MAX_FILE_BYTES)
             .map_err(|error| error.to_string())
-            .and_then(|bytes| files::decode(&bytes, rank))
+            .and_then(|bytes| match files::outline(&bytes, rank) {
+                Some(outline) => Ok((outline, Some(bytes))),
+                None => Ok((files::decode(bytes, rank)?, None)),
+            })
             .map_err(|reason| {
                 console
                     .sink
@@ -169,7 +168,7 @@ impl Bindings {
         let mut array = contents.array;
         if let (Format::Npy, &[channels, width, height]) = (contents.format, array.extents()) {
             match layout::of(&self.layouts, &declared.name.text) {
-                Some(Layout::Hwc) => array = array.permuted(&[1, 2, 0]),
+                Some(Layout::Hwc) => array = array.permuted(&layout::CHANNELS_LAST),
                 None if layout::seems_interleaved(
                     &ArraySignature::of(pipeline, declared),
                     array.extents(),
@@ -188,6 +187,14 @@ impl Bindings {
                 Some(Layout::Chw) | None => {}
             }
         }
+        let has_channels_first = contents.format != Format::Npy
+            && layout::wants_channels_first(
+                &ArraySignature::of(pipeline, declared),
+                array.extents(),
+            );
+        if has_channels_first {
+            array = array.permuted(&layout::CHANNELS_FIRST);
+        }
         let origin = Origin {
             span: file.span,
             advice: Some(files::what_fits(declared.element, rank)),
@@ -203,6 +210,10 @@ impl Bindings {
             buffer,
             array,
             file: Some(file),
+            encoded: bytes.map(|bytes| Encoded {
+                bytes,
+                has_channels_first,
+            }),
             color_space: contents.color_space,
         })
     }
@@ -264,92 +275,4 @@ fn noise(ty: ScalarType, extents: &[usize]) -> Result<Array, String> {
         }
     });
     Ok(array)
-}
-
-impl Supplied {
-    /// Gives each input the layout that the pipeline declares.
-    fn arranged(mut self, pipeline: &Pipeline, sink: &mut Sink) -> Result<Self, Reported> {
-        let arguments = self.arguments(pipeline, sink)?;
-        let arrangements = all(self.inputs.iter().map(|input| {
-            arguments.arrangement(pipeline, input.buffer, input.array.extents(), sink)
-        }))?;
-        self.inputs =
-            all(self
-                .inputs
-                .into_iter()
-                .zip(arrangements)
-                .map(|(input, (strides, alignment))| {
-                    let array = input.array.rearranged(&strides, alignment);
-                    Ok(Input {
-                        array: array.map_err(|reason| {
-                            invocation::no_room(pipeline, input.buffer, reason, sink)
-                        })?,
-                        ..input
-                    })
-                }))?;
-        Ok(self)
-    }
-
-    /// The arguments of a call that has no outputs yet.
-    pub(super) fn arguments(
-        &self,
-        pipeline: &Pipeline,
-        sink: &mut Sink,
-    ) -> Result<Arguments<'_>, Reported> {
-        let mut arguments = Arguments::new(pipeline);
-        for (position, value) in &self.params {
-            arguments.set_param(pipeline, *position, *value, sink)?;
-        }
-        for Input { buffer, array, .. } in &self.inputs {
-            arguments.set_input(
-                pipeline,
-                buffer.index(),
-                array.into(),
-                Origin::default(),
-                sink,
-            )?;
-        }
-        Ok(arguments)
-    }
-
-    /// The arguments of a call that writes to `outputs`.
-    pub(super) fn with_outputs<'a>(
-        &'a self,
-        pipeline: &Pipeline,
-        outputs: &'a mut [(BufferId, Array)],
-        sink: &mut Sink,
-    ) -> Result<Arguments<'a>, Reported> {
-        let mut arguments = self.arguments(pipeline, sink)?;
-        for (buffer, array) in outputs {
-            arguments.set_output(pipeline, buffer.index(), array.into(), sink)?;
-        }
-        Ok(arguments)
-    }
-
-    /// Keeps outputs away from the input files. Only `run` may replace one, as an edit in place.
-    pub(super) fn protect_files(&self, console: &mut Console<'_>) {
-        for file in self.inputs.iter().filter_map(|input| input.file.clone()) {
-            console.protect(file, "an input");
-        }
-    }
-
-    /// The extents of the inputs, for the automatic scheduler.
-    pub(super) fn shapes(&self, pipeline: &Pipeline) -> Vec<(String, Vec<i32>)> {
-        let shape = |array: &Array| {
-            array
-                .extents()
-                .iter()
-                .map(|extent| *extent as i32)
-                .collect()
-        };
-        self.inputs
-            .iter()
-            .map(|input| {
-                (
-                    pipeline[input.buffer].name.text.clone(),
-                    shape(&input.array),
-                )
-            })
-            .collect()
-    }
 }

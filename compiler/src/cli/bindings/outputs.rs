@@ -10,8 +10,8 @@ use super::{Bindings, Supplied, all};
 use crate::array::{Array, type_text};
 use crate::cli::console::{Console, Destination};
 use crate::files::diagnostics::{LosesColor, UnsuitableFormat};
-use crate::files::{ColorSpace, Format};
-use crate::invocation::Role;
+use crate::files::{self, ColorSpace, Format};
+use crate::invocation::{self, Role};
 use crate::pipeline::{BufferId, Pipeline};
 
 /// Where an output goes.
@@ -40,8 +40,32 @@ impl Bindings {
 }
 
 impl OutputFile {
+    /// Checks that the file can hold `array`, which is still blank. With `interleaves`, it gives the
+    /// array the file's own layout, where the pipeline leaves its strides free.
+    pub(in crate::cli) fn prepare(
+        &self,
+        pipeline: &Pipeline,
+        array: &mut Array,
+        interleaves: bool,
+        sink: &mut Sink,
+    ) -> Result<(), Reported> {
+        let is_interleaved = self.format_for(pipeline, array, sink)? != Format::Npy
+            || self.layout == Some(Layout::Hwc);
+        let (declared, extents) = (&pipeline[self.buffer], array.extents());
+        if interleaves && is_interleaved && layout::may_interleave(declared, extents) {
+            *array = Array::strided(
+                declared.element,
+                extents,
+                &files::interleaved(extents),
+                declared.aligned_to(),
+            )
+            .map_err(|reason| invocation::no_room(pipeline, self.buffer, reason, sink))?;
+        }
+        Ok(())
+    }
+
     /// The format that the file's name asks for, if it can hold `array`.
-    pub(in crate::cli) fn format_for(
+    fn format_for(
         &self,
         pipeline: &Pipeline,
         array: &Array,
@@ -50,8 +74,12 @@ impl OutputFile {
         let Destination(file) = &self.destination;
         let format = Format::of(&file.path);
         let name = &pipeline[self.buffer].name;
+        let mut extents = array.extents().to_vec();
+        if layout::has_channels_first(&extents) {
+            extents.rotate_left(1);
+        }
         format
-            .filter(|format| format.holds(array.element_type(), array.extents()))
+            .filter(|format| format.holds(array.element_type(), &extents))
             .ok_or_else(|| {
                 sink.report(UnsuitableFormat {
                     at: file.span,
@@ -73,6 +101,9 @@ impl OutputFile {
         console: &mut Console<'_>,
     ) -> Result<(), Reported> {
         let format = self.format_for(pipeline, &array, &mut console.sink)?;
+        if format != Format::Npy && layout::has_channels_first(array.extents()) {
+            array = array.permuted(&layout::CHANNELS_LAST);
+        }
         let inputs = supplied.inputs.iter().map(|input| &input.color_space);
         let color_space = ColorSpace::for_output(inputs, array.extents());
         if let Some(what) = color_space.loss_in(format) {
@@ -84,7 +115,7 @@ impl OutputFile {
             });
         }
         if (format, self.layout, array.extents().len()) == (Format::Npy, Some(Layout::Hwc), 3) {
-            array = array.permuted(&[2, 0, 1]);
+            array = array.permuted(&layout::CHANNELS_FIRST);
         }
         console.write(Some(&self.destination), |file| {
             format.write(array, &color_space, threads, file)
