@@ -18,6 +18,7 @@ use crate::abi::{Check, ENTRY, Interface, Lowered, MOST_ELEMENTS};
 use crate::ir::{Ir, Lane};
 use crate::passes::Settings;
 use crate::target::Target;
+use crate::timing::timed;
 
 /// A pipeline that is ready for a back end, with its entry.
 pub(super) struct Callable {
@@ -35,7 +36,7 @@ impl Callable {
         settings: &Settings,
         stack_budget: i64,
     ) -> Self {
-        let stack_bytes = stack::limit(&mut lowered, stack_budget);
+        let stack_bytes = timed("limit the stack", || stack::limit(&mut lowered, stack_budget));
         let Lowered {
             module,
             interface,
@@ -43,7 +44,7 @@ impl Callable {
         } = lowered;
         let mut prepared = Prepared::pipeline(module, &interface, target, settings);
         // The passes would find nothing to do in it.
-        add(&mut prepared.module, &interface);
+        timed("add the entry", || add(&mut prepared.module, &interface));
         Self {
             prepared,
             interface,

@@ -28,7 +28,12 @@
     __asm__("" : "+x"(held)); \
     __builtin_memcpy(&product, &held, sizeof held); } while (0)
 #elif defined(__clang__) && defined(__aarch64__)
-#define UNFUSED(product) if (sizeof product <= 16) __asm__("" : "+w"(product))
+#define UNFUSED(product) do { \
+    if (sizeof product <= 16) { __asm__("" : "+w"(product)); break; } \
+    float __attribute__((vector_size(16))) parts[(sizeof product + 15) / 16]; \
+    __builtin_memcpy(parts, &product, sizeof product); \
+    for (size_t part = 0; part < sizeof product / 16; part++) __asm__("" : "+w"(parts[part])); \
+    __builtin_memcpy(&product, parts, sizeof product); } while (0)
 #else
 #define UNFUSED(product) (void)0
 #endif

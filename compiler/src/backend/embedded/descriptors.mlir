@@ -23,8 +23,9 @@ func.func private @sylvite_field(%array: index, %dimension: index, %field: index
   return %word : index
 }
 
-// Whether it has elements, and the pipeline's own checks will not find it too large.
-func.func private @sylvite_is_addressable(%array: index) -> i1 {
+// The bytes from its first element to the end of its last, or 0 if it has none or the pipeline's own
+// checks will find it too large.
+func.func private @sylvite_span(%array: index) -> index {
   %rank = call @sylvite_get(%array, %RANK) : (index, index) -> index
   %last = scf.for %dimension = %c0 to %rank step %c1 iter_args(%sum = %c0) -> index {
     %extent = func.call @sylvite_field(%array, %dimension, %EXTENT) : (index, index, index) -> index
@@ -39,7 +40,11 @@ func.func private @sylvite_is_addressable(%array: index) -> i1 {
     scf.yield %next : index
   }
   %fits = arith.cmpi ult, %last, %MOST_ELEMENTS : index
-  return %fits : i1
+  %element_bytes = call @sylvite_element_bytes(%array) : (index) -> index
+  %count = arith.addi %last, %c1 : index
+  %bytes = arith.muli %count, %element_bytes : index
+  %span = arith.select %fits, %bytes, %c0 : index
+  return %span : index
 }
 
 // How many bytes from its first element on an array may touch, modulo `period`.
@@ -93,24 +98,22 @@ func.func private @sylvite_interleave(%a: index, %b: index) -> i1 {
 }
 
 func.func private @sylvite_are_disjoint(%a: index, %b: index) -> i1 {
-  %a_counts = call @sylvite_is_addressable(%a) : (index) -> i1
-  %b_counts = call @sylvite_is_addressable(%b) : (index) -> i1
-  %both_count = arith.andi %a_counts, %b_counts : i1
-  %true = arith.constant true
-  %are_disjoint = scf.if %both_count -> i1 {
-    %beyond_memory = arith.shli %c1, %c62 : index
-    %are_apart = func.call @sylvite_differ_modulo(%a, %b, %beyond_memory) : (index, index, index) -> i1
-    %result = scf.if %are_apart -> i1 {
-      scf.yield %true : i1
-    } else {
-      %b_in_a = func.call @sylvite_interleave(%a, %b) : (index, index) -> i1
-      %a_in_b = func.call @sylvite_interleave(%b, %a) : (index, index) -> i1
-      %either = arith.ori %b_in_a, %a_in_b : i1
-      scf.yield %either : i1
-    }
-    scf.yield %result : i1
+  %a_data = call @sylvite_data(%a) : (index) -> index
+  %b_data = call @sylvite_data(%b) : (index) -> index
+  %a_span = call @sylvite_span(%a) : (index) -> index
+  %b_span = call @sylvite_span(%b) : (index) -> index
+  %a_end = arith.addi %a_data, %a_span : index
+  %b_end = arith.addi %b_data, %b_span : index
+  %start = arith.maxui %a_data, %b_data : index
+  %end = arith.minui %a_end, %b_end : index
+  %are_apart = arith.cmpi uge, %start, %end : index
+  %are_disjoint = scf.if %are_apart -> i1 {
+    scf.yield %are_apart : i1
   } else {
-    scf.yield %true : i1
+    %b_in_a = func.call @sylvite_interleave(%a, %b) : (index, index) -> i1
+    %a_in_b = func.call @sylvite_interleave(%b, %a) : (index, index) -> i1
+    %either = arith.ori %b_in_a, %a_in_b : i1
+    scf.yield %either : i1
   }
   return %are_disjoint : i1
 }
@@ -200,7 +203,8 @@ func.func private @sylvite_check_array(%status: index, %array: index, %type: ind
 func.func private @sylvite_check_output(%status: index, %array: index, %check: index) {
   %is_healthy = call @sylvite_is_healthy(%status) : (index) -> i1
   scf.if %is_healthy {
-    %counts = func.call @sylvite_is_addressable(%array) : (index) -> i1
+    %span = func.call @sylvite_span(%array) : (index) -> index
+    %counts = arith.cmpi ne, %span, %c0 : index
     %rank = func.call @sylvite_get(%array, %RANK) : (index, index) -> index
     %dimensions = arith.select %counts, %rank, %c0 : index
     scf.for %dimension = %c0 to %dimensions step %c1 {

@@ -9,6 +9,8 @@
 //!
 //! Each function and global starts a line. Only those that the pipelines need are compiled.
 
+mod inline;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use sylvite_verifier::diag::{Sink, Sources};
@@ -167,7 +169,12 @@ pub(super) fn runtime(needs: &Needs, system: System, target: &Target) -> Prepare
     );
     let module = module
         .unwrap_or_else(|| panic!("the runtime is invalid: {}", sink.diagnostics()[0].message));
-    Prepared::new(module.into_module(), target)
+    let mut module = module.into_module();
+    // A C compiler does this itself.
+    if system != System::C {
+        inline::run(&mut module);
+    }
+    Prepared::new(module, target)
 }
 
 #[derive(Default)]

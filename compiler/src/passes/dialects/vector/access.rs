@@ -1,5 +1,11 @@
 //! `lower-vector-accesses`: loads and stores of any rank go row by row, and the other accesses
 //! become flat gathers and scatters.
+//!
+//! Afterwards each access is of a vector of one dimension.
+//!
+//! ```text
+//! %v = vector.load %m[%i, %j] : vector<2x4xf32>    =>    %v = load %m[%i, %j] ++ load %m[%i + 1, %j]
+//! ```
 
 use sylvite_verifier::dialects::{memref, scf, vector};
 use sylvite_verifier::ir::OpDef;

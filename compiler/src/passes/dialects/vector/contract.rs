@@ -1,5 +1,11 @@
 //! `lower-vector-products`: each product over an iteration space becomes a sum of whole vectors,
 //! with one lane-by-lane product for each point that is summed over.
+//!
+//! Afterwards there is no contraction or outer product.
+//!
+//! ```text
+//! %c = contract %a, %b, %acc over k    =>    %c = %acc + a(i, 0) * b(0, j) + a(i, 1) * b(1, j)
+//! ```
 
 use sylvite_verifier::dialects::vector::{self, Contract};
 

@@ -1,4 +1,11 @@
 //! `lower-vector-masks`: makes masks, and moves the mask of a `vector.mask` into its op.
+//!
+//! Afterwards there is no `vector.mask`, and each mask is a constant or a comparison.
+//!
+//! ```text
+//! %m = vector.create_mask %n : vector<4xi1>    =>    %m = [0, 1, 2, 3] < %n
+//! vector.mask %m { reduction <add>, %v }       =>    reduction <add>, (select %m, %v, 0)
+//! ```
 
 use sylvite_verifier::dialects::vector::{self, Mask};
 use sylvite_verifier::ir::{Attr, OPERAND_SEGMENTS};

@@ -1,5 +1,11 @@
 //! `lower-vector-memrefs`: a memref of vectors becomes a memref of scalars with one more dimension,
 //! which holds the lanes of each vector with no padding.
+//!
+//! Afterwards the elements of every memref are scalars.
+//!
+//! ```text
+//! memref.load %m[%i] : memref<8xvector<4xf32>>    =>    vector.load %m[%i, 0] : memref<8x4xf32>
+//! ```
 
 use sylvite_verifier::dialects::{memref, vector};
 use sylvite_verifier::ir::{self, Attr, AttrKind, DYNAMIC, TypeKind};

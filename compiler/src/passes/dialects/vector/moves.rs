@@ -1,4 +1,10 @@
 //! `lower-vector-moves`: ops that only move lanes become shuffles.
+//!
+//! Afterwards the only rearrangements are shuffles of flat vectors, and extracts and inserts of one lane.
+//!
+//! ```text
+//! %r = vector.extract %m[1] : vector<2x3xf32>    =>    %r = vector.shuffle %m, %m [3, 4, 5]
+//! ```
 
 use super::flat::{Axis, Lowering, axes, lane_count, positions};
 use super::{bits, windows};

@@ -1,4 +1,6 @@
 //! What verifies, and yet has no meaning that a machine could run.
+//!
+//! `check-vectors` refuses the first such op and changes nothing, so the passes after it cannot fail.
 
 use sylvite_verifier::dialects::vector::{self, Contract, Transfer};
 use sylvite_verifier::ir::{self, Attr};

@@ -1,4 +1,10 @@
 //! `lower-vector-prints`: prints the rows of a vector one by one, with the brackets between them.
+//!
+//! Afterwards no `vector.print` has a vector of several dimensions.
+//!
+//! ```text
+//! print %m : vector<2x3xi32>    =>    print "( ";  print row 0;  print ", ";  print row 1;  print " )"
+//! ```
 
 use sylvite_verifier::dialects::vector::{PUNCTUATION, Print};
 use sylvite_verifier::ir::{self, Signedness, TypeKind};

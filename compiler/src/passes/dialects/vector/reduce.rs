@@ -1,4 +1,10 @@
 //! `lower-vector-reductions`: reductions and scans become arithmetic on slices.
+//!
+//! Afterwards no op combines the lanes of a vector with each other.
+//!
+//! ```text
+//! %s = vector.multi_reduction <add>, %m, %acc [0]    =>    %s = (%acc + row 0 of %m) + row 1 of %m
+//! ```
 
 use sylvite_verifier::dialects::{arith, vector};
 

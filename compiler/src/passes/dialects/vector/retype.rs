@@ -1,4 +1,11 @@
 //! `fix-vscale` and `flatten-vectors`, which change a kind of type wherever it appears.
+//!
+//! After the first no vector is scalable, and after the second each has one dimension and no sign.
+//!
+//! ```text
+//! vector<[4]xf32>, vector.vscale    =>    vector<4xf32>, 1
+//! vector<2x3xui8>                   =>    vector<6xi8>
+//! ```
 
 use rustc_hash::FxHashMap;
 use sylvite_verifier::dialects::vector;

@@ -1,5 +1,11 @@
 //! `lower-vector-transfers`: a transfer moves a box of memory row by row, and one shuffle takes
 //! that box to the order of the vector, or from it.
+//!
+//! Afterwards there is no transfer, and a lane that is out of bounds touches no memory.
+//!
+//! ```text
+//! %v = transfer_read %m[%i], %pad    =>    %v = maskedload %m[%i], (%i + lane < size of %m), %pad
+//! ```
 
 use sylvite_verifier::dialects::memref;
 use sylvite_verifier::dialects::vector::{self, Transfer};
