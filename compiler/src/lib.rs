@@ -15,6 +15,9 @@
 //! # Ok::<(), sylvite::Diagnostics>(())
 //! ```
 
+// Only the command line runs `.mlir` programs, tunes and profiles.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 mod abi;
 mod array;
 mod backend;

@@ -30,7 +30,13 @@ fn is_right(program: &Program) -> bool {
 #[test]
 fn a_thread_with_a_small_stack_can_compile_and_call() {
     let thread = std::thread::Builder::new().stack_size(96 << 10);
-    assert!(thread.spawn(|| is_right(&compile())).unwrap().join().unwrap());
+    assert!(
+        thread
+            .spawn(|| is_right(&compile()))
+            .unwrap()
+            .join()
+            .unwrap()
+    );
 }
 
 #[test]
@@ -54,8 +60,16 @@ fn an_extern_function_does_not_replace_a_built_in() {
         fn wave(x) = sin(x)
         pipeline p { extern fn sin(f64) -> f64; output out: f64[2]; out(x) = sin(f64(x)) + wave(f64(x)) }";
     let compiler = Compiler::new().extern_function("sin", answer as extern "C" fn(_) -> _);
-    let outputs = compiler.compile("p.syl", source).unwrap().call().realize().unwrap();
-    assert_eq!(outputs[0].as_slice::<f64>().unwrap(), [42.0, 42.0 + 1f64.sin()]);
+    let outputs = compiler
+        .compile("p.syl", source)
+        .unwrap()
+        .call()
+        .realize()
+        .unwrap();
+    assert_eq!(
+        outputs[0].as_slice::<f64>().unwrap(),
+        [42.0, 42.0 + 1f64.sin()]
+    );
 }
 
 /// Just after a call the workers are still taking the pool's lock, which a child must not wait for.

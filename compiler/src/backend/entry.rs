@@ -36,7 +36,9 @@ impl Callable {
         settings: &Settings,
         stack_budget: i64,
     ) -> Self {
-        let stack_bytes = timed("limit the stack", || stack::limit(&mut lowered, stack_budget));
+        let stack_bytes = timed("limit the stack", || {
+            stack::limit(&mut lowered, stack_budget)
+        });
         let Lowered {
             module,
             interface,

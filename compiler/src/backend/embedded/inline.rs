@@ -16,11 +16,17 @@ type Bodies = FxHashMap<String, Block>;
 
 pub(super) fn run(module: &mut Module) {
     let ir = Ir::new(module);
-    let symbol = |function| ir.string(function, "sym_name").expect("a function has a name");
+    let symbol = |function| {
+        ir.string(function, "sym_name")
+            .expect("a function has a name")
+    };
     let (inlined, kept): (Vec<_>, Vec<_>) = ir.functions().into_iter().partition(|&function| {
-        RuntimeFn::named(symbol(function)).is_none() && !ir.contains(function, |op| ir.has_regions(op))
+        RuntimeFn::named(symbol(function)).is_none()
+            && !ir.contains(function, |op| ir.has_regions(op))
     });
-    let bodies = inlined.iter().map(|&function| (symbol(function).to_owned(), ir.body(function)));
+    let bodies = inlined
+        .iter()
+        .map(|&function| (symbol(function).to_owned(), ir.body(function)));
     let bodies: Bodies = bodies.collect();
     rewrite(module, &kept, |rw, op| match expand(rw, op, &bodies) {
         Some(results) => {
@@ -30,7 +36,11 @@ pub(super) fn run(module: &mut Module) {
         None => Outcome::Keep,
     });
     let top = module.body();
-    for op in module.take_ops(top).into_iter().filter(|op| !inlined.contains(op)) {
+    for op in module
+        .take_ops(top)
+        .into_iter()
+        .filter(|op| !inlined.contains(op))
+    {
         module.append(top, op);
     }
 }
@@ -42,7 +52,12 @@ fn expand(rw: &mut Rewriter, op: Op, bodies: &Bodies) -> Option<Vec<Value>> {
         return None;
     };
     let &body = bodies.get(call.callee)?;
-    let mut copies: ValueMap = ir.arguments(body).iter().copied().zip(call.arguments.iter().copied()).collect();
+    let mut copies: ValueMap = ir
+        .arguments(body)
+        .iter()
+        .copied()
+        .zip(call.arguments.iter().copied())
+        .collect();
     let returned = ir.operands(ir.terminator(body)).to_vec();
     let mut ops = ir.ops(body).to_vec();
     ops.pop();
