@@ -64,9 +64,13 @@ fn long_and_deep_sources_within_the_limits_run() {
         out = stage[1000]
     }";
     let nested = with_value(&format!("{}x{}", "(1 + ".repeat(900), ")".repeat(900)));
+    let link = |n| format!("let t{} = (t{n}, 1)\nlet l{} = [l{n}]\n", n + 1, n + 1);
+    let lists = "let t0 = 0\nlet l0 = 0\n".to_owned() + &String::from_iter((0..20_000).map(link));
     for (source, value) in [
         (chain, 1000),
         (&nested, 900),
+        (&with_value(&format!("{}x{}", "{".repeat(900), "}".repeat(900))), 0),
+        (&(lists + &with_value("select(x > 0, t20000, t20000).1")), 1),
         (&with_value(&format!("x{}", " + 1".repeat(9000))), 9000),
     ] {
         let outcome = with_source(source, "run example.syl --backend reference");

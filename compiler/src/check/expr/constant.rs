@@ -1,9 +1,8 @@
 //! Values that must be known early: at compile time, or on entry to the pipeline.
 
-use std::rc::Rc;
 
 use crate::check::diagnostics::{HalfRange, NotConstant, NotUniform, OutOfRange};
-use crate::check::scope::value::{Literal, Operand, Value};
+use crate::check::scope::value::{Inner, Literal, Operand, Value};
 use crate::check::{Checked, Checker, Poison};
 use crate::pipeline::{BinaryOp, ExprId, ExprKind, Scalar, ScalarType};
 
@@ -180,7 +179,7 @@ impl<'a> Checker<'a> {
     }
 
     /// The items of a list, a tuple or a constant range.
-    pub(crate) fn sequence(&mut self, operand: &Operand<'a>) -> Checked<Rc<[Operand<'a>]>> {
+    pub(crate) fn sequence(&mut self, operand: &Operand<'a>) -> Checked<Inner<[Operand<'a>]>> {
         match &operand.value {
             Value::List(items) | Value::Tuple(items) => {
                 self.spend(items.len(), operand.span)?;

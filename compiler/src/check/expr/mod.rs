@@ -13,12 +13,11 @@ pub(crate) mod reduction;
 pub(crate) mod wrapping;
 
 use crate::check::scope::Kind;
-use std::rc::Rc;
 
 use sylvite_verifier::stack;
 
 use super::scope::Meaning;
-use super::scope::value::{Operand, Range, Value};
+use super::scope::value::{Inner, Operand, Range, Value};
 use super::{Checked, Checker, Poison};
 use crate::syntax::ast::{Clause, Expr, ExprKind, Pattern};
 
@@ -84,7 +83,7 @@ impl<'a> Checker<'a> {
         inclusive: bool,
     ) -> Checked<Value<'a>> {
         let [start, end] = [start, end].map(|end| end.map(|end| self.eval(end)).transpose());
-        Ok(Value::Range(Rc::new(Range {
+        Ok(Value::Range(Inner::new(Range {
             start: start?,
             end: end?,
             inclusive,
@@ -93,7 +92,7 @@ impl<'a> Checker<'a> {
 
     fn eval_where(&mut self, value: &'a Expr, condition: &'a Expr) -> Checked<Value<'a>> {
         let (value, condition) = (self.eval(value), self.eval_condition(condition));
-        Ok(Value::Filtered(Rc::new((value?, condition?))))
+        Ok(Value::Filtered(Inner::new((value?, condition?))))
     }
 
     fn comprehend(
@@ -187,7 +186,7 @@ impl<'a> Checker<'a> {
                 then,
                 otherwise,
             } => (condition, then, otherwise.as_deref()),
-            ExprKind::Block(statements) => return self.run(statements, wants_value),
+            ExprKind::Block(statements) => return stack::grow(|| self.run(statements, wants_value)),
             _ => return self.eval(expr).map(|operand| operand.value),
         };
         let operand = self.eval(test)?;

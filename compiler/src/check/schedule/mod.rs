@@ -145,7 +145,7 @@ impl<'a> Checker<'a> {
         let mut owner = self.expansion().sources.get(subject).copied();
         for argument in arguments {
             match argument {
-                Argument::List(items, _) => stack::grow(|| self.translate_implicit(subject, items)),
+                Argument::List(items, _) => self.translate_implicit(subject, items),
                 Argument::Name(name) => {
                     owner = self.expansion().sources.get(&name.text).copied().or(owner);
                     let offset: Option<usize> = name
@@ -266,7 +266,7 @@ impl<'a> Checker<'a> {
     fn directive_arguments(&mut self, written: &'a ast::Expr) -> Checked<Vec<Argument>> {
         let Some(name) = written.to_name() else {
             let operand = self.eval(written)?;
-            return self.arguments_for(&operand);
+            return self.arguments_for(&operand, 0);
         };
         // A loop may share its name with a helper, a built-in or a `let` of the algorithm.
         let binding = self.scopes.find(&name.text);
@@ -277,7 +277,7 @@ impl<'a> Checker<'a> {
             return Ok(vec![Argument::Name(name)]);
         }
         let operand = self.eval(written)?;
-        let mut arguments = self.arguments_for(&operand)?;
+        let mut arguments = self.arguments_for(&operand, 0)?;
         if let [Argument::Value { homonym, .. }] = &mut arguments[..]
             && (0..MAX_RANK).any(|dimension| implicit_variable(dimension) == name.text)
         {
@@ -286,7 +286,8 @@ impl<'a> Checker<'a> {
         Ok(arguments)
     }
 
-    fn arguments_for(&mut self, operand: &Operand<'a>) -> Checked<Vec<Argument>> {
+    /// `depth` counts the lists around it. No directive tells apart those within a list of lists.
+    fn arguments_for(&mut self, operand: &Operand<'a>, depth: usize) -> Checked<Vec<Argument>> {
         let span = operand.span;
         self.spend(1, span)?;
         let argument =
@@ -303,7 +304,8 @@ impl<'a> Checker<'a> {
                         .collect());
                 }
                 Value::List(items) | Value::Tuple(items) => {
-                    let items = stack::grow(|| self.each(items.iter(), Self::arguments_for))?;
+                    let items = stack::grow(|| self.each(items.iter(), |checker, item| checker.arguments_for(item, depth + 1)))?;
+if depth >= 2 { return Ok(items.concat()); }
                     Argument::List(items.concat(), span)
                 }
                 Value::Range(_) => return Err(self.misplaced(

@@ -1,9 +1,10 @@
 //! What an expression can stand for at compile time.
 
+use std::ops::Deref;
 use std::rc::Rc;
-use sylvite_verifier::stack;
 
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack;
 
 use super::ScopeId;
 use crate::check::diagnostics::WrongKind;
@@ -29,17 +30,17 @@ pub(crate) enum Value<'a> {
     /// A number that has no type yet.
     Literal(Literal),
     /// A run-time choice among literals, which has no type yet either.
-    Choice(Rc<Choice<'a>>),
+    Choice(Inner<Choice<'a>>),
     /// `undef` with no type.
     Undef,
     Expr(ExprId),
     Text(&'a str),
     Type(ScalarType),
-    Tuple(Rc<[Operand<'a>]>),
-    List(Rc<[Operand<'a>]>),
-    Range(Rc<Range<'a>>),
+    Tuple(Inner<[Operand<'a>]>),
+    List(Inner<[Operand<'a>]>),
+    Range(Inner<Range<'a>>),
     /// `value where condition`
-    Filtered(Rc<(Operand<'a>, ExprId)>),
+    Filtered(Inner<(Operand<'a>, ExprId)>),
     Placeholder,
     Array(Array),
     /// An output, which becomes an array when it is defined.
@@ -102,13 +103,44 @@ pub(crate) struct Array {
     pub shape: Option<Rc<[ExprId]>>,
 }
 
-/// A chain of them may be too long to drop on any one stack.
-impl Drop for Choice<'_> {
+/// A value within another. They can nest too deeply to drop on any one stack.
+pub(crate) struct Inner<T: ?Sized>(Option<Rc<T>>);
+
+impl<T> Inner<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self(Some(Rc::new(value)))
+    }
+}
+
+impl<T> FromIterator<T> for Inner<[T]> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self(Some(items.into_iter().collect()))
+    }
+}
+
+impl<T> From<Vec<T>> for Inner<[T]> {
+    fn from(items: Vec<T>) -> Self {
+        Self(Some(items.into()))
+    }
+}
+
+impl<T: ?Sized> Clone for Inner<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: ?Sized> Deref for Inner<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("only `drop` takes it")
+    }
+}
+
+impl<T: ?Sized> Drop for Inner<T> {
     fn drop(&mut self) {
-        for arm in [&mut self.then, &mut self.otherwise] {
-            let value = std::mem::replace(&mut arm.value, Value::Nothing);
-            stack::grow(|| drop(value));
-        }
+        stack::grow(|| self.0 = None);
     }
 }
 

@@ -1,13 +1,13 @@
 //! `select`, `mux`, `min`, `max`, `clamp` and `require`.
 
-use std::rc::Rc;
 
 use sylvite_verifier::diag::Span;
+use sylvite_verifier::stack;
 
 use super::Call;
 use crate::check::diagnostics::ArgumentCount;
 use crate::check::expr::operators::Class;
-use crate::check::scope::value::{Choice, Literal, Operand, Value};
+use crate::check::scope::value::{Inner, Choice, Literal, Operand, Value};
 use crate::check::{Checked, Checker};
 use crate::pipeline::{BinaryOp, ExprId, ExprKind};
 use crate::syntax::ast;
@@ -99,7 +99,7 @@ impl<'a> Checker<'a> {
                     self.elements_for(otherwise, model.len(), at)?,
                 );
                 let elements = self.each(first.iter().zip(&second), |checker, (a, b)| {
-                    Ok(checker.choose(condition, a, b, span)?.at(span))
+                    Ok(stack::grow(|| checker.choose(condition, a, b, span))?.at(span))
                 })?;
                 Ok(Value::Tuple(elements.into()))
             }
@@ -122,7 +122,7 @@ impl<'a> Checker<'a> {
                 });
                 let depth = 1 + first.max(second);
                 self.check_depth(depth, span)?;
-                Ok(Value::Choice(Rc::new(Choice {
+                Ok(Value::Choice(Inner::new(Choice {
                     condition,
                     then: then.clone(),
                     otherwise: otherwise.clone(),
