@@ -136,8 +136,11 @@ impl Tune {
 impl Search<'_> {
     fn run(mut self, start: Instant, console: &mut Console<'_>) -> Result<String, Reported> {
         let options = self.compiling.clone();
+        let automatic = console
+            .session(&options, self.text)
+            .automatic_variation(self.pipeline, &self.scheduler)?;
         let mut best = self
-            .compile(Variation::default(), console.session(&options, self.text))?
+            .compile(automatic, console.session(&options, self.text))?
             .ok_or(Reported)?;
         let expected = self.results(&best, &mut console.sink)?;
         let mut fastest = self.time(&best, f64::INFINITY, &mut console.sink)?;

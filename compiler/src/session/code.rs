@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use sylvite_verifier::diag::{Diagnostic, Reported, Sink};
 
-use super::plan::Choice;
+use super::plan::{Choice, Planned};
 use super::{Session, deep};
 use crate::backend::Executable;
 use crate::backend::gpu::{self, Language};
@@ -146,11 +146,12 @@ impl Session<'_> {
     ) -> Result<Executable, Reported> {
         let target = &self.options.target;
         let language = self.gpu_language(backend);
-        let plan = match language {
+        let Planned {
+            plan, mut lowered, ..
+        } = match language {
             Some(_) => self.plan_for_gpu(pipeline)?,
             None => self.plan(pipeline)?,
         };
-        let mut lowered = self.lower(&plan)?;
         let has_kernels = gpu::first_kernel(&lowered.module).is_some();
         let offload = match language.filter(|_| has_kernels || backend.gpu_language().is_some()) {
             Some(language) => Some(gpu::offload(

@@ -4,6 +4,7 @@ use sylvite_verifier::diag::{Reported, Sink};
 use sylvite_verifier::ir;
 
 use super::Session;
+use super::plan::Planned;
 use crate::abi::Lowered;
 use crate::backend::gpu::{self, Language};
 use crate::backend::object::{self, Targets};
@@ -11,7 +12,6 @@ use crate::backend::{Prepared, c, settings};
 use crate::invocation::interface;
 use crate::lower;
 use crate::pipeline::Pipeline;
-use crate::schedule::Plan;
 
 /// What can be made from source text without running it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,16 +84,18 @@ impl Session<'_> {
         match kind {
             Emit::Obj | Emit::Header => session.header(),
             Emit::C => session.c_source(),
-            Emit::Loops => session.listing(|session, _, plan| session.loops(plan)),
-            Emit::Ir => session.listing(|session, _, plan| {
-                Ok(ir::print(&session.lower(plan)?.module, ir::Style::Custom))
+            Emit::Loops => session.listing(|session, _, planned| session.loops(planned)),
+            Emit::Ir => session
+                .listing(|_, _, planned| Ok(ir::print(&planned.lowered.module, ir::Style::Custom))),
+            Emit::Clif | Emit::Asm => session.listing(|session, _, planned| {
+                session.instructions(planned.lowered, kind == Emit::Asm)
             }),
-            Emit::Clif | Emit::Asm => {
-                session.listing(|session, _, plan| session.instructions(plan, kind == Emit::Asm))
-            }
-            Emit::Schedule => {
-                session.listing(|session, pipeline, _| session.schedule_text(pipeline))
-            }
+            Emit::Schedule => session.listing(|session, pipeline, planned| {
+                Ok(match planned.schedule {
+                    Some(schedule) => schedule.source_text(pipeline, session.sources),
+                    None => "schedule empty {}\n".to_owned(),
+                })
+            }),
             Emit::OpenCl => session.kernels(Language::OpenCl),
             Emit::Cuda => session.kernels(Language::Cuda),
             Emit::Ptx => session.kernels(Language::Ptx),
@@ -112,8 +114,7 @@ impl Session<'_> {
             let options = self.options.for_target(target.clone());
             let mut session = self.with(&options);
             for (position, pipeline) in session.pipelines()?.into_iter().enumerate() {
-                let plan = session.plan(&pipeline)?;
-                let lowered = session.lower(&plan)?;
+                let lowered = session.plan(&pipeline)?.lowered;
                 match pipelines.get_mut(position) {
                     Some(variants) => {
                         targets.check_same_signature(
@@ -144,8 +145,9 @@ impl Session<'_> {
     fn c_source(&mut self) -> Result<Artifact, Reported> {
         let mut pipelines = Vec::new();
         for pipeline in self.pipelines()? {
-            let plan = self.plan(&pipeline)?;
-            pipelines.push(self.lower_for_processor(&plan, "C")?);
+            let lowered = self.plan(&pipeline)?.lowered;
+            gpu::refuse_kernels(&lowered.module, "C", self.sink)?;
+            pipelines.push(lowered);
         }
         let interfaces: Vec<_> = pipelines.iter().map(|lowered| &lowered.interface).collect();
         lower::check_symbols(&interfaces, self.sink)?;
@@ -155,28 +157,27 @@ impl Session<'_> {
     /// What `show` gives for each pipeline, one after another.
     fn listing(
         &mut self,
-        show: impl Fn(&mut Self, &Pipeline, &Plan) -> Result<String, Reported>,
+        show: impl Fn(&mut Self, &Pipeline, Planned) -> Result<String, Reported>,
     ) -> Result<Artifact, Reported> {
         let mut text = String::new();
         for pipeline in self.pipelines()? {
-            let plan = self.plan(&pipeline)?;
-            text += &show(self, &pipeline, &plan)?;
+            let planned = self.plan(&pipeline)?;
+            text += &show(self, &pipeline, planned)?;
         }
         Ok(text.into())
     }
 
-    fn loops(&mut self, plan: &Plan) -> Result<String, Reported> {
-        let mut text = lower::loops(plan, self.sink).ok_or(Reported)?;
-        if let Some(lowered) = lower::lower(plan, &mut Sink::new())
-            && gpu::first_kernel(&lowered.module).is_none()
-        {
+    fn loops(&mut self, Planned { plan, lowered, .. }: Planned) -> Result<String, Reported> {
+        // Lowering has given its warnings already.
+        let mut text = lower::loops(&plan, &mut Sink::new()).expect("the plan has been lowered");
+        if gpu::first_kernel(&lowered.module).is_none() {
             text += &self.prepared(lowered).division_of_work();
         }
         Ok(text)
     }
 
-    fn instructions(&mut self, plan: &Plan, wants_assembly: bool) -> Result<String, Reported> {
-        let lowered = self.lower_for_processor(plan, "code for the processor")?;
+    fn instructions(&mut self, lowered: Lowered, wants_assembly: bool) -> Result<String, Reported> {
+        gpu::refuse_kernels(&lowered.module, "code for the processor", self.sink)?;
         let text = self.prepared(lowered).text(wants_assembly);
         text.map_err(|error| self.sink.report(*error))
     }
@@ -187,8 +188,7 @@ impl Session<'_> {
             .for_target(self.options.target.clone().with(language.feature()));
         let mut session = self.with(&options);
         let pipeline = session.pipeline()?;
-        let plan = session.plan_for_gpu(&pipeline)?;
-        let mut lowered = session.lower(&plan)?;
+        let mut lowered = session.plan_for_gpu(&pipeline)?.lowered;
         let emitted = gpu::emit(
             &mut lowered.module,
             &lowered.interface.name,
@@ -199,17 +199,6 @@ impl Session<'_> {
             manifest: Some(emitted.manifest(&lowered.module, &lowered.interface.name)),
             bytes: emitted.source.into_bytes(),
         })
-    }
-
-    /// Refuses kernels, which `output` cannot hold.
-    fn lower_for_processor(
-        &mut self,
-        plan: &Plan,
-        output: &'static str,
-    ) -> Result<Lowered, Reported> {
-        let lowered = self.lower(plan)?;
-        gpu::refuse_kernels(&lowered.module, output, self.sink)?;
-        Ok(lowered)
     }
 
     fn prepared(&self, lowered: Lowered) -> Prepared {

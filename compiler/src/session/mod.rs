@@ -15,17 +15,13 @@ mod recovery;
 
 use std::path::Path;
 
-use sylvite_verifier::diag::{Reported, Sink, Sources, Span};
+use sylvite_verifier::diag::{Sink, Sources, Span};
 
 pub use self::code::Backend;
 pub(crate) use self::code::Code;
 pub(crate) use self::emit::Artifact;
 pub use self::emit::Emit;
 pub(crate) use self::options::{Options, argument, assignment};
-use crate::abi::Lowered;
-use crate::lower;
-use crate::schedule::Plan;
-use crate::timing::timed;
 
 /// The compilation of one source text. It keeps nothing: each phase takes and gives values.
 pub(crate) struct Session<'a> {
@@ -60,28 +56,22 @@ impl Session<'_> {
     fn isolated<T>(&mut self, phase: impl FnOnce(&mut Self) -> T) -> T {
         let earlier = std::mem::take(self.sink);
         let result = phase(self);
-        for diagnostic in std::mem::replace(self.sink, earlier).into_diagnostics() {
-            self.sink.report(diagnostic);
-        }
+        let own = std::mem::replace(self.sink, earlier);
+        self.adopt(own);
         result
     }
 
-    fn lower(&mut self, plan: &Plan) -> Result<Lowered, Reported> {
-        timed("lower", || {
-            lower::lower_with(plan, self.options.is_profiled, self.sink)
-        })
-        .ok_or(Reported)
+    fn adopt(&mut self, other: Sink) {
+        for diagnostic in other.into_diagnostics() {
+            self.sink.report(diagnostic);
+        }
     }
 
     /// Finds every mistake in the text: in each pipeline, under each of its schedules.
     pub(crate) fn check(&mut self) {
         for outcome in self.outcomes().iter().filter(|outcome| outcome.is_sound) {
             for choice in self.choices_to_check(&outcome.pipeline) {
-                let lowered = self.isolated(|session| {
-                    let plan = session.plan_with(&outcome.pipeline, choice)?;
-                    session.lower(&plan)
-                });
-                drop(lowered);
+                self.isolated(|session| drop(session.plan_with(&outcome.pipeline, choice)));
             }
         }
     }

@@ -1,15 +1,28 @@
-//! Chooses a pipeline's schedule, and applies it.
+//! Chooses a pipeline's schedule, applies it and lowers the result.
 
-use sylvite_verifier::diag::Reported;
+use sylvite_verifier::diag::{Reported, Sink, Span};
 
 use super::Session;
 use super::diagnostics::NoSuchItem;
 use super::recovery::check_accesses;
+use crate::abi::Lowered;
 use crate::backend::gpu::diagnostics::ApiNotEnabled;
+use crate::lower;
 use crate::pipeline::{Pipeline, Schedule};
 use crate::schedule::{self, Plan, auto};
 use crate::suggest::choices;
 use crate::timing::timed;
+
+/// How often the automatic schedule is revised before the empty one takes its place.
+const MOST_RETREATS: usize = 4;
+
+/// A pipeline under one schedule.
+pub(super) struct Planned {
+    /// `None` is the empty one.
+    pub schedule: Option<Schedule>,
+    pub plan: Plan,
+    pub lowered: Lowered,
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Choice<'p> {
@@ -55,13 +68,13 @@ impl Session<'_> {
         }
     }
 
-    pub(super) fn plan(&mut self, pipeline: &Pipeline) -> Result<Plan, Reported> {
+    pub(super) fn plan(&mut self, pipeline: &Pipeline) -> Result<Planned, Reported> {
         let choice = self.choice(pipeline)?;
         self.plan_with(pipeline, choice)
     }
 
     /// Where only kernels make sense, the default is the first schedule that has some.
-    pub(super) fn plan_for_gpu(&mut self, pipeline: &Pipeline) -> Result<Plan, Reported> {
+    pub(super) fn plan_for_gpu(&mut self, pipeline: &Pipeline) -> Result<Planned, Reported> {
         let choice = match pipeline
             .schedules
             .iter()
@@ -70,9 +83,13 @@ impl Session<'_> {
             Some(schedule) if self.options.schedule.is_none() => Choice::Written(schedule),
             _ => self.choice(pipeline)?,
         };
-        let plan = self.plan_with(pipeline, choice)?;
+        let planned = self.plan_with(pipeline, choice)?;
         let target = &self.options.target;
-        let mut missing: Vec<_> = plan.apis().filter(|(api, _)| !target.has(*api)).collect();
+        let mut missing: Vec<_> = planned
+            .plan
+            .apis()
+            .filter(|(api, _)| !target.has(*api))
+            .collect();
         missing.sort_by_key(|(_, at)| *at);
         missing.dedup();
         for &(api, at) in &missing {
@@ -82,26 +99,94 @@ impl Session<'_> {
                 at,
             });
         }
-        missing.is_empty().then_some(plan).ok_or(Reported)
+        missing.is_empty().then_some(planned).ok_or(Reported)
     }
 
     pub(super) fn plan_with(
         &mut self,
         pipeline: &Pipeline,
         choice: Choice<'_>,
-    ) -> Result<Plan, Reported> {
-        let plan = timed("schedule", || match choice {
-            Choice::Written(written) => schedule::apply(pipeline, Some(written), self.sink)
-                .or_else(|| {
+    ) -> Result<Planned, Reported> {
+        match choice {
+            Choice::Written(written) => {
+                let Some(plan) = timed("schedule", || {
+                    schedule::apply(pipeline, Some(written), self.sink)
+                }) else {
                     check_accesses(pipeline, self.sink);
-                    None
-                }),
-            Choice::Empty => schedule::apply(pipeline, None, self.sink),
-            Choice::Automatic => {
-                schedule::apply(pipeline, Some(&self.automatic(pipeline)), self.sink)
+                    return Err(Reported);
+                };
+                lowered(
+                    Some(written.clone()),
+                    plan,
+                    self.options.is_profiled,
+                    self.sink,
+                )
+                .ok_or(Reported)
             }
+            Choice::Empty => {
+                let (planned, sink) = self.attempt(pipeline, None);
+                self.adopt(sink);
+                planned.ok_or(Reported)
+            }
+            Choice::Automatic => {
+                let scheduler = timed("schedule", || self.automatic_scheduler(pipeline));
+                self.plan_automatically(pipeline, &scheduler)
+                    .map(|(_, planned)| planned)
+            }
+        }
+    }
+
+    /// Only lowering knows which regions have limits, so the scheduler inlines what that refuses to
+    /// store. Whatever the empty schedule compiles is never refused.
+    fn plan_automatically(
+        &mut self,
+        pipeline: &Pipeline,
+        scheduler: &auto::Scheduler,
+    ) -> Result<(auto::Variation, Planned), Reported> {
+        let mut variation = auto::Variation::default();
+        let mut first_refusal = None;
+        let mut can_retreat = true;
+        for retreats in 0.. {
+            let schedule = (can_retreat && retreats <= MOST_RETREATS)
+                .then(|| timed("schedule", || scheduler.schedule(pipeline, &variation)));
+            let is_last = schedule.is_none();
+            let (planned, sink) = self.attempt(pipeline, schedule);
+            if let Some(planned) = planned {
+                self.adopt(sink);
+                return Ok((variation, planned));
+            }
+            let errors = sink.diagnostics().iter().filter(|each| each.is_error());
+            let labels = errors.flat_map(|error| error.labels.iter().chain([&error.primary]));
+            let blamed: Vec<Span> = labels.map(|label| label.span).collect();
+            can_retreat = scheduler.retreat(pipeline, &mut variation, &blamed);
+            first_refusal.get_or_insert(sink);
+            if is_last {
+                break;
+            }
+        }
+        self.adopt(first_refusal.unwrap_or_default());
+        Err(Reported)
+    }
+
+    /// The variation that is the automatic schedule.
+    #[cfg(feature = "cli")]
+    pub(crate) fn automatic_variation(
+        &mut self,
+        pipeline: &Pipeline,
+        scheduler: &auto::Scheduler,
+    ) -> Result<auto::Variation, Reported> {
+        Ok(self.plan_automatically(pipeline, scheduler)?.0)
+    }
+
+    /// Reports nothing, but gives what it would.
+    fn attempt(&self, pipeline: &Pipeline, schedule: Option<Schedule>) -> (Option<Planned>, Sink) {
+        let mut sink = Sink::new();
+        let plan = timed("schedule", || {
+            schedule::apply(pipeline, schedule.as_ref(), &mut sink)
         });
-        plan.ok_or(Reported)
+        let planned =
+            plan.and_then(|plan| lowered(schedule, plan, self.options.is_profiled, &mut sink));
+        (planned, sink)
     }
 
     pub(crate) fn automatic_scheduler(&self, pipeline: &Pipeline) -> auto::Scheduler {
@@ -115,18 +200,18 @@ impl Session<'_> {
             shape.get(dimension).copied()
         })
     }
+}
 
-    fn automatic(&self, pipeline: &Pipeline) -> Schedule {
-        self.automatic_scheduler(pipeline)
-            .schedule(pipeline, &auto::Variation::default())
-    }
-
-    /// The schedule that is asked for, as source.
-    pub(super) fn schedule_text(&mut self, pipeline: &Pipeline) -> Result<String, Reported> {
-        Ok(match self.choice(pipeline)? {
-            Choice::Written(written) => written.source_text(pipeline, self.sources),
-            Choice::Empty => "schedule empty {}\n".to_owned(),
-            Choice::Automatic => self.automatic(pipeline).source_text(pipeline, self.sources),
-        })
-    }
+fn lowered(
+    schedule: Option<Schedule>,
+    plan: Plan,
+    is_profiled: bool,
+    sink: &mut Sink,
+) -> Option<Planned> {
+    let lowered = timed("lower", || lower::lower_with(&plan, is_profiled, sink))?;
+    Some(Planned {
+        schedule,
+        plan,
+        lowered,
+    })
 }

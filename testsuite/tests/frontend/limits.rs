@@ -69,7 +69,10 @@ fn long_and_deep_sources_within_the_limits_run() {
     for (source, value) in [
         (chain, 1000),
         (&nested, 900),
-        (&with_value(&format!("{}x{}", "{".repeat(900), "}".repeat(900))), 0),
+        (
+            &with_value(&format!("{}x{}", "{".repeat(900), "}".repeat(900))),
+            0,
+        ),
         (&(lists + &with_value("select(x > 0, t20000, t20000).1")), 1),
         (&with_value(&format!("x{}", " + 1".repeat(9000))), 9000),
     ] {

@@ -1,6 +1,5 @@
 //! Values that must be known early: at compile time, or on entry to the pipeline.
 
-
 use crate::check::diagnostics::{HalfRange, NotConstant, NotUniform, OutOfRange};
 use crate::check::scope::value::{Inner, Literal, Operand, Value};
 use crate::check::{Checked, Checker, Poison};

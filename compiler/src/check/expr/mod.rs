@@ -186,7 +186,9 @@ impl<'a> Checker<'a> {
                 then,
                 otherwise,
             } => (condition, then, otherwise.as_deref()),
-            ExprKind::Block(statements) => return stack::grow(|| self.run(statements, wants_value)),
+            ExprKind::Block(statements) => {
+                return stack::grow(|| self.run(statements, wants_value));
+            }
             _ => return self.eval(expr).map(|operand| operand.value),
         };
         let operand = self.eval(test)?;

@@ -304,8 +304,14 @@ impl<'a> Checker<'a> {
                         .collect());
                 }
                 Value::List(items) | Value::Tuple(items) => {
-                    let items = stack::grow(|| self.each(items.iter(), |checker, item| checker.arguments_for(item, depth + 1)))?;
-if depth >= 2 { return Ok(items.concat()); }
+                    let items = stack::grow(|| {
+                        self.each(items.iter(), |checker, item| {
+                            checker.arguments_for(item, depth + 1)
+                        })
+                    })?;
+                    if depth >= 2 {
+                        return Ok(items.concat());
+                    }
                     Argument::List(items.concat(), span)
                 }
                 Value::Range(_) => return Err(self.misplaced(

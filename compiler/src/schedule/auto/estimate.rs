@@ -33,8 +33,6 @@ pub(super) struct Line {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Estimate {
     value: Range,
-    /// The limits in any run, at any point.
-    limits: Range,
     pub range: Interval,
     /// `None` if it follows no one variable.
     pub line: Option<Line>,
@@ -262,10 +260,7 @@ impl<'a> Estimator<'a> {
         let mut estimates = FxHashMap::<ExprId, Estimate>::default();
         for &expr in exprs {
             let kind = &self.pipeline[expr].kind;
-            let limits = self.range(expr, |operand| estimates[&operand].limits);
             let value = match *kind {
-                // Bounds inference does not follow a region through these.
-                ExprKind::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, ..) => limits,
                 ExprKind::Variable(position) => {
                     let Interval { low, high } = region[position];
                     Range::Integer(low as i128, high.max(low) as i128)
@@ -288,7 +283,7 @@ impl<'a> Estimator<'a> {
                 .collect();
             estimates.insert(
                 expr,
-                Estimate::new(kind, self.pipeline[expr].ty, value, limits, &operands),
+                Estimate::new(kind, self.pipeline[expr].ty, value, &operands),
             );
         }
         estimates
@@ -322,13 +317,7 @@ fn nearest(ty: ScalarType, value: i128) -> Scalar {
 }
 
 impl Estimate {
-    fn new(
-        kind: &ExprKind,
-        ty: ScalarType,
-        value: Range,
-        limits: Range,
-        operands: &[Self],
-    ) -> Self {
+    fn new(kind: &ExprKind, ty: ScalarType, value: Range, operands: &[Self]) -> Self {
         let range = Interval::of(value);
         let union =
             |bits: fn(&Self) -> u32| operands.iter().fold(0, |all, operand| all | bits(operand));
@@ -349,7 +338,6 @@ impl Estimate {
             .or(is_narrow.then(|| Line::fixed(range)));
         Self {
             value,
-            limits,
             range,
             line,
             variables,

@@ -1,12 +1,14 @@
-//! Departures from the cost model's choices, which `sylvite tune` searches among.
+//! Departures from the cost model's choices, which `sylvite tune` searches among, or which a
+//! refusal forces.
 
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
+use sylvite_verifier::diag::Span;
 
 use super::Scheduler;
 use super::planner::{Layout, Placement};
-use crate::pipeline::FuncId;
+use crate::pipeline::{FuncId, Pipeline};
 
 /// This many times the modelled time of the automatic schedule.
 const RUINOUS: f64 = 3.0;
@@ -24,6 +26,30 @@ pub(crate) struct Variation {
 }
 
 impl Scheduler {
+    /// Inlines the funcs whose directives are at `blamed`, and their producers, whose regions follow
+    /// from theirs. Says whether that is a change.
+    pub(crate) fn retreat(
+        &self,
+        pipeline: &Pipeline,
+        variation: &mut Variation,
+        blamed: &[Span],
+    ) -> bool {
+        let survey = &self.surveys[variation.survey];
+        let count = variation.placements.len();
+        for &func in survey.order.iter().filter(|&&func| !survey[func].is_output) {
+            if blamed.contains(&pipeline[func].name.span)
+                || variation.placements.contains_key(&func)
+            {
+                let reads = survey[func].stages.iter().flat_map(|stage| &stage.reads);
+                let funcs = reads.filter_map(|read| read.func()).chain([func]);
+                variation
+                    .placements
+                    .extend(funcs.map(|func| (func, Placement::Inline)));
+            }
+        }
+        variation.placements.len() > count
+    }
+
     /// `variation` with a few more changes, unless the model expects those to be ruinous: a run
     /// cannot be interrupted.
     pub(crate) fn vary(&self, variation: &Variation, rng: &mut Rng) -> Variation {

@@ -1,13 +1,12 @@
 //! `select`, `mux`, `min`, `max`, `clamp` and `require`.
 
-
 use sylvite_verifier::diag::Span;
 use sylvite_verifier::stack;
 
 use super::Call;
 use crate::check::diagnostics::ArgumentCount;
 use crate::check::expr::operators::Class;
-use crate::check::scope::value::{Inner, Choice, Literal, Operand, Value};
+use crate::check::scope::value::{Choice, Inner, Literal, Operand, Value};
 use crate::check::{Checked, Checker};
 use crate::pipeline::{BinaryOp, ExprId, ExprKind};
 use crate::syntax::ast;
