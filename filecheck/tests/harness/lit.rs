@@ -331,3 +331,10 @@ fn an_update_goes_into_the_part_that_split_file_unpacked() {
     // A part cannot end without a newline.
     assert_eq!(project.read("b.t"), test("echo -n new", "old\n"));
 }
+
+#[test]
+fn a_command_without_a_name_is_no_expected_failure() {
+    let files = [("a.t", "XFAIL: *\nRUN: \"\" x"), ("b.t", "RUN: env -u")];
+    let phrases = ["UNRESOLVED: s :: a.t", "name is empty", "PASS: s :: b.t"];
+    Project::suite("", &files).lit("-v .").gives(1, &phrases);
+}

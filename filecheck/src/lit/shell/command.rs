@@ -27,6 +27,10 @@ pub(super) enum Program {
 
 impl<'a> Command<'a> {
     pub(super) fn new(written: Vec<String>, environment: &'a Environment) -> Result<Self, Abort> {
+        if written.first().is_some_and(String::is_empty) {
+            let problem = "the command's name is empty; does a substitution lack its `--param`?";
+            return Err(Abort::Broken(problem.to_owned()));
+        }
         let environment = Cow::Borrowed(environment);
         let mut command = Command {
             written,
@@ -90,6 +94,7 @@ impl<'a> Command<'a> {
                     environment.remove(name);
                     2
                 }
+                [flag] if flag == "-u" => 1,
                 [flag, ..] if flag == "-i" => {
                     environment.clear();
                     1

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable
 
 from lit import _runner
@@ -48,6 +49,7 @@ class TestingConfig:
             code = compile(file.read(), path, "exec")
         # lit's own module has these imported, and files have come to rely on that.
         names = {module: __import__(module) for module in ("os", "sys")}
+        known = set(sys.modules)
         try:
             exec(  # noqa: S102 (a configuration file is a program)
                 code,
@@ -56,12 +58,21 @@ class TestingConfig:
         except SystemExit as stop:
             if stop.args:
                 raise
+        finally:
+            _runner.files_read.extend(_own_files(sys.modules.keys() - known))
 
     def finish(self, lit_config: LitConfig) -> None:
         """Gives local files the types that they expect."""
         self.name = str(self.name)
         self.suffixes, self.excludes = set(self.suffixes), set(self.excludes)
         self.available_features = set(self.available_features)
+
+
+def _own_files(modules: Iterable[str]) -> list[str]:
+    """The files of those modules that are neither Python's nor ours, for `--watch`."""
+    others = (os.path.dirname(os.__file__), os.path.dirname(__file__))
+    files = (getattr(sys.modules[name], "__file__", None) for name in sorted(modules))
+    return [os.path.abspath(it) for it in files if it and not it.startswith(others)]
 
 
 class SubstituteCaptures:
