@@ -172,7 +172,7 @@ fn raw_string_length(rest: &str) -> Option<usize> {
 /// The quotes in `1'000'000` open no literal.
 fn number_length(rest: &[u8]) -> usize {
     let is_separator =
-        |at: usize| rest[at] == b'\'' && rest.get(at + 1).is_some_and(u8::is_ascii_alphanumeric);
+        |at: usize| rest[at] == b'\'' && rest.get(at + 1).is_some_and(|&next| is_in_name(next));
     (0..rest.len())
         .take_while(|&at| is_in_name(rest[at]) || rest[at] == b'.' || is_separator(at))
         .count()
