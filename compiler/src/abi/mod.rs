@@ -21,7 +21,7 @@ mod functions;
 mod interface;
 pub(crate) mod status;
 
-use sylvite_verifier::ir::Module;
+use sylvite_verifier::ir::Verified;
 
 pub use self::descriptor::Descriptor;
 pub(crate) use self::descriptor::{ABI_VERSION, MAX_RANK, type_code};
@@ -50,7 +50,7 @@ pub(crate) const DEVICE_API: &str = "sylvite.api";
 
 /// A pipeline as IR, which has passed the verifier.
 pub(crate) struct Lowered {
-    pub module: Module,
+    pub module: Verified,
     pub interface: Interface,
     /// By the number that a failure leaves in the status.
     pub checks: Vec<Check>,

@@ -40,7 +40,9 @@ impl Drop for Executable {
 
 impl Executable {
     pub(crate) fn new(lowered: Lowered, target: &Target, externs: &Linked) -> Result<Self> {
-        let callable = Callable::new(lowered, target, &settings(target, true), stack::JIT_BUDGET);
+        let mut settings = settings(target, true);
+        settings.isolates_cold_code = true;
+        let callable = Callable::new(lowered, target, &settings, stack::JIT_BUDGET);
         let entry = callable
             .prepared
             .ir()

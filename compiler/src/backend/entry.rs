@@ -31,14 +31,13 @@ pub(super) struct Callable {
 
 impl Callable {
     pub(super) fn new(
-        mut lowered: Lowered,
+        lowered: Lowered,
         target: &Target,
         settings: &Settings,
         stack_budget: i64,
     ) -> Self {
-        let stack_bytes = timed("limit the stack", || {
-            stack::limit(&mut lowered, stack_budget)
-        });
+        let (lowered, stack_bytes) =
+            timed("limit the stack", || stack::limit(lowered, stack_budget));
         let Lowered {
             module,
             interface,

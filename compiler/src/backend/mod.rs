@@ -18,6 +18,7 @@ mod stack;
 mod x86;
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub(crate) use call::Executable;
 use cranelift_object::{ObjectBuilder, ObjectModule};
@@ -34,6 +35,7 @@ use crate::ir::{Ir, Module, Node, Op, verified};
 pub(crate) use crate::passes::Unsupported;
 use crate::passes::{self, DISTINCT_ARGUMENTS, Fusion, NEST, NestEmitter, PASSES, Settings};
 use crate::target::Family;
+use crate::timing::timed;
 
 /// A larger `alloca` comes from the heap.
 const MOST_STACK_BYTES: i64 = 256 << 10;
@@ -69,6 +71,20 @@ pub(crate) fn settings(target: &Target, is_pipeline: bool) -> Settings {
         },
         is_pipeline,
         splits_addresses: true,
+        isolates_cold_code: false,
+    }
+}
+
+/// Does `compile`. The first time, another thread meanwhile makes the tables that its last steps need.
+pub(crate) fn warming_up<T>(compile: impl FnOnce() -> T) -> T {
+    static IS_WARM: AtomicBool = AtomicBool::new(!cfg!(target_arch = "x86_64"));
+    let warm_up = || {
+        crate::runtime::default_threads();
+        drop(iced_x86::Encoder::new(64));
+    };
+    match IS_WARM.swap(true, Ordering::Relaxed) {
+        true => compile(),
+        false => sylvite_verifier::parallel::join(2, compile, warm_up).0,
     }
 }
 
@@ -86,11 +102,10 @@ impl Prepared {
     /// A program that is written in IR. Its math functions are the C library's.
     pub(crate) fn program(module: Verified, target: &Target) -> Result<Self> {
         let mut module = module.into_module();
-        passes::run(
-            &mut module,
-            &passes::program_passes(),
-            &settings(target, false),
-        )
+        let passes = passes::program_passes();
+        timed("passes", || {
+            passes::run(&mut module, &passes, &settings(target, false))
+        })
         .map_err(|refusal| refusal.diagnostic(Ir::new(&module)))?;
         Ok(Self {
             is_program: true,
@@ -99,16 +114,17 @@ impl Prepared {
     }
 
     pub(crate) fn pipeline(
-        mut module: Module,
+        module: Verified,
         interface: &Interface,
         target: &Target,
         settings: &Settings,
     ) -> Self {
+        let mut module = module.into_module();
         let function = Ir::new(&module)
             .symbol(&interface.name)
             .expect("lowering names its function");
         module.set_attribute(function, DISTINCT_ARGUMENTS, Attr::unit());
-        passes::run(&mut module, PASSES, settings)
+        timed("passes", || passes::run(&mut module, PASSES, settings))
             .expect("the passes know all that lowering emits");
         Self {
             externs: interface.externs.clone(),
@@ -119,7 +135,7 @@ impl Prepared {
     /// IR that is legal as it stands.
     fn new(mut module: Module, target: &Target) -> Self {
         if cfg!(debug_assertions) {
-            module = verified(module, "the passes");
+            module = verified(module, "the passes").into_module();
         }
         Self {
             module,

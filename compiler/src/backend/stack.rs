@@ -37,8 +37,8 @@ struct Alloca {
     bytes: i64,
 }
 
-/// Gives the bytes that stay on the stack.
-pub(super) fn limit(lowered: &mut Lowered, budget: i64) -> i64 {
+/// Also gives the bytes that stay on the stack.
+pub(super) fn limit(mut lowered: Lowered, budget: i64) -> (Lowered, i64) {
     let ir = Ir::new(&lowered.module);
     let function = ir
         .symbol(&lowered.interface.name)
@@ -63,9 +63,11 @@ pub(super) fn limit(lowered: &mut Lowered, budget: i64) -> i64 {
         }
     }
     if !mover.moved.is_empty() {
-        mover.rewrite(&mut lowered.module, body);
+        let mut module = lowered.module.into_module();
+        mover.rewrite(&mut module, body);
+        lowered.module = crate::ir::verified(module, "limiting the stack");
     }
-    total
+    (lowered, total)
 }
 
 fn find_allocas(ir: Ir, block: Block, frame: Block, found: &mut Vec<Alloca>) {

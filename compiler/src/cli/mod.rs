@@ -130,8 +130,9 @@ fn execute<'a>(
     streams: Streams<'a>,
     wants_color: bool,
 ) -> u8 {
-    let is_timed = std::env::var_os("SYLVITE_TIME_PASSES").is_some();
-    crate::timing::IS_REPORTING.store(is_timed, std::sync::atomic::Ordering::Relaxed);
+    if std::env::var_os("SYLVITE_TIME_PASSES").is_some() {
+        crate::timing::start_reporting();
+    }
     let mut console = Console::new(folder, streams);
     let is_opt = arguments.first().is_some_and(|command| command == "opt");
     let parsed = timed("read the command line", || {

@@ -58,7 +58,7 @@ impl Passes {
             true => passes.iter().try_for_each(|&pass| {
                 let start = Instant::now();
                 let outcome = passes::run(module, &[pass], &settings);
-                times += &crate::timing::time_text(pass.name, start);
+                times += &crate::timing::time_text(pass.name, start.elapsed());
                 outcome
             }),
         };

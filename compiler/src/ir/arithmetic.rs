@@ -7,10 +7,6 @@ impl Rewriter<'_> {
         self.ir().shape(value)
     }
 
-    pub(crate) fn splat(&mut self, shape: Shape, bits: u64) -> Value {
-        self.constant([bits], shape)
-    }
-
     pub(crate) fn index(&mut self, value: i64) -> Value {
         self.splat(Shape::INDEX, value as u64)
     }

@@ -44,6 +44,25 @@ impl<'m> Ir<'m> {
         .unwrap_or(Node::Other)
     }
 
+    /// Cheaper than [`Self::node`] for a pass that looks only at loops.
+    #[inline]
+    pub(crate) fn as_loop(self, op: Op) -> Option<For<'m>> {
+        match self.code(op) == scf::For::CODE {
+            true if let Node::For(repeated) = self.node(op) => Some(repeated),
+            _ => None,
+        }
+    }
+
+    /// The operator of an op that is a [`Node::Binary`], or would be if its types had shapes.
+    #[inline]
+    pub(crate) fn binary_operator(self, op: Op) -> Option<Binary> {
+        match OPERATORS.get(self.code(op).index()) {
+            Some(&Some(Simple::Binary(operator))) => Some(operator),
+            _ => None,
+        }
+    }
+
+    #[inline]
     fn operator(self, op: ir::Op, operator: Simple) -> Option<Node<'m>> {
         let operands = op.operands();
         // The first operand's type settles all the others, except in a cast.

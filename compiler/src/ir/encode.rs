@@ -63,16 +63,16 @@ impl Rewriter<'_> {
 
     /// A constant with these lanes, or with just one for all.
     pub(crate) fn constant(&mut self, lanes: impl IntoIterator<Item = u64>, shape: Shape) -> Value {
-        let ty = self.type_of(shape);
-        let lanes: SmallVec<[i64; 8]> = lanes
+        let masked = lanes
             .into_iter()
-            .map(|bits| (bits & shape.lane.mask()) as i64)
-            .collect();
-        let value = match lanes[..] {
-            [bits] => Attr::from_bits(ty, bits as u64),
-            _ => Attr::dense(ty, &lanes),
-        };
-        self.op(arith::Constant::DEF).set("value", value).value(ty)
+            .map(|bits| (bits & shape.lane.mask()) as i64);
+        let lanes: SmallVec<[i64; 8]> = masked.collect();
+        if lanes.iter().all(|&bits| bits == lanes[0]) {
+            return self.splat(shape, lanes[0] as u64);
+        }
+        let ty = self.type_of(shape);
+        let op = self.op(arith::Constant::DEF);
+        op.set("value", Attr::dense(ty, &lanes)).value(ty)
     }
 
     /// Lanes of two vectors laid end to end. `None` is a lane that does not matter.

@@ -18,11 +18,11 @@ mod table;
 pub(crate) use node::{AtomicRmw, Call, For, If, Lanes, Node, Picks, Place, PlaceBuf};
 pub(crate) use operators::{Binary, Cast, FloatTest, IntTest, Library, Operator, Unary, mnemonic};
 pub(crate) use read::{Ir, Layout, MOST_LANES};
-pub(crate) use rewriter::{Outcome, Rewriter, rewrite, rewrite_inner_first};
+pub(crate) use rewriter::{Outcome, Rewriter, rewrite, rewrite_inner_first, rewrite_only};
 pub(crate) use shape::{Lane, Shape};
 use smallvec::SmallVec;
 use sylvite_verifier::diag::Sink;
-pub(crate) use sylvite_verifier::ir::{Block, Module, OpId as Op, Type, Value};
+pub(crate) use sylvite_verifier::ir::{Block, Module, OpId as Op, Type, Value, Verified};
 pub(crate) use table::{Handle, SecondaryMap};
 
 pub(crate) type Values = SmallVec<[Value; 4]>;
@@ -31,10 +31,10 @@ pub(crate) type Values = SmallVec<[Value; 4]>;
 pub(crate) const OP_CODES: usize = dialect::CODES.end();
 
 /// IR that the compiler made and the verifier refuses is a bug in `author`.
-pub(crate) fn verified(module: Module, author: &str) -> Module {
+pub(crate) fn verified(module: Module, author: &str) -> Verified {
     let mut sink = Sink::new();
-    match sylvite_verifier::ir::verify(module, &mut sink) {
-        Some(verified) => verified.into_module(),
+    match crate::timing::timed("verify", || sylvite_verifier::ir::verify(module, &mut sink)) {
+        Some(verified) => verified,
         None => panic!(
             "{author} made invalid IR: {}",
             sink.diagnostics()[0].message

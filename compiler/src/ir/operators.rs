@@ -24,6 +24,17 @@ pub(crate) enum Operator {
 }
 
 impl Operator {
+    pub(crate) const fn code(self) -> OpCode {
+        match self {
+            Self::Unary(operator) => operator.code(),
+            Self::Binary(operator) => operator.code(),
+            Self::Cast(cast) => cast.code(),
+            Self::CompareInts(_) => arith::CmpI::CODE,
+            Self::CompareFloats(_) => arith::CmpF::CODE,
+            Self::Select => arith::Select::CODE,
+        }
+    }
+
     pub(crate) fn node(self, operands: &[Value]) -> Node<'static> {
         match self {
             Self::Unary(operator) => Node::Unary(operator, operands[0]),

@@ -98,10 +98,12 @@ impl<'m> Ir<'m> {
         Self { module }
     }
 
+    #[inline]
     pub(crate) fn op(self, op: Op) -> ir::Op<'m> {
         self.module.op(op)
     }
 
+    #[inline]
     pub(crate) fn code(self, op: Op) -> OpCode {
         self.op(op).code()
     }
@@ -115,43 +117,52 @@ impl<'m> Ir<'m> {
         self.op(op).span()
     }
 
+    #[inline]
     pub(crate) fn operands(self, op: Op) -> &'m [Value] {
         self.op(op).operands()
     }
 
+    #[inline]
     pub(crate) fn results(self, op: Op) -> &'m [Value] {
         self.op(op).results()
     }
 
     /// The result that the op's node stands for: its last.
+    #[inline]
     pub(crate) fn result(self, op: Op) -> Value {
         *self.op(op).results().last().expect("the op has a result")
     }
 
+    #[inline]
     pub(crate) fn def_op(self, value: Value) -> Option<Op> {
         self.module.definer(value).map(|op| op.id)
     }
 
     /// The node that gives a value.
+    #[inline]
     pub(crate) fn def(self, value: Value) -> Node<'m> {
         self.def_op(value)
             .filter(|&op| self.result(op) == value)
             .map_or(Node::Other, |op| self.node(op))
     }
 
+    #[inline]
     pub(crate) fn ty(self, value: Value) -> Type {
         self.module.ty(value)
     }
 
+    #[inline]
     pub(crate) fn try_shape(self, value: Value) -> Option<Shape> {
         Shape::of(self.ty(value))
     }
 
+    #[inline]
     pub(crate) fn shape(self, value: Value) -> Shape {
         self.try_shape(value)
             .expect("the numbers in a node have shapes")
     }
 
+    #[inline]
     pub(crate) fn is_vector(self, value: Value) -> bool {
         self.try_shape(value).is_some_and(|shape| shape.is_vector)
     }
@@ -186,11 +197,13 @@ impl<'m> Ir<'m> {
     }
 
     /// Of an `arith.constant`.
+    #[inline]
     pub(crate) fn lanes_of(self, value: Value) -> Option<Lanes<'m>> {
         self.lanes(arith::Constant::cast(self.module.definer(value)?)?)
     }
 
     /// The bits of a scalar constant, or of each lane of a splat.
+    #[inline]
     pub(crate) fn constant(self, value: Value) -> Option<u64> {
         match self.lanes_of(value)? {
             Lanes::Splat(bits) => Some(bits),
@@ -215,6 +228,7 @@ impl<'m> Ir<'m> {
             .map(|bits| self.shape(value).lane.signed(bits))
     }
 
+    #[inline]
     pub(crate) fn ops(self, block: Block) -> &'m [Op] {
         self.module.op_ids(block)
     }
@@ -223,6 +237,7 @@ impl<'m> Ir<'m> {
         *self.ops(block).last().expect("the block has a terminator")
     }
 
+    #[inline]
     pub(crate) fn arguments(self, block: Block) -> &'m [Value] {
         self.module.arguments(block)
     }
@@ -261,7 +276,11 @@ impl<'m> Ir<'m> {
                 .iter()
                 .rev()
         };
-        let (mut seen, mut finished) = (FxHashSet::from_iter([entry]), Vec::new());
+        if successors(entry).len() == 0 {
+            return vec![entry];
+        }
+        let mut seen = FxHashSet::from_iter([entry]);
+        let mut finished = Vec::new();
         let mut path = vec![(entry, successors(entry))];
         while let Some((block, rest)) = path.last_mut() {
             match rest.find(|&&next| seen.insert(next)) {
@@ -278,12 +297,18 @@ impl<'m> Ir<'m> {
 
     /// Visits all that is inside an op, each op before its own contents.
     pub(crate) fn walk(self, parent: Op, visit: &mut impl FnMut(Op)) {
-        for block in self.op(parent).blocks() {
-            for &op in self.ops(block) {
-                visit(op);
-                if self.has_regions(op) {
-                    stack::grow(|| self.walk(op, visit));
-                }
+        for &region in self.op(parent).regions() {
+            for &block in self.module.blocks_in(region) {
+                self.walk_block(block, visit);
+            }
+        }
+    }
+
+    pub(crate) fn walk_block(self, block: Block, visit: &mut impl FnMut(Op)) {
+        for &op in self.ops(block) {
+            visit(op);
+            if self.has_regions(op) {
+                stack::grow(|| self.walk(op, visit));
             }
         }
     }
@@ -295,6 +320,7 @@ impl<'m> Ir<'m> {
         is_found
     }
 
+    #[inline]
     pub(crate) fn has_regions(self, op: Op) -> bool {
         !self.op(op).regions().is_empty()
     }
@@ -340,6 +366,7 @@ impl<'m> Ir<'m> {
             .unwrap_or(&[])
     }
 
+    #[inline]
     pub(crate) fn is_pure(self, op: Op) -> bool {
         self.op(op).has(Trait::Pure)
             && !self.op(op).has(Trait::Terminator)

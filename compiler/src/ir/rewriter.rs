@@ -1,18 +1,25 @@
 //! Changes a module, one block at a time.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::Span;
-use sylvite_verifier::dialects::{func, scf};
-use sylvite_verifier::ir::{Attr, OpBuilder, OpDef, ValueMap};
+use sylvite_verifier::dialects::{arith, func, scf};
+use sylvite_verifier::ir::{Attr, OpBuilder, OpCode, OpDef, ValueMap};
 use sylvite_verifier::stack;
 
-use super::{Block, Ir, Module, Op, SecondaryMap, Shape, Type, Value, Values};
+use super::{Block, Ir, Module, OP_CODES, Op, SecondaryMap, Shape, Type, Value, Values};
 
 /// A pass opens a block, which empties it, and then keeps old ops and builds new ones in order.
 pub(crate) struct Rewriter<'m> {
     pub module: &'m mut Module,
-    /// Innermost last.
-    open: Vec<Block>,
+    /// Innermost last, each with how many were opened before it.
+    open: Vec<(Block, u32)>,
+    opened: u32,
+    /// The names at the top level, once a new one has been needed.
+    symbols: Option<FxHashSet<String>>,
+    /// How many functions have been named after each.
+    outlined: SecondaryMap<Op, u32>,
+    /// The scalars and splats that have been built in each opening of a block.
+    constants: FxHashMap<(u32, Shape, u64), Value>,
     replaced: SecondaryMap<Value, Option<Value>>,
     /// Of the op last visited. New ops get it.
     span: Span,
@@ -40,18 +47,45 @@ pub(crate) fn rewrite(
     parents: &[Op],
     mut decide: impl FnMut(&mut Rewriter, Op) -> Outcome,
 ) {
-    fn contents(
-        rw: &mut Rewriter,
-        parent: Op,
-        decide: &mut dyn FnMut(&mut Rewriter, Op) -> Outcome,
-    ) {
+    rewrite_where(module, parents, &[true; _], &mut decide)
+}
+
+/// The same for the ops with these codes. The others cost next to nothing.
+pub(crate) fn rewrite_only(
+    module: &mut Module,
+    parents: &[Op],
+    codes: &[OpCode],
+    mut decide: impl FnMut(&mut Rewriter, Op) -> Outcome,
+) {
+    let mut is_offered = [false; _];
+    codes
+        .iter()
+        .for_each(|code| is_offered[code.index()] = true);
+    rewrite_where(module, parents, &is_offered, &mut decide)
+}
+
+type Decide<'a> = dyn FnMut(&mut Rewriter, Op) -> Outcome + 'a;
+
+fn rewrite_where(
+    module: &mut Module,
+    parents: &[Op],
+    is_offered: &[bool; OP_CODES],
+    decide: &mut Decide,
+) {
+    fn contents(rw: &mut Rewriter, parent: Op, is_offered: &[bool; OP_CODES], decide: &mut Decide) {
         rw.each_block(parent, |rw, block| {
             for op in rw.open(block) {
                 rw.visit(op);
-                match decide(rw, op) {
+                let outcome = match is_offered[rw.ir().code(op).index()] {
+                    true => decide(rw, op),
+                    false => Outcome::Keep,
+                };
+                match outcome {
                     Outcome::Keep => {
-                        contents(rw, op, decide);
-                        rw.keep(op);
+                        if rw.ir().has_regions(op) {
+                            contents(rw, op, is_offered, decide);
+                        }
+                        rw.module.append(block, op);
                     }
                     Outcome::Erase => {}
                     Outcome::Replace(value) => rw.replace(rw.ir().result(op), value),
@@ -62,11 +96,11 @@ pub(crate) fn rewrite(
     }
     let mut rw = Rewriter::new(module);
     for &parent in parents {
-        contents(&mut rw, parent, &mut decide);
+        contents(&mut rw, parent, is_offered, decide);
     }
 }
 
-/// Offers each op in `parents` to `place`, after its contents. `place` keeps it, or builds others.
+/// Offers each op with regions in `parents` to `place`, after its contents. `place` keeps it, or builds others.
 pub(crate) fn rewrite_inner_first(
     module: &mut Module,
     parents: &[Op],
@@ -75,9 +109,14 @@ pub(crate) fn rewrite_inner_first(
     fn contents(rw: &mut Rewriter, parent: Op, place: fn(&mut Rewriter, Op)) {
         rw.each_block(parent, |rw, block| {
             for op in rw.open(block) {
-                contents(rw, op, place);
-                rw.visit(op);
-                place(rw, op);
+                if rw.ir().has_regions(op) {
+                    contents(rw, op, place);
+                    rw.visit(op);
+                    place(rw, op);
+                } else {
+                    rw.visit(op);
+                    rw.module.append(block, op);
+                }
             }
             rw.close(block);
         });
@@ -93,6 +132,10 @@ impl<'m> Rewriter<'m> {
         Self {
             module,
             open: Vec::new(),
+            opened: 0,
+            symbols: None,
+            outlined: SecondaryMap::default(),
+            constants: FxHashMap::default(),
             replaced: SecondaryMap::default(),
             span: Span::UNKNOWN,
             types: FxHashMap::default(),
@@ -123,13 +166,14 @@ impl<'m> Rewriter<'m> {
     }
 
     pub(crate) fn open(&mut self, block: Block) -> Vec<Op> {
-        self.open.push(block);
+        self.open.push((block, self.opened));
+        self.opened += 1;
         self.module.take_ops(block)
     }
 
     pub(crate) fn close(&mut self, block: Block) {
         let closed = self.open.pop();
-        debug_assert_eq!(closed, Some(block));
+        debug_assert_eq!(closed.map(|open| open.0), Some(block));
     }
 
     pub(crate) fn keep(&mut self, op: Op) {
@@ -137,16 +181,44 @@ impl<'m> Rewriter<'m> {
     }
 
     /// Appends an op to the open block that is this many further out.
+    #[inline]
     pub(crate) fn keep_outside(&mut self, levels: usize, op: Op) {
         self.module
-            .append(self.open[self.open.len() - 1 - levels], op);
+            .append(self.open[self.open.len() - 1 - levels].0, op);
+    }
+
+    /// Builds at the end of the open block that is this many further out.
+    pub(crate) fn outside<T>(&mut self, levels: usize, build: impl FnOnce(&mut Self) -> T) -> T {
+        self.open.push(self.open[self.open.len() - 1 - levels]);
+        let built = build(self);
+        self.open.pop();
+        built
+    }
+
+    pub(crate) fn is_in_open_block(&self, value: Value) -> bool {
+        let block = self.module.defining_block(value);
+        self.open.iter().rev().any(|open| Some(open.0) == block)
+    }
+
+    /// A scalar constant, or a splat.
+    pub(crate) fn splat(&mut self, shape: Shape, bits: u64) -> Value {
+        let bits = bits & shape.lane.mask();
+        let key = (self.open[self.open.len() - 1].1, shape, bits);
+        if let Some(&known) = self.constants.get(&key) {
+            return known;
+        }
+        let ty = self.type_of(shape);
+        let op = self.op(arith::Constant::DEF);
+        let value = op.set("value", Attr::from_bits(ty, bits)).value(ty);
+        self.constants.insert(key, value);
+        value
     }
 
     /// Starts an op at the end of the open block.
     pub(crate) fn op(&mut self, def: &'static OpDef) -> OpBuilder<'_> {
         self.module
             .new_op(def, self.span)
-            .appended_to(self.open[self.open.len() - 1])
+            .appended_to(self.open[self.open.len() - 1].0)
     }
 
     /// Takes effect in each op when that is visited.
@@ -167,8 +239,12 @@ impl<'m> Rewriter<'m> {
     }
 
     /// Brings the operands of an op up to date, and lends its span to what is built next.
+    #[inline]
     pub(crate) fn visit(&mut self, op: Op) {
         self.span = self.ir().span(op);
+        if self.replaced.is_empty() {
+            return;
+        }
         for operand in self.module.operands_mut(op) {
             while let Some(new) = self.replaced[*operand] {
                 *operand = new;
@@ -178,24 +254,28 @@ impl<'m> Rewriter<'m> {
 
     fn all_in(&self, block: Block) -> Vec<Op> {
         let mut ops = Vec::new();
-        self.module
-            .ops_in(block)
-            .for_each(|op| op.walk(&mut |inner| ops.push(inner.id)));
+        self.ir().walk_block(block, &mut |op| ops.push(op));
         ops
     }
 
     /// Brings all in a block up to date.
     pub(crate) fn visit_block(&mut self, block: Block) {
         let span = self.span;
-        self.all_in(block).into_iter().for_each(|op| self.visit(op));
+        if !self.replaced.is_empty() {
+            self.all_in(block).into_iter().for_each(|op| self.visit(op));
+        }
         self.span = span;
     }
 
     /// Replaces values in this block alone.
     pub(crate) fn substitute(&mut self, block: Block, replacements: &ValueMap) {
-        self.all_in(block)
-            .into_iter()
-            .for_each(|op| self.module.remap_operands(op, replacements));
+        let mut table = SecondaryMap::default();
+        (replacements.iter()).for_each(|(&old, &new)| table[old] = Some(new));
+        for op in self.all_in(block) {
+            for operand in self.module.operands_mut(op) {
+                *operand = table[*operand].unwrap_or(*operand);
+            }
+        }
     }
 
     pub(crate) fn set_operands(&mut self, op: Op, operands: &[Value]) {
@@ -312,17 +392,36 @@ impl<'m> Rewriter<'m> {
             .finish();
     }
 
+    /// Such as `blur.nest0`. It depends on no function but `parent`, unless the name is taken.
+    fn fresh_symbol(&mut self, parent: Op, kind: &str) -> String {
+        let ir = Ir::new(self.module);
+        let taken = self.symbols.get_or_insert_with(|| {
+            let names = ir
+                .ops(ir.module.body())
+                .iter()
+                .filter_map(|&op| ir.string(op, "sym_name"));
+            names.map(str::to_owned).collect()
+        });
+        let stem = ir
+            .string(parent, "sym_name")
+            .expect("a function has a name");
+        let next = &mut self.outlined[parent];
+        loop {
+            let name = format!("{stem}.{kind}{next}");
+            *next += 1;
+            if taken.insert(name.clone()) {
+                return name;
+            }
+        }
+    }
+
     /// Closes `body` with a `return`, and makes it a private function named after `parent`.
     pub(crate) fn finish_function(&mut self, parent: Op, kind: &str, body: Block) -> Op {
         self.op(func::Return::DEF).finish();
         self.close(body);
-        let (ir, top) = (self.ir(), self.module.body());
-        let stem = ir.string(parent, "sym_name").unwrap_or_default();
-        let mut names = (ir.ops(top).len()..).map(|number| format!("{stem}.{kind}{number}"));
-        let name = names
-            .find(|name| ir.symbol(name).is_none())
-            .expect("some number is free");
-        let ty = Type::function(&self.module.types(ir.arguments(body)), &[]);
+        let name = self.fresh_symbol(parent, kind);
+        let top = self.module.body();
+        let ty = Type::function(&self.module.types(self.ir().arguments(body)), &[]);
         let region = self.module.new_region(&[body]);
         let function = self
             .module

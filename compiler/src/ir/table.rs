@@ -51,6 +51,12 @@ impl<K, V: Default> Default for SecondaryMap<K, V> {
 }
 
 impl<K, V: Clone> SecondaryMap<K, V> {
+    /// Whether nothing has been written.
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     /// It at least doubles, in either direction.
     #[cold]
     fn cover(&mut self, position: usize) {

@@ -3,6 +3,7 @@
 //! [`PASSES`] lists them in the order in which [`run`] runs them. `sylvite opt` has a flag for each.
 
 pub(crate) mod analysis;
+mod contents;
 pub(crate) mod dialects;
 pub(crate) mod legalize;
 pub(crate) mod optimize;
@@ -10,17 +11,18 @@ mod rules;
 mod runner;
 
 pub(crate) use analysis::alias::{displaced_index, split_offset};
+use contents::Contents;
 use legalize::emulate_half::{self, Conversions};
 pub(crate) use legalize::vectors::{Machine, Operation};
 use legalize::{expand_arith, expand_effects, expand_loops, expand_math, operations, outline};
 pub(crate) use optimize::fma::Fusion;
 use optimize::{
-    accumulate, addresses, allocations, dead_code, divide, fma, hoist, interleave, merge_loads,
-    narrow, number_values, promote, simplify, sink_lanes, unroll,
+    accumulate, allocations, dead_code, divide, fma, hoist, interleave, merge_loads, narrow,
+    number_values, promote, simplify, sink_lanes, unroll,
 };
-use runner::{Contents, Scope};
+use runner::Scope;
 pub(crate) use runner::{Pass, run};
-use sylvite_verifier::dialects::{arith, memref, scf, vector};
+use sylvite_verifier::dialects::{arith, llvm, memref, omp, scf, vector};
 use sylvite_verifier::ir;
 
 use crate::ir::{Ir, Library, Module, Op, Type};
@@ -84,6 +86,8 @@ pub(crate) struct Settings {
     pub is_pipeline: bool,
     /// Whether a view may start outside its array, which C forbids.
     pub splits_addresses: bool,
+    /// Whether the back end has a cheaper way to compile a function without loops.
+    pub isolates_cold_code: bool,
 }
 
 impl Settings {
@@ -121,13 +125,6 @@ macro_rules! plain {
     };
 }
 
-const HOIST: Pass = local(
-    "hoist-invariants",
-    "Move ops out of the loops that do not change their results",
-    has!(scf::For),
-    plain!(hoist::run),
-);
-
 const fn number_values(applies: fn(&Contents, &Settings) -> bool) -> Pass {
     local(
         "number-values",
@@ -164,12 +161,18 @@ pub(crate) const PASSES: &[Pass] = &[
     Pass {
         name: "lower-openmp",
         about: "Turn the other OpenMP constructs into calls for teams of threads",
-        scope: Scope::Module(dialects::openmp::run),
+        scope: Scope::Dialect {
+            applies: |contents| contents.has_dialect(&omp::DIALECT),
+            run: dialects::openmp::run,
+        },
     },
     Pass {
         name: "lower-llvm",
         about: "Rewrite the llvm dialect in func, arith, cf and memref",
-        scope: Scope::Module(dialects::llvm::run),
+        scope: Scope::Dialect {
+            applies: |contents| contents.has_dialect_types || contents.has_dialect(&llvm::DIALECT),
+            run: dialects::llvm::run,
+        },
     },
     local(
         "expand-loops",
@@ -216,7 +219,7 @@ pub(crate) const PASSES: &[Pass] = &[
     local(
         "divide-by-constants",
         "Replace division by a constant with multiplication, and that of vectors with floats",
-        has!(arith::DivSI | arith::DivUI | arith::RemSI | arith::RemUI | arith::FloorDivSI),
+        |contents, _| contents.has_any(divide::DIVISIONS),
         plain!(divide::run),
     ),
     local(
@@ -231,7 +234,12 @@ pub(crate) const PASSES: &[Pass] = &[
         has!(scf::For),
         plain!(hoist::guard_loops),
     ),
-    HOIST,
+    local(
+        "hoist-invariants",
+        "Move ops out of the loops that do not change their results",
+        has!(scf::For),
+        |module, functions, _| hoist::run(module, functions, false),
+    ),
     number_values(|_, _| true),
     local(
         "merge-strided-loads",
@@ -274,6 +282,12 @@ pub(crate) const PASSES: &[Pass] = &[
     remove_dead_code(|_, _| true),
     OUTLINE_NESTS,
     local(
+        "outline-loops",
+        "Move a pipeline's other loops away from its entry checks",
+        |contents, settings| settings.isolates_cold_code && contents.has_any(&[scf::For::CODE]),
+        plain!(outline::entry_loops),
+    ),
+    local(
         "emulate-conversions",
         "Convert f16 with integer ops, except in the nests, whose emitter has instructions",
         |contents, settings| contents.has_halves && settings.nests.is_some(),
@@ -288,7 +302,7 @@ pub(crate) const PASSES: &[Pass] = &[
         "Expand the fixed-point ops that the machine lacks",
         |contents, _| {
             contents.has_any(&[arith::TruncI::CODE]) && contents.has_vectors
-                || contents.has_fixed_point()
+                || contents.has_any(operations::EXPANDED)
         },
         operations::run,
     ),
@@ -298,14 +312,12 @@ pub(crate) const PASSES: &[Pass] = &[
         |contents, _| contents.has_vectors,
         legalize::vectors::run,
     ),
-    HOIST,
     local(
         "split-addresses",
-        "Fold the invariant part of each index into a view",
-        |contents, settings| settings.splits_addresses && contents.has_any(&[scf::For::CODE]),
-        plain!(addresses::run),
+        "Hoist invariants, and with them the part of each index that a loop does not change",
+        has!(scf::For),
+        |module, functions, settings| hoist::run(module, functions, settings.splits_addresses),
     ),
-    HOIST,
     number_values(is_legalized),
     remove_dead_code(is_legalized),
     local(

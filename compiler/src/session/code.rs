@@ -6,10 +6,11 @@ use sylvite_verifier::diag::{Diagnostic, Reported, Sink};
 
 use super::plan::{Choice, Planned};
 use super::{Session, deep};
-use crate::backend::Executable;
 use crate::backend::gpu::{self, Language};
+use crate::backend::{Executable, warming_up};
 use crate::externs::{Externs, Linked};
 use crate::invocation::{self, Arguments, Detail, Layouts};
+use crate::ir::verified;
 use crate::pipeline::{ParamId, Pipeline};
 use crate::target::{Feature, Target};
 use crate::{reference, runtime};
@@ -73,7 +74,7 @@ impl Session<'_> {
         if backend == Backend::Reference {
             return self.choice(pipeline).and(linked).map(Code::Reference);
         }
-        let executable = self.executable(pipeline, backend, linked.as_ref().ok())?;
+        let executable = warming_up(|| self.executable(pipeline, backend, linked.as_ref().ok()))?;
         Ok(Code::Compiled(executable.into()))
     }
 
@@ -154,15 +155,17 @@ impl Session<'_> {
         };
         let has_kernels = gpu::first_kernel(&lowered.module).is_some();
         let offload = match language.filter(|_| has_kernels || backend.gpu_language().is_some()) {
-            Some(language) => Some(gpu::offload(
-                &mut lowered.module,
-                &lowered.interface.name,
-                language,
-                self.sink,
-            )?),
-            None => {
+            Some(language) => {
+                let mut module = lowered.module.into_module();
+                let offload =
+                    gpu::offload(&mut module, &lowered.interface.name, language, self.sink)?;
+                lowered.module = verified(module, "offloading");
+                Some(offload)
+            }
+            None if has_kernels => {
                 gpu::refuse_kernels(&lowered.module, "this back end", self.sink).map(|()| None)?
             }
+            None => None,
         };
         let compile = match backend {
             Backend::C => Executable::from_c,

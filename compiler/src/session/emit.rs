@@ -188,15 +188,11 @@ impl Session<'_> {
             .for_target(self.options.target.clone().with(language.feature()));
         let mut session = self.with(&options);
         let pipeline = session.pipeline()?;
-        let mut lowered = session.plan_for_gpu(&pipeline)?.lowered;
-        let emitted = gpu::emit(
-            &mut lowered.module,
-            &lowered.interface.name,
-            language,
-            self.sink,
-        )?;
+        let lowered = session.plan_for_gpu(&pipeline)?.lowered;
+        let mut module = lowered.module.into_module();
+        let emitted = gpu::emit(&mut module, &lowered.interface.name, language, self.sink)?;
         Ok(Artifact {
-            manifest: Some(emitted.manifest(&lowered.module, &lowered.interface.name)),
+            manifest: Some(emitted.manifest(&module, &lowered.interface.name)),
             bytes: emitted.source.into_bytes(),
         })
     }

@@ -110,7 +110,7 @@ pub(super) static UNREGISTERED: OpDef = OpDef {
 
 impl OpDef {
     /// Whether it has the trait in any version.
-    #[inline]
+    #[inline(always)]
     pub fn has(&self, wanted: Trait) -> bool {
         match wanted.bit() {
             0 => self.traits.iter().any(|known| known.0 == wanted),

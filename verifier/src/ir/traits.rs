@@ -65,7 +65,7 @@ impl Trait {
         bits
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) const fn bit(self) -> u32 {
         1 << match self {
             Self::Pure => 0,

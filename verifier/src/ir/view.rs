@@ -81,7 +81,7 @@ impl<'m> Op<'m> {
     }
 
     /// Whether it has a trait.
-    #[inline]
+    #[inline(always)]
     pub fn has(self, wanted: Trait) -> bool {
         self.def().has(wanted)
     }

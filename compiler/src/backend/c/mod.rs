@@ -58,6 +58,7 @@ pub(super) fn settings(target: &Target) -> Settings {
         },
         is_pipeline: true,
         splits_addresses: false,
+        isolates_cold_code: false,
     }
 }
 

@@ -234,10 +234,7 @@ impl Translator<'_, '_> {
     pub(super) fn function_address(&mut self, op: Op) -> Translated {
         let id = self.symbols.function(self.symbols.named_by(op, "value")?)?;
         let function = self.reference(id);
-        self.values.insert(
-            self.ir.result(op),
-            self.cursor.ins().func_addr(types::I64, function),
-        );
+        self.values[self.ir.result(op)] = Some(self.cursor.ins().func_addr(types::I64, function));
         Ok(())
     }
 

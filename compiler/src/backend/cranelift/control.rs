@@ -19,18 +19,22 @@ impl Translator<'_, '_> {
         let blocks = self.ir.reachable(self.ir.op(op).entry_block(region));
         for &block in &blocks[1..] {
             let translated = self.block_for(self.ir.arguments(block))?;
-            self.blocks.insert(block, translated);
+            self.blocks[block] = Some(translated);
         }
         for (position, &block) in blocks.iter().enumerate() {
             let arguments = if position == 0 {
                 arguments.into()
             } else {
-                self.enter(self.blocks[&block])
+                self.enter(self.translated(block))
             };
             let terminator = self.ops_of(block, &arguments)?;
             self.terminate(terminator, exit)?;
         }
         Ok(())
+    }
+
+    fn translated(&self, block: Block) -> clif::Block {
+        self.blocks[block].expect("its region has been entered")
     }
 
     fn terminate(&mut self, op: Op, exit: Option<clif::Block>) -> Translated {
@@ -39,7 +43,7 @@ impl Translator<'_, '_> {
         let successors: Vec<_> = view
             .successors()
             .iter()
-            .map(|successor| self.blocks[successor])
+            .map(|&successor| self.translated(successor))
             .collect();
         match (view.code(), exit) {
             (func::Return::CODE, _) => {

@@ -10,7 +10,7 @@ use sylvite_verifier::stack;
 use super::symbols::{Symbols, parts};
 use super::views::Descriptor;
 use crate::backend::Unsupported;
-use crate::ir::{Block, Ir, Node, Op, Value};
+use crate::ir::{Block, Ir, Node, Op, SecondaryMap, Value};
 
 pub(super) type Translated<T = ()> = Result<T, Unsupported>;
 pub(super) type Parts = SmallVec<[clif::Value; 4]>;
@@ -21,9 +21,9 @@ pub(super) struct Translator<'a, 's> {
     pub cursor: FuncCursor<'a>,
     /// The op that is being translated.
     pub op: Op,
-    pub values: FxHashMap<Value, clif::Value>,
+    pub values: SecondaryMap<Value, Option<clif::Value>>,
     pub memrefs: FxHashMap<Value, Descriptor>,
-    pub blocks: FxHashMap<Block, clif::Block>,
+    pub blocks: SecondaryMap<Block, Option<clif::Block>>,
     pub callees: FxHashMap<cranelift_module::FuncId, clif::FuncRef>,
     /// Holds the latest of the `alloca`s that are on the heap, each of which points to the one before.
     pub heap_allocas: Option<clif::StackSlot>,
@@ -56,9 +56,9 @@ pub(super) fn build(
         symbols,
         cursor,
         op,
-        values: FxHashMap::default(),
+        values: SecondaryMap::default(),
         memrefs: FxHashMap::default(),
-        blocks: FxHashMap::default(),
+        blocks: SecondaryMap::default(),
         callees: FxHashMap::default(),
         heap_allocas: None,
     };
@@ -144,7 +144,7 @@ impl Translator<'_, '_> {
 
     /// Integer constants are made afresh for each use, so that they hold no register in between.
     pub(super) fn get(&mut self, value: Value) -> clif::Value {
-        if let Some(&known) = self.values.get(&value) {
+        if let Some(known) = self.values[value] {
             return known;
         }
         let bits = self
@@ -174,7 +174,7 @@ impl Translator<'_, '_> {
                     self.memrefs
                         .insert(value, Descriptor::from_parts(&layout, &mut parts)),
                 ),
-                None => self.values.extend(parts.next().map(|part| (value, part))),
+                None => self.values[value] = parts.next(),
             }
         }
     }
@@ -232,8 +232,7 @@ impl Translator<'_, '_> {
                 }
             }
         };
-        self.values
-            .insert(ir.result(op), value.ok_or_else(|| self.unsupported())?);
+        self.values[ir.result(op)] = Some(value.ok_or_else(|| self.unsupported())?);
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Cranelift's settings for a target, and the vector operations that it has there.
 
-use cranelift_codegen::isa::{self, OwnedTargetIsa};
+use cranelift_codegen::isa::{self, OwnedTargetIsa, TargetIsa};
 use cranelift_codegen::settings::{self, Configurable};
 use target_lexicon::OperatingSystem::{IOS, TvOS, WatchOS};
 use target_lexicon::{
@@ -131,4 +131,15 @@ pub(crate) fn isa(target: &Target, is_for_object: bool) -> Option<OwnedTargetIsa
         .try_for_each(|name| builder.enable(name))
         .expect("Cranelift has these features");
     builder.finish(settings::Flags::new(flags)).ok()
+}
+
+/// The same target, with the register allocator that makes one pass.
+pub(super) fn with_single_pass(isa: &dyn TargetIsa) -> OwnedTargetIsa {
+    let mut flags = settings::builder();
+    (isa.flags().iter())
+        .try_for_each(|flag| flags.set(flag.name, &flag.value_string()))
+        .and_then(|()| flags.set("regalloc_algorithm", "single_pass"))
+        .expect("Cranelift has these settings");
+    let quick = isa::Builder::from_target_isa(isa).finish(settings::Flags::new(flags));
+    quick.expect("it has been made once")
 }

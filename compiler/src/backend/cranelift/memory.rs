@@ -317,7 +317,7 @@ impl Translator<'_, '_> {
         let is_swapped = self.cursor.ins().icmp(IntCC::Equal, found, expected);
         self.branch(is_swapped, (done, &[]), (attempt, &[found]));
         self.enter(done);
-        self.values.insert(self.ir.result(op), old);
+        self.values[self.ir.result(op)] = Some(old);
         Ok(())
     }
 }

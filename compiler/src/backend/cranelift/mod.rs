@@ -4,6 +4,7 @@
 //! address of its first element, followed by those of its offset, sizes and strides that its type
 //! leaves open. An entry point takes the address of such values, each in a word of 8 bytes.
 
+mod baseline;
 mod calls;
 mod control;
 mod function;
@@ -15,9 +16,12 @@ mod symbols;
 mod vector;
 mod views;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::entity::SecondaryMap;
+use cranelift_codegen::ir as clif;
 use cranelift_codegen::isa::TargetIsa;
 use cranelift_codegen::isa::unwind::UnwindInfo;
 use cranelift_codegen::{CodegenError, Context};
@@ -25,13 +29,26 @@ use cranelift_module::{FuncId, Module, ModuleReloc};
 pub(crate) use isa::{isa, machine};
 pub(crate) use symbols::{EXTERN_PREFIX, Home, Symbols, WORD_BYTES};
 
+use sylvite_verifier::dialects::{func, scf};
+
 use super::{Unsupported, x86};
 use crate::ir::Op;
-use crate::passes::NEST;
+use crate::passes::{CALLED_BY, NEST};
 use crate::runtime;
 
+/// The backtracking allocator takes time quadratic in the blocks that one variable passes through.
+const MOST_BACKTRACKED_BLOCKS: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Allocator {
+    Backtracking,
+    /// It is quicker, and its code is slower.
+    SinglePass,
+}
+
 enum Body {
-    Cranelift(Box<Context>),
+    Cranelift(Box<Context>, Allocator),
+    Baseline(baseline::Code),
     Nest(x86::Nest),
 }
 
@@ -41,6 +58,8 @@ pub(crate) struct Unit {
     name: String,
     /// What to blame if it cannot be compiled.
     op: Op,
+    /// How many ops it has.
+    size: usize,
     body: Body,
 }
 
@@ -68,39 +87,87 @@ impl Symbols<'_> {
         let mut units = Vec::new();
         for op in self.ir.functions() {
             let id = self.function(op)?;
-            let body = match self.ir.has_attribute(op, NEST) {
-                true => Body::Nest(x86::Nest::select(self.ir, op)?),
-                false => Body::Cranelift(Box::new(Context::for_function(function::translate(
-                    self, op,
-                )?))),
+            let mut size = 0;
+            self.ir.walk(op, &mut |_| size += 1);
+            let body = if self.ir.has_attribute(op, NEST) {
+                Body::Nest(x86::Nest::select(self.ir, op)?)
+            } else {
+                let function = function::translate(self, op)?;
+                // A program may call any other of its functions from a loop.
+                let is_cold = match self.is_program {
+                    true => self.is_main(op) && !has_loop(&function),
+                    false => !self.ir.contains(op, |inner| self.is_hot_loop(inner)),
+                };
+                self.body(function, is_cold)
             };
             units.push(Unit {
                 id,
                 name: self.name_of(id),
                 op,
+                size,
                 body,
             });
         }
         for entry in self.take_entries() {
-            let body = Body::Cranelift(Box::new(Context::for_function(calls::entry_point(
-                self, &entry,
-            )?)));
+            let function = calls::entry_point(self, &entry)?;
             units.push(Unit {
                 id: entry.id,
                 name: self.name_of(entry.id),
                 op: entry.function,
-                body,
+                size: 0,
+                body: self.body(function, true),
             });
         }
         Ok(units)
     }
+
+    /// A loop is not hot if it holds no other, and hands each iteration's work to loops elsewhere.
+    fn is_hot_loop(&self, op: Op) -> bool {
+        let ir = self.ir;
+        let is_loop = |op| ir.code(op) == scf::For::CODE;
+        let calls_loops = |op| {
+            let is_nest = |callee| ir.has_attribute(callee, NEST);
+            ir.code(op) == func::Call::CODE
+                && (ir.has_attribute(op, CALLED_BY)
+                    || self.named_by(op, "callee").is_ok_and(is_nest))
+        };
+        is_loop(op) && (ir.contains(op, is_loop) || !ir.contains(op, calls_loops))
+    }
+
+    /// The JIT spends little on cold code.
+    fn body(&self, function: clif::Function, is_cold: bool) -> Body {
+        let is_cold = is_cold && matches!(self.home, Home::Jit);
+        if is_cold
+            && self.has_baseline
+            && let Some(code) = baseline::compile(&function)
+        {
+            return Body::Baseline(code);
+        }
+        let allocator = match is_cold || function.dfg.num_blocks() > MOST_BACKTRACKED_BLOCKS {
+            true => Allocator::SinglePass,
+            false => Allocator::Backtracking,
+        };
+        Body::Cranelift(Box::new(Context::for_function(function)), allocator)
+    }
+}
+
+/// Blocks are laid out after those that lead to them, except at the head of a loop.
+fn has_loop(function: &clif::Function) -> bool {
+    let mut is_placed = SecondaryMap::new();
+    function.layout.blocks().any(|block| {
+        is_placed[block] = true;
+        function
+            .block_successors(block)
+            .any(|successor| is_placed[successor])
+    })
 }
 
 impl Unit {
     /// Cranelift's IR.
     pub(crate) fn text(&self) -> String {
         match &self.body {
-            Body::Cranelift(context) => format!("; {}\n{}", self.name, context.func.display()),
+            Body::Baseline(_) => unreachable!("only the JIT has baseline code"),
+            Body::Cranelift(context, _) => format!("; {}\n{}", self.name, context.func.display()),
             Body::Nest(_) => format!("; {} is left to the AVX2 emitter\n", self.name),
         }
     }
@@ -126,8 +193,19 @@ impl Unit {
                 (compiled.bytes, frame, compiled.assembly) = nest.compile(wants_assembly);
                 compiled.frame = Some(Frame::Nest(frame));
             }
-            Body::Cranelift(context) => {
-                spill::keep_in_frame(&mut context.func);
+            Body::Baseline(code) => {
+                let code = std::mem::take(code);
+                compiled.bytes = code.bytes;
+                compiled.relocations = code.relocations;
+                compiled.sites = code.sites;
+            }
+            Body::Cranelift(context, allocator) => {
+                let single_pass =
+                    (*allocator == Allocator::SinglePass).then(|| isa::with_single_pass(isa));
+                let isa = single_pass.as_deref().unwrap_or(isa);
+                if single_pass.is_none() {
+                    spill::keep_in_frame(&mut context.func);
+                }
                 context.set_disasm(wants_assembly);
                 let refused = |cause: &CodegenError| {
                     Unsupported::new(
@@ -175,7 +253,17 @@ pub(crate) fn compile(
     isa: &dyn TargetIsa,
     wants_assembly: bool,
 ) -> Result<Vec<Compiled>, Unsupported> {
-    runtime::map(units, |unit| unit.compile(isa, wants_assembly)).collect()
+    let is_done = |(_, unit): &(usize, Unit)| matches!(unit.body, Body::Baseline(_));
+    let (mut done, mut rest): (Vec<_>, Vec<_>) = units.into_iter().enumerate().partition(is_done);
+    // The largest come first, so that the threads finish together.
+    rest.sort_by_key(|(_, unit)| Reverse(unit.size));
+    let compile =
+        |(position, unit): &mut (usize, Unit)| (*position, unit.compile(isa, wants_assembly));
+    let mut all: Vec<_> = runtime::map(rest, compile)
+        .chain(done.iter_mut().map(compile))
+        .collect();
+    all.sort_by_key(|&(position, _)| position);
+    all.into_iter().map(|(_, compiled)| compiled).collect()
 }
 
 pub(crate) fn define(

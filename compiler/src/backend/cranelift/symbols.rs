@@ -13,6 +13,7 @@ use crate::backend::{Prepared, Unsupported};
 use crate::ir::{Ir, Lane, Layout, Op, Shape, Type};
 use crate::passes::NEST;
 use crate::scalar::ScalarType;
+use crate::target::{Family, Feature};
 
 pub(crate) const WORD_BYTES: usize = 8;
 /// In the JIT, it goes before the name of each function that the IR declares, but for the runtime's.
@@ -66,7 +67,9 @@ impl Home<'_> {
 pub(crate) struct Symbols<'a> {
     pub(super) module: &'a mut dyn Module,
     pub(super) ir: Ir<'a>,
-    home: Home<'a>,
+    pub(super) home: Home<'a>,
+    /// Whether cold functions may go to `baseline`.
+    pub(super) has_baseline: bool,
     externs: &'a [Extern],
     /// Whether each op that is translated becomes one of `sites`.
     pub(super) is_program: bool,
@@ -122,6 +125,7 @@ pub(super) fn parts(ty: Type) -> Option<Vec<clif::Type>> {
 impl<'a> Symbols<'a> {
     pub(crate) fn new(module: &'a mut dyn Module, prepared: &'a Prepared, home: Home<'a>) -> Self {
         let ir = prepared.ir();
+        let target = &prepared.target;
         let named = ir
             .ops(ir.module.body())
             .iter()
@@ -130,6 +134,8 @@ impl<'a> Symbols<'a> {
             module,
             ir,
             home,
+            has_baseline: target.family() == Some(Family::X86_64)
+                && !target.has(Feature::Vector128),
             externs: &prepared.externs,
             is_program: prepared.is_program,
             by_name: named.collect(),
@@ -314,6 +320,13 @@ impl<'a> Symbols<'a> {
             direct,
         });
         Ok(id)
+    }
+
+    /// Whether the run starts there, in a program.
+    pub(super) fn is_main(&self, function: Op) -> bool {
+        self.entries
+            .first()
+            .is_some_and(|entry| entry.function == function)
     }
 
     pub(super) fn take_entries(&mut self) -> Vec<Entry> {

@@ -1,6 +1,10 @@
 //! Constructors for index arithmetic and its comparisons.
 
-use super::{Algebra, BOOL, Expr, Linear, Op, Operands, Type, Var};
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::{Algebra, BOOL, Expr, Linear, Node, Op, Type, Var};
 use crate::pipeline::BinaryOp;
 use crate::range::gcd;
 
@@ -47,16 +51,37 @@ impl Algebra {
         if let ([(atom, 1)], 0) = (&sum.terms[..], sum.constant) {
             return *atom;
         }
-        let atoms: Operands = sum.terms.iter().map(|term| term.0).collect();
-        let coefficients = sum.terms.iter().map(|term| term.1).collect();
-        self.intern(
+        let Linear { terms, constant } = sum;
+        let is_same = |node: &Node| match &node.op {
             Op::Sum {
                 coefficients,
-                constant: sum.constant,
-            },
-            Type::Index,
-            &atoms,
-        )
+                constant: own,
+            } => {
+                let own_terms = node
+                    .operands
+                    .iter()
+                    .copied()
+                    .zip(coefficients.iter().copied());
+                own == constant && own_terms.eq(terms.iter().copied())
+            }
+            _ => false,
+        };
+        let hash = FxBuildHasher.hash_one((constant, &terms[..]));
+        self.look_up(hash, is_same).unwrap_or_else(|key| {
+            let op = Op::Sum {
+                coefficients: terms.iter().map(|term| term.1).collect(),
+                constant: *constant,
+            };
+            let operands = terms.iter().map(|term| term.0).collect();
+            self.add_node(
+                key,
+                Node {
+                    op,
+                    ty: Type::Index,
+                    operands,
+                },
+            )
+        })
     }
 
     /// `a + factor · b`.

@@ -19,13 +19,14 @@ mod rewrite;
 mod tests;
 mod value;
 
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
 pub(crate) use interval::{Interval, Intervals, LARGEST_USEFUL_LIMIT};
 pub(crate) use print::Printer;
 
 pub(crate) use rewrite::{Rewrite, Substitution};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::pipeline::{BinaryOp, ExternId, MathFn, Scalar, ScalarType, Source, UnaryOp};
@@ -166,7 +167,8 @@ enum Binder {
 /// The store of expressions.
 pub(crate) struct Algebra {
     nodes: Vec<(Node, Facts)>,
-    interned: FxHashMap<Node, Expr>,
+    /// By the hash of the node, or by the first free number after that.
+    interned: FxHashMap<u64, Expr>,
     variables: Vec<Variable>,
     no_variables: Rc<[Var]>,
     /// What is known about the values that a `Read` or `Load` gives.
@@ -324,14 +326,28 @@ impl Algebra {
 
     /// The node as it is, or the constant that its range leaves.
     fn intern(&mut self, op: Op, ty: Type, operands: &[Expr]) -> Expr {
-        let node = Node {
-            op,
-            ty,
-            operands: operands.into(),
-        };
-        if let Some(&known) = self.interned.get(&node) {
-            return known;
+        let hash = FxBuildHasher.hash_one((&op, ty, operands));
+        let is_same =
+            |node: &Node| node.operands[..] == *operands && node.ty == ty && node.op == op;
+        self.look_up(hash, is_same).unwrap_or_else(|key| {
+            let operands = Operands::from_slice(operands);
+            self.add_node(key, Node { op, ty, operands })
+        })
+    }
+
+    /// The expression, or else the key that it would get.
+    fn look_up(&self, mut key: u64, is_same: impl Fn(&Node) -> bool) -> Result<Expr, u64> {
+        while let Some(&known) = self.interned.get(&key) {
+            if is_same(&self[known]) {
+                return Ok(known);
+            }
+            key = key.wrapping_add(1);
         }
+        Err(key)
+    }
+
+    fn add_node(&mut self, key: u64, node: Node) -> Expr {
+        let operands = &node.operands;
         let range = self.infer_range(&node);
         let has_effect = matches!(node.op, Op::Call(_) | Op::Require(_))
             || operands.iter().any(|&operand| self.has_effect(operand));
@@ -341,25 +357,25 @@ impl Algebra {
             _ => has_effect || operands.iter().any(|&operand| self.is_pinned(operand)),
         };
         let is_literal = operands.is_empty() && !matches!(node.op, Op::Variable(_));
-        let expr = match range {
-            Range::Integer(least, greatest) if least == greatest && !pinned && !is_literal => {
-                self.integer(ty, least)
-            }
-            _ => {
-                let free = self.infer_free(&node);
-                self.nodes.push((
-                    node.clone(),
-                    Facts {
-                        range,
-                        free,
-                        pinned,
-                        has_effect,
-                    },
-                ));
-                Expr(self.nodes.len() as u32 - 1)
-            }
-        };
-        self.interned.insert(node, expr);
+        if let Range::Integer(least, greatest) = range
+            && least == greatest
+            && !pinned
+            && !is_literal
+        {
+            return self.integer(node.ty, least);
+        }
+        let free = self.infer_free(&node);
+        let expr = Expr(self.nodes.len() as u32);
+        self.nodes.push((
+            node,
+            Facts {
+                range,
+                free,
+                pinned,
+                has_effect,
+            },
+        ));
+        self.interned.insert(key, expr);
         expr
     }
 

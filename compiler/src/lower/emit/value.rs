@@ -109,6 +109,9 @@ impl Emitter<'_> {
         {
             return None;
         }
+        if let Some(constants) = self.linear_in_lanes(expr) {
+            return Some(constants);
+        }
         let lanes = self.lane_sets[self.lanes].clone();
         let constant_at = |mut lane: i64| {
             let mut substitution = Substitution::default();
@@ -124,6 +127,29 @@ impl Emitter<'_> {
         (0..lanes.iter().map(|lane| lane.1).product())
             .map(constant_at)
             .collect()
+    }
+
+    /// The usual case of [`Self::lane_constants`], which needs no substitution.
+    fn linear_in_lanes(&self, expr: Expr) -> Option<Vec<i64>> {
+        let sum = self.algebra.linear(expr);
+        let is_counter =
+            |atom| matches!(self.algebra[atom].op, Op::Variable(var) if self.is_lane(var));
+        if !sum.terms.iter().all(|term| is_counter(term.0)) {
+            return None;
+        }
+        let mut constants = vec![sum.constant];
+        for &(counter, length) in &self.lane_sets[self.lanes] {
+            let term = sum
+                .terms
+                .iter()
+                .find(|term| self.algebra[term.0].op == Op::Variable(counter));
+            let step = term.map_or(0, |term| term.1);
+            let along = |start: i64| {
+                (0..length).map(move |lane| start.wrapping_add(lane.wrapping_mul(step)))
+            };
+            constants = constants.into_iter().flat_map(along).collect();
+        }
+        Some(constants)
     }
 
     fn compute(&mut self, expr: Expr, is_vector: bool) -> Value {

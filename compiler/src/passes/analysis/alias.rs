@@ -2,7 +2,7 @@
 
 use crate::ir::{Binary, Ir, Node, Op, Place, PlaceBuf, Value};
 use crate::passes::DISTINCT_ARGUMENTS;
-use sylvite_verifier::dialects::func;
+use sylvite_verifier::dialects::{func, memref, scf, vector};
 
 /// The memory that a memref lies in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +51,11 @@ fn region_of_argument(ir: Ir, memref: Value) -> Option<Region> {
 
 /// What the op writes itself, leaving aside the ops inside it.
 pub(crate) fn written_by(ir: Ir, op: Op) -> Option<Region> {
-    if ir.is_pure(op) {
+    let is_harmless = matches!(
+        ir.code(op),
+        memref::Load::CODE | vector::Load::CODE | scf::Yield::CODE
+    );
+    if is_harmless || ir.is_pure(op) {
         return None;
     }
     match ir.node(op) {
@@ -76,9 +80,15 @@ pub(crate) fn split_offset(ir: Ir, mut index: Value) -> (Option<Value>, i64) {
     const MOST_STEPS: usize = 8;
     let mut offset = 0i64;
     for _ in 0..MOST_STEPS {
-        match ir.def(index) {
-            Node::Constant(lanes) => return (None, offset.wrapping_add(lanes.get(0) as i64)),
-            Node::Binary(Binary::Add, left, right) if let Some(bits) = ir.constant(right) => {
+        let Some(op) = ir.def_op(index) else { break };
+        match *ir.operands(op) {
+            [] if let Some(bits) = ir.constant(index) => {
+                return (None, offset.wrapping_add(bits as i64));
+            }
+            [left, right]
+                if ir.code(op) == Binary::Add.code()
+                    && let Some(bits) = ir.constant(right) =>
+            {
                 index = left;
                 offset = offset.wrapping_add(bits as i64);
             }
@@ -106,10 +116,11 @@ pub(crate) fn displaced_index(ir: Ir, place: Place, element_bytes: u32) -> (Opti
 /// Consecutive elements of a memref.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Stretch {
-    /// The place without the constant part of its last index, or without that index.
-    pub origin: (PlaceBuf, bool),
+    /// It comes first, as it settles most comparisons.
     pub start: i64,
     pub length: u32,
+    /// The place without the constant part of its last index, or without that index.
+    pub origin: (PlaceBuf, bool),
 }
 
 impl Stretch {

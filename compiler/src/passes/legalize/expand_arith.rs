@@ -13,7 +13,7 @@ use sylvite_verifier::ir::OpCode;
 use crate::ir::Binary;
 use crate::ir::Binary::*;
 use crate::ir::{
-    Cast, FloatTest, IntTest, Lane, Module, Node, Op, Outcome, Rewriter, Unary, Value, rewrite,
+    Cast, FloatTest, IntTest, Lane, Module, Node, Op, Outcome, Rewriter, Unary, Value, rewrite_only,
 };
 
 /// The ops that [`run`] may replace.
@@ -41,7 +41,7 @@ pub(crate) const EXPANDED: &[OpCode] = &[
 ];
 
 pub(crate) fn run(module: &mut Module, functions: &[Op]) {
-    rewrite(module, functions, |rw, op| {
+    rewrite_only(module, functions, EXPANDED, |rw, op| {
         let Some(node) = rw.ir().node(op).as_lanewise() else {
             return Outcome::Keep;
         };

@@ -9,10 +9,23 @@
 //! %t = trunci (maxsi (minsi %w, 255), 0)                     %t = sylvite.sat_narrowui %w
 //! ```
 
+use sylvite_verifier::ir::OpCode;
+
 use super::vectors::{Machine, Operation};
-use crate::ir::{Cast, Module, Node, Op, Operator, Rewriter, Shape, Value, rewrite};
+use crate::ir::{Cast, Module, Node, Op, Operator, Rewriter, Shape, Value, rewrite_only};
 use crate::passes::Settings;
 use crate::passes::rules::{Facts, Rule, Term, rules};
+
+/// The ops that [`EXPANSIONS`] replace.
+pub(crate) const EXPANDED: &[OpCode] = &{
+    let mut codes = [OpCode::UNREGISTERED; EXPANSIONS.len()];
+    let mut at = 0;
+    while at < codes.len() {
+        codes[at] = EXPANSIONS[at].operator.code();
+        at += 1;
+    }
+    codes
+};
 
 pub(crate) const EXPANSIONS: &[Rule] = rules! {
     (SatAddU x y) => (Add (MinU x (Xor y [-1])) y);
@@ -45,15 +58,18 @@ pub(crate) fn run(module: &mut Module, functions: &[Op], settings: &Settings) {
     let mut facts = Facts::default();
     for &function in functions {
         let machine = settings.machine_of(crate::ir::Ir::new(module), function);
-        rewrite(module, &[function], |rw, op| {
-            let ir = rw.ir();
-            let node = ir.node(op);
-            if !node.is_fixed_point() && !matches!(node, Node::Cast(Cast::Trunc, _)) {
-                return None.into();
-            }
-            let node = node.map_operands(|same| same);
-            fit(rw, &mut facts, machine, node, ir.shape(ir.result(op))).into()
-        });
+        rewrite_only(
+            module,
+            &[function],
+            &[EXPANDED, &[Cast::Trunc.code()]].concat(),
+            |rw, op| {
+                let ir = rw.ir();
+                let Some(node) = ir.node(op).as_lanewise() else {
+                    return None.into();
+                };
+                fit(rw, &mut facts, machine, node, ir.shape(ir.result(op))).into()
+            },
+        );
     }
 }
 

@@ -1,21 +1,22 @@
-//! `outline-parallel` and `outline-nests`: move loops into functions of their own.
+//! `outline-parallel`, `outline-nests` and `outline-loops`: move loops into functions of their own.
 //!
 //! The functions take only scalars and memrefs. Vectors, and a loop's results, go through `alloca`s.
 //!
 //! ```text
 //! omp.parallel { loop %y = 0 to %n { f(%y, %m) } }
 //! =>
-//! call @f.parallel1(0, %n, %m) {sylvite.called_by = "sylvite_parallel_for"}
-//! func @f.parallel1(%begin, %end, %m) { for %y = %begin to %end { f(%y, %m) } }
+//! call @f.parallel0(0, %n, %m) {sylvite.called_by = "sylvite_parallel_for"}
+//! func @f.parallel0(%begin, %end, %m) { for %y = %begin to %end { f(%y, %m) } }
 //! ```
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use sylvite_verifier::dialects::{memref, omp, scf};
 use sylvite_verifier::ir::{Attr, OPERAND_SEGMENTS, Type};
 use sylvite_verifier::stack;
 
 use crate::ir::{
-    Block, Cast, Ir, Lane, Module, Node, Op, Outcome, PlaceBuf, Rewriter, Shape, Value, rewrite,
+    Block, Cast, Ir, Lane, Module, Node, Op, Outcome, PlaceBuf, Rewriter, SecondaryMap, Shape,
+    Value, rewrite_only,
 };
 use crate::passes::analysis::alias::{self, Region};
 use crate::passes::{CALLED_BY, DIRECT_ARGUMENTS, DISTINCT_ARGUMENTS, NEST};
@@ -27,38 +28,55 @@ const MOST_NEST_REGIONS: usize = 256;
 /// that the runtime may share that range out.
 /// A module that has any other use for OpenMP is left alone, since it may care about teams.
 pub(crate) fn parallel_loops(module: &mut Module) {
-    if !needs_no_team(Ir::new(module), module.body()) {
+    let ir = Ir::new(module);
+    let is_openmp_api = |&op: &Op| {
+        ir.string(op, "sym_name")
+            .is_some_and(|name| name.starts_with("omp_"))
+    };
+    if ir.ops(module.body()).iter().any(is_openmp_api) || !needs_no_team(ir, module.body()) {
         return;
     }
     let mut pending = Ir::new(module).functions();
-    while let Some(function) = pending.pop() {
-        rewrite(module, &[function], |rw, op| {
-            let Some(nest) = plain_loop(rw.ir(), op) else {
-                return Outcome::Keep;
-            };
-            let [begin, end, _] = rw.ir().operands(nest)[..] else {
-                return Outcome::Keep;
-            };
-            let body = rw.ir().body(nest);
-            let counter = rw.ir().arguments(body)[0];
-            let range = [begin, end].map(|bound| rw.resize(Cast::ExtS, bound, Lane::Index));
-            let (task, call) = outline(rw, function, "parallel", &range, body, |rw, range| {
-                let lane = rw.shape(counter).lane;
-                let [begin, end] =
-                    [range[0], range[1]].map(|bound| rw.resize(Cast::ExtS, bound, lane));
-                let step = rw.int(counter, 1);
-                rw.loop_around([begin, end, step], body)
-            });
-            rw.module
-                .set_attribute(call, CALLED_BY, Attr::string("sylvite_parallel_for"));
-            rw.module.set_attribute(
-                call,
-                DIRECT_ARGUMENTS,
-                Attr::integer(Type::I64, range.len() as i64),
-            );
-            pending.push(task);
-            Outcome::Erase
-        });
+    while !pending.is_empty() {
+        rewrite_only(
+            module,
+            &std::mem::take(&mut pending),
+            &[omp::Parallel::CODE],
+            |rw, op| {
+                let Some(nest) = plain_loop(rw.ir(), op) else {
+                    return Outcome::Keep;
+                };
+                let [begin, end, _] = rw.ir().operands(nest)[..] else {
+                    return Outcome::Keep;
+                };
+                let body = rw.ir().body(nest);
+                let counter = rw.ir().arguments(body)[0];
+                let range = [begin, end].map(|bound| rw.resize(Cast::ExtS, bound, Lane::Index));
+                let (task, call) = outline(
+                    rw,
+                    function_around(rw.ir(), op),
+                    "parallel",
+                    &range,
+                    body,
+                    |rw, range| {
+                        let lane = rw.shape(counter).lane;
+                        let [begin, end] =
+                            [range[0], range[1]].map(|bound| rw.resize(Cast::ExtS, bound, lane));
+                        let step = rw.int(counter, 1);
+                        rw.loop_around([begin, end, step], body)
+                    },
+                );
+                rw.module
+                    .set_attribute(call, CALLED_BY, Attr::string("sylvite_parallel_for"));
+                rw.module.set_attribute(
+                    call,
+                    DIRECT_ARGUMENTS,
+                    Attr::integer(Type::I64, range.len() as i64),
+                );
+                pending.push(task);
+                Outcome::Erase
+            },
+        );
     }
 }
 
@@ -98,38 +116,21 @@ fn has_clauses(ir: Ir, op: Op) -> bool {
 fn needs_no_team(ir: Ir, block: Block) -> bool {
     ir.ops(block).iter().all(|&op| match ir.code(op) {
         omp::Yield::CODE => true,
-        _ if ir
-            .string(op, "sym_name")
-            .is_some_and(|name| name.starts_with("omp_")) =>
-        {
-            false
-        }
         _ if omp::is_omp(ir.op(op)) => {
             plain_loop(ir, op).is_some_and(|nest| stack::grow(|| needs_no_team(ir, ir.body(nest))))
         }
-        _ => ir
-            .blocks(op)
-            .into_iter()
-            .all(|inner| stack::grow(|| needs_no_team(ir, inner))),
+        _ if !ir.has_regions(op) => true,
+        _ => (ir.op(op).blocks()).all(|inner| stack::grow(|| needs_no_team(ir, inner))),
     })
 }
 
 /// Gives a function, marked as a [`NEST`], to each outermost loop that works on vectors and has
 /// only ops that `accepts` allows.
 pub(crate) fn vector_nests(module: &mut Module, functions: &[Op], accepts: fn(Ir, Op) -> bool) {
-    for &function in functions {
-        if !Ir::new(module).has_attribute(function, NEST) {
-            vector_nests_of(module, function, accepts);
-        }
-    }
-}
-
-fn vector_nests_of(module: &mut Module, function: Op, accepts: fn(Ir, Op) -> bool) {
-    rewrite(module, &[function], |rw, op| {
+    let is_outside = |&function: &Op| !Ir::new(module).has_attribute(function, NEST);
+    let functions: Vec<_> = functions.iter().copied().filter(is_outside).collect();
+    rewrite_only(module, &functions, &[scf::For::CODE], |rw, op| {
         let ir = rw.ir();
-        if ir.code(op) != scf::For::CODE {
-            return Outcome::Keep;
-        }
         let mut is_accepted = accepts(ir, op);
         let mut has_vectors = false;
         let mut branches = 0;
@@ -146,32 +147,56 @@ fn vector_nests_of(module: &mut Module, function: Op, accepts: fn(Ir, Op) -> boo
         if !(is_accepted && has_vectors) || branches > MOST_NEST_REGIONS && is_divisible() {
             return Outcome::Keep;
         }
-        let results = rw.results(op);
-        let returns: Vec<_> = results
-            .iter()
-            .map(|&result| Parcel::new(rw, result))
-            .collect();
-        let holder = rw.module.new_block(&[]);
-        rw.open(holder);
-        rw.keep(op);
-        results
-            .iter()
-            .zip(&returns)
-            .for_each(|(&result, parcel)| parcel.put(rw, result));
-        rw.close(holder);
-        let (nest, _) = outline(rw, function, "nest", &[], holder, |rw, _| {
-            rw.module
-                .take_ops(holder)
-                .into_iter()
-                .for_each(|op| rw.keep(op))
-        });
+        let nest = outline_loop(rw, op, "nest");
         rw.module.set_attribute(nest, NEST, Attr::unit());
-        for (result, parcel) in results.into_iter().zip(returns) {
-            let value = parcel.get(rw);
-            rw.replace(result, value);
-        }
         Outcome::Erase
     });
+}
+
+/// Gives a function to each outermost loop of a pipeline's own function, so that what is left of
+/// that, its checks and bounds, is cold.
+pub(crate) fn entry_loops(module: &mut Module, functions: &[Op]) {
+    let is_public = |&function: &Op| !Ir::new(module).has_attribute(function, "sym_visibility");
+    let functions: Vec<_> = functions.iter().copied().filter(is_public).collect();
+    rewrite_only(module, &functions, &[scf::For::CODE], |rw, op| {
+        outline_loop(rw, op, "loop");
+        Outcome::Erase
+    });
+}
+
+/// Builds a call in place of the loop, and gives the function.
+fn outline_loop(rw: &mut Rewriter, op: Op, kind: &str) -> Op {
+    let function = function_around(rw.ir(), op);
+    let results = rw.results(op);
+    let returns: Vec<_> = results
+        .iter()
+        .map(|&result| Parcel::new(rw, result))
+        .collect();
+    let holder = rw.module.new_block(&[]);
+    rw.open(holder);
+    rw.keep(op);
+    results
+        .iter()
+        .zip(&returns)
+        .for_each(|(&result, parcel)| parcel.put(rw, result));
+    rw.close(holder);
+    let (outlined, _) = outline(rw, function, kind, &[], holder, |rw, _| {
+        rw.module
+            .take_ops(holder)
+            .into_iter()
+            .for_each(|op| rw.keep(op))
+    });
+    for (result, parcel) in results.into_iter().zip(returns) {
+        let value = parcel.get(rw);
+        rw.replace(result, value);
+    }
+    outlined
+}
+
+fn function_around(ir: Ir, op: Op) -> Op {
+    let mut ancestors = std::iter::successors(Some(ir.op(op)), |op| op.parent());
+    let function = ancestors.find(|op| op.block() == Some(ir.module.body()));
+    function.expect("it is in the module").id
 }
 
 /// An `alloca` that carries one value into or out of a function.
@@ -214,24 +239,29 @@ impl Parcel {
 /// The values that a block uses and does not define, in order. Globals count too, as nests cannot
 /// name them.
 pub(crate) fn captures(ir: Ir, block: Block) -> Vec<Value> {
-    fn visit(ir: Ir, block: Block, seen: &mut FxHashSet<Value>, captured: &mut Vec<Value>) {
-        seen.extend(ir.arguments(block));
+    type Seen = SecondaryMap<Value, bool>;
+    fn visit(ir: Ir, block: Block, seen: &mut Seen, captured: &mut Vec<Value>) {
+        (ir.arguments(block).iter()).for_each(|&argument| seen[argument] = true);
         for &op in ir.ops(block) {
-            captured.extend(
-                ir.operands(op)
-                    .iter()
-                    .filter(|&&operand| seen.insert(operand)),
-            );
-            ir.blocks(op)
-                .into_iter()
-                .for_each(|inner| stack::grow(|| visit(ir, inner, seen, captured)));
+            for &operand in ir.operands(op) {
+                if !std::mem::replace(&mut seen[operand], true) {
+                    captured.push(operand);
+                }
+            }
+            if ir.has_regions(op) {
+                for inner in ir.blocks(op) {
+                    stack::grow(|| visit(ir, inner, seen, captured));
+                }
+            }
             if ir.code(op) != memref::GetGlobal::CODE {
-                seen.extend(ir.results(op));
+                ir.results(op)
+                    .iter()
+                    .for_each(|&result| seen[result] = true);
             }
         }
     }
     let mut captured = Vec::new();
-    visit(ir, block, &mut FxHashSet::default(), &mut captured);
+    visit(ir, block, &mut Seen::default(), &mut captured);
     captured
 }
 

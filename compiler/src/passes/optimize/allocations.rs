@@ -17,7 +17,7 @@ pub(crate) fn run(module: &mut Module, functions: &[Op]) {
 }
 
 fn place(rw: &mut Rewriter, op: Op) {
-    let Node::For(For { body, .. }) = rw.ir().node(op) else {
+    let Some(For { body, .. }) = rw.ir().as_loop(op) else {
         return rw.keep(op);
     };
     let pairs = invariant_pairs(rw.ir(), body);
@@ -48,5 +48,9 @@ fn invariant_pairs(ir: Ir, body: Block) -> Vec<[Op; 2]> {
         }
         _ => None,
     };
-    ir.ops(body).iter().filter_map(pair).collect()
+    ir.ops(body)
+        .iter()
+        .filter(|&&op| !ir.is_pure(op))
+        .filter_map(pair)
+        .collect()
 }

@@ -124,6 +124,10 @@ impl Liveness {
         rw.each_block(parent, |rw, block| {
             for mut op in rw.open(block).into_iter().filter(|&op| self.ops[op]) {
                 rw.visit(op);
+                if !rw.ir().has_regions(op) {
+                    rw.keep(op);
+                    continue;
+                }
                 self.sweep(rw, op);
                 let ir = rw.ir();
                 let is_needed = || ir.results(op).iter().map(|&result| self.values[result]);

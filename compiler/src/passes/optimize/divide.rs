@@ -8,20 +8,29 @@
 //! %q = divui %a, 3 : i16      =>      %q = shrui (high half of %a * 43691), 1
 //! ```
 
-use crate::ir::Binary;
-use crate::ir::Binary::*;
-use crate::ir::{Cast, Lane, Module, Node, Op, Rewriter, Unary, Value, rewrite};
+use sylvite_verifier::ir::OpCode;
+
+use crate::ir::Binary::{self, *};
+use crate::ir::{Cast, Lane, Module, Node, Op, Rewriter, Unary, Value, rewrite_only};
 use crate::passes::analysis::ranges::Ranges;
+
+pub(crate) const DIVISIONS: &[OpCode] = &[
+    DivS.code(),
+    DivU.code(),
+    RemS.code(),
+    RemU.code(),
+    FloorDiv.code(),
+];
 
 pub(crate) fn run(module: &mut Module, functions: &[Op]) {
     let mut ranges = Ranges::default();
-    rewrite(module, functions, |rw, op| match rw.ir().node(op) {
-        Node::Binary(operator, left, right) if operator.divides() => {
-            divide(rw, &mut ranges, operator, [left, right])
+    rewrite_only(module, functions, DIVISIONS, |rw, op| {
+        match rw.ir().node(op) {
+            Node::Binary(operator, left, right) => divide(rw, &mut ranges, operator, [left, right])
                 .or_else(|| as_floats(rw, &mut ranges, operator, [left, right]))
-                .into()
+                .into(),
+            _ => None.into(),
         }
-        _ => None.into(),
     });
 }
 
@@ -41,7 +50,6 @@ fn divide(
     let is_positive = lane.signed(divisor) > 0;
     let is_unsigned = matches!(operator, DivU | RemU) || least >= 0 && is_positive;
     let quotient = match operator {
-        CeilDivS | CeilDivU => return None,
         RemS | RemU if is_unsigned && divisor.is_power_of_two() => {
             return Some(rw.with_int(And, dividend, (divisor - 1) as i64));
         }

@@ -6,8 +6,10 @@
 //! %s = addf %p, %c      =>      %s = fma %a, %b, %c
 //! ```
 
+use sylvite_verifier::dialects::scf;
+
 use crate::ir::Binary::*;
-use crate::ir::{Module, Node, Op, Rewriter, SecondaryMap, Unary, Value, rewrite};
+use crate::ir::{Module, Node, Op, Rewriter, SecondaryMap, Unary, Value, rewrite_only};
 
 /// Which sums a back end wants fused.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,27 +22,32 @@ pub(crate) enum Fusion {
 
 pub(crate) fn run(module: &mut Module, functions: &[Op], fusion: Fusion) {
     let mut is_accumulator = SecondaryMap::<Value, bool>::default();
-    rewrite(module, functions, |rw, op| {
-        let ir = rw.ir();
-        match ir.node(op) {
-            Node::For(repeated) if fusion == Fusion::ExceptAccumulators => repeated
-                .carried
-                .iter()
-                .for_each(|&value| is_accumulator[value] = true),
-            Node::Binary(FAdd | FSub, left, right)
-                if is_accumulator[left] || is_accumulator[right] =>
-            {
-                is_accumulator[ir.result(op)] = true;
+    rewrite_only(
+        module,
+        functions,
+        &[scf::For::CODE, FAdd.code(), FSub.code()],
+        |rw, op| {
+            let ir = rw.ir();
+            match ir.node(op) {
+                Node::For(repeated) if fusion == Fusion::ExceptAccumulators => repeated
+                    .carried
+                    .iter()
+                    .for_each(|&value| is_accumulator[value] = true),
+                Node::Binary(FAdd | FSub, left, right)
+                    if is_accumulator[left] || is_accumulator[right] =>
+                {
+                    is_accumulator[ir.result(op)] = true;
+                }
+                Node::Binary(operator @ (FAdd | FSub), left, right)
+                    if fusion != Fusion::None && ir.may_contract(op) =>
+                {
+                    return contract(rw, operator == FSub, left, right).into();
+                }
+                _ => {}
             }
-            Node::Binary(operator @ (FAdd | FSub), left, right)
-                if fusion != Fusion::None && ir.may_contract(op) =>
-            {
-                return contract(rw, operator == FSub, left, right).into();
-            }
-            _ => {}
-        }
-        None.into()
-    });
+            None.into()
+        },
+    );
 }
 
 /// A product with other users is fused too, so the choice does not depend on what was shared.

@@ -11,6 +11,7 @@
 //! ```
 
 use rustc_hash::FxHashMap;
+use sylvite_verifier::dialects::vector;
 use sylvite_verifier::stack;
 
 use crate::ir::{Binary, Block, Ir, Module, Node, Op, Outcome, Shape, Value, rewrite};
@@ -45,7 +46,9 @@ pub(crate) fn run(module: &mut Module, functions: &[Op]) {
     let ir = Ir::new(module);
     let mut groups = Vec::new();
     for &function in functions {
-        if ir.contains(function, |op| is_strided(ir.node(op))) {
+        if ir.contains(function, |op| {
+            ir.code(op) == vector::Shuffle::CODE && is_strided(ir.node(op))
+        }) {
             ir.blocks(function)
                 .into_iter()
                 .for_each(|block| find_groups(ir, block, &mut groups));

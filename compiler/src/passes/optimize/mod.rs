@@ -1,7 +1,6 @@
 //! Passes that make code faster, and that no back end depends on.
 
 pub(crate) mod accumulate;
-pub(crate) mod addresses;
 pub(crate) mod allocations;
 pub(crate) mod dead_code;
 pub(crate) mod divide;

@@ -11,7 +11,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::Binary::{self, *};
-use crate::ir::{Cast, Ir, Lane, Module, Node, Op, Rewriter, Value, rewrite};
+use crate::ir::{Cast, Ir, Lane, Module, Node, Op, Rewriter, Value, rewrite_only};
 use crate::passes::rules::{Facts, Match, Rule, rules};
 
 /// The most ops that one truncation rewrites.
@@ -48,13 +48,18 @@ pub(crate) const FIXED_POINT: &[Rule] = rules! {
 
 pub(crate) fn run(module: &mut Module, functions: &[Op]) {
     let mut facts = Facts::default();
-    rewrite(module, functions, |rw, op| match rw.ir().node(op) {
-        Node::Cast(Cast::Trunc, wide) => {
-            let to = rw.shape(rw.ir().result(op)).lane;
-            truncate(rw, &mut facts, wide, to).into()
-        }
-        _ => None.into(),
-    });
+    rewrite_only(
+        module,
+        functions,
+        &[Cast::Trunc.code()],
+        |rw, op| match rw.ir().node(op) {
+            Node::Cast(Cast::Trunc, wide) => {
+                let to = rw.shape(rw.ir().result(op)).lane;
+                truncate(rw, &mut facts, wide, to).into()
+            }
+            _ => None.into(),
+        },
+    );
 }
 
 fn truncate(rw: &mut Rewriter, facts: &mut Facts, wide: Value, to: Lane) -> Option<Value> {

@@ -15,7 +15,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use sylvite_verifier::stack;
 
-use crate::ir::{Block, Ir, Module, Node, Op, Place, Rewriter, Type, Value};
+use crate::ir::{Binary, Block, Ir, Module, Node, Op, Place, Rewriter, Value, Values};
 use crate::passes::analysis::alias::{self, Region, Stretch};
 
 /// Bounds the time spent on each access.
@@ -52,20 +52,39 @@ impl Contents {
 
 struct Numbering<'m> {
     rw: Rewriter<'m>,
-    /// By the hash of its [`key`], since that borrows the module. A clash only loses a reuse.
-    computed: FxHashMap<u64, Value>,
+    /// By their [`hash`]es. A clash only loses a reuse.
+    computed: FxHashMap<u64, Op>,
     /// The keys of `computed` in order, so that leaving a block can forget its own.
     added: Vec<u64>,
 }
 
-/// The same for two pure ops only if they give the same value.
-fn key(node: Node, ty: Type) -> (Node, Type) {
-    match node {
-        Node::Binary(operator, left, right) if operator.commutes() && right < left => {
-            (Node::Binary(operator, right, left), ty)
-        }
-        _ => (node, ty),
+/// In one order, if the op commutes.
+fn sorted_operands(ir: Ir, op: Op) -> Values {
+    let mut operands = Values::from_slice(ir.operands(op));
+    if ir.binary_operator(op).is_some_and(Binary::commutes) && operands[1] < operands[0] {
+        operands.swap(0, 1);
     }
+    operands
+}
+
+/// Few ops have more than one property.
+fn hash(ir: Ir, op: Op) -> u64 {
+    let property = ir.op(op).property_at(0);
+    FxBuildHasher.hash_one((
+        ir.code(op),
+        sorted_operands(ir, op),
+        ir.ty(ir.result(op)),
+        property,
+    ))
+}
+
+/// Whether two pure ops give the same values.
+fn are_alike(ir: Ir, first: Op, second: Op) -> bool {
+    let types = |op| ir.results(op).iter().map(|&result| ir.ty(result));
+    ir.code(first) == ir.code(second)
+        && sorted_operands(ir, first) == sorted_operands(ir, second)
+        && types(first).eq(types(second))
+        && ir.op(first).attributes().eq(ir.op(second).attributes())
 }
 
 impl Numbering<'_> {
@@ -82,12 +101,30 @@ impl Numbering<'_> {
     fn block(&mut self, block: Block, mut known: Vec<Contents>) {
         for op in self.rw.open(block) {
             self.rw.visit(op);
-            match self.earlier_result(op, &mut known) {
-                Some(earlier) => self.rw.replace(self.rw.ir().result(op), earlier),
-                None => self.rw.keep(op),
+            let ir = self.rw.ir();
+            if ir.is_pure(op) && !ir.results(op).is_empty() {
+                match self.earlier_op(op) {
+                    Some(earlier) => self.rw.replace_results(op, &self.rw.results(earlier)),
+                    None => self.rw.keep(op),
+                }
+            } else {
+                match self.earlier_result(op, &mut known) {
+                    Some(earlier) => self.rw.replace(self.rw.ir().result(op), earlier),
+                    None => self.rw.keep(op),
+                }
             }
         }
         self.rw.close(block);
+    }
+
+    fn earlier_op(&mut self, op: Op) -> Option<Op> {
+        let hash = hash(self.rw.ir(), op);
+        let earlier = *self.computed.entry(hash).or_insert(op);
+        if earlier == op {
+            self.added.push(hash);
+            return None;
+        }
+        are_alike(self.rw.ir(), earlier, op).then_some(earlier)
     }
 
     fn earlier_result(&mut self, op: Op, known: &mut Vec<Contents>) -> Option<Value> {
@@ -110,22 +147,6 @@ impl Numbering<'_> {
                         || held.stretch.is_disjoint_from(&new.stretch)
                 });
                 remember(known, new);
-            }
-            node if node.is_pure() => {
-                let value = ir.result(op);
-                let own = key(node, ir.ty(value));
-                let hash = FxBuildHasher.hash_one(own);
-                let earlier = *self.computed.entry(hash).or_insert(value);
-                if earlier == value {
-                    self.added.push(hash);
-                } else if key(ir.def(earlier), ir.ty(earlier)) == own {
-                    // An op with two results goes only if both have a replacement.
-                    if let [low, _] = *ir.results(op) {
-                        let earlier_low = ir.results(ir.def_op(earlier)?)[0];
-                        self.rw.replace(low, earlier_low);
-                    }
-                    return Some(earlier);
-                }
             }
             _ => {
                 if !known.is_empty() {

@@ -103,6 +103,10 @@ impl Survey<'_> {
         for block in self.ir.blocks(parent) {
             let scope = scope.unwrap_or(block);
             for &op in self.ir.ops(block) {
+                let is_memref = |value: &Value| self.ir.try_shape(*value).is_none();
+                if self.ir.is_pure(op) && !self.ir.operands(op).iter().any(is_memref) {
+                    continue;
+                }
                 match self.ir.node(op) {
                     Node::Alloca(_) => {
                         self.scopes.insert(self.ir.result(op), scope);
@@ -159,6 +163,10 @@ impl Promoter<'_> {
         for op in self.rw.open(block) {
             self.rw.visit(op);
             let ir = self.rw.ir();
+            if ir.is_pure(op) {
+                self.rw.keep(op);
+                continue;
+            }
             match ir.node(op) {
                 Node::Alloca(_) if self.slots.contains_key(&ir.result(op)) => {
                     self.declare(ir.result(op), contents)
@@ -204,7 +212,10 @@ impl Promoter<'_> {
         let ir = self.rw.ir();
         let mut carried = Vec::new();
         ir.walk(op, &mut |inner| {
-            if let Node::Store(_, place) = ir.node(inner) {
+            if !contents.is_empty()
+                && !ir.is_pure(inner)
+                && let Node::Store(_, place) = ir.node(inner)
+            {
                 let slot = constant_start(ir, place).map(|start| (place.memref, start));
                 carried.extend(
                     slot.filter(|slot| contents.contains_key(slot) && !carried.contains(slot)),

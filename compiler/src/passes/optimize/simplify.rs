@@ -68,6 +68,9 @@ pub(crate) fn run(module: &mut Module, functions: &[Op], settings: &Settings) {
     };
     rewrite(module, functions, |rw, op| {
         let ir = rw.ir();
+        if ir.operands(op).is_empty() || !ir.is_pure(op) && !ir.has_regions(op) {
+            return None.into();
+        }
         let node = ir.node(op);
         match node {
             Node::For(repeated) => facts.ranges.enter_loop(ir, op, repeated),
@@ -108,6 +111,7 @@ fn emit(rw: &mut Rewriter, facts: &mut Facts, node: Node, shape: Shape) -> Value
 /// The lanes of an op whose operands are all constant, or one that stands for all.
 fn evaluate(ir: Ir, node: Node, shape: Shape) -> Option<SmallVec<[u64; 1]>> {
     let operands = node.operands();
+    ir.lanes_of(operands[0])?;
     let constants = operands.iter().map(|&operand| ir.lanes_of(operand));
     let constants: SmallVec<[Lanes; 3]> = constants.collect::<Option<_>>()?;
     let from = ir.shape(*operands.last()?).lane;

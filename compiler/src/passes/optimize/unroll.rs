@@ -19,8 +19,7 @@ pub(crate) fn run(module: &mut Module, functions: &[Op]) {
 
 fn place(rw: &mut Rewriter, op: Op) {
     let ir = rw.ir();
-    if ir.has_regions(op)
-        && let Node::For(repeated) = ir.node(op)
+    if let Some(repeated) = ir.as_loop(op)
         && let Some(counters) = counters(ir, repeated)
     {
         let body = repeated.body;

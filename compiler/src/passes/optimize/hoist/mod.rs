@@ -11,10 +11,15 @@
 //! }                                  }
 //! ```
 
+mod addresses;
+
+use rustc_hash::FxHashMap;
 use sylvite_verifier::stack;
 
+use sylvite_verifier::dialects::scf;
+
 use crate::ir::{
-    Block, For, IntTest, Ir, Module, Node, Op, Outcome, Rewriter, SecondaryMap, Value, rewrite,
+    Block, For, IntTest, Ir, Module, Node, Op, Outcome, Rewriter, SecondaryMap, Value, rewrite_only,
 };
 use crate::passes::analysis::alias::{self, Region};
 
@@ -24,16 +29,16 @@ const MOST_GUARDED_LOADS: usize = 12;
 /// Puts each innermost loop that keeps loading the same values under a test that it runs.
 pub(crate) fn guard_loops(module: &mut Module, functions: &[Op]) {
     let mut is_varying = SecondaryMap::default();
-    rewrite(module, functions, |rw, op| {
+    rewrite_only(module, functions, &[scf::For::CODE], |rw, op| {
         let ir = rw.ir();
-        let Some(Node::For(
+        let Some(
             repeated @ For {
                 lower,
                 upper,
                 inits: [],
                 ..
             },
-        )) = ir.has_regions(op).then(|| ir.node(op))
+        ) = ir.as_loop(op)
         else {
             return Outcome::Keep;
         };
@@ -63,7 +68,9 @@ fn invariant_loads(ir: Ir, parent: Op, is_varying: &mut SecondaryMap<Value, bool
             ir.results(op)
                 .iter()
                 .for_each(|&result| is_varying[result] = true);
-        } else if let Node::Load(place) = ir.node(op) {
+        } else if !ir.is_pure(op)
+            && let Node::Load(place) = ir.node(op)
+        {
             regions.push(alias::region(ir, place.memref));
         }
     }
@@ -74,11 +81,13 @@ fn invariant_loads(ir: Ir, parent: Op, is_varying: &mut SecondaryMap<Value, bool
     regions.len()
 }
 
-pub(crate) fn run(module: &mut Module, functions: &[Op]) {
+pub(crate) fn run(module: &mut Module, functions: &[Op], splits_addresses: bool) {
     let mut hoister = Hoister {
         rw: Rewriter::new(module),
         depths: SecondaryMap::default(),
         scopes: Vec::new(),
+        splits_addresses,
+        built: FxHashMap::default(),
     };
     functions
         .iter()
@@ -101,6 +110,9 @@ struct Hoister<'m> {
     /// The position in `scopes` of the block that defines a value.
     depths: SecondaryMap<Value, Option<u32>>,
     scopes: Vec<Scope>,
+    splits_addresses: bool,
+    /// The parts of split addresses, by their operands.
+    built: FxHashMap<[Value; 2], Value>,
 }
 
 impl Hoister<'_> {
@@ -137,6 +149,9 @@ impl Hoister<'_> {
                 self.regions(op);
             }
             let depth = self.outermost_depth(op);
+            if self.splits_addresses && !self.rw.ir().is_pure(op) {
+                self.split_address(op, depth);
+            }
             for &result in self.rw.ir().results(op) {
                 self.depths[result] = Some(depth as u32);
             }
@@ -145,12 +160,22 @@ impl Hoister<'_> {
         self.rw.close(block);
     }
 
+    fn depth_of(&self, value: Value) -> usize {
+        self.depths[value].map_or(self.scopes.len() - 1, |depth| depth as usize)
+    }
+
     fn outermost_depth(&self, op: Op) -> usize {
         let ir = self.rw.ir();
         let own = self.scopes.len() - 1;
-        let depth_of = |&operand: &Value| self.depths[operand].map_or(own, |depth| depth as usize);
-        let deepest_operand = ir.operands(op).iter().map(depth_of).max().unwrap_or(0);
-        if deepest_operand == own || !matches!(self.scopes[own], Scope::Loop { .. }) {
+        if !matches!(self.scopes[own], Scope::Loop { .. }) {
+            return own;
+        }
+        let depths = ir
+            .operands(op)
+            .iter()
+            .map(|&operand| self.depth_of(operand));
+        let deepest_operand = depths.max().unwrap_or(0);
+        if deepest_operand == own {
             return own;
         }
         let (may_fail, reads) = match ir.node(op) {
