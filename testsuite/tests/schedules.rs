@@ -19,18 +19,13 @@ fn random_pipelines(arguments: &str) {
 }
 
 #[test]
-fn random_schedules_agree_with_the_reference() {
+fn random_and_automatic_schedules_agree_with_the_reference() {
     random_pipelines("run --cases 60");
 }
 
 #[test]
 fn random_schedules_agree_on_cranelift_alone() {
     random_pipelines("run --seed 1000 --cases 25 --backend cranelift");
-}
-
-#[test]
-fn automatic_schedules_agree_with_the_reference() {
-    random_pipelines("run --seed 2000 --cases 25 --auto");
 }
 
 /// A chain of stencils, in which `directives` follow each stage's name.
@@ -137,22 +132,22 @@ fn the_apps_agree_with_the_reference() {
             numbers(&call.realize().unwrap()[0])
         };
         let expected = run(compiler.clone().backend(Backend::Reference));
-        let allowed = if text.contains("fast_math") {
-            1e-3 * expected.iter().map(|value| value.abs()).sum::<f64>()
-        } else {
-            0.0
+        // Rounding moves a float by a little of the typical value, and may tip an integer by 1.
+        let typical = expected.iter().map(|value| value.abs()).sum::<f64>() / expected.len() as f64;
+        let allowed = match expected.iter().all(|value| value.fract() == 0.0) {
+            _ if !text.contains("fast_math") => 0.0,
+            true => 1.0,
+            false => 1e-4 * typical,
         };
         for schedule in ["cpu", "auto"] {
             let actual = run(compiler.clone().schedule(schedule));
-            let error: f64 = expected
-                .iter()
-                .zip(actual)
-                .map(|(a, b)| (a - b).abs())
-                .sum();
-            assert!(
-                error <= allowed,
-                "{app} with the schedule `{schedule}` is off by {error} in all"
-            );
+            assert_eq!(actual.len(), expected.len());
+            for (at, (expected, actual)) in expected.iter().zip(actual).enumerate() {
+                assert!(
+                    (expected - actual).abs() <= allowed,
+                    "{app} with the schedule `{schedule}` has {actual} for {expected} at {at}"
+                );
+            }
         }
     }
 }

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::ops::Range;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -14,7 +15,7 @@ use std::{env, fs, thread};
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, Subcommand};
 use sylvite::{Backend, Compiler};
-use sylvite_testsuite::random::Case;
+use sylvite_testsuite::random::{Case, OUT_OF_TIME};
 use tempfile::TempDir;
 
 /// As in the `sylvite` command.
@@ -23,6 +24,12 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A case takes milliseconds, so one that takes this long has hung.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// The processor time that one run of compiled code may take.
+const BUDGET: Duration = Duration::from_millis(500);
+/// A case whose schedule recomputes too much for that is run again at each of these sizes in turn.
+const SMALLER_SIZES: [u16; 2] = [5, 2];
+/// What a case that ran at such a size is counted as.
+const SHRUNK: &str = "agreed only at a smaller size, for lack of time";
 
 #[derive(Parser)]
 #[command(
@@ -40,10 +47,10 @@ struct Options {
     /// `opencl` and `cuda` get GPU schedules
     #[arg(long, global = true, default_value = "native")]
     backend: Backend,
-    /// Use the automatic schedule in place of the random one
+    /// Use only the automatic schedule, and not the random one too
     #[arg(long, global = true)]
     auto: bool,
-    /// Cap the width and the height, to tell a slow schedule from an endless loop
+    /// Cap the width and the height
     #[arg(long, global = true, default_value_t = u16::MAX, hide_default_value = true)]
     largest: u16,
 }
@@ -87,13 +94,16 @@ fn main() -> Result<()> {
         Action::Reduce { seed } => options.reduce(*seed)?,
         Action::Work { first, end, file } => {
             let compiler = Compiler::new().backend(options.backend).guard_heap();
+            // A device's driver compiles in the first run, and at the least size only a hang is slow.
+            let is_timed = !options.is_for_gpu() && options.largest > SMALLER_SIZES[1];
+            let budget = if is_timed { BUDGET } else { PATIENCE };
             for case in (*first..*end).map(|seed| options.case(seed)) {
                 let source = file
                     .as_ref()
                     .map_or_else(|| Ok(case.source()), fs::read_to_string)?;
                 println!(
                     "{}",
-                    case.compare(&source, &compiler, options.auto)
+                    case.compare(&source, &compiler, options.auto, budget)
                         .to_string()
                         .replace('\n', "\\n")
                 );
@@ -110,17 +120,17 @@ fn kind(outcome: &str) -> &str {
 
 impl Options {
     fn case(&self, seed: u64) -> Case {
-        Case::new(
-            seed,
-            matches!(self.backend, Backend::OpenCl | Backend::Cuda),
-            self.largest.into(),
-        )
+        Case::new(seed, self.is_for_gpu(), self.largest.into())
+    }
+
+    fn is_for_gpu(&self) -> bool {
+        matches!(self.backend, Backend::OpenCl | Backend::Cuda)
     }
 
     fn run(&self, seeds: Range<u64>) -> Result<()> {
         let mut counts = BTreeMap::<String, (u64, u64)>::new();
         let (mut sizes, mut failures) = (0, 0);
-        self.supervise(seeds.clone(), None, |seed, outcome| {
+        self.supervise(seeds.clone(), None, self.largest, &mut |seed, outcome| {
             let agreed = outcome
                 .strip_prefix("agreed ")
                 .and_then(|sizes| sizes.parse::<u64>().ok());
@@ -170,6 +180,10 @@ impl Options {
             agreed > discarded,
             "too many cases were discarded for the run to mean much"
         );
+        ensure!(
+            total(SHRUNK) <= 2 + cases / 100,
+            "too many cases ran out of time for slow schedules to be the cause"
+        );
         Ok(())
     }
 
@@ -200,7 +214,7 @@ impl Options {
 
     fn outcome(&self, seed: u64, file: Option<&Path>) -> Result<String> {
         let mut only = String::new();
-        self.supervise(seed..seed + 1, file, |_, outcome| only = outcome)?;
+        self.supervise(seed..seed + 1, file, self.largest, &mut |_, outcome| only = outcome)?;
         Ok(only)
     }
 
@@ -209,7 +223,8 @@ impl Options {
         &self,
         mut seeds: Range<u64>,
         file: Option<&Path>,
-        mut report: impl FnMut(u64, String),
+        largest: u16,
+        report: &mut dyn FnMut(u64, String),
     ) -> Result<()> {
         let folder = TempDir::new()?;
         let errors = folder.path().join("errors");
@@ -220,7 +235,7 @@ impl Options {
                 .args(file.map(fs::canonicalize).transpose()?);
             command
                 .args(["--backend", &format!("{:?}", self.backend).to_lowercase()])
-                .args(["--largest", &self.largest.to_string()])
+                .args(["--largest", &largest.to_string()])
                 .args(self.auto.then_some("--auto"));
             command
                 .current_dir(folder.path())
@@ -242,7 +257,16 @@ impl Options {
                     }
                     Err(RecvTimeoutError::Timeout) => child.kill().map(|()| "hang".to_owned())?,
                     Err(RecvTimeoutError::Disconnected) => {
-                        crash(&child.wait()?.to_string(), &fs::read_to_string(&errors)?)
+                        let status = child.wait()?;
+                        let smaller = SMALLER_SIZES.into_iter().find(|&size| size < largest);
+                        if let (Some(OUT_OF_TIME), Some(smaller)) = (status.signal(), smaller) {
+                            self.supervise(seed..seed + 1, file, smaller, &mut |_, outcome| {
+                                let has_agreed = outcome.starts_with("agreed");
+                                report(seed, if has_agreed { SHRUNK.to_owned() } else { outcome })
+                            })?;
+                            break;
+                        }
+                        crash(&status.to_string(), &fs::read_to_string(&errors)?)
                     }
                 };
                 report(seed, format!("failed {failure}"));

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::expr::{self, Expr, Type, any_type, chance, is_float, pick};
+use super::expr::{self, Expr, Leaves, Type, chance, is_float, pick};
 
 pub(super) const VARIABLES: [&str; 3] = ["x", "y", "c"];
 const BOUNDARIES: &[&str] = &[
@@ -48,11 +48,16 @@ pub(super) struct Algorithm {
     pub lines: Vec<Expr>,
     /// Whether it is all stencils over inputs that are only just large enough.
     pub is_tight: bool,
+    /// Whether it has `fast_math`.
+    pub is_fast: bool,
+    /// The funcs that fail at some points, and are read only under a `where` that skips those.
+    pub partial_funcs: Vec<String>,
 }
 
 pub(super) struct Writer<'a> {
     pub rng: &'a mut Rng,
     pub algorithm: Algorithm,
+    pub is_for_gpu: bool,
     /// The definition being written.
     pub stage: Stage,
     /// The axes in scope, each with its greatest value if that is constant.
@@ -62,15 +67,19 @@ pub(super) struct Writer<'a> {
     domains: usize,
 }
 
-pub(super) fn generate(rng: &mut Rng, percent_tight: u32) -> Algorithm {
+pub(super) fn generate(rng: &mut Rng, is_for_gpu: bool) -> Algorithm {
+    let is_fast = chance(rng, 15);
     let algorithm = Algorithm {
         arrays: Vec::new(),
-        lines: Vec::new(),
-        is_tight: chance(rng, percent_tight),
+        lines: Vec::from_iter(is_fast.then(|| Expr::text("fast_math"))),
+        is_tight: chance(rng, if is_for_gpu { 45 } else { 25 }),
+        is_fast,
+        partial_funcs: Vec::new(),
     };
     let mut writer = Writer {
         rng,
         algorithm,
+        is_for_gpu,
         stage: Stage::default(),
         axes: Vec::new(),
         owed: Vec::new(),
@@ -122,7 +131,8 @@ impl Writer<'_> {
     }
 
     fn input(&mut self, index: usize) {
-        let (variables, types) = (VARIABLES[..self.rank()].to_vec(), vec![any_type(self.rng)]);
+        let variables = VARIABLES[..self.rank()].to_vec();
+        let types = vec![self.any_type()];
         let input = Array {
             name: format!("in{index}"),
             variables,
@@ -172,7 +182,7 @@ impl Writer<'_> {
             self.rank()
         };
         let types = (0..if chance(self.rng, 15) { 2 } else { 1 })
-            .map(|_| any_type(self.rng))
+            .map(|_| self.any_type())
             .collect();
         let mut array = Array {
             name,
@@ -193,21 +203,36 @@ impl Writer<'_> {
             .filter(|_| is_output || chance(self.rng, 65))
             .collect();
 
+        let mut keyword = if is_output { "" } else { "func " };
+        let head = format!("{}({})", array.name, array.variables.join(", "));
+        // What an output held before is arbitrary, so sums that start from it would round.
+        let starts_undefined = array.types.len() == 1 && !self.is_fast() && chance(self.rng, 8);
+        if starts_undefined {
+            self.begin(array.variables.clone());
+            let template = format!("{keyword}{head} = undef({})", array.types[0]);
+            self.end(&mut array, template, Vec::new());
+            keyword = "";
+        }
+
         self.begin(array.variables.clone());
         let mut values = self.values(&array.types);
         while !self.owed.is_empty() {
-            let extra = self.read().cast(values[0].ty);
+            let extra = self.read();
+            let extra = self.convert(extra, values[0].ty);
             values[0] = Expr::new(extra.ty, "($ + $)", [values[0].clone(), extra]);
         }
-        let keyword = if is_output { "" } else { "func " };
-        let template = format!(
-            "{keyword}{}({}) = {}",
-            array.name,
-            array.variables.join(", "),
-            tuple(values.len())
-        );
-        self.end(&mut array, template, values);
-        for _ in 0..pick(self.rng, &[0, 0, 0, 0, 1, 1, 1, 2]) {
+        let updates = pick(self.rng, &[0, 0, 0, 0, 1, 1, 1, 2]);
+        let mut value = tuple(values.len()).to_owned();
+        if is_output && starts_undefined {
+            value = format!("select($, $, undef({}))", array.types[0]);
+            values.insert(0, expr::condition(self, 1));
+        } else if is_output && self.wants_effect(3) {
+            // Each point of an output is computed, so a run fails exactly when the reference does.
+            let template = "require(x != offset + 14, $, \"too wide\", x)";
+            values[0] = Expr::new(values[0].ty, template, [values[0].clone()]);
+        }
+        self.end(&mut array, format!("{keyword}{head} = {value}"), values);
+        for _ in 0..updates {
             self.update(&mut array);
         }
         self.algorithm.arrays.push(array);
@@ -380,10 +405,18 @@ impl Writer<'_> {
                 [operands[0].clone()],
             );
         }
-        let is_exact = previous.is_none() && !array.types.iter().any(|ty| is_float(ty));
+        let condition = self.filter(&mut operands[0], array.types[0]);
+        let has_floats = array.types.iter().any(|ty| is_float(ty));
+        let is_exact = previous.is_none() && (!has_floats || self.is_fast());
         let value = match self.rng.u32(..10) {
+            4 | 5 if has_floats && array.types.len() == 1 && previous.is_none() => {
+                // With no zero among the terms, whose sign could differ, any order gives one result.
+                (self.stage.is_associative, self.stage.is_commutative) = (true, true);
+                let form = pick(self.rng, &["max(@, abs($) + 1.0)", "min(-1.0 - abs($), @)"]);
+                form.replace('@', &old(0))
+            }
             0..=3 if array.types.len() == 2 => {
-                self.stage.is_associative = is_exact;
+                self.stage.is_associative = is_exact && !has_floats;
                 operands = vec![
                     Expr::text(operands[0].to_string()),
                     Expr::text(operands[0].to_string()),
@@ -416,6 +449,7 @@ impl Writer<'_> {
                             "@ & $",
                             "@ ^ $",
                         ],
+                        _ if self.is_fast() && is_float(ty) => &["$ - @", "$"],
                         _ => &["@ * 3 + $", "$ - @", "$"],
                     };
                     pick(self.rng, forms).replace('@', &old(element))
@@ -425,14 +459,34 @@ impl Writer<'_> {
             }
         };
         let mut template = format!("{}({point}) = {value}", array.name);
-        if chance(self.rng, 20) {
+        if let Some(condition) = condition {
             template += " where $";
-            operands.push(match !self.axes.is_empty() && chance(self.rng, 50) {
-                true => Expr::new("bool", self.limit(), []),
-                false => expr::condition(self, 1),
-            });
+            operands.push(condition);
         }
         self.end(array, template, operands);
+    }
+
+    /// Perhaps a `where` for an update, in which case `term` may come to depend on its protection.
+    fn filter(&mut self, term: &mut Expr, ty: Type) -> Option<Expr> {
+        if !chance(self.rng, 28) {
+            return None;
+        }
+        if self.wants_effect(15) {
+            let (read, condition) = self.partial_func();
+            *term = Expr::new("", "($ + $)", [term.clone(), self.convert(read, ty)]);
+            return Some(condition);
+        }
+        let condition = match !self.axes.is_empty() && chance(self.rng, 60) {
+            true if chance(self.rng, 25) => {
+                Expr::new("bool", format!("{} && {}", self.limit(), self.limit()), [])
+            }
+            true => Expr::new("bool", self.limit(), []),
+            false => expr::condition(self, 1),
+        };
+        if self.wants_effect(30) {
+            *term = self.demanding(term.clone(), ty, &condition);
+        }
+        Some(condition)
     }
 }
 

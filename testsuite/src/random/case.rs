@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::algorithm::{self, Algorithm, Array};
 use super::expr::{Expr, chance, pick};
-use super::schedule;
+use super::{externs, schedule};
 
 const WIDTHS: &[i32] = &[0, 1, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 37, 67];
 const HEIGHTS: &[i32] = &[0, 1, 1, 2, 2, 3, 4, 5, 7, 8, 9, 13, 17];
@@ -43,7 +43,7 @@ pub(super) struct Run {
 impl Case {
     pub fn new(seed: u64, is_for_gpu: bool, largest: i32) -> Self {
         let rng = &mut Rng::with_seed(seed);
-        let algorithm = algorithm::generate(rng, if is_for_gpu { 45 } else { 25 });
+        let algorithm = algorithm::generate(rng, is_for_gpu);
         let schedule = schedule::generate(rng, &algorithm, is_for_gpu);
         let supplied = algorithm
             .arrays
@@ -78,7 +78,7 @@ impl Case {
     }
 
     pub fn source(&self) -> String {
-        let mut text = String::from("pipeline random {\n");
+        let mut text = format!("{}pipeline random {{\n", externs::DECLARATIONS);
         let constants = self.runs[0].params.len() - self.params(&self.runs[0]).len();
         for (position, (name, value)) in self.runs[0].params.iter().enumerate() {
             let range = match *name {

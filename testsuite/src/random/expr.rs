@@ -4,6 +4,8 @@ use std::fmt;
 
 use fastrand::Rng;
 
+use super::math::transcendental;
+
 /// Narrow types come up most, as they do in real pipelines.
 const TYPES: &[&str] = &[
     "u8", "u8", "u8", "u16", "u16", "i16", "i16", "i32", "i32", "i32", "u32", "f32", "f32", "f32",
@@ -89,10 +91,6 @@ pub(super) fn chance(rng: &mut Rng, percent: u32) -> bool {
     rng.u32(..100) < percent
 }
 
-pub(super) fn any_type(rng: &mut Rng) -> Type {
-    pick(rng, TYPES)
-}
-
 pub(super) fn is_float(ty: Type) -> bool {
     ty.starts_with('f')
 }
@@ -102,6 +100,25 @@ pub(super) trait Leaves {
     fn rng(&mut self) -> &mut Rng;
     /// Something that is not a constant, so that no arithmetic on it is refused as overflowing.
     fn leaf(&mut self) -> Expr;
+    /// Whether the pipeline has `fast_math`. Its floats are then small whole numbers or halves, so
+    /// that nothing rounds however it is fused or regrouped.
+    fn is_fast(&self) -> bool;
+    fn is_for_gpu(&self) -> bool;
+
+    fn any_type(&mut self) -> Type {
+        match pick(self.rng(), TYPES) {
+            "f16" if self.is_fast() => "f32",
+            ty => ty,
+        }
+    }
+
+    /// `value` as an operand of type `ty`.
+    fn convert(&self, value: Expr, ty: Type) -> Expr {
+        if self.is_fast() && is_float(ty) {
+            return Expr::new(ty, format!("{ty}(i32($) % 8 - 3)"), [value]);
+        }
+        value.cast(ty)
+    }
 }
 
 const ANY_BINARY: &[&str] = &[
@@ -150,13 +167,30 @@ const FLOAT_UNARY: &[&str] = &[
     "sqrt(abs($))",
     "clamp($, -2.5, 40.0)",
 ];
+/// What does not round on small floats.
+const EXACT: &[&str] = &[
+    "($ + $)",
+    "($ + $)",
+    "($ - $)",
+    "($ * $)",
+    "($ * $)",
+    "($ / 2.0)",
+    "min($, $)",
+    "max($, $)",
+    "abs($)",
+    "(-$)",
+];
 
 pub(super) fn value(leaves: &mut impl Leaves, ty: Type, depth: u32) -> Expr {
     let Some(below) = depth.checked_sub(1) else {
-        return leaves.leaf().cast(ty);
+        let leaf = leaves.leaf();
+        return leaves.convert(leaf, ty);
     };
+    let is_exact = leaves.is_fast() && is_float(ty);
+    let is_for_gpu = leaves.is_for_gpu();
     let rng = leaves.rng();
-    let template = match rng.u32(..20) {
+    let template = match rng.u32(..22) {
+        0..=13 if is_exact => pick(rng, EXACT),
         0..=8 => pick(rng, ANY_BINARY),
         9..=11 if !is_float(ty) => pick(rng, INTEGER_BINARY),
         12 if !is_float(ty) && !ty.ends_with("64") => pick(rng, NARROW_BINARY),
@@ -177,20 +211,34 @@ pub(super) fn value(leaves: &mut impl Leaves, ty: Type, depth: u32) -> Expr {
             return Expr::new(ty, "select($, $, $)", operands);
         }
         16 | 17 => {
-            let (other, saturates) = (any_type(rng), rng.bool() && !is_float(ty));
+            let saturates = rng.bool() && !is_float(ty);
+            let other = leaves.any_type();
             let operand = value(leaves, other, below);
             return if saturates {
                 Expr::new(ty, format!("{ty}_sat($)"), [operand])
             } else {
-                operand.cast(ty)
+                leaves.convert(operand, ty)
             };
         }
-        _ => return leaves.leaf().cast(ty),
+        18 => {
+            let float = if ty == "f64" { ty } else { "f32" };
+            let seed = value(leaves, "i32", below);
+            let result = transcendental(leaves.rng(), float, seed);
+            return leaves.convert(result, ty);
+        }
+        19 if !is_for_gpu && rng.bool() => {
+            let result = foreign(leaves, below);
+            return leaves.convert(result, ty);
+        }
+        _ => return value(leaves, ty, 0),
     };
     let mut operands = vec![value(leaves, ty, below)];
     if template.matches('$').count() == 2 {
         let is_constant = chance(leaves.rng(), 35);
-        operands.push(if is_constant {
+        operands.push(if is_constant && is_exact {
+            let text = pick(leaves.rng(), &["0.5", "3.0", "-1.0", "0.0"]);
+            Expr::new(ty, format!("{ty}({text})"), [])
+        } else if is_constant {
             constant(leaves.rng(), ty, template)
         } else {
             value(leaves, ty, below)
@@ -199,9 +247,26 @@ pub(super) fn value(leaves: &mut impl Leaves, ty: Type, depth: u32) -> Expr {
     Expr::new(ty, template.replace('T', ty), operands)
 }
 
+/// A call of an extern function, or a `require` that always holds.
+fn foreign(leaves: &mut impl Leaves, depth: u32) -> Expr {
+    let first = value(leaves, "i32", depth);
+    match leaves.rng().u32(..3) {
+        0 => Expr::new("i16", "mixed($, $)", [first, value(leaves, "u8", 0)]),
+        1 => Expr::new("f32", "halved($)", [first.cast("f32")]),
+        _ => Expr::new(
+            "i32",
+            "require($ * 2 != 1, $)",
+            [value(leaves, "i32", 0), first],
+        ),
+    }
+}
+
 /// A right operand for `template` that is never zero, nor too far to shift.
 fn constant(rng: &mut Rng, ty: Type, template: &str) -> Expr {
     let text = match () {
+        () if is_float(ty) && chance(rng, 12) => {
+            pick(rng, &["f32.nan", "f32.infinity", "-f32.infinity"])
+        }
         () if is_float(ty) => pick(rng, &["0.5", "3.0", "-1.25", "0.1", "100.0"]),
         () if template.contains("<<") || template.contains(">>") => {
             pick(rng, &["1", "2", "5", "7"])

@@ -3,10 +3,10 @@
 use fastrand::Rng;
 
 use super::algorithm::{Array, VARIABLES, Writer};
-use super::expr::{Expr, Leaves, chance, pick};
+use super::expr::{Expr, Leaves, chance, is_float, pick};
 
 impl Writer<'_> {
-    fn index(&mut self) -> String {
+    pub(super) fn index(&mut self) -> String {
         let axes = self.axes.iter().map(|(name, _)| name.as_str());
         let names: Vec<&str> = self
             .stage
@@ -118,11 +118,23 @@ impl Writer<'_> {
             true => format!("{} + {axis}", self.index()),
             false => axis,
         };
-        let (relation, other) = (pick(self.rng, &["<", "<=", ">=", "!="]), self.index());
+        let relation = pick(self.rng, &["<", "<", "<=", ">=", "!="]);
+        let other = match chance(self.rng, 50) {
+            true => self.count(),
+            false => self.index(),
+        };
         format!(
             "{coordinate} {relation} {}",
             pick(self.rng, &["0", "2", "width", "offset", &other])
         )
+    }
+
+    /// A small number that comes from memory, and not from the axes in scope.
+    fn count(&mut self) -> String {
+        let axes = std::mem::take(&mut self.axes);
+        let read = self.read_with(false);
+        self.axes = axes;
+        format!("i32({read}){}", pick(self.rng, &[" % 7", " % 7", ""]))
     }
 
     fn inline_reduction(&mut self) -> Expr {
@@ -130,11 +142,15 @@ impl Writer<'_> {
         let domain = self.domain(&ranges);
         let read = self.read();
         let (ty, axis) = (read.ty, self.axes[0].0.clone());
-        let filter = if chance(self.rng, 20) {
-            format!(" where {}", self.limit())
-        } else {
-            String::new()
-        };
+        let mut read = self.convert(read, ty);
+        let mut filter = String::new();
+        if chance(self.rng, 25) {
+            let condition = Expr::new("bool", self.limit(), []);
+            if self.wants_effect(30) && !(self.is_fast() && is_float(ty)) {
+                read = self.demanding(read, ty, &condition);
+            }
+            filter = format!(" where {condition}");
+        }
         self.axes.clear();
         let body = format!("{domain}, $ + {ty}({axis}){filter}");
         match pick(
@@ -144,6 +160,9 @@ impl Writer<'_> {
             ],
         ) {
             name @ ("argmin" | "argmax") => Expr::new("i32", format!("{name}({body})[0]"), [read]),
+            "product" if self.is_fast() && is_float(ty) => {
+                Expr::new(ty, format!("sum({body})"), [read])
+            }
             name => Expr::new(ty, format!("{name}({body})"), [read]),
         }
     }
@@ -152,6 +171,14 @@ impl Writer<'_> {
 impl Leaves for Writer<'_> {
     fn rng(&mut self) -> &mut Rng {
         self.rng
+    }
+
+    fn is_fast(&self) -> bool {
+        self.algorithm.is_fast
+    }
+
+    fn is_for_gpu(&self) -> bool {
+        self.is_for_gpu
     }
 
     fn leaf(&mut self) -> Expr {

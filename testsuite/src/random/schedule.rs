@@ -62,6 +62,11 @@ pub(super) fn generate(rng: &mut Rng, algorithm: &Algorithm, is_for_gpu: bool) -
             writer.func(array, Some(index), &uses);
         }
     }
+    for name in &algorithm.partial_funcs {
+        if writer.rng.bool() {
+            writer.say(name, "compute_root()");
+        }
+    }
     writer.lines
 }
 

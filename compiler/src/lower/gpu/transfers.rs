@@ -8,7 +8,7 @@ use crate::lower::algebra::{Expr, MemoryId, Op, Type};
 use crate::lower::buffers::{extent_of, has_elements, memory_of};
 use crate::lower::context::Context;
 use crate::lower::stmt::{Block, Memory, STATUS, Stmt, walk};
-use crate::pipeline::{BinaryOp, Body, BufferId};
+use crate::pipeline::{Body, BufferId};
 
 fn has_launch(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Launch(_)) || stmt.blocks().flatten().any(has_launch)
@@ -40,19 +40,15 @@ pub(super) fn add_transfers(cx: &mut Context, memories: &[Memory], block: Block)
 }
 
 /// The elements from a buffer's first to its last, and whether the device needs the host's
-/// values: an input's, an output's that may stay unwritten, or those in the gaps.
+/// values: an input's, or an output's that may stay unwritten.
 fn span_and_contents(cx: &mut Context, buffer: BufferId) -> (Expr, Expr) {
     let mut span = cx.algebra.index(1);
-    let mut count = cx.algebra.index(1);
     for dimension in 0..cx.pipeline[buffer].dimensions.len() {
         let extent = extent_of(cx, buffer, dimension);
         let stride = cx.argument(AbiArgument::Stride(buffer, dimension));
         let steps = cx.algebra.offset(extent, -1);
         let distance = cx.algebra.multiply(steps, stride);
-        (span, count) = (
-            cx.algebra.add(span, distance),
-            cx.algebra.multiply(count, extent),
-        );
+        span = cx.algebra.add(span, distance);
     }
     let is_overwritten = cx.pipeline.funcs.iter().any(|func| {
         func.outputs.contains(&buffer)
@@ -61,15 +57,7 @@ fn span_and_contents(cx: &mut Context, buffer: BufferId) -> (Expr, Expr) {
     let has_elements = has_elements(cx, buffer);
     let zero = cx.algebra.index(0);
     let span = cx.algebra.select(has_elements, span, zero);
-    let has_gaps = cx.algebra.binary(BinaryOp::NotEqual, span, count);
-    (
-        span,
-        if is_overwritten {
-            has_gaps
-        } else {
-            cx.algebra.boolean(true)
-        },
-    )
+    (span, cx.algebra.boolean(!is_overwritten))
 }
 
 fn share(
