@@ -35,6 +35,16 @@ sylvite_verifier::diagnostics! {
         wrong "pipeline p { output out: i32[8]; func f[0](x) = x; for j in 1..20 { func f[j](x) = f[j - 1](2 * x) + f[j - 1](2 * x + 1) }; out(x) = f[19](x); schedule s {} }"
         right "pipeline p { output out: i32[8]; func f[0](x) = x; for j in 1..20 { func f[j](x) = f[j - 1](2 * x) + f[j - 1](2 * x + 1) }; out(x) = f[19](x); schedule s { f[10].compute_root() } }"
 
+    /// Neighbouring points of a stencil read mostly the same values. A stored func computes each of
+    /// those once, and an inlined one computes them again for every point, at each link of a chain.
+    warning B0006 InliningRepeatsWork { func: String, funcs: usize, total: usize, copied: String, copies: usize, cut: String, at: Span, origin: Span }
+        message "each point of `{func}` computes {total} points of the {funcs} funcs that are inlined into it"
+        at at "everything it calls is substituted here"
+        label origin "`{copied}` is computed {copies} times"
+        help "store funcs along the way, as with `{cut}.compute_root()`, or use `--schedule auto`"
+        wrong "pipeline p { output out: i32[8]; func f[0](x) = x * x; for j in 1..120 { func f[j](x) = f[j - 1](x - 1) + f[j - 1](x + 1) }; out(x) = f[119](x); schedule s {} }"
+        right "pipeline p { output out: i32[8]; func f[0](x) = x * x; for j in 1..120 { func f[j](x) = f[j - 1](x - 1) + f[j - 1](x + 1) }; out(x) = f[119](x); schedule s { for j in 0..120 { f[j].compute_root() } } }"
+
     /// The storage of one func is addressed with 32 bits. This is reported at compile time when
     /// the extents are constant, and otherwise when the func is about to be allocated.
     error B0004 FuncTooLarge { func: String, shape: String, limit: i64, at: Span }
@@ -85,7 +95,7 @@ sylvite_verifier::diagnostics! {
         message "`{variable}` is not vectorized, since its lanes would run different loops"
         at at "this runs as a serial loop"
         help "reorder the loops so that `{variable}` is innermost"
-        wrong "pipeline p { input a: u8[n]; output out: u8[n]; out(x) = a(x); schedule s { out.split(x, xo, xi, 8).split(xo, xo, xm, 4).reorder(xm, xo, xi).vectorize(xi) } }"
+        wrong "pipeline p { input a: u8[n]; output out: u8[n]; out(x) = a(x); schedule s { out.split(x, xo, xi, 8).reorder(xo, xi).vectorize(xi).parallel(xo) } }"
         right "pipeline p { input a: u8[n]; output out: u8[n]; out(x) = a(x); schedule s { out.split(x, xo, xi, 8).vectorize(xi) } }"
 
     /// Folded storage is a ring, which must hold all that one iteration uses. This is reported at

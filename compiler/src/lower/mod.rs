@@ -7,7 +7,7 @@
 //! | `bounds` | [`Regions`]: the coordinates that each loop needs of each func |
 //! | `entry` | The checks that make those regions safe to compute |
 //! | `nest` | [`Nest`]: loops, stores and allocations, as a [`Block`] |
-//! | `transform` | The same, partitioned and unrolled, with the length of each vector settled |
+//! | `transform` | The same, partitioned, trimmed and unrolled, with the length of each vector settled |
 //! | `gpu` | The same, with launches in place of GPU loops |
 //! | `emit` | [`Lowered`] |
 
@@ -78,7 +78,8 @@ pub(crate) fn loops(plan: &Plan, sink: &mut Sink) -> Option<String> {
 /// The phases up to the partitioned nest.
 fn build(cx: &mut Context) -> Option<(EntryChecks, Stages, Nest)> {
     let arguments = entry::check_arguments(cx);
-    let stages = timed("inline", || inline::inline(cx))?;
+    let mut stages = timed("inline", || inline::inline(cx))?;
+    timed("narrow arms", || bounds::narrow_arms(cx, &mut stages));
     let mut regions = Regions::new(cx.plan, &stages);
     let checks = timed("bounds", || {
         entry::check_regions(cx, &mut regions, arguments)
@@ -87,5 +88,8 @@ fn build(cx: &mut Context) -> Option<(EntryChecks, Stages, Nest)> {
     nest.body = timed("partition", || {
         transform::partition(&mut cx.algebra, nest.body)
     });
+    if stages.has_where {
+        timed("trim", || transform::trim(&mut cx.algebra, &mut nest.body));
+    }
     Some((checks, stages, nest))
 }

@@ -1,11 +1,10 @@
 //! The loop nest: statements over [`Expr`]s, between the schedule and the IR.
 
-use rustc_hash::FxHashSet;
 use sylvite_verifier::diag::Span;
 use sylvite_verifier::stack::grow;
 
 use super::algebra::{Algebra, Expr, Interval, MemoryId, Rewrite, Substitution, Var};
-use crate::pipeline::{BinaryOp, FuncId, ScalarType};
+use crate::pipeline::{BinaryOp, FuncId, Scalar, ScalarType};
 use crate::schedule::{LoopKind, StageId};
 use crate::target::Feature;
 
@@ -62,6 +61,7 @@ pub(crate) struct Loop {
     pub kind: LoopKind,
     /// The device API that the schedule names for a GPU loop.
     pub api: Option<(Feature, Span)>,
+    /// Whether it runs over an axis of a domain, or over a part of one.
     pub is_reduction: bool,
     /// Whether it stands in for a vectorized or unrolled loop in the rare case.
     pub is_edge: bool,
@@ -84,7 +84,33 @@ pub(crate) struct Write {
     pub offset: Expr,
     pub value: Expr,
     /// Combines `value` with the stored one.
-    pub atomic: Option<BinaryOp>,
+    pub atomic: Option<Atomic>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Atomic {
+    pub op: BinaryOp,
+    /// Whether another thread may update the same element meanwhile.
+    pub is_contended: bool,
+}
+
+impl Atomic {
+    /// The operand that changes nothing. An infinity is quicker for `min` and `max`, but would
+    /// replace a NaN that nothing else does.
+    pub(crate) fn identity(self, ty: ScalarType, must_keep_nan: bool) -> Scalar {
+        match self.op {
+            BinaryOp::Min | BinaryOp::Max if ty.is_float() && must_keep_nan => {
+                Scalar::float(ty, f64::NAN)
+            }
+            BinaryOp::Min => Scalar::extremes(ty).1,
+            BinaryOp::Max => Scalar::extremes(ty).0,
+            BinaryOp::Multiply if ty.is_float() => Scalar::float(ty, 1.0),
+            _ if ty.is_float() => Scalar::float(ty, -0.0),
+            BinaryOp::Multiply => Scalar::integer(ty, 1),
+            BinaryOp::And => Scalar::integer(ty, -1),
+            _ => Scalar::integer(ty, 0),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -204,22 +230,9 @@ pub(crate) fn walk<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
 
 /// Every node of every expression in `block`, once each.
 pub(crate) fn all_exprs(algebra: &Algebra, block: &[Stmt]) -> Vec<Expr> {
-    let mut all = Vec::new();
-    let mut seen = FxHashSet::default();
-    walk(block, &mut |stmt| {
-        all.extend(stmt.exprs().into_iter().filter(|&expr| seen.insert(expr)))
-    });
-    let mut next = 0;
-    while let Some(&expr) = all.get(next) {
-        all.extend(
-            algebra[expr]
-                .operands
-                .iter()
-                .filter(|&&operand| seen.insert(operand)),
-        );
-        next += 1;
-    }
-    all
+    let mut roots = Vec::new();
+    walk(block, &mut |stmt| roots.extend(stmt.exprs()));
+    algebra.nodes_of(&roots)
 }
 
 /// Rewrites every expression, and drops the branches and loops that this decides.

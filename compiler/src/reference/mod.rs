@@ -4,6 +4,7 @@
 //! Points travel in batches only to spread the cost of interpreting.
 
 mod arithmetic;
+mod arms;
 mod domains;
 mod externs;
 mod program;
@@ -12,7 +13,7 @@ mod table;
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::{Diagnostic, Span};
 
 use self::program::Program;
@@ -36,6 +37,7 @@ struct Evaluator<'a> {
     symbols: &'a Linked,
     /// For each func, what is known after each of its definitions.
     stages: Vec<Vec<stages::Stage>>,
+    effects: FxHashSet<ExprId>,
     programs: FxHashMap<Vec<ExprId>, Rc<Program>>,
     /// The current point of each domain that is being visited.
     axes: Vec<Point>,
@@ -89,6 +91,7 @@ impl<'a> Evaluator<'a> {
             arguments,
             symbols,
             stages,
+            effects: arms::effects(pipeline),
             programs: FxHashMap::default(),
             axes,
             spare_columns: Vec::new(),

@@ -3,10 +3,11 @@
 use std::rc::Rc;
 use sylvite_verifier::stack;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use sylvite_verifier::diag::Span;
 
+use super::arms::{Choice, choices};
 use super::{Column, Evaluated, Evaluator, arithmetic, fail};
 use crate::abi::failures::RequirementFailed;
 use crate::array::Point;
@@ -16,6 +17,8 @@ use crate::pipeline::{Expr, ExprId, ExprKind, FuncId, Pipeline, Scalar, Source};
 pub(super) struct Program {
     steps: Vec<Step>,
     results: Vec<usize>,
+    /// For each step, what must hold where its value is used.
+    choices: Vec<Vec<Choice>>,
 }
 
 struct Step {
@@ -29,11 +32,12 @@ struct Step {
 pub(super) type Updating = Option<(FuncId, usize)>;
 
 impl Program {
-    fn new(pipeline: &Pipeline, roots: &[ExprId]) -> Self {
+    fn new(pipeline: &Pipeline, effects: &FxHashSet<ExprId>, roots: &[ExprId]) -> Self {
         let (mut program, mut positions) = (
             Self {
                 steps: Vec::new(),
                 results: Vec::new(),
+                choices: Vec::new(),
             },
             FxHashMap::default(),
         );
@@ -45,6 +49,9 @@ impl Program {
             .results
             .iter()
             .for_each(|result| program.steps[*result].last_use = usize::MAX);
+        let steps = program.steps.iter();
+        let steps: Vec<_> = steps.map(|step| (step.expr, &step.operands[..])).collect();
+        program.choices = choices(pipeline, effects, &steps, &program.results);
         program
     }
 
@@ -101,7 +108,7 @@ impl Evaluator<'_> {
             None => self
                 .programs
                 .entry(roots.to_vec())
-                .or_insert(Rc::new(Program::new(self.pipeline, roots)))
+                .or_insert(Rc::new(Program::new(self.pipeline, &self.effects, roots)))
                 .clone(),
         }
     }
@@ -144,7 +151,18 @@ impl Evaluator<'_> {
                     &operands,
                     &mut out,
                 ) {
-                    stack::grow(|| self.step(expr, &operands, points, updating, &mut out))?;
+                    let choices = &program.choices[position];
+                    let is_used = |lane: &usize| {
+                        let mut made = choices.iter();
+                        made.all(|&(condition, holds)| (columns[condition][*lane] != 0) == holds)
+                    };
+                    stack::grow(|| match choices[..] {
+                        [] => self.step(expr, &operands, points, updating, &mut out),
+                        _ => {
+                            let lanes: Vec<_> = (0..points.len()).filter(is_used).collect();
+                            self.step_at(&lanes, expr, &operands, points, updating, &mut out)
+                        }
+                    })?;
                 }
             }
             columns.push(out);
@@ -163,6 +181,31 @@ impl Evaluator<'_> {
             .iter()
             .map(|result| columns[*result].clone())
             .collect())
+    }
+
+    /// [`Self::step`] in some lanes. The others give 0.
+    fn step_at(
+        &mut self,
+        lanes: &[usize],
+        expr: &Expr,
+        operands: &[&[u64]],
+        points: &[Point],
+        updating: Updating,
+        out: &mut Column,
+    ) -> Evaluated<()> {
+        let pick = |column: &&[u64]| lanes.iter().map(|&lane| column[lane]).collect();
+        let operands: Vec<Column> = operands.iter().map(pick).collect();
+        let operands: Vec<_> = operands.iter().map(Vec::as_slice).collect();
+        let points: Vec<_> = lanes.iter().map(|&lane| points[lane]).collect();
+        let mut values = vec![0; lanes.len()];
+        if !lanes.is_empty() {
+            self.step(expr, &operands, &points, updating, &mut values)?;
+        }
+        out.fill(0);
+        for (&lane, value) in lanes.iter().zip(values) {
+            out[lane] = value;
+        }
+        Ok(())
     }
 
     /// The expressions that are not arithmetic.

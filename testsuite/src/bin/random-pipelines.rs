@@ -214,7 +214,9 @@ impl Options {
 
     fn outcome(&self, seed: u64, file: Option<&Path>) -> Result<String> {
         let mut only = String::new();
-        self.supervise(seed..seed + 1, file, self.largest, &mut |_, outcome| only = outcome)?;
+        self.supervise(seed..seed + 1, file, self.largest, &mut |_, outcome| {
+            only = outcome
+        })?;
         Ok(only)
     }
 
@@ -262,7 +264,14 @@ impl Options {
                         if let (Some(OUT_OF_TIME), Some(smaller)) = (status.signal(), smaller) {
                             self.supervise(seed..seed + 1, file, smaller, &mut |_, outcome| {
                                 let has_agreed = outcome.starts_with("agreed");
-                                report(seed, if has_agreed { SHRUNK.to_owned() } else { outcome })
+                                report(
+                                    seed,
+                                    if has_agreed {
+                                        SHRUNK.to_owned()
+                                    } else {
+                                        outcome
+                                    },
+                                )
                             })?;
                             break;
                         }

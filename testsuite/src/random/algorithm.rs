@@ -293,6 +293,10 @@ impl Writer<'_> {
             match self.rng.u32(..6) {
                 _ if self.algorithm.is_tight => (format!("0..{extent}"), Some(extent - 1)),
                 0 => (format!("{start}..offset"), None),
+                1 if rank == 1 => (
+                    format!("{start}..{}", pick(self.rng, &["3 * step", "35"])),
+                    None,
+                ),
                 _ => (
                     format!("{start}..{}", start + extent),
                     Some(start + extent - 1),
@@ -478,7 +482,12 @@ impl Writer<'_> {
         }
         let condition = match !self.axes.is_empty() && chance(self.rng, 60) {
             true if chance(self.rng, 25) => {
-                Expr::new("bool", format!("{} && {}", self.limit(), self.limit()), [])
+                let joint = pick(self.rng, &["&&", "||"]);
+                Expr::new(
+                    "bool",
+                    format!("{} {joint} {}", self.limit(), self.limit()),
+                    [],
+                )
             }
             true => Expr::new("bool", self.limit(), []),
             false => expr::condition(self, 1),

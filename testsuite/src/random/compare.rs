@@ -194,7 +194,11 @@ enum Number {
 }
 
 /// Every bit counts but those of a NaN.
-fn difference(expected: &[Contents], actual: &[Contents], has_signed_zeros: bool) -> Option<String> {
+fn difference(
+    expected: &[Contents],
+    actual: &[Contents],
+    has_signed_zeros: bool,
+) -> Option<String> {
     let agree = |pair: (&Number, &Number)| match pair {
         (Number::Float(a), Number::Float(b)) if a.is_nan() => b.is_nan(),
         (Number::Float(a), Number::Float(b)) if has_signed_zeros => a.to_bits() == b.to_bits(),

@@ -39,9 +39,7 @@ pub(super) fn transcendental(rng: &mut Rng, ty: Type, seed: Expr) -> Expr {
             !result.is_finite() || (result.abs().fract() - 0.5).abs() > 0.01
         })
     };
-    let scale = (8..)
-        .find(is_clear_of_ties)
-        .expect("the search has no end");
+    let scale = (8..).find(is_clear_of_ties).expect("the search has no end");
     let call = call.replace('@', &format!("{ty}($ & 63) / 16.0 - 2.0"));
     Expr::new(ty, format!("round({call} * {scale}.0)"), [seed])
 }

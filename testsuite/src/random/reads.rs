@@ -137,6 +137,34 @@ impl Writer<'_> {
         format!("i32({read}){}", pick(self.rng, &[" % 7", " % 7", ""]))
     }
 
+    /// A `select` on coordinates. It may be all that keeps a read of an input inside it.
+    fn choice(&mut self) -> Expr {
+        let other = self.read();
+        let input = &self.algorithm.arrays[0];
+        let (name, ty, rank) = (input.name.clone(), input.types[0], input.variables.len());
+        if self.algorithm.is_tight || self.rng.bool() {
+            let relation = pick(self.rng, &["<", "<=", ">=", "==", "!="]);
+            let limit = pick(self.rng, &["0", "9", "offset", "width / 2", "width - 1"]);
+            let template = format!("select({} {relation} {limit}, $, $)", self.index());
+            let first = self.read().cast(other.ty);
+            return Expr::new(other.ty, template, [first, other]);
+        }
+        let mut coordinates = Vec::new();
+        let mut conditions = Vec::new();
+        for dimension in 0..rank {
+            let at = format!("{} + {}", self.index(), self.rng.i32(-2..=2));
+            conditions.push(format!("{at} >= 0 && {at} < {name}.extent({dimension})"));
+            coordinates.push(at);
+        }
+        self.stage.reads.push((0, [0; 2]));
+        let (condition, point) = (conditions.join(" && "), coordinates.join(", "));
+        Expr::new(
+            ty,
+            format!("select({condition}, {name}({point}), $)"),
+            [other.cast(ty)],
+        )
+    }
+
     fn inline_reduction(&mut self) -> Expr {
         let ranges = self.small_ranges();
         let domain = self.domain(&ranges);
@@ -186,6 +214,7 @@ impl Leaves for Writer<'_> {
             _ if self.stage.reads.len() >= 4 => Expr::new("i32", self.index(), []),
             0..=2 => Expr::new("i32", self.index(), []),
             3 if self.axes.is_empty() => self.inline_reduction(),
+            4 => self.choice(),
             _ => self.read(),
         }
     }

@@ -1,7 +1,7 @@
 //! Whether one condition follows from another.
 
-use super::{Algebra, Expr, Op, Type};
-use crate::pipeline::{BinaryOp, ScalarType};
+use super::{Algebra, Expr, Op};
+use crate::pipeline::BinaryOp;
 
 /// How many pairs of conditions one question may look at.
 const FUEL: u32 = 64;
@@ -61,25 +61,6 @@ impl Algebra {
 
     /// The indices that a comparison of integers says are not negative.
     fn margins(&mut self, condition: Expr) -> Option<Vec<Expr>> {
-        let node = self[condition].clone();
-        let (op, a, b) = match (node.op, &node.operands[..]) {
-            (Op::NotNegative, &[gap]) => return Some(vec![gap]),
-            (Op::IsZero, &[gap]) => return Some(vec![gap, self.scale(gap, -1)]),
-            (Op::Binary(op), &[a, b]) => (op, a, b),
-            _ => return None,
-        };
-        let is_index =
-            |side| self.ty(side).scalar().is_integer() && self.range(side).fits(ScalarType::I32);
-        if !is_index(a) || !is_index(b) {
-            return None;
-        }
-        let [a, b] = [a, b].map(|side| self.cast(Type::Index, side));
-        let gap = self.subtract(b, a);
-        match op {
-            BinaryOp::Less => Some(vec![self.offset(gap, -1)]),
-            BinaryOp::LessOrEqual => Some(vec![gap]),
-            BinaryOp::Equal => Some(vec![gap, self.scale(gap, -1)]),
-            _ => None,
-        }
+        Some(self.comparison(condition, &|_, _| false)?.margins)
     }
 }

@@ -47,6 +47,18 @@ impl Algebra {
             .partition(|atom| self.depends_on(atom, var))
     }
 
+    /// The multiple of `other` that, added to `expr`, cancels a term which varies in both.
+    pub(crate) fn cancelling_factor(&self, expr: Expr, other: Expr) -> Option<i64> {
+        let own = self.linear(expr);
+        self.linear(other)
+            .terms
+            .into_iter()
+            .find_map(|(atom, theirs)| {
+                let (_, ours) = own.terms.iter().find(|term| term.0 == atom)?;
+                (!self.free(atom).is_empty() && ours % theirs == 0).then(|| -ours / theirs)
+            })
+    }
+
     pub(crate) fn sum(&mut self, sum: &Linear) -> Expr {
         if let ([(atom, 1)], 0) = (&sum.terms[..], sum.constant) {
             return *atom;

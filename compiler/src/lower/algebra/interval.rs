@@ -60,16 +60,42 @@ impl Algebra {
 
 /// The least and the greatest value, where known: indices for integers, floats for floats.
 /// Those of a float are not NaN, and hold whenever it is not.
-type Limits = (Option<Expr>, Option<Expr>);
+pub(super) type Limits = (Option<Expr>, Option<Expr>);
 
 /// A type's own limit says nothing useful about a coordinate once it is this large.
 pub(crate) const LARGEST_USEFUL_LIMIT: u128 = 1 << 26;
+
+/// How many conditions of the `select`s around a value may narrow it.
+const MOST_MARGINS: usize = 6;
 
 /// Intervals for some variables. The others stand for themselves.
 #[derive(Default)]
 pub(crate) struct Intervals {
     variables: FxHashMap<Var, Interval>,
     known: FxHashMap<Expr, Limits>,
+    /// Whether the others can instead be anything, so that limits depend on the arguments alone.
+    spans_all_points: bool,
+}
+
+impl Algebra {
+    /// Limits on every integer that `access` reads, in terms of the arguments.
+    pub(crate) fn stored_limits(&mut self, access: &Op) -> Limits {
+        // While they are worked out, a func's reads of itself have none.
+        if let Some(values) = self.stored_values.remove(access) {
+            let mut intervals = Intervals {
+                spans_all_points: true,
+                ..Intervals::default()
+            };
+            let each: Vec<_> = values
+                .into_iter()
+                .map(|value| intervals.limits(self, value))
+                .collect();
+            let all = each.into_iter().reduce(|a, b| hull(self, a, b));
+            self.stored_limits
+                .insert(access.clone(), all.unwrap_or_default());
+        }
+        self.stored_limits.get(access).copied().unwrap_or_default()
+    }
 }
 
 impl Intervals {
@@ -92,7 +118,14 @@ impl Intervals {
                 .get(var)
                 .map(|interval| (Some(interval.first), Some(interval.last))),
             Op::Require(_) | Op::Shortcut => Some(self.limits(algebra, node.operands[1])),
-            Op::Select => Some(self.select_limits(algebra, &node)),
+            Op::Select => Some(self.limits_given(algebra, expr, &[])),
+            Op::Read(..) => match constant_limits(algebra, expr) {
+                (Some(_), Some(_)) => None,
+                (least, greatest) => {
+                    let (first, last) = algebra.stored_limits(&node.op);
+                    Some((least.or(first), greatest.or(last)))
+                }
+            },
             Op::Cast => self.cast_limits(algebra, &node),
             _ if node.ty.is_float() => self.float_limits(algebra, expr),
             _ if algebra.cannot_wrap(&node) => self.integer_limits(algebra, expr),
@@ -110,26 +143,60 @@ impl Intervals {
             || algebra
                 .free(expr)
                 .iter()
-                .any(|var| self.variables.contains_key(var))
+                .any(|var| self.spans_all_points || self.variables.contains_key(var))
     }
 
-    fn select_limits(&mut self, algebra: &mut Algebra, node: &Node) -> Limits {
-        let holds = node.operands[0];
-        let fails = algebra.not(holds);
-        let then = self.limits_given(algebra, node.operands[1], holds);
-        let otherwise = self.limits_given(algebra, node.operands[2], fails);
+    /// The limits where no margin is negative, which narrows `x` in `select(x < w, x, ..)`.
+    fn limits_given(&mut self, algebra: &mut Algebra, expr: Expr, margins: &[Expr]) -> Limits {
+        if let (Op::Select, &[holds, then, otherwise]) =
+            (&algebra[expr].op, &algebra[expr].operands[..])
+            && margins.len() < MOST_MARGINS
+            && (margins.is_empty() || self.varies(algebra, expr))
+        {
+            let [then, otherwise] =
+                [(then, holds), (otherwise, algebra.not(holds))].map(|(arm, condition)| {
+                    let mut all = margins.to_vec();
+                    for part in algebra.conjuncts(condition) {
+                        let comparison = algebra.comparison(part, &|_, _| false);
+                        all.extend(comparison.into_iter().flat_map(|each| each.margins));
+                    }
+                    // With nothing new to go by, the memo keeps shared arms from being visited again.
+                    match all.len() > margins.len() {
+                        true => self.limits_given(algebra, arm, &all),
+                        false => self.narrowed_limits(algebra, arm, margins),
+                    }
+                });
+            return hull(algebra, then, otherwise);
+        }
+        let own = self.narrowed_limits(algebra, expr, margins);
+        // Half of a clamp that is spelled with `select`s may have become `min` or `max`.
+        let (&Op::Binary(op @ (BinaryOp::Min | BinaryOp::Max)), &[a, b], Type::Index) = (
+            &algebra[expr].op,
+            &algebra[expr].operands[..],
+            algebra.ty(expr),
+        ) else {
+            return own;
+        };
+        let [a, b] = [a, b].map(|side| self.narrowed_limits(algebra, side, margins));
+        let parts = extremum_limits(algebra, op, a, b);
         (
-            both(algebra, BinaryOp::Min, then.0, otherwise.0),
-            both(algebra, BinaryOp::Max, then.1, otherwise.1),
+            either(algebra, BinaryOp::Max, own.0, parts.0),
+            either(algebra, BinaryOp::Min, own.1, parts.1),
         )
     }
 
-    /// Narrows `x` in `select(x < w, x, ..)`.
-    fn limits_given(&mut self, algebra: &mut Algebra, expr: Expr, condition: Expr) -> Limits {
+    fn narrowed_limits(&mut self, algebra: &mut Algebra, expr: Expr, margins: &[Expr]) -> Limits {
         let (mut first, mut last) = self.limits(algebra, expr);
-        if algebra[condition].op == Op::NotNegative && algebra.ty(expr) == Type::Index {
-            let margin = algebra[condition].operands[0];
-            let [floor, ceiling] = [algebra.subtract(expr, margin), algebra.add(expr, margin)]
+        if !matches!(algebra.ty(expr), Type::Index | super::I32) {
+            return (first, last);
+        }
+        let index = algebra.cast(Type::Index, expr);
+        for &margin in margins {
+            // A condition that is the same at every point would add a limit that says nothing.
+            if !self.varies(algebra, margin) {
+                continue;
+            }
+            let [floor, ceiling] = [algebra.subtract(index, margin), algebra.add(index, margin)]
                 .map(|limit| Some(limit).filter(|&limit| !self.varies(algebra, limit)));
             first = either(algebra, BinaryOp::Max, first, floor);
             last = either(algebra, BinaryOp::Min, last, ceiling);
@@ -140,6 +207,10 @@ impl Intervals {
     fn cast_limits(&mut self, algebra: &mut Algebra, node: &Node) -> Option<Limits> {
         let operand = node.operands[0];
         let from = algebra.ty(operand);
+        // Only the floats that an index is computed from directly are kept from being fused.
+        if from.is_float() && self.spans_all_points && algebra.fast_math {
+            return None;
+        }
         let (first, last) = self.limits(algebra, operand);
         if !from.is_float() && !node.ty.is_float() {
             return (from == Type::Index || algebra.cannot_wrap(node)).then_some((first, last));
@@ -195,14 +266,7 @@ impl Intervals {
             BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply => {
                 Some(arithmetic_limits(algebra, op, left, right))
             }
-            BinaryOp::Min => Some((
-                both(algebra, op, left.0, right.0),
-                either(algebra, op, left.1, right.1),
-            )),
-            BinaryOp::Max => Some((
-                either(algebra, op, left.0, right.0),
-                both(algebra, op, left.1, right.1),
-            )),
+            BinaryOp::Min | BinaryOp::Max => Some(extremum_limits(algebra, op, left, right)),
             BinaryOp::Divide if is_divisor_fixed => match algebra.range(b).integers() {
                 (0.., _) => Some((
                     both(algebra, op, left.0, right.0),
@@ -328,6 +392,20 @@ fn constant_limits(algebra: &mut Algebra, expr: Expr) -> Limits {
         }),
     };
     (first, last)
+}
+
+fn extremum_limits(algebra: &mut Algebra, op: BinaryOp, a: Limits, b: Limits) -> Limits {
+    match op {
+        BinaryOp::Min => (both(algebra, op, a.0, b.0), either(algebra, op, a.1, b.1)),
+        _ => (either(algebra, op, a.0, b.0), both(algebra, op, a.1, b.1)),
+    }
+}
+
+fn hull(algebra: &mut Algebra, a: Limits, b: Limits) -> Limits {
+    (
+        both(algebra, BinaryOp::Min, a.0, b.0),
+        both(algebra, BinaryOp::Max, a.1, b.1),
+    )
 }
 
 fn both(algebra: &mut Algebra, op: BinaryOp, a: Option<Expr>, b: Option<Expr>) -> Option<Expr> {

@@ -6,6 +6,7 @@
 //! Coordinates, bounds and addresses have the type [`Type::Index`]: mathematical integers, kept
 //! as linear sums. Everything else wraps or rounds as the language says.
 
+mod comparison;
 mod implication;
 mod index;
 mod interval;
@@ -23,10 +24,10 @@ use std::hash::BuildHasher;
 use std::rc::Rc;
 
 pub(crate) use interval::{Interval, Intervals, LARGEST_USEFUL_LIMIT};
-pub(crate) use print::Printer;
+pub(crate) use print::{Names, Printer};
 
 pub(crate) use rewrite::{Rewrite, Substitution};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::pipeline::{BinaryOp, ExternId, MathFn, Scalar, ScalarType, Source, UnaryOp};
@@ -85,8 +86,8 @@ pub(crate) enum Op {
     /// Its operand, which holds away from the edges of the loops.
     Likely,
     Select,
-    /// Of a condition, an exact value and a quicker one, which is the same unless the condition
-    /// holds. That is rare, and only then is the exact one computed.
+    /// Of a condition, an exact value and a quicker one, which will do unless the condition holds.
+    /// Only then is the exact one computed.
     Shortcut,
     /// An index is only cast to `i64`, or to `i32` where it is known to fit.
     Cast,
@@ -173,6 +174,9 @@ pub(crate) struct Algebra {
     no_variables: Rc<[Var]>,
     /// What is known about the values that a `Read` or `Load` gives.
     stored_ranges: FxHashMap<Op, Range>,
+    /// The definitions of what a `Read` gives, until their limits are asked for.
+    stored_values: FxHashMap<Op, Vec<Expr>>,
+    stored_limits: FxHashMap<Op, interval::Limits>,
     fast_math: bool,
 }
 
@@ -191,6 +195,8 @@ impl Algebra {
             variables: Vec::new(),
             no_variables: Rc::new([]),
             stored_ranges: FxHashMap::default(),
+            stored_values: FxHashMap::default(),
+            stored_limits: FxHashMap::default(),
             fast_math,
         }
     }
@@ -260,6 +266,32 @@ impl Algebra {
     /// Promises that every value read by `access` is in `range`.
     pub(crate) fn set_stored_range(&mut self, access: Op, range: Range) {
         self.stored_ranges.insert(access, range);
+    }
+
+    /// Promises that every value read by `access` is one that some of `values` takes.
+    pub(crate) fn set_stored_values(&mut self, access: Op, values: Vec<Expr>) {
+        self.stored_values.insert(access, values);
+    }
+
+    /// Every node of `roots`, once each.
+    pub(crate) fn nodes_of(&self, roots: &[Expr]) -> Vec<Expr> {
+        let mut seen = FxHashSet::default();
+        let mut all: Vec<_> = roots
+            .iter()
+            .copied()
+            .filter(|&root| seen.insert(root))
+            .collect();
+        let mut next = 0;
+        while let Some(&expr) = all.get(next) {
+            all.extend(
+                self[expr]
+                    .operands
+                    .iter()
+                    .filter(|&&operand| seen.insert(operand)),
+            );
+            next += 1;
+        }
+        all
     }
 
     pub(crate) fn ty(&self, expr: Expr) -> Type {

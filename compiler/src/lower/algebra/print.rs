@@ -1,6 +1,8 @@
 //! Writes index expressions and conditions in the language's own notation.
 
-use super::{Algebra, Expr, Linear, Op, Type};
+use rustc_hash::FxHashMap;
+
+use super::{Algebra, Expr, Linear, MemoryId, Op, Type};
 use crate::pipeline::{BinaryOp, UnaryOp};
 
 /// Shared nodes would make the text of a deep expression exponentially long.
@@ -18,13 +20,26 @@ enum Binding {
 
 pub(crate) struct Printer<'a> {
     algebra: &'a Algebra,
+    names: &'a Names,
     nodes_left: u32,
+}
+
+/// What to print in place of some expressions, and for each memory.
+#[derive(Default)]
+pub(crate) struct Names {
+    pub terms: FxHashMap<Expr, String>,
+    pub memories: Vec<String>,
 }
 
 impl<'a> Printer<'a> {
     pub(crate) fn text(algebra: &'a Algebra, expr: Expr) -> String {
+        Printer::with_names(algebra, &Names::default(), expr)
+    }
+
+    pub(crate) fn with_names(algebra: &'a Algebra, names: &'a Names, expr: Expr) -> String {
         Self {
             algebra,
+            names,
             nodes_left: MOST_NODES,
         }
         .print(expr, Binding::Loose)
@@ -33,6 +48,9 @@ impl<'a> Printer<'a> {
     fn print(&mut self, expr: Expr, context: Binding) -> String {
         let algebra = self.algebra;
         let node = &algebra[expr];
+        if let Some(name) = self.names.terms.get(&expr) {
+            return name.clone();
+        }
         if !node.operands.is_empty() {
             if self.nodes_left == 0 {
                 return "...".to_owned();
@@ -44,7 +62,7 @@ impl<'a> Printer<'a> {
             (Op::Sum { .. }, _) => (self.sum(&algebra.linear(expr)), Binding::Sum),
             (Op::Constant(value), _) => return value.to_string(),
             (Op::Variable(var), _) => return algebra.name(*var).to_owned(),
-            (Op::Likely, &[a]) => return self.print(a, context),
+            (Op::Likely, &[a]) | (Op::Shortcut, &[_, a, _]) => return self.print(a, context),
             (Op::Cast, &[a]) if node.ty == Type::Index || algebra.ty(a) == Type::Index => {
                 return self.print(a, context);
             }
@@ -79,6 +97,11 @@ impl<'a> Printer<'a> {
                 return self.call(&format!("{function:?}").to_lowercase(), &node.operands);
             }
             (Op::Select, _) => return self.call("select", &node.operands),
+            (&Op::Load(MemoryId(memory)), &[offset])
+                if let Some(name) = self.names.memories.get(memory as usize) =>
+            {
+                return format!("{name}[{}]", self.print(offset, Binding::Loose));
+            }
             _ => return "...".to_owned(),
         };
         if binding < context {

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::Regions;
 use super::splits::{Guards, Splits};
 use super::warm_up::LONGEST_WARM_UP;
+use super::{Regions, Slide};
 use crate::lower::algebra::{Algebra, BOOL, Expr, Interval, Linear, Op, Range, Type, Var};
 use crate::lower::context::Context;
 use crate::schedule::{Origin, StageId};
@@ -13,6 +13,7 @@ pub(crate) struct StageLoops<'a> {
     pub splits: Splits<'a>,
     /// What the stage is asked to compute, which tails may exceed.
     pub region: Vec<Interval>,
+    pub slides: Vec<Slide>,
     /// False if there is nothing to compute.
     pub runs: Expr,
     pub loops: Vec<LoopBounds>,
@@ -37,17 +38,20 @@ impl<'a> Regions<'a> {
         let regions = self.of(cx, id.func, place);
         let mut region = regions.stages[id.index].asked.clone();
         let mut runs = cx.algebra.and(regions.needed.happens, stage.has_points);
-        for slide in self.slides(cx, id.func) {
+        let slides = self.slides(cx, id.func);
+        for slide in &slides {
             region[slide.dimension] = slide.fresh;
             let is_occupied = cx.algebra.is_occupied(slide.fresh);
             runs = cx.algebra.and(runs, is_occupied);
         }
         let axes = stage.axis_ranges();
-        let splits = Splits::new(cx, self.places.stage_plan(id), &region, &axes);
+        let shifted = self.places.shifted.get(&id).copied();
+        let splits = Splits::new(cx, self.places.stage_plan(id), &region, &axes, shifted);
         let loops = self.bound_loops(cx, id, &splits);
         let result = Rc::new(StageLoops {
             splits,
             region,
+            slides,
             runs,
             loops,
         });
@@ -110,7 +114,7 @@ impl<'a> Regions<'a> {
             let least = if self.may_warm_up(cx, stage, depth) {
                 -i128::from(LONGEST_WARM_UP) - 1
             } else {
-                0
+                -i128::from(self.may_resume(cx, stage, depth))
             };
             return cx
                 .algebra
@@ -194,7 +198,8 @@ impl<'a> Regions<'a> {
             .collect();
         let mut dimensions = loops.region.clone();
         let mut axes = self.stages.get(id).axis_ranges();
-        let counted = loops.splits.intervals(&mut cx.algebra, &fixed, guards);
+        let mut counted = loops.splits.intervals(&mut cx.algebra, &fixed, guards);
+        loops.splits.add_shifted_tile(&mut cx.algebra, &mut counted);
         for (variable, counted) in loops.splits.plan.variables.iter().zip(counted) {
             let interval = match variable.origin {
                 Origin::Pure(dimension) => &mut dimensions[dimension],

@@ -12,16 +12,19 @@
 //! Regions flow from consumers to producers. A stage's loops follow from its region and give the
 //! regions inside them, so both are worked out on demand.
 
+mod arms;
 mod loops;
+mod padding;
 mod places;
 mod slide;
 mod splits;
 mod unbounded;
 mod warm_up;
 
+pub(super) use self::arms::narrow_arms;
 pub(super) use self::places::Place;
 pub(super) use self::slide::{Slide, descendants};
-pub(super) use self::splits::{Guards, Splits};
+pub(super) use self::splits::{Guards, Splits, Tile, is_reduction};
 
 use std::rc::Rc;
 
@@ -31,13 +34,13 @@ use sylvite_verifier::stack::grow;
 
 use self::loops::StageLoops;
 use self::places::Places;
-use self::splits::overshoot;
+use self::splits::{overshoot, rounding_step};
 use super::algebra::{Algebra, Expr, Interval, Intervals, Var};
 use super::buffers::{buffer_intervals, has_elements};
 use super::context::Context;
 use super::inline::{Access, Stage, StageBody, Stages, entry_index, entry_value};
 use crate::pipeline::{BufferId, FuncId, Source};
-use crate::schedule::{Origin, Plan, StageId, StagePlan, Tail, Transform};
+use crate::schedule::{LoopId, Origin, Plan, StageId, StagePlan, Tail, Transform};
 
 /// The regions of every func at every place.
 #[derive(Clone)]
@@ -54,6 +57,8 @@ struct Cache<'a> {
     loops: FxHashMap<StageId, Rc<StageLoops<'a>>>,
     warm_ups: FxHashMap<Place, Option<i64>>,
     shared_counters: FxHashMap<Place, Var>,
+    /// Whether each stage can read padding.
+    tolerant: FxHashMap<StageId, bool>,
     regions: FxHashMap<(FuncId, Place), Rc<FuncRegions>>,
     needs: FxHashMap<(StageId, Place), Rc<FxHashMap<FuncId, Region>>>,
 }
@@ -173,6 +178,17 @@ impl<'a> Regions<'a> {
         inner
     }
 
+    /// The regions when the last `tile` of each row of `stage` moves inwards.
+    pub(super) fn shifted(&self, stage: StageId, tile: Tile) -> Self {
+        let mut inner = self.specialized(stage, self.places.stage_plan(stage));
+        inner
+            .places
+            .specialized
+            .clone_from(&self.places.specialized);
+        inner.places.shifted.insert(stage, tile);
+        inner
+    }
+
     pub(super) fn are_bounded(&self) -> bool {
         self.unbounded.is_empty()
     }
@@ -222,6 +238,7 @@ impl<'a> Regions<'a> {
         }
         let stage = self.stages.get(id);
         let mut scope = self.scope(cx, id, place);
+        let mut unpadded = None;
         let mut needs = FxHashMap::<FuncId, Region>::default();
         let mut seen = FxHashSet::default();
         for read in &stage.reads {
@@ -231,7 +248,11 @@ impl<'a> Regions<'a> {
             if func == id.func || !seen.insert((func, &read.coordinates, read.happens)) {
                 continue;
             }
-            let mut region = self.accessed(cx, read, &mut scope);
+            let scope = match self.reads_padding(cx, id, func) {
+                true => unpadded.get_or_insert_with(|| self.unpadded_scope(cx, id, place)),
+                false => &mut scope,
+            };
+            let mut region = self.accessed(cx, read, scope);
             if let Some(earlier) = needs.get(&func) {
                 region = earlier.union(&mut cx.algebra, &region);
             }
@@ -333,6 +354,9 @@ impl<'a> Regions<'a> {
                 continue;
             }
             include(&mut cx.algebra, &mut stored, &written, stage.has_points);
+            let mut unpadded = self
+                .reads_padding(cx, id, func)
+                .then(|| intervals_of(stage, &asked, &stage.axis_ranges()));
             for read in stage
                 .reads
                 .iter()
@@ -340,8 +364,12 @@ impl<'a> Regions<'a> {
             {
                 let extra = self.access_intervals(cx, read, &mut intervals);
                 let happens = cx.algebra.and(stage.has_points, read.happens);
-                include(&mut cx.algebra, &mut asked, &extra, happens);
                 include(&mut cx.algebra, &mut stored, &extra, happens);
+                let extra = match &mut unpadded {
+                    Some(intervals) => self.access_intervals(cx, read, intervals),
+                    None => extra,
+                };
+                include(&mut cx.algebra, &mut asked, &extra, happens);
             }
         }
         stages.reverse();
@@ -376,17 +404,21 @@ impl<'a> Regions<'a> {
         for (plan, is_taken) in variants_taken(cx, id) {
             let overshoot = overshoot(cx, plan);
             let exact = one_run.as_ref().map(|run| {
-                Splits::new(cx, plan, run, &axes).intervals(&mut cx.algebra, &[], Guards::Limit)
+                Splits::new(cx, plan, run, &axes, None).intervals(
+                    &mut cx.algebra,
+                    &[],
+                    Guards::Limit,
+                )
             });
             let is_fused = plan.has_fuse();
             for (at, variable) in plan.variables.iter().enumerate() {
                 let Origin::Pure(dimension) = variable.origin else {
                     continue;
                 };
-                let algebra = &mut cx.algebra;
                 let all_runs = asked[dimension];
                 let (mut below, mut above) = overshoot[at];
                 if let (Some(run), Some(exact)) = (&one_run, &exact) {
+                    let algebra = &mut cx.algebra;
                     let run = run[dimension];
                     let exact = algebra.shifted(exact[at], run.first);
                     let gaps = [
@@ -397,8 +429,13 @@ impl<'a> Regions<'a> {
                     let [exact_below, exact_above] = gaps.map(|gap| {
                         (is_every_run || algebra.as_index(gap).is_some()).then_some(gap)
                     });
+                    let exact_above = exact_above.or_else(|| {
+                        let step = rounding_step(cx, plan, LoopId(at))?;
+                        padding_on_grid(&mut cx.algebra, run.first, all_runs.last, step)
+                    });
                     (below, above) = (exact_below.unwrap_or(below), exact_above.unwrap_or(above));
                 }
+                let algebra = &mut cx.algebra;
                 let widened = Interval {
                     first: algebra.subtract(all_runs.first, below),
                     last: algebra.add(all_runs.last, above),
@@ -418,6 +455,17 @@ impl<'a> Regions<'a> {
         }
         reached
     }
+}
+
+/// How far past `last` any run reaches that ends by then, if each is rounded up to a multiple of
+/// `step` points and every `start` lies on one grid of that step.
+fn padding_on_grid(algebra: &mut Algebra, start: Expr, last: Expr, step: i64) -> Option<Expr> {
+    let phase = algebra.remainder_by(start, step);
+    algebra.free(phase).is_empty().then(|| {
+        let distance = algebra.subtract(phase, last);
+        let distance = algebra.offset(distance, -1);
+        algebra.remainder_by(distance, step)
+    })
 }
 
 /// Applies `bound` and `align_bounds`, and gives the last one that changed something.
@@ -456,7 +504,7 @@ fn apply_bounds(
     (intervals, directive)
 }
 
-fn widening_split(cx: &Context, id: StageId) -> Option<Span> {
+pub(super) fn widening_split(cx: &Context, id: StageId) -> Option<Span> {
     let plans = cx.func_plan(id.func).stages[id.index].variants();
     plans
         .iter()

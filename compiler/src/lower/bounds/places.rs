@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Tile;
 use crate::lower::context::func_plan;
 use crate::pipeline::FuncId;
 use crate::schedule::{Level, Plan, StageId, StagePlan};
@@ -30,6 +31,8 @@ pub(crate) struct Places<'a> {
     pub has_specializations: bool,
     /// The stages that follow one of their specializations.
     pub specialized: FxHashMap<StageId, &'a StagePlan>,
+    /// The stages in which this tile moves inwards at the end of a row.
+    pub shifted: FxHashMap<StageId, Tile>,
 }
 
 impl<'a> Places<'a> {
@@ -40,6 +43,7 @@ impl<'a> Places<'a> {
             followers: Vec::new(),
             has_specializations: false,
             specialized: FxHashMap::default(),
+            shifted: FxHashMap::default(),
         };
         for &stage in &plan.order {
             let func = func_plan(plan, stage.func);

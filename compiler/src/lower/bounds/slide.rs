@@ -1,18 +1,28 @@
 //! Sliding windows: a func that is stored outside the loop that computes it skips what the
 //! previous iteration left, and its storage can fold into a ring of the window's size.
+//!
+//! ```text
+//! for y in 0..=last:                       for y in 0..=last:
+//!   produce f(y - 1..=y + 1)                 produce f(select(y == 0, y - 1, y + 1)..=y + 1)
+//! ```
+//!
+//! If that loop is itself a sliding func's, its first iteration follows the last one of its
+//! previous run, so a nested chain also computes each point once.
 
 use super::places::Place;
 use super::{FuncRegions, Regions};
-use crate::lower::algebra::{Algebra, Interval, Rewrite, Substitution, Var};
+use crate::lower::algebra::{Algebra, Expr, Interval, Rewrite, Substitution, Var};
 use crate::lower::context::Context;
 use crate::pipeline::FuncId;
-use crate::schedule::{Origin, StagePlan, Tail, Transform};
+use crate::schedule::{Level, LoopKind, Origin, StageId, StagePlan, Tail, Transform};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Slide {
     pub dimension: usize,
     /// What this iteration adds, which may be nothing.
     pub fresh: Interval,
+    /// Whether that starts right after the last point that the func computed.
+    pub resumes: Expr,
 }
 
 /// How a window moves with the loop that it slides along.
@@ -28,26 +38,34 @@ pub(crate) struct Motion {
 
 impl Motion {
     /// What an iteration adds to the one before, or for the first the whole window.
-    fn fresh(&self, algebra: &mut Algebra) -> Interval {
+    /// The loop has no first iteration where it `is_resumed`.
+    fn slide(&self, algebra: &mut Algebra, is_resumed: Expr) -> Slide {
         let Self {
             window, previous, ..
         } = *self;
         let iteration = algebra.variable(self.counter);
-        let is_first = algebra.is_zero(iteration);
+        let is_start = algebra.is_zero(iteration);
+        let is_new = algebra.not(is_resumed);
+        let is_first = algebra.and(is_start, is_new);
+        let mut fresh = window;
+        let mut resumes = algebra.boolean(false);
         if self.is_rising {
             let next = algebra.offset(previous.last, 1);
             let first = algebra.max(window.first, next);
-            Interval {
-                first: algebra.select(is_first, window.first, first),
-                ..window
+            fresh.first = algebra.select(is_first, window.first, first);
+            if algebra.proves_ordered(previous.last, window.last) {
+                let conditions = [algebra.not(is_first), algebra.ordered(window.first, next)];
+                resumes = algebra.all(conditions);
             }
         } else {
             let next = algebra.offset(previous.first, -1);
             let last = algebra.min(window.last, next);
-            Interval {
-                last: algebra.select(is_first, window.last, last),
-                ..window
-            }
+            fresh.last = algebra.select(is_first, window.last, last);
+        }
+        Slide {
+            dimension: self.dimension,
+            fresh,
+            resumes,
         }
     }
 
@@ -83,6 +101,7 @@ impl<'a> Regions<'a> {
             return vec![Slide {
                 dimension: innermost.dimension,
                 fresh,
+                resumes: cx.algebra.boolean(false),
             }];
         }
         let compute = self.places.place(&plan.compute);
@@ -102,11 +121,64 @@ impl<'a> Regions<'a> {
             swept.push(motion.dimension);
             motions.extend(motion.overlaps(&mut cx.algebra).then_some(motion));
         }
+        let Place::Loop(host, depth) = compute else {
+            unreachable!("nothing slides at the root")
+        };
+        let never = cx.algebra.boolean(false);
+        let own_counter = self.stage_loops(cx, host).loops[depth].counter;
+        if let [only] = motions[..]
+            && only.counter == own_counter
+        {
+            let is_resumed = self.is_resumed(cx, func, host, depth).unwrap_or(never);
+            return vec![only.slide(&mut cx.algebra, is_resumed)];
+        }
         let slide = |motion: &Motion| Slide {
-            dimension: motion.dimension,
-            fresh: motion.fresh(&mut cx.algebra),
+            resumes: never,
+            ..motion.slide(&mut cx.algebra, never)
         };
         motions.iter().map(slide).collect()
+    }
+
+    /// Whether a loop may go on where its previous run stopped. The iteration before its first one
+    /// then counts as -1.
+    pub(super) fn may_resume(&self, cx: &Context, stage: StageId, depth: usize) -> bool {
+        let func = cx.func_plan(stage.func);
+        let plan = self.places.stage_plan(stage);
+        let variable = |depth: usize| &plan.variables[plan.loops[depth].variable.0];
+        func.store != func.compute
+            && func.stages.len() == 1
+            && func.stages[0].specializations.is_empty()
+            && plan.loops[depth].kind == LoopKind::Serial
+            && matches!(variable(depth).origin, Origin::Pure(_))
+            && (0..depth).all(|outer| variable(outer).origin == Origin::Unit)
+            && (self.places.residents)
+                .contains_key(&Level::Loop(stage, variable(depth).name.text.clone()))
+    }
+
+    /// When the loop that computes `func` does so, with the storage of `func` as it left it.
+    fn is_resumed(
+        &mut self,
+        cx: &mut Context,
+        func: FuncId,
+        host: StageId,
+        depth: usize,
+    ) -> Option<Expr> {
+        let store = &cx.func_plan(func).store;
+        let is_kept = [&Level::Root, &cx.func_plan(host.func).store].contains(&store);
+        let is_shared = !self.places.sharers(Place::Loop(host, 0)).is_empty();
+        let happens = self.of(cx, func, Place::Loop(host, depth)).needed.happens;
+        if !self.may_resume(cx, host, depth)
+            || !is_kept
+            || is_shared
+            || !cx.algebra.free(happens).is_empty()
+        {
+            return None;
+        }
+        let loops = self.stage_loops(cx, host);
+        let plan = loops.splits.plan;
+        let origin = plan.variables[plan.loops[depth].variable.0].origin;
+        let slide = loops.slides.first()?;
+        (origin == Origin::Pure(slide.dimension)).then_some(slide.resumes)
     }
 
     /// The loops between the two levels that move the region, from the innermost. They end before

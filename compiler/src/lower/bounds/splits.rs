@@ -2,11 +2,12 @@
 //!
 //! Every variable here counts from 0.
 
+use super::descendants;
 use crate::lower::algebra::{Algebra, Expr, Interval};
 use crate::lower::context::Context;
 use crate::lower::inline::entry_index;
 use crate::pipeline::ExprId;
-use crate::schedule::{LoopId, Origin, StagePlan, Tail, Transform};
+use crate::schedule::{LoopId, LoopKind, Origin, StagePlan, Tail, Transform};
 
 /// A stage's variables, once the extents of the original ones are known.
 pub(crate) struct Splits<'a> {
@@ -15,6 +16,104 @@ pub(crate) struct Splits<'a> {
     pub extents: Vec<Expr>,
     /// The variables whose guarded split would otherwise run past their extent.
     pub guarded: Vec<LoopId>,
+    /// A tile that is never cut short. Its row then stands for where it starts.
+    shifted: Option<Tile>,
+}
+
+/// The innermost part of one of a func's variables, all of which is vectorized or unrolled.
+#[derive(Clone, Copy)]
+pub(crate) struct Tile {
+    pub variable: LoopId,
+    /// The other half of the split that made it.
+    pub slices: LoopId,
+    /// The func's variable.
+    pub row: LoopId,
+    pub is_one_vector: bool,
+}
+
+impl Tile {
+    /// The one around the innermost vectorized loop.
+    pub(crate) fn of(plan: &StagePlan) -> Option<Self> {
+        let mut vectors = plan
+            .loops
+            .iter()
+            .filter(|each| each.kind == LoopKind::Vectorized);
+        let lanes = vectors.next_back()?.variable;
+        let split_of = |part: LoopId| {
+            plan.transforms
+                .iter()
+                .find_map(|transform| match *transform {
+                    Transform::Split {
+                        old, outer, inner, ..
+                    } if inner == part => Some((old, outer)),
+                    _ => None,
+                })
+        };
+        let is_expanded = |variable| {
+            let kind = plan.loops.iter().find(|each| each.variable == variable);
+            kind.is_some_and(|each| matches!(each.kind, LoopKind::Vectorized | LoopKind::Unrolled))
+        };
+        let mut variable = lanes;
+        let (mut row, mut slices) = split_of(variable)?;
+        while is_expanded(slices) {
+            variable = row;
+            (row, slices) = split_of(variable)?;
+        }
+        while let Some((whole, _)) = split_of(row) {
+            row = whole;
+        }
+        matches!(plan.variables[row.0].origin, Origin::Pure(_)).then_some(Self {
+            variable,
+            slices,
+            row,
+            is_one_vector: variable == lanes,
+        })
+    }
+}
+
+/// Whether `variable` is an axis of the domain, or is made from one.
+pub(crate) fn is_reduction(plan: &StagePlan, variable: LoopId) -> bool {
+    let mut sources = vec![variable];
+    for transform in plan.transforms.iter().rev() {
+        match *transform {
+            Transform::Split {
+                old, outer, inner, ..
+            } if sources.contains(&outer) || sources.contains(&inner) => {
+                sources.push(old);
+            }
+            Transform::Fuse {
+                inner,
+                outer,
+                fused,
+            } if sources.contains(&fused) => {
+                sources.extend([inner, outer]);
+            }
+            _ => {}
+        }
+    }
+    let is_axis = |source: &LoopId| matches!(plan.variables[source.0].origin, Origin::Axis(_));
+    sources.iter().any(is_axis)
+}
+
+/// The constant that the extent of `variable` is rounded up to a multiple of, if that is all that
+/// the stage's tails do to it.
+pub(super) fn rounding_step(cx: &mut Context, plan: &StagePlan, variable: LoopId) -> Option<i64> {
+    let parts = descendants(plan, variable.0);
+    let mut widening = plan
+        .transforms
+        .iter()
+        .filter_map(|transform| match *transform {
+            Transform::Split {
+                old, factor, tail, ..
+            } if parts.contains(&old.0) && tail != Tail::Guard => Some((old, factor, tail)),
+            _ => None,
+        });
+    let (old, factor, tail) = widening.next()?;
+    let factor = split_factor(cx, factor);
+    let is_alone = widening.next().is_none() && !plan.has_fuse();
+    cx.algebra
+        .as_index(factor)
+        .filter(|_| is_alone && old == variable && tail == Tail::RoundUp)
 }
 
 /// A factor below 1 is refused on entry.
@@ -76,6 +175,7 @@ impl<'a> Splits<'a> {
         plan: &'a StagePlan,
         dimensions: &[Interval],
         axes: &[Interval],
+        shifted: Option<Tile>,
     ) -> Self {
         let extents = plan.variables.iter().map(|variable| match variable.origin {
             Origin::Pure(dimension) => cx.algebra.size(dimensions[dimension]),
@@ -111,6 +211,7 @@ impl<'a> Splits<'a> {
             plan,
             extents,
             guarded: Vec::new(),
+            shifted,
         };
         splits.find_guards(&mut cx.algebra);
         splits
@@ -121,6 +222,25 @@ impl<'a> Splits<'a> {
             first: algebra.index(0),
             last: algebra.offset(self.extents[variable.0], -1),
         }
+    }
+
+    fn is_shifted(&self, variable: LoopId) -> bool {
+        self.shifted.is_some_and(|tile| tile.variable == variable)
+    }
+
+    /// Turns the places at which a shifted tile would start into the points that it covers.
+    pub(crate) fn add_shifted_tile(&self, algebra: &mut Algebra, intervals: &mut [Interval]) {
+        let Some(Tile { variable, row, .. }) = self.shifted else {
+            return;
+        };
+        let latest = algebra.subtract(self.extents[row.0], self.extents[variable.0]);
+        let (starts, offsets) = (intervals[row.0], intervals[variable.0]);
+        let [first, last] =
+            [(starts.first, offsets.first), (starts.last, offsets.last)].map(|(start, offset)| {
+                let start = algebra.min(start, latest);
+                algebra.add(start, offset)
+            });
+        intervals[row.0] = Interval { first, last };
     }
 
     fn find_guards(&mut self, algebra: &mut Algebra) {
@@ -136,6 +256,9 @@ impl<'a> Splits<'a> {
             else {
                 continue;
             };
+            if self.is_shifted(inner) {
+                continue;
+            }
             let last = position(
                 algebra,
                 reach[outer.0].last,
@@ -175,7 +298,10 @@ impl<'a> Splits<'a> {
                     let factor = self.extents[inner.0];
                     let latest_start = algebra.subtract(self.extents[old.0], factor);
                     let slices = intervals[outer.0];
-                    let offsets = intervals[inner.0];
+                    let offsets = match self.is_shifted(inner) {
+                        true => Interval::point(algebra.index(0)),
+                        false => intervals[inner.0],
+                    };
                     let [first, last] =
                         [(slices.first, offsets.first), (slices.last, offsets.last)].map(
                             |(slice, offset)| {

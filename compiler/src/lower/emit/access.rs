@@ -1,12 +1,15 @@
 //! Loads and stores, in the densest form that their offsets allow.
 
+use std::rc::Rc;
+
 use sylvite_verifier::dialects::{arith, memref, vector};
 use sylvite_verifier::ir::{self, Attr, Value};
 
+use super::lazy::LazyArms;
 use super::{Emitter, operation, stored_type};
 use crate::lower::algebra::{Expr, MemoryId, Type};
 use crate::lower::inline::Demand;
-use crate::lower::stmt::{Store, Write};
+use crate::lower::stmt::{Atomic, Store, Write};
 use crate::pipeline::{BinaryOp, ScalarType};
 
 /// A read is a dense load and a shuffle if it spans at most this many elements for each lane.
@@ -171,13 +174,22 @@ impl Emitter<'_> {
             .predicate
             .filter(|&predicate| self.algebra.as_bool(predicate) != Some(true));
         let mask = predicate.filter(|&predicate| self.varies(predicate));
+        let writes = store.writes.iter();
+        let values: Vec<_> = writes
+            .flat_map(|write| [write.offset, write.value])
+            .collect();
+        if !self.is_in_kernel {
+            let roots = [&values[..], predicate.as_slice()].concat();
+            self.lazy_arms = LazyArms::new(self.algebra, &roots).map(Rc::new);
+        }
         match predicate {
-            Some(predicate) if mask.is_none() => {
-                let condition = self.scalar(predicate);
-                self.when(condition, |emitter| emitter.write_all(&store.writes, None));
+            Some(predicate) if mask.is_none() || self.is_worth_a_test(&values) => {
+                let condition = self.any_lane(predicate);
+                self.when(condition, |emitter| emitter.write_all(&store.writes, mask));
             }
             _ => self.write_all(&store.writes, mask),
         }
+        self.lazy_arms = None;
     }
 
     fn write_all(&mut self, writes: &[Write], mask: Option<Expr>) {
@@ -270,11 +282,11 @@ impl Emitter<'_> {
     pub(super) fn write_scalar(&mut self, write: &Write, mut value: Value, offset: Value) {
         let buffer = self.buffers[&write.memory];
         let ty = self.algebra.ty(write.value);
-        let is_concurrent = self.is_concurrent || self.is_in_kernel;
+        let is_in_kernel = self.is_in_kernel;
         let mut builder = self.here();
         let element = builder.ty(value);
         match write.atomic {
-            Some(op) if is_concurrent => {
+            Some(Atomic { op, is_contended }) if is_contended || is_in_kernel => {
                 let kind = arith::ATOMIC_KIND.case(atomic_kind(op, ty.scalar()));
                 builder
                     .op(memref::AtomicRmw::DEF)
@@ -283,7 +295,7 @@ impl Emitter<'_> {
                     .value(element);
                 return;
             }
-            Some(op) => {
+            Some(Atomic { op, .. }) => {
                 let old = builder.value(memref::Load::DEF, &[buffer, offset], element);
                 value = operation::binary(&mut builder, op, ty, [value, old], false);
             }

@@ -7,7 +7,7 @@ use sylvite_verifier::ir::{self, Attr, Value};
 use super::Emitter;
 use crate::lower::algebra::{Expr, Op, Rewrite, Substitution, Type, Var};
 use crate::lower::stmt::{Loop, Stmt, Store, Write, all_exprs};
-use crate::pipeline::{BinaryOp, Scalar, ScalarType};
+use crate::pipeline::{BinaryOp, ScalarType};
 use crate::schedule::LoopKind;
 
 impl Emitter<'_> {
@@ -88,7 +88,7 @@ impl Emitter<'_> {
         let ty = self.algebra.ty(write.value).scalar();
         let is_fixed = !self.algebra.depends_on(write.offset, each.counter)
             && !self.algebra.is_pinned(write.offset);
-        let Some(op) = write.atomic.filter(|_| is_fixed && ty != ScalarType::Bool) else {
+        let Some(atomic) = write.atomic.filter(|_| is_fixed && ty != ScalarType::Bool) else {
             return false;
         };
         let Some(mut groups) = self.groups(write) else {
@@ -98,7 +98,7 @@ impl Emitter<'_> {
         let stored = self
             .algebra
             .stored_range(&Op::Load(write.memory), Type::Value(ty));
-        let start = identity(op, ty, stored.may_be_nan());
+        let start = atomic.identity(ty, stored.may_be_nan());
         self.if_it_runs(each, store, |emitter, bounds| {
             let lanes = ir::Type::vector(&[groups.lane_count()], super::scalar_type(ty));
             let nothing = emitter
@@ -107,7 +107,7 @@ impl Emitter<'_> {
             let totals =
                 emitter.carrying_loop(each.counter, bounds, &[nothing], |emitter, totals| {
                     let terms = emitter.terms(write, summation);
-                    vec![emitter.combine(op, write, [terms, totals[0]])]
+                    vec![emitter.combine(atomic.op, write, [terms, totals[0]])]
                 });
             emitter.span = store.span;
             emitter.write_groups(write, totals[0], groups);
@@ -191,30 +191,4 @@ impl Emitter<'_> {
         }
         true
     }
-}
-
-/// An infinity is quicker for `min` and `max`, but would replace a NaN that nothing else does.
-fn identity(op: BinaryOp, ty: ScalarType, must_keep_nan: bool) -> Scalar {
-    if ty.is_float() {
-        return Scalar::float(
-            ty,
-            match op {
-                BinaryOp::Multiply => 1.0,
-                BinaryOp::Min | BinaryOp::Max if must_keep_nan => f64::NAN,
-                BinaryOp::Min => f64::INFINITY,
-                BinaryOp::Max => f64::NEG_INFINITY,
-                _ => -0.0,
-            },
-        );
-    }
-    Scalar::integer(
-        ty,
-        match op {
-            BinaryOp::Multiply => 1,
-            BinaryOp::Min => ty.limits().1,
-            BinaryOp::Max => ty.limits().0,
-            BinaryOp::And => -1,
-            _ => 0,
-        },
-    )
 }

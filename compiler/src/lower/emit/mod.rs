@@ -11,13 +11,17 @@
 //! ```
 
 mod access;
+mod arms;
 mod carried;
 mod function;
 mod kernel;
+mod lazy;
 mod operation;
 mod reduce;
 mod statement;
 mod value;
+
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use sylvite_verifier::diag::Span;
@@ -68,7 +72,8 @@ struct Emitter<'a> {
     lanes: usize,
     /// Float operations that coordinates depend on. Bounds inference assumes that they are not fused.
     strict: FxHashSet<Expr>,
-    is_concurrent: bool,
+    /// Those of the store that is being emitted.
+    lazy_arms: Option<Rc<lazy::LazyArms>>,
     is_in_kernel: bool,
     kernels: Vec<ir::OpId>,
     imports: Vec<Import>,
@@ -101,7 +106,7 @@ pub(super) fn emit(
         lane_sets: vec![Lanes::new()],
         lanes: 0,
         strict: FxHashSet::default(),
-        is_concurrent: false,
+        lazy_arms: None,
         is_in_kernel: false,
         kernels: Vec::new(),
         imports: Vec::new(),

@@ -8,7 +8,7 @@ use sylvite_verifier::ir::{self, Value};
 use super::access::Pattern;
 use super::{Emitter, operation};
 use crate::lower::algebra::{Expr, I32, Op, Type};
-use crate::lower::stmt::Write;
+use crate::lower::stmt::{Atomic, Write};
 use crate::pipeline::{BinaryOp, ScalarType};
 
 /// The lanes that go to each element, which are equally many.
@@ -99,7 +99,10 @@ impl Emitter<'_> {
     pub(super) fn summation(&mut self, write: &Write, groups: &mut Groups) -> Summation {
         let node = &self.algebra[write.value];
         let ty = self.algebra.ty(write.value).scalar();
-        if write.atomic != Some(BinaryOp::Add) || !ty.is_integer() || self.is_in_kernel {
+        if write.atomic.is_none_or(|atomic| atomic.op != BinaryOp::Add)
+            || !ty.is_integer()
+            || self.is_in_kernel
+        {
             return Summation::Plain;
         }
         let is_word = |factor: Expr| self.algebra.range(factor).fits(ScalarType::I16);
@@ -199,7 +202,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn write_groups(&mut self, write: &Write, mut terms: Value, mut groups: Groups) {
-        let op = write.atomic.expect("only atomic updates have groups");
+        let Atomic { op, is_contended } = write.atomic.expect("only atomic updates have groups");
         while groups.size().is_multiple_of(2) && groups.lane_count() > 2 {
             let halves = groups
                 .merge_halves()
@@ -211,7 +214,7 @@ impl Emitter<'_> {
             .keys()
             .copied()
             .eq(0..groups.lanes.len() as i64);
-        if is_dense && groups.lanes.len() > 1 && !self.is_concurrent && !self.is_in_kernel {
+        if is_dense && groups.lanes.len() > 1 && !is_contended && !self.is_in_kernel {
             let place = [self.buffers[&write.memory], self.scalar(groups.first)];
             let ty = ir::Type::vector(
                 &[groups.lanes.len() as i64],

@@ -183,8 +183,6 @@ impl Emitter<'_> {
         }
         let bounds = self.loop_bounds(each.range);
         let is_parallel = each.kind == LoopKind::Parallel;
-        let was_concurrent = self.is_concurrent;
-        self.is_concurrent |= each.kind != LoopKind::Serial;
         let body = self.region(&[ir::Type::INDEX], true, |emitter, counter| {
             emitter.bind(each.counter, counter[0]);
             emitter.block(&each.body);
@@ -197,7 +195,7 @@ impl Emitter<'_> {
                 })
                 .finish();
         });
-        (self.is_concurrent, self.span) = (was_concurrent, each.span);
+        self.span = each.span;
         let mut builder = self.here();
         if !is_parallel {
             builder

@@ -179,6 +179,7 @@ impl Emitter<'_> {
                     .value(memref::ExtractAlignedPointerAsIndex::DEF, &[buffer], ty)
             }
             Op::Call(function) => self.extern_call(function, &node.operands, is_vector),
+            Op::Select if let Some(value) = self.lazy_select(expr, is_vector) => value,
             Op::Shortcut => self.shortcut(&node.operands, is_vector),
             Op::Require(check) => self.require(check, &node.operands, is_vector),
             Op::Fold {

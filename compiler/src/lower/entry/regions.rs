@@ -135,7 +135,7 @@ fn loop_limits(
     for plan in cx.func_plan(id.func).stages[id.index].variants() {
         for transform in &plan.transforms {
             if let Transform::Fuse { fused, .. } = transform {
-                limits.push(Splits::new(cx, plan, region, &axes).extents[fused.0]);
+                limits.push(Splits::new(cx, plan, region, &axes, None).extents[fused.0]);
             }
         }
     }

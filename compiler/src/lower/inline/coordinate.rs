@@ -12,6 +12,7 @@ use crate::lower::algebra::{Algebra, BOOL, Expr, I32, LARGEST_USEFUL_LIMIT, Op, 
 use crate::pipeline::{BinaryOp, Edge, ExprId, ScalarType, UnaryOp};
 
 const MODEST_COEFFICIENT: u64 = 1 << 12;
+const DEEPEST_CONDITION: u32 = 3;
 const MODEST_VALUE: u128 = 1 << 24;
 
 impl Inliner<'_, '_> {
@@ -94,9 +95,9 @@ impl Inliner<'_, '_> {
                 return Some(self.cx.algebra.unary(UnaryOp::Abs, a));
             }
             (Op::Select, &[condition, a, b], _) => {
-                let condition = self.index_condition(condition, span);
+                let condition = self.index_condition(condition, span, DEEPEST_CONDITION);
                 let [a, b] = [a, b].map(|branch| self.fitting_index(branch, span));
-                return Some(self.cx.algebra.select(condition, a, b));
+                return Some(choose(&mut self.cx.algebra, condition, a, b));
             }
             (Op::Binary(op @ (Add | Subtract)), &[a, b], _) => {
                 (op, self.exact_index(a, span), self.exact_index(b, span))
@@ -160,12 +161,15 @@ impl Inliner<'_, '_> {
     }
 
     /// Compares indices where it can, so that bounds inference sees what the condition implies.
-    fn index_condition(&mut self, condition: Expr, span: Span) -> Expr {
+    fn index_condition(&mut self, condition: Expr, span: Span, depth: u32) -> Expr {
         let node = self.cx.algebra[condition].clone();
-        let (Op::Binary(op @ (BinaryOp::Less | BinaryOp::LessOrEqual)), &[a, b]) =
-            (node.op, &node.operands[..])
-        else {
-            return condition;
+        let (op, a, b) = match (node.op, &node.operands[..]) {
+            (Op::Binary(op @ (BinaryOp::Less | BinaryOp::LessOrEqual)), &[a, b]) => (op, a, b),
+            (Op::Binary(op @ (BinaryOp::And | BinaryOp::Or)), &[a, b]) if depth > 0 => {
+                let [a, b] = [a, b].map(|part| self.index_condition(part, span, depth - 1));
+                return self.cx.algebra.binary(op, a, b);
+            }
+            _ => return condition,
         };
         if self.cx.algebra.ty(a) != I32 {
             return condition;
@@ -209,6 +213,10 @@ impl Inliner<'_, '_> {
                         .all(|coefficient| coefficient.unsigned_abs() <= MODEST_COEFFICIENT)
                     && atoms.iter().all(|&atom| self.is_modest(atom))
             }
+            (Op::Cast, &[value]) if matches!(algebra[value].op, Op::Read(..)) => {
+                let read = algebra[value].op.clone();
+                matches!(self.cx.algebra.stored_limits(&read), (Some(_), Some(_)))
+            }
             (Op::Cast, &[value]) => {
                 algebra[value].op == Op::Cast
                     && algebra.ty(algebra[value].operands[0]).is_float()
@@ -244,6 +252,50 @@ impl Inliner<'_, '_> {
             _ => false,
         }
     }
+}
+
+/// A `select` of indices. One that spells a clamp becomes `min` and `max`, which loops are
+/// partitioned on.
+fn choose(algebra: &mut Algebra, condition: Expr, then: Expr, otherwise: Expr) -> Expr {
+    as_extremum(algebra, condition, then, otherwise)
+        .or_else(|| {
+            let negation = algebra.not(condition);
+            as_extremum(algebra, negation, otherwise, then)
+        })
+        .unwrap_or_else(|| algebra.select(condition, then, otherwise))
+}
+
+fn as_extremum(
+    algebra: &mut Algebra,
+    condition: Expr,
+    then: Expr,
+    otherwise: Expr,
+) -> Option<Expr> {
+    let margin =
+        (algebra[condition].op == Op::NotNegative).then(|| algebra[condition].operands[0])?;
+    let exact = |algebra: &mut Algebra, other: Expr| {
+        [(BinaryOp::Max, then, other), (BinaryOp::Min, other, then)]
+            .into_iter()
+            .find_map(|(op, greater, lesser)| {
+                let lead = algebra.subtract(greater, lesser);
+                let slack = algebra.subtract(lead, margin);
+                matches!(algebra.as_index(slack), Some(0 | 1))
+                    .then(|| algebra.binary(op, then, other))
+            })
+    };
+    if let Some(extremum) = exact(algebra, otherwise) {
+        return Some(extremum);
+    }
+    // The other arm may be the other half of the clamp, which leaves this one as it is.
+    let (op, a, b) = [BinaryOp::Min, BinaryOp::Max].into_iter().find_map(|op| {
+        let (a, b) = algebra.as_binary(otherwise, op)?;
+        Some((op, a, b))
+    })?;
+    [(a, b), (b, a)].into_iter().find_map(|(value, limit)| {
+        (algebra.binary(op, then, limit) == then).then_some(())?;
+        let inner = exact(algebra, value)?;
+        Some(algebra.binary(op, inner, limit))
+    })
 }
 
 pub(super) fn likely_inside(

@@ -50,6 +50,7 @@ impl Inliner<'_, '_> {
                     guard.restrict(&mut self.cx.algebra, condition);
                     self.add_margins(condition, self.cx.pipeline[part].span);
                     self.filter.skips_points = true;
+                    self.has_where = true;
                 }
             }
         }
@@ -179,19 +180,9 @@ impl Inliner<'_, '_> {
     /// whether it is an upper one.
     fn limits_of(&mut self, coordinate: Expr) -> Vec<(Margin, Expr, bool)> {
         let algebra = &mut self.cx.algebra;
-        let own = algebra.linear(coordinate);
         let mut limits = Vec::new();
         for margin in &self.filter.margins {
-            let shared =
-                algebra
-                    .linear(margin.value)
-                    .terms
-                    .into_iter()
-                    .find_map(|(atom, theirs)| {
-                        let (_, ours) = own.terms.iter().find(|term| term.0 == atom)?;
-                        (!algebra.free(atom).is_empty() && ours % theirs == 0)
-                            .then(|| -ours / theirs)
-                    });
+            let shared = algebra.cancelling_factor(coordinate, margin.value);
             // In a reduction that is written out, a coordinate may be a constant.
             for factor in shared.map_or(vec![1, -1], |factor| vec![factor]) {
                 let slack = algebra.scale(margin.value, factor);

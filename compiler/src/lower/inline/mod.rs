@@ -11,6 +11,7 @@
 mod coordinate;
 mod filter;
 mod fold;
+mod growth;
 mod guard;
 mod in_place;
 mod reduce;
@@ -89,6 +90,7 @@ struct Inliner<'l, 'a> {
     obligations: Vec<Obligation>,
     happens: Expr,
     filter: Filter,
+    has_where: bool,
     has_narrowed: bool,
     /// The stored funcs that are being computed in place, outermost first.
     in_place: Vec<FuncId>,
@@ -136,6 +138,7 @@ impl<'l, 'a> Inliner<'l, 'a> {
             accesses: Vec::new(),
             obligations: Vec::new(),
             filter: Filter::default(),
+            has_where: false,
             has_narrowed: false,
             in_place: Vec::new(),
             steps_in_place: 0,

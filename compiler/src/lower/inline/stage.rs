@@ -8,7 +8,6 @@ use super::reduce::numbers_of;
 use super::{Access, Demand, Frame, Inliner, Obligation};
 use crate::lower::algebra::{Algebra, Expr, I32, Interval, Op, Range, Type, Var};
 use crate::lower::context::Context;
-use crate::lower::errors;
 use crate::pipeline::{
     BinaryOp, Body, Definition, ExprId, ExprKind, ExternArgument, ExternStage, FuncId, Source,
 };
@@ -62,6 +61,8 @@ pub(in crate::lower) struct Stages {
     pub(super) with_effects: FxHashSet<FuncId>,
     /// The funcs that can be computed in place.
     pub(super) pointwise: FxHashSet<FuncId>,
+    /// Whether any update or inline reduction skips points.
+    pub has_where: bool,
 }
 
 /// Inlines into every stage, producers first, so that consumers know their value ranges.
@@ -76,11 +77,15 @@ pub(in crate::lower) fn inline(cx: &mut Context) -> Option<Stages> {
         }
         if inliner.is_exhausted() {
             inliner.report_explosion(id, stage.span);
+        } else {
+            inliner.warn_of_repetition(id, stage.span);
         }
+        let has_where = inliner.has_where;
         let demands = inliner.demands.into_iter();
         stages
             .demands
             .extend(demands.map(|(demand, at)| ((stage.span, demand), at)));
+        stages.has_where |= has_where;
         cx.succeeded()?;
         stages.add(cx, id, stage);
     }
@@ -90,6 +95,12 @@ pub(in crate::lower) fn inline(cx: &mut Context) -> Option<Stages> {
 impl Stages {
     pub(in crate::lower) fn get(&self, id: StageId) -> &Stage {
         &self.stages[&id]
+    }
+
+    pub(in crate::lower) fn get_mut(&mut self, id: StageId) -> &mut Stage {
+        self.stages
+            .get_mut(&id)
+            .expect("every stage has been inlined")
     }
 
     /// The stages of other funcs that read `func`.
@@ -167,31 +178,64 @@ impl Stages {
 
     fn record_value_ranges(&mut self, cx: &mut Context, func: FuncId) {
         for element in 0..cx.pipeline[func].types.len() {
-            let ranges = self.of(func).map(|stage| match &stage.body {
-                StageBody::Store { values, .. } => Some(cx.algebra.range(*values.get(element)?)),
+            let values = self.of(func).map(|stage| match &stage.body {
+                StageBody::Store { values, .. } => values.get(element).copied(),
                 StageBody::Extern { .. } => None,
             });
-            if let Some(range) = ranges.reduce(|a, b| Some(a?.union(b?))).flatten() {
-                cx.algebra
-                    .set_stored_range(Op::Read(Source::Func(func), element), range);
-                self.value_ranges.insert((func, element), range);
+            let Some(values) = values.collect::<Option<Vec<_>>>() else {
+                continue;
+            };
+            let read = Op::Read(Source::Func(func), element);
+            let ranges = values.iter().map(|&value| cx.algebra.range(value));
+            let range = ranges.reduce(Range::union).expect("a func has a stage");
+            cx.algebra.set_stored_range(read.clone(), range);
+            self.value_ranges.insert((func, element), range);
+            if cx.pipeline[func].types[element].is_integer() {
+                cx.algebra.set_stored_values(read, values);
             }
         }
     }
 }
 
 impl StageBody {
+    /// Every expression that a point evaluates.
+    pub(in crate::lower) fn exprs(&self) -> Vec<Expr> {
+        match self {
+            Self::Store {
+                target,
+                values,
+                atomic_operands,
+                predicate,
+            } => [
+                &target.coordinates,
+                values,
+                atomic_operands,
+                predicate.as_slice(),
+            ]
+            .concat(),
+            Self::Extern { scalars } => scalars.clone(),
+        }
+    }
+
+    pub(in crate::lower) fn exprs_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            Self::Store {
+                target,
+                values,
+                atomic_operands,
+                predicate,
+            } => (target.coordinates.iter_mut().chain(values))
+                .chain(atomic_operands)
+                .chain(predicate)
+                .collect(),
+            Self::Extern { scalars } => scalars.iter_mut().collect(),
+        }
+    }
+
     fn has_effect(&self, algebra: &Algebra) -> bool {
-        let Self::Store {
-            values, predicate, ..
-        } = self
-        else {
-            return false;
-        };
-        values
-            .iter()
-            .chain(predicate)
-            .any(|&value| algebra.has_effect(value))
+        self.exprs()
+            .into_iter()
+            .any(|expr| algebra.has_effect(expr))
     }
 }
 
@@ -219,6 +263,7 @@ impl Inliner<'_, '_> {
                 (self.store_body(id, definition, &mut frame), definition.span)
             }
         };
+        self.forget_dead_reads(&body);
         let may_count = self.may_count();
         let algebra = &mut self.cx.algebra;
         let occupied: Vec<_> = self
@@ -251,6 +296,28 @@ impl Inliner<'_, '_> {
             body,
             span,
         }
+    }
+
+    /// Those of an arm that is never taken, or of an element of a tuple that is not used.
+    fn forget_dead_reads(&mut self, body: &StageBody) {
+        if matches!(body, StageBody::Extern { .. }) {
+            return;
+        }
+        let algebra = &self.cx.algebra;
+        let nodes = algebra.nodes_of(&body.exprs()).into_iter();
+        let live = nodes.filter_map(|expr| match algebra[expr].op {
+            Op::Read(source, _) => Some((source, &algebra[expr].operands[..])),
+            _ => None,
+        });
+        let live: FxHashSet<_> = live.collect();
+        // A `where` has rewritten the coordinates that hold an effect.
+        self.accesses.retain(|read| {
+            live.contains(&(read.source, &read.coordinates[..]))
+                || read
+                    .coordinates
+                    .iter()
+                    .any(|&index| algebra.has_effect(index))
+        });
     }
 
     fn as_values(&mut self, variables: &[Var]) -> Vec<Expr> {
@@ -330,33 +397,5 @@ impl Inliner<'_, '_> {
             }
         }
         StageBody::Extern { scalars }
-    }
-
-    /// Suggests the middle one of the funcs that were copied many times, which cuts the chain.
-    fn report_explosion(&mut self, id: StageId, at: Span) {
-        let mut copied: Vec<_> = self
-            .substitutions
-            .iter()
-            .map(|(&func, &copies)| (func, copies))
-            .collect();
-        copied.sort_unstable();
-        let (most_copied, copies) = copied
-            .iter()
-            .copied()
-            .max_by_key(|entry| entry.1)
-            .unwrap_or((id.func, 1));
-        let middle = copied
-            .get(copied.len() / 2)
-            .map_or(most_copied, |entry| entry.0);
-        let name = |func: FuncId| &self.cx.pipeline[func].name;
-        let error = errors::InliningExplodes {
-            func: name(id.func).text.clone(),
-            copied: name(most_copied).text.clone(),
-            copies,
-            cut: name(middle).text.clone(),
-            at,
-            origin: name(most_copied).span,
-        };
-        self.cx.report(error);
     }
 }

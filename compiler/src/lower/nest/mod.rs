@@ -13,6 +13,7 @@ mod calls;
 mod expandable;
 mod folding;
 mod layout;
+mod shift;
 mod specialize;
 mod storage;
 
@@ -26,12 +27,12 @@ use self::expandable::check_expandable;
 use self::layout::Flatten;
 use self::storage::STACK_BUDGET;
 use super::algebra::{Expr, Interval, Rewrite};
-use super::bounds::{Guards, Regions};
+use super::bounds::{Guards, Regions, is_reduction};
 use super::buffers::memory_of;
 use super::context::Context;
 use super::errors;
 use super::inline::StageBody;
-use super::stmt::{Block, Loop, Stmt, Store, Write};
+use super::stmt::{Atomic, Block, Loop, Stmt, Store, Write};
 use crate::pipeline::{FuncId, Source};
 use crate::schedule::{Level, LoopKind, Origin, StageId};
 
@@ -53,6 +54,8 @@ struct NestBuilder<'a> {
     around: Vec<(LoopKind, Span)>,
     /// How many specializations have been built inside another.
     specialized_copies: usize,
+    /// How many stages around what is being built have a version with shifted tiles.
+    shifts: usize,
     /// How many of the stores built so far can fail a `require`.
     stores_with_require: usize,
 }
@@ -65,6 +68,7 @@ pub(super) fn build(cx: &mut Context, regions: Regions) -> Option<Nest> {
         stack_left: STACK_BUDGET,
         around: Vec::new(),
         specialized_copies: 0,
+        shifts: 0,
         stores_with_require: 0,
     };
     for func in cx.pipeline.func_ids() {
@@ -275,7 +279,7 @@ impl<'a> NestBuilder<'a> {
             Origin::Axis(axis) => self.regions.stages.get(stage).axes[axis].1.first,
             _ => zero,
         };
-        let is_reduction = matches!(variable.origin, Origin::Axis(_));
+        let is_reduction = is_reduction(loops.splits.plan, each.variable);
         Loop {
             counter: bounds.counter,
             range,
@@ -332,6 +336,9 @@ impl<'a> NestBuilder<'a> {
         } else {
             values
         };
+        // Other parallel loops keep to slices of their own, or have the func's storage inside.
+        let is_contended = (plan.loops.iter())
+            .any(|each| each.kind == LoopKind::Parallel && is_reduction(plan, each.variable));
         let writes = layouts
             .iter()
             .zip(values)
@@ -340,14 +347,14 @@ impl<'a> NestBuilder<'a> {
                 memory: layout.memory,
                 offset: layout.offset(algebra, &coordinates),
                 value: flatten.apply(algebra, value),
-                atomic: plan
-                    .atomic
-                    .as_ref()
-                    .map(|atomic| atomic.elements[element].0),
+                atomic: plan.atomic.as_ref().map(|atomic| Atomic {
+                    op: atomic.elements[element].0,
+                    is_contended,
+                }),
             });
         let writes: Vec<_> = writes.collect();
         let predicate = predicate.map(|predicate| flatten.apply(algebra, predicate));
-        if writes.is_empty() {
+        if writes.is_empty() || predicate.is_some_and(|it| algebra.as_bool(it) == Some(false)) {
             Block::new()
         } else {
             vec![Stmt::Store(Store {

@@ -34,7 +34,7 @@ impl<'a> NestBuilder<'a> {
         warn_of_dead_cases(cx, plan, &conditions);
         let mut block = match &plan.unspecialized_failure {
             Some((message, at)) => fail_unspecialized(cx, stage, message, &conditions, *at),
-            None => self.build_loops(cx, group, 0),
+            None => self.build_stage(cx, group),
         };
         for (case, &condition) in plan.specializations.iter().zip(&conditions).rev() {
             self.specialized_copies += usize::from(!self.regions.places.specialized.is_empty());

@@ -46,7 +46,8 @@ impl<'a> NestBuilder<'a> {
         place: Place,
     ) -> (Block, Block) {
         let regions = self.regions.of(cx, func, place);
-        let (dimensions, extents) = self.dimension_layouts(cx, func, &regions.stored);
+        let allocated = self.regions.allocated(cx, func, place);
+        let (dimensions, extents) = self.dimension_layouts(cx, func, &allocated);
         let (size, mut allocate) = checked_size(cx, func, &extents, regions.needed.happens);
         let on_stack = self.fits_on_stack(cx, func, size);
         let definition = &cx.pipeline[func];
@@ -71,7 +72,7 @@ impl<'a> NestBuilder<'a> {
                 memory,
                 size,
                 on_stack,
-                region: regions.stored.clone(),
+                region: allocated.clone(),
             });
             if !on_stack {
                 allocate.extend(self.check_allocated(cx, func, memory, size));

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 use sylvite_verifier::diag::Span;
 use sylvite_verifier::stack::grow;
 
+use super::residues::separate_residues;
 use crate::lower::algebra::{Algebra, Expr, Interval, Intervals, Op, Var};
 use crate::lower::context::Context;
 use crate::lower::errors;
@@ -213,7 +214,11 @@ impl Expander<'_> {
             self.too_large = Some(each.span);
         }
         self.vectorized.insert(each.span);
+        let is_outermost = each.constant_size(self.algebra) == Some(lanes);
         each.body = self.block(each.body, lanes);
+        if is_outermost && !self.is_in_kernel {
+            return separate_residues(self.algebra, each);
+        }
         vec![Stmt::For(each)]
     }
 

@@ -6,6 +6,7 @@
 //!   out[x] = a[max(x - 1, 0)]              for x in 1..=n - 1:  out[x] = a[x - 1]
 //! ```
 
+mod choice;
 mod overlap;
 mod steady;
 
@@ -15,11 +16,13 @@ use sylvite_verifier::stack::grow;
 use self::steady::{Inside, Steady};
 use crate::lower::algebra::{Algebra, Expr, Interval, Op, Var};
 use crate::lower::gpu::has_gpu_loops;
-use crate::lower::stmt::{Block, Loop, Stmt, all_exprs, rewrite_block, substitute, walk};
+use crate::lower::stmt::{Block, Loop, Stmt, all_exprs, substitute, walk};
 use crate::schedule::LoopKind;
 
 /// Each partition doubles the code inside it, so only this many may nest.
 const MOST_NESTED_PARTITIONS: u32 = 3;
+/// How often a loop may be split again at the condition of a `select`.
+const MOST_NESTED_CHOICES: u32 = 3;
 /// A reduction this short is a stencil: its clamps are the concern of the loop around it.
 const LONGEST_STENCIL: i64 = 64;
 
@@ -33,6 +36,7 @@ pub(crate) fn partition(algebra: &mut Algebra, block: Block) -> Block {
     Partitioner {
         has_kernels,
         algebra,
+        choices_left: MOST_NESTED_CHOICES,
     }
     .block(block, MOST_NESTED_PARTITIONS)
 }
@@ -40,6 +44,7 @@ pub(crate) fn partition(algebra: &mut Algebra, block: Block) -> Block {
 struct Partitioner<'a> {
     has_kernels: bool,
     algebra: &'a mut Algebra,
+    choices_left: u32,
 }
 
 impl Partitioner<'_> {
@@ -71,14 +76,20 @@ impl Partitioner<'_> {
     }
 
     fn partition(&mut self, mut each: Loop, budget: u32) -> Block {
-        let mut inside = Inside::default();
-        self.survey(&each.body, false, &mut inside);
+        let inside = self.inside(&each.body);
+        if self.choices_left > 0
+            && !inside.lanes.is_empty()
+            && inside.independent.is_empty()
+            && let Some(parts) = self.split_at_choice(&each, budget)
+        {
+            return parts;
+        }
         let is_short = each
             .constant_size(self.algebra)
             .is_some_and(|size| size <= SHORTEST_SCALAR_PARTITION);
         let is_innermost = inside.independent.is_empty() && !is_short;
         let mut steady = Steady::new(&each, inside);
-        let fast = rewrite_block(self.algebra, each.body.clone(), &mut steady);
+        let fast = steady.simplify(self.algebra, each.body.clone());
         let is_worthwhile = !steady.margins.is_empty()
             && (is_innermost
                 || !steady.affected_lanes.is_empty()
@@ -92,11 +103,17 @@ impl Partitioner<'_> {
             return overlapped;
         }
         let general = std::mem::take(&mut each.body);
-        if each.kind == LoopKind::Parallel {
+        if each.kind == LoopKind::Parallel || !steady.tests.is_empty() {
             each.body = self.branch(&each, fast, general, &steady, budget);
             return vec![Stmt::For(each)];
         }
         self.split_range(&each, fast, general, &steady, budget)
+    }
+
+    fn inside(&mut self, block: &Block) -> Inside {
+        let mut inside = Inside::default();
+        self.survey(block, false, &mut inside);
+        inside
     }
 
     fn survey(&mut self, block: &Block, in_vector: bool, inside: &mut Inside) {
@@ -104,6 +121,9 @@ impl Partitioner<'_> {
             let mut in_vector = in_vector;
             match stmt {
                 Stmt::For(each) if each.is_expanded() => {
+                    inside
+                        .tails
+                        .extend(self.algebra.nodes_of(&[each.range.last]));
                     let last = self.algebra.greatest(each.range.last) as i64;
                     inside.spanned.set(
                         each.counter,
@@ -150,7 +170,7 @@ impl Partitioner<'_> {
         count
     }
 
-    /// Keeps one parallel loop, and chooses in each iteration.
+    /// Keeps one loop, and chooses in each iteration.
     fn branch(
         &mut self,
         each: &Loop,
@@ -162,7 +182,9 @@ impl Partitioner<'_> {
         let counter = self.algebra.variable(each.counter);
         let sides = [(steady.range.first, counter), (counter, steady.range.last)]
             .map(|(a, b)| self.algebra.ordered(a, b));
-        let is_steady = self.algebra.all(sides);
+        let is_steady = self
+            .algebra
+            .all(sides.into_iter().chain(steady.tests.iter().copied()));
         self.make_compact(&mut general, each.counter, &steady.affected_lanes);
         let fast = self.block(fast, budget - 1);
         let general = self.block(general, budget - 1);

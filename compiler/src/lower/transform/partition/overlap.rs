@@ -1,18 +1,29 @@
-//! Partitions a loop over vectors by elements, where computing one twice does no harm.
+//! Partitions a loop over vectors by elements.
 //!
 //! Plain partitioning gives a whole vector to an edge if one of its lanes needs that. Here the first
 //! and last vectors move inwards instead, and only the elements that a clamp affects are left over.
+//! In an update, a vector that has moved leaves the elements that it overlaps as they are.
 
 use super::Partitioner;
-use super::steady::{Inside, Steady};
+use super::steady::Steady;
 use crate::lower::algebra::{Algebra, Expr, Interval, Op, Type, Var};
-use crate::lower::stmt::{Block, Loop, Stmt, all_exprs, rewrite_block, substitute, walk};
+use crate::lower::stmt::{Block, Loop, Stmt, all_exprs, substitute, walk};
+use crate::lower::transform::residues::{MOST_RESIDUES, as_division};
 use crate::pipeline::BinaryOp;
 use crate::schedule::LoopKind;
 
 /// A body with no more expressions than this would feel the clamp on each vector's start, and is
 /// cheap to compile twice.
 const LARGEST_REPEATED_BODY: usize = 48;
+
+/// What happens to an element that two vectors cover.
+#[derive(Clone, Copy, PartialEq)]
+enum Repetition {
+    /// It is computed twice, to the same value.
+    Harmless,
+    /// The later vector must leave it alone.
+    Masked,
+}
 
 impl Partitioner<'_> {
     /// `None` if the loop has another form, or its edges would be vectors anyway.
@@ -24,24 +35,40 @@ impl Partitioner<'_> {
             && self.algebra.as_index(range.last).is_none();
         let has_plain_edges =
             has_unknown_tail || self.gathers_much(vector, &by_vectors.affected_lanes);
-        if !has_plain_edges || !can_repeat(self.algebra, &vector.body) {
+        if !has_plain_edges || !by_vectors.tests.is_empty() {
             return None;
         }
+        let repetition = repetition(self.algebra, vector)?;
         let elements = self.over_elements(each, vector, lanes, range)?;
-        let mut inside = Inside::default();
-        self.survey(&elements.body, false, &mut inside);
+        let mut inside = self.inside(&elements.body);
+        inside.tails.clear();
         let mut steady = Steady::new(&elements, inside);
-        let fast = rewrite_block(self.algebra, elements.body.clone(), &mut steady);
-        if all_exprs(self.algebra, &fast)
+        let fast = steady.simplify(self.algebra, elements.body.clone());
+        let exprs = all_exprs(self.algebra, &fast);
+        let is_large = exprs.len() > LARGEST_REPEATED_BODY;
+        let divisors: Vec<_> = exprs
             .into_iter()
-            .any(|expr| divides(self.algebra, expr, elements.counter))
-        {
+            .filter_map(|expr| divisor(self.algebra, expr, elements.counter))
+            .collect();
+        if divisors.iter().any(|&divisor| divisor > MOST_RESIDUES) {
             return None;
         }
 
         let last_start = self.algebra.offset(steady.range.last, 1 - lanes);
         let has_vector = self.algebra.ordered(steady.range.first, last_start);
-        let vectors = self.over_vectors(each, elements.counter, fast, steady.range, lanes);
+        let vectors = Vectors {
+            each,
+            element: elements.counter,
+            lane: vector.counter,
+            lanes,
+            body: fast,
+        };
+        let vectors = match repetition {
+            Repetition::Harmless if is_large && divisors.is_empty() => {
+                vectors.clamped(self.algebra, steady.range)
+            }
+            _ => self.with_ends_apart(&vectors, steady.range, repetition),
+        };
         let edges = self.left_over(elements, steady.range, has_vector);
         Some([Stmt::when(self.algebra, has_vector, vectors), edges].concat())
     }
@@ -83,76 +110,55 @@ impl Partitioner<'_> {
         })
     }
 
-    /// Whole vectors that cover `steady`. All but the first and last start where they used to.
-    fn over_vectors(
+    /// A loop over the vectors that start where they used to, and then the two that have moved.
+    fn with_ends_apart(
         &mut self,
-        each: &Loop,
-        element: Var,
-        body: Block,
+        vectors: &Vectors,
         steady: Interval,
-        lanes: i64,
+        repetition: Repetition,
     ) -> Block {
-        let Some(lane) = only_vector(&body).map(|vector| vector.counter) else {
-            return Block::new();
-        };
         let algebra = &mut *self.algebra;
-        let is_small = all_exprs(algebra, &body).len() <= LARGEST_REPEATED_BODY;
-        let outer = algebra.variable(each.counter);
-        let lane = algebra.variable(lane);
-        let starting_at = |algebra: &mut Algebra, start| {
-            let position = algebra.add(start, lane);
-            substitute(algebra, body.clone(), element, position)
-        };
-        let usual = algebra.scale(outer, lanes);
+        let Vectors { each, lanes, .. } = *vectors;
         let last_start = algebra.offset(steady.last, 1 - lanes);
         let [is_first_usual, is_last_usual] = [steady.first, last_start].map(|start| {
             let excess = algebra.remainder_by(start, lanes);
             algebra.is_zero(excess)
         });
-        let moves_first = algebra.as_bool(is_first_usual) != Some(true);
-        if !is_small {
-            let start = algebra.min(usual, last_start);
-            let start = if moves_first {
-                algebra.max(start, steady.first)
-            } else {
-                start
-            };
-            let [first, last] =
-                [steady.first, steady.last].map(|end| algebra.divide_by(end, lanes));
-            let range = Interval { first, last };
-            let body = starting_at(algebra, start);
-            return Loop {
-                range,
-                body,
-                ..each.clone()
-            }
-            .simplified(algebra);
-        }
         let first_usual = algebra.offset(steady.first, lanes - 1);
         let [first, last] = [first_usual, last_start].map(|start| algebra.divide_by(start, lanes));
-        let range = Interval { first, last };
-        let body = starting_at(algebra, usual);
+        let usual = vectors.usual_start(algebra);
         let middle = Loop {
-            range,
-            body,
+            range: Interval { first, last },
+            body: vectors.starting_at(algebra, usual),
             ..each.clone()
         }
         .simplified(algebra);
-        let moved_to = |algebra: &mut Algebra, start, is_usual| {
+
+        let covered_first = algebra.scale(first, lanes);
+        let after_last = algebra.offset(last, 1);
+        let covered_end = algebra.scale(after_last, lanes);
+        let moved_to = |algebra: &mut Algebra, start, is_first| {
+            let is_usual = algebra.select(is_first, is_first_usual, is_last_usual);
             let is_moved = algebra.not(is_usual);
-            let body = starting_at(algebra, start);
+            let mut body = vectors.starting_at(algebra, start);
+            if repetition == Repetition::Masked {
+                let covered = algebra.select(is_first, covered_first, covered_end);
+                let boundary = algebra.subtract(covered, start);
+                let lane = algebra.variable(vectors.lane);
+                let is_late = algebra.ordered(boundary, lane);
+                let is_new = algebra.binary(BinaryOp::NotEqual, is_late, is_first);
+                keep_unless(algebra, &mut body, is_new);
+            }
             Stmt::when(algebra, is_moved, body)
         };
-        let moved = if moves_first {
+        let moved = if algebra.as_bool(is_first_usual) == Some(true) {
+            let is_first = algebra.boolean(false);
+            moved_to(algebra, last_start, is_first)
+        } else {
             let starts = [steady.first, last_start].map(Interval::point);
             self.at_both_edges(each, starts, |partitioner, start, is_first| {
-                let is_usual = partitioner
-                    .algebra
-                    .select(is_first, is_first_usual, is_last_usual);
-                moved_to(partitioner.algebra, start.first, is_usual)
+                moved_to(partitioner.algebra, start.first, is_first)
             })
-        } else {
-            moved_to(algebra, last_start, is_last_usual)
         };
         [middle, moved].concat()
     }
@@ -187,6 +193,66 @@ impl Partitioner<'_> {
         self.at_both_edges(&template, [before, after], |partitioner, range, _| {
             Loop { range, ..elements }.simplified(partitioner.algebra)
         })
+    }
+}
+
+/// The steady body of a loop over vectors, in terms of the element that each lane computes.
+struct Vectors<'a> {
+    each: &'a Loop,
+    element: Var,
+    lane: Var,
+    lanes: i64,
+    body: Block,
+}
+
+impl Vectors<'_> {
+    fn usual_start(&self, algebra: &mut Algebra) -> Expr {
+        let outer = algebra.variable(self.each.counter);
+        algebra.scale(outer, self.lanes)
+    }
+
+    fn starting_at(&self, algebra: &mut Algebra, start: Expr) -> Block {
+        let lane = algebra.variable(self.lane);
+        let position = algebra.add(start, lane);
+        substitute(algebra, self.body.clone(), self.element, position)
+    }
+
+    /// One loop, which clamps the start of each vector to keep it in `steady`.
+    fn clamped(&self, algebra: &mut Algebra, steady: Interval) -> Block {
+        let usual = self.usual_start(algebra);
+        let last_start = algebra.offset(steady.last, 1 - self.lanes);
+        let mut start = algebra.min(usual, last_start);
+        let excess = algebra.remainder_by(steady.first, self.lanes);
+        if algebra.as_index(excess) != Some(0) {
+            start = algebra.max(start, steady.first);
+        }
+        let [first, last] =
+            [steady.first, steady.last].map(|end| algebra.divide_by(end, self.lanes));
+        Loop {
+            range: Interval { first, last },
+            body: self.starting_at(algebra, start),
+            ..self.each.clone()
+        }
+        .simplified(algebra)
+    }
+}
+
+/// Makes the stores in `block` change nothing in the lanes that are not `is_new`.
+fn keep_unless(algebra: &mut Algebra, block: &mut Block, is_new: Expr) {
+    for stmt in block {
+        if let Stmt::Store(store) = stmt {
+            for write in &mut store.writes {
+                let ty = algebra.ty(write.value);
+                let unchanged = match write.atomic {
+                    Some(atomic) => algebra.constant(atomic.identity(ty.scalar(), true)),
+                    None => algebra.make(Op::Load(write.memory), ty, &[write.offset]),
+                };
+                write.value = algebra.select(is_new, write.value, unchanged);
+            }
+        }
+        for inner in stmt.blocks_mut() {
+            keep_unless(algebra, inner, is_new);
+        }
     }
 }
 
@@ -248,34 +314,40 @@ fn element_range(
     (lanes > 2 && !algebra.depends_on(last, each.counter)).then_some(Interval { first, last })
 }
 
-/// Whether `block` only stores, and reads nothing that it writes.
-fn can_repeat(algebra: &Algebra, block: &Block) -> bool {
-    let mut written = Vec::new();
+/// `None` if the lanes of `vector` cannot be run twice, or out of their order.
+fn repetition(algebra: &Algebra, vector: &Loop) -> Option<Repetition> {
+    let mut writes = Vec::new();
     let mut only_stores = true;
-    walk(block, &mut |stmt| match stmt {
-        Stmt::Store(store) => {
-            only_stores &= store.writes.iter().all(|write| write.atomic.is_none());
-            written.extend(store.writes.iter().map(|write| write.memory));
-        }
+    walk(&vector.body, &mut |stmt| match stmt {
+        Stmt::Store(store) => writes.extend(&store.writes),
         Stmt::For(each) => {
             only_stores &= matches!(each.kind, LoopKind::Serial | LoopKind::Unrolled)
         }
         _ => only_stores = false,
     });
-    only_stores
-        && all_exprs(algebra, block)
-            .into_iter()
-            .all(|expr| match algebra[expr].op {
-                Op::Load(memory) => !written.contains(&memory),
-                Op::Call(_) | Op::Require(_) => false,
-                _ => true,
-            })
+    let exprs = all_exprs(algebra, &vector.body);
+    if !only_stores || exprs.iter().any(|&expr| algebra.has_effect(expr)) {
+        return None;
+    }
+    let is_written = |&expr: &Expr| {
+        writes
+            .iter()
+            .any(|write| algebra[expr].op == Op::Load(write.memory))
+    };
+    let is_scattered = writes.iter().any(|write| algebra.is_pinned(write.offset));
+    match writes.iter().all(|write| write.atomic.is_some()) {
+        _ if is_scattered && vector.is_reduction => None,
+        true => Some(Repetition::Masked),
+        false if !exprs.iter().any(is_written) => Some(Repetition::Harmless),
+        false => (!vector.is_reduction).then_some(Repetition::Masked),
+    }
 }
 
-/// Such an index has a pattern across the lanes only where a vector starts at a known multiple.
-fn divides(algebra: &Algebra, expr: Expr, element: Var) -> bool {
+/// What `expr` divides the element by, if anything. A divisor that is not constant counts as large.
+fn divisor(algebra: &Algebra, expr: Expr, element: Var) -> Option<i64> {
     let node = &algebra[expr];
-    node.ty == Type::Index
+    let divides = node.ty == Type::Index
         && matches!(node.op, Op::Binary(BinaryOp::Divide | BinaryOp::Remainder))
-        && algebra.depends_on(expr, element)
+        && algebra.depends_on(expr, element);
+    divides.then(|| as_division(algebra, expr).map_or(i64::MAX, |division| division.1))
 }

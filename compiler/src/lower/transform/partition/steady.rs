@@ -1,12 +1,13 @@
 //! Finds where in a loop no clamp, boundary condition or tail has any effect.
 //!
 //! A `min` or `max` is expected to take the side that follows the loop, and a `Likely` condition
-//! to hold. Solving those expectations for the counter gives the steady range.
+//! to hold. Solving those expectations for the counter gives the steady range. A tail
+//! that cannot be solved for, as after `fuse`, is tested in each iteration instead.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::lower::algebra::{Algebra, Expr, Interval, Intervals, Op, Rewrite, Type, Var};
-use crate::lower::stmt::Loop;
+use crate::lower::algebra::{Algebra, BOOL, Expr, Interval, Intervals, Op, Rewrite, Type, Var};
+use crate::lower::stmt::{Block, Loop, rewrite_block};
 use crate::pipeline::BinaryOp;
 
 /// The loops inside the one that is being partitioned.
@@ -17,6 +18,8 @@ pub(super) struct Inside {
     /// The counters of those that are partitioned by themselves, and the results of calls.
     pub independent: FxHashSet<Var>,
     pub lanes: FxHashSet<Var>,
+    /// What the lengths of vectorized and unrolled loops are made of.
+    pub tails: FxHashSet<Expr>,
 }
 
 /// Rewrites a loop's body for the steady part, and finds that part's range.
@@ -24,8 +27,11 @@ pub(super) struct Steady {
     counter: Var,
     whole: Interval,
     pub range: Interval,
+    /// What must hold besides.
+    pub tests: Vec<Expr>,
     pub inside: Inside,
-
+    /// Whether the body compares something that follows the loop.
+    has_comparisons: bool,
     done: FxHashMap<Expr, Expr>,
     /// What is not negative throughout `range`.
     pub margins: FxHashSet<Expr>,
@@ -44,12 +50,22 @@ impl Rewrite for Steady {
 
     fn finish(&mut self, algebra: &mut Algebra, rebuilt: Expr) -> Expr {
         let Some((margin, expected)) = self.expectation(algebra, rebuilt) else {
+            self.has_comparisons |= algebra.ty(rebuilt) == BOOL && !algebra.is_pinned(rebuilt);
             return rebuilt;
         };
-        let Some(range) = self.solve(algebra, margin) else {
+        let Some(least) = self.least(algebra, margin) else {
             return rebuilt;
         };
-        self.range = range;
+        match self.isolate_counter(algebra, least) {
+            Some((is_upper, limit)) => match self.narrowed(algebra, is_upper, limit) {
+                Some(range) => self.range = range,
+                None => return rebuilt,
+            },
+            None if self.inside.tails.contains(&rebuilt) => {
+                self.tests.push(algebra.not_negative(least));
+            }
+            None => return rebuilt,
+        }
         self.margins.insert(margin);
         let lanes = algebra
             .free(margin)
@@ -66,12 +82,29 @@ impl Steady {
             counter: each.counter,
             whole: each.range,
             range: each.range,
+            tests: Vec::new(),
             inside,
-
+            has_comparisons: false,
             done: FxHashMap::default(),
             margins: FxHashSet::default(),
             affected_lanes: FxHashSet::default(),
         }
+    }
+
+    /// `body` as it is in the steady part.
+    pub(super) fn simplify(&mut self, algebra: &mut Algebra, body: Block) -> Block {
+        let body = rewrite_block(algebra, body, self);
+        if !self.has_comparisons || self.margins.is_empty() {
+            return body;
+        }
+        let mut margins: Vec<_> = self.margins.iter().copied().collect();
+        margins.sort_unstable();
+        let mut settled = Settled {
+            counter: self.counter,
+            margins,
+            done: FxHashMap::default(),
+        };
+        rewrite_block(algebra, body, &mut settled)
     }
 
     /// An index that is usually not negative, and what `expr` is then.
@@ -83,10 +116,6 @@ impl Steady {
         match (&node.op, &node.operands[..]) {
             (Op::Likely, &[condition]) if algebra[condition].op == Op::NotNegative => {
                 Some((algebra[condition].operands[0], algebra.boolean(true)))
-            }
-            // The guard of a clamped coordinate, such as `rfactor` and `where` leave.
-            (Op::NotNegative, &[margin]) if self.margins.contains(&margin) => {
-                Some((margin, algebra.boolean(true)))
             }
             (&Op::Binary(op @ (BinaryOp::Min | BinaryOp::Max)), &[a, b])
                 if node.ty == Type::Index =>
@@ -110,8 +139,14 @@ impl Steady {
         }
     }
 
-    /// The steady range, narrowed to where `margin` is not negative in any inner iteration.
-    fn solve(&mut self, algebra: &mut Algebra, margin: Expr) -> Option<Interval> {
+    /// Up to which iteration (true), or from which (false), `margin` is never negative.
+    pub(super) fn limit(&mut self, algebra: &mut Algebra, margin: Expr) -> Option<(bool, Expr)> {
+        let least = self.least(algebra, margin)?;
+        self.isolate_counter(algebra, least)
+    }
+
+    /// The least that `margin` is in any inner iteration.
+    fn least(&mut self, algebra: &mut Algebra, margin: Expr) -> Option<Expr> {
         for var in algebra.free(margin) {
             if self.inside.independent.contains(var) {
                 return None;
@@ -120,8 +155,11 @@ impl Steady {
                 self.inside.spanned.set(*var, range);
             }
         }
-        let least = self.inside.spanned.limits(algebra, margin).0?;
-        let (is_upper, limit) = self.isolate_counter(algebra, least)?;
+        self.inside.spanned.limits(algebra, margin).0
+    }
+
+    /// The steady range, with one more limit.
+    fn narrowed(&self, algebra: &mut Algebra, is_upper: bool, limit: Expr) -> Option<Interval> {
         // A limit that leaves almost nothing shows that the expectation was wrong.
         let kept = if is_upper {
             Interval {
@@ -176,5 +214,49 @@ impl Steady {
             algebra.subtract(dividend, limit)
         };
         self.isolate_counter(algebra, margin)
+    }
+}
+
+/// Decides the comparisons that follow from the margins, such as the test beside a clamp.
+struct Settled {
+    counter: Var,
+    margins: Vec<Expr>,
+    done: FxHashMap<Expr, Expr>,
+}
+
+impl Rewrite for Settled {
+    fn done(&mut self) -> &mut FxHashMap<Expr, Expr> {
+        &mut self.done
+    }
+
+    fn skips(&self, algebra: &Algebra, expr: Expr) -> bool {
+        !algebra.depends_on(expr, self.counter)
+    }
+
+    fn finish(&mut self, algebra: &mut Algebra, rebuilt: Expr) -> Expr {
+        if algebra.ty(rebuilt) != BOOL || algebra.is_pinned(rebuilt) {
+            return rebuilt;
+        }
+        let varies = |algebra: &Algebra, expr| algebra.depends_on(expr, self.counter);
+        let negation = algebra.not(rebuilt);
+        let (comparison, is_negated) = match algebra.comparison(rebuilt, &varies) {
+            Some(comparison) => (comparison, false),
+            None if let Some(comparison) = algebra.comparison(negation, &varies) => {
+                (comparison, true)
+            }
+            None => return rebuilt,
+        };
+        let opposites: Vec<_> = (comparison.margins.iter())
+            .map(|&margin| algebra.opposite(margin))
+            .collect();
+        let is_known = |&index: &Expr| {
+            (self.margins.iter()).any(|&margin| algebra.proves_ordered(margin, index))
+        };
+        let holds = match comparison.headroom.iter().all(is_known) {
+            true if comparison.margins.iter().all(is_known) => true,
+            true if opposites.iter().any(is_known) => false,
+            _ => return rebuilt,
+        };
+        algebra.boolean(holds != is_negated)
     }
 }
