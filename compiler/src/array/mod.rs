@@ -7,7 +7,8 @@ mod view;
 
 pub use self::view::{Element, View, ViewMut};
 pub(crate) use self::view::{Layout, sealed};
-use crate::pipeline::{MAX_RANK, ScalarType};
+use crate::abi::MAX_RANK;
+use crate::scalar::ScalarType;
 
 /// Coordinates, innermost first. Those past the rank are 0.
 pub(crate) type Point = [i32; MAX_RANK];

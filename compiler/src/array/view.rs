@@ -7,7 +7,7 @@ use std::ops::Range;
 use half::f16;
 
 use super::{Point, dense_strides};
-use crate::pipeline::{Scalar, ScalarType};
+use crate::scalar::{Scalar, ScalarType};
 
 pub(crate) mod sealed {
     pub trait Sealed {}

@@ -29,7 +29,7 @@ use sylvite_verifier::ir::{Attr, Verified};
 
 use self::cranelift::{Home, Symbols};
 use self::diagnostics::{CannotRun, NoBackEnd};
-use crate::Target;
+use crate::target::Target;
 use crate::abi::{Extern, Interface};
 use crate::ir::{Ir, Module, Node, Op, verified};
 pub(crate) use crate::passes::Unsupported;

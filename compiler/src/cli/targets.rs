@@ -1,7 +1,7 @@
 //! `sylvite targets`
 
 use super::console::{Console, Outcome};
-use crate::Target;
+use crate::target::Target;
 use crate::target::{Family, Feature};
 
 /// List the machines and features that --target can name

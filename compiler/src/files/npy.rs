@@ -7,7 +7,7 @@ use npyz::{DType, Endianness, NpyHeader, Order};
 pub(super) use crate::array::npy::MAGIC;
 use crate::array::npy::{header, type_code};
 use crate::array::{Array, dense_strides};
-use crate::pipeline::ScalarType;
+use crate::scalar::ScalarType;
 
 /// Far more than the header of an array of numbers needs. The header's parser sees no more.
 const MAX_HEADER_BYTES: usize = 4096;

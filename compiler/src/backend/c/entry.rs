@@ -6,7 +6,7 @@ use super::diagnostics::LibraryName;
 use super::types::{c_type, identifier, passed};
 use super::unit::{Linkage, Unit};
 use super::{settings, support};
-use crate::Target;
+use crate::target::Target;
 use crate::abi::{ENTRY, Interface, Lowered};
 use crate::backend::embedded::{self, Needs, System};
 use crate::backend::entry::Callable;

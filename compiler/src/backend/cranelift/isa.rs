@@ -7,7 +7,7 @@ use target_lexicon::{
     Aarch64Architecture, Architecture, BinaryFormat, Environment, Riscv64Architecture,
 };
 
-use crate::Target;
+use crate::target::Target;
 use crate::ir::{Binary, Cast, Lane, Unary};
 use crate::passes::{Machine, Operation};
 use crate::target::{Family, Feature};

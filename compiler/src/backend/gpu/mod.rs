@@ -24,7 +24,7 @@ use sylvite_verifier::diag::{Reported, Sink};
 use sylvite_verifier::dialects::gpu;
 use sylvite_verifier::ir::{Module, Op, OpId};
 
-use crate::Target;
+use crate::target::Target;
 use crate::abi::DEVICE_API;
 use crate::target::Feature;
 

@@ -24,7 +24,7 @@ use super::entry::Callable;
 use super::export::{self, Variant};
 use super::gpu::Language;
 use super::{Prepared, cranelift, settings, stack};
-use crate::Target;
+use crate::target::Target;
 use crate::abi::{ENTRY, Lowered, RuntimeFn};
 use crate::ir::{Ir, Module};
 

@@ -4,7 +4,7 @@ use cranelift_codegen::ir::{AbiParam, Signature, types};
 use cranelift_codegen::isa::CallConv;
 use target_lexicon::OperatingSystem;
 
-use crate::Target;
+use crate::target::Target;
 use crate::target::Feature;
 
 /// Functions that IR cannot express, which `embedded/x86.mlir` calls. They take their argument in

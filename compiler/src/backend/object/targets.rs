@@ -5,7 +5,7 @@ use target_lexicon::{BinaryFormat, PointerWidth};
 
 use super::diagnostics::{BadTarget, BadVariants, NoObjectFormat};
 use super::processor;
-use crate::Target;
+use crate::target::Target;
 use crate::abi::Interface;
 use crate::backend::diagnostics::NoBackEnd;
 use crate::target::Family;

@@ -24,7 +24,7 @@ use script::Script;
 use survey::Survey;
 pub(crate) use variation::Variation;
 
-use crate::Target;
+use crate::target::Target;
 use crate::pipeline::{BufferId, Pipeline, Schedule};
 use crate::target::Feature;
 
