@@ -226,25 +226,18 @@ impl<'a> Aligner<'a> {
         })
     }
 
-    /// Whether the line has one of the pattern's words or values, or a word much like one. Signs and
-    /// regexes alone are no likeness, unless they are all that the pattern has.
-    pub fn shares_word(&self, alignment: &Alignment, input: Haystack<'_>) -> bool {
-        let pairs = self.atoms.iter().zip(&alignment.facing);
-        let mut words = pairs
-            .filter(|(atom, _)| atom.fixed_text().iter().any(|&byte| is_word_byte(byte)))
-            .peekable();
-        words.peek().is_none()
-            || words.any(|(atom, facing)| {
-                facing.agrees
-                    || word_cost(atom.fixed_text(), &input.folded[facing.range.clone()])
-                        <= KINDRED_WORD
-            })
-    }
-
-    pub fn has_variables(&self) -> bool {
-        self.atoms
-            .iter()
-            .any(|atom| atom.written.starts_with(b"[["))
+    /// Whether the line has one of the pattern's words or a word much like one, or else has all but
+    /// the words of a pattern with variables. Some signs and regexes alone agree by chance.
+    pub fn resembles(&self, alignment: &Alignment, input: Haystack<'_>) -> bool {
+        let is_word = |atom: &Atom<'_>| !atom.is_block() && is_word_byte(atom.written[0]);
+        let is_kindred = |(atom, facing): &(&Atom<'_>, &Facing)| {
+            facing.agrees || word_cost(atom.fixed_text(), &input.folded[facing.range.clone()]) <= KINDRED_WORD
+        };
+        let (words, others): (Vec<_>, Vec<_>) = self.atoms.iter().zip(&alignment.facing).partition(|(atom, _)| is_word(atom));
+        let has_variables = others.iter().any(|(atom, _)| atom.written.starts_with(b"[["));
+        let is_in_place = |(_, facing): &(&Atom<'_>, &Facing)| !facing.range.is_empty();
+        let has_same_form = words.iter().all(is_in_place) && others.iter().all(|it| is_in_place(it) || it.0.written.trim_ascii().is_empty());
+        words.is_empty() || words.iter().any(is_kindred) || has_variables && has_same_form
     }
 
     /// The row after the atom `index`, given the row before it.
@@ -269,7 +262,8 @@ impl<'a> Aligner<'a> {
             });
         }
         // A word beside a block may be part of a longer one, as in `4x[[N]]xf32`.
-        let is_block = |index: usize| self.atoms.get(index).is_some_and(Atom::is_block);
+        let is_gap = |atom: &Atom<'_>| matches!(atom.written, b"{{.*}}" | b"{{.+}}");
+        let is_block = |index: usize| self.atoms.get(index).is_some_and(|it| it.is_block() && !is_gap(it));
         let after_block = index.checked_sub(1).is_some_and(is_block);
         let before_block = is_block(index + 1);
         for start in 0..before.len() {
@@ -291,7 +285,8 @@ impl<'a> Aligner<'a> {
                 let mut end = start;
                 for token in tokens {
                     end += token.len();
-                    reach(start..end, cost, false);
+                    // A name ends with a word, and not with its sigil.
+                    reach(start..end, cost + u32::from(!is_word_byte(token[0])), false);
                 }
             } else if is_word_byte(atom.written[0]) && (after_block || is_boundary(text, start)) {
                 let length = rest.iter().take_while(|&&byte| is_word_byte(byte)).count();

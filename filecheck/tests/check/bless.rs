@@ -275,6 +275,27 @@ fn repairs_follow_the_output() {
 }
 
 #[test]
+fn directives_keep_to_their_own_lines_where_all_are_stale() {
+    let test = "\
+CHECK-DAG: %[[ZERO:.*]] = constant 0 : vector<2xf32>
+CHECK-DAG: %[[ONE:.*]] = constant 1 : vector<2xf64>
+CHECK: %[[A:.*]] = extract %arg0[0] : vector<2xf32>
+CHECK: %[[B:.*]] = call @sin(%[[A]])
+CHECK: %[[C:.*]] = cast %[[B]]
+CHECK: %[[D:.*]] = extract %arg0[1] : vector<2xf32>
+CHECK: store %[[C]]{{.*}}: vector<2xf32>
+";
+    let output = "%0 = extract %arg0[0] : f32 from vector<2xf32>\n%1 = call @sin(%0)\n%2 = extract %arg0[1] : f32 from vector<2xf32>\nstore %1 {fast} : vector<2xf32>\n";
+    let blessed = "\
+CHECK: %[[A:.*]] = extract %arg0[0] : f32 from vector<2xf32>
+CHECK: %[[B:.*]] = call @sin(%[[A]])
+CHECK: %[[D:.*]] = extract %arg0[1] : f32 from vector<2xf32>
+CHECK: store %[[B]]{{.*}}: vector<2xf32>
+";
+    assert_eq!(bless(test, output, &[]), blessed);
+}
+
+#[test]
 fn nothing_is_written_that_would_hide_a_fault() {
     assert_refused(
         "CHECK: a 1\nCHECK-NOT: bad\nCHECK: z\n",

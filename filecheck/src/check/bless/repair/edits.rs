@@ -13,12 +13,12 @@ use crate::check::text::lines_in;
 /// Rewriting a pattern costs this, and up to as much again the further it is from its line.
 pub(super) const CHEAPEST_EDIT: u32 = 100;
 /// Adding NEXT directives for new lines costs this, and one more for each.
-const ADD_LINES: u32 = 135;
+pub(super) const ADD_LINES: u32 = 135;
 /// Changing a directive's suffix or count.
 const CHANGE_KIND: u32 = 165;
 /// Rewriting a pattern that is nothing like the only line that it can mean.
 pub(super) const REPLACE: u32 = 175;
-const DELETE: u32 = 180;
+pub(super) const DELETE: u32 = 180;
 /// For each directive that goes with a label.
 const DELETE_MORE: u32 = 60;
 const MOVE: u32 = 150;
@@ -77,7 +77,7 @@ fn with_kind<'a>(entry: &Entry<'a>, kind: Kind) -> Entry<'a> {
 }
 
 impl<'a> Repairer<'a> {
-    fn site<'s>(&self, window: &'s [Entry<'a>], trace: &'s Trace, index: usize) -> Site<'s, 'a> {
+    pub(super) fn site<'s>(&self, window: &'s [Entry<'a>], trace: &'s Trace, index: usize) -> Site<'s, 'a> {
         let earlier = &trace.matches[..index];
         let is_dag = |index: usize| window[index].check.kind == Kind::Dag;
         let from = match earlier.last() {
@@ -226,7 +226,7 @@ impl<'a> Repairer<'a> {
         );
         let mut alignments: Vec<_> = closest
             .into_iter()
-            .filter(|it| is_free(it) && aligner.shares_word(it, input))
+            .filter(|it| is_free(it))
             .take(LINES_TRIED)
             .collect();
         let own_line = lines()
@@ -241,7 +241,7 @@ impl<'a> Repairer<'a> {
         let mut edits = Vec::new();
         for alignment in alignments
             .iter()
-            .filter(|alignment| alignment.distance <= LIKE)
+            .filter(|alignment| alignment.distance <= LIKE && aligner.resembles(alignment, input))
         {
             let skipped = count_line_breaks(&input.exact[site.from..alignment.line.start]);
             let cost = CHEAPEST_EDIT + alignment.distance / 10 + (skipped + 1).ilog2();
@@ -302,7 +302,7 @@ impl<'a> Repairer<'a> {
         let mut entries = Vec::new();
         if let Some(aligner) = self.aligner(site.entry, site.earlier)
             && let Some(alignment) = aligner.align(input, line.clone())
-            && (aligner.shares_word(&alignment, input) || aligner.has_variables())
+            && aligner.resembles(&alignment, input)
         {
             entries = self.rewritten(site, &aligner, &alignment, true);
         }

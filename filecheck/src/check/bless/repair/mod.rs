@@ -2,11 +2,12 @@
 //!
 //! The `labels` cut the work into blocks, and a window slides over each. Where
 //! a `trial` of the window fails, `edits` lists what could be done, and a short search takes the
-//! edit that leaves the least to do after it. NOT directives are never edited, and play no part in
+//! edit that leaves the least to do after it, by the `outlook`. NOT directives are never edited, and play no part in
 //! that choice: whether they hold is seen afterwards.
 
 mod edits;
 mod labels;
+mod outlook;
 mod rewrite;
 mod trial;
 
@@ -20,6 +21,7 @@ use super::{Refusal, Subject};
 use crate::check::align::is_word_byte;
 use crate::check::directive::Kind;
 use edits::CHEAPEST_EDIT;
+use outlook::{Lines, Outlook};
 use trial::{State, Trace};
 
 /// How many directives the window holds on each side of a failure.
@@ -27,8 +29,6 @@ const REACH: usize = 32;
 /// How many edits the search looks ahead, and how many paths it follows.
 const DEPTH: usize = 3;
 const BREADTH: usize = 3;
-/// What a directive that lies beyond a failure is guessed to cost.
-const UNTRIED: u32 = 30;
 
 /// For the offset of each directive that changes, those that take its place.
 pub(super) type Repair = BTreeMap<usize, Vec<Check>>;
@@ -59,6 +59,7 @@ struct Repairer<'a> {
     subject: &'a Subject<'a>,
     /// Every word of the file, which no new variable may be called.
     words: FxHashSet<&'a [u8]>,
+    lines: Lines,
     /// What the directives before the window have left.
     state: State,
     /// Where the block ends in the input.
@@ -79,13 +80,6 @@ impl Path<'_> {
     fn left(&self) -> usize {
         self.last.len() - self.trace.matches.len()
     }
-
-    fn estimate(&self) -> u32 {
-        match self.left() {
-            0 => self.cost,
-            left => self.cost + CHEAPEST_EDIT + UNTRIED * left as u32,
-        }
-    }
 }
 
 /// `slots` are the directives that the run reads in `file`.
@@ -99,6 +93,7 @@ pub(super) fn repair(
         words: file
             .split(|&byte| !is_word_byte(byte) && byte != b'$')
             .collect(),
+        lines: Lines::new(subject.input.bytes()),
         state: State::new(&subject.observed.options),
         end: subject.input.bytes().len(),
     };
@@ -159,6 +154,7 @@ impl<'a> Repairer<'a> {
 
     /// Gives the window after one edit, which leaves fewer directives from its failure on, and its cost.
     fn search(&self, window: Vec<Entry<'a>>, trace: Trace) -> (Rc<Vec<Entry<'a>>>, u32) {
+        let outlook = self.lines.outlook(&window[trace.matches.len()..], self.state.at..self.end);
         let window = Rc::new(window);
         let mut paths = vec![Path {
             first: (window.clone(), 0),
@@ -173,11 +169,24 @@ impl<'a> Repairer<'a> {
             for path in open.iter().filter(|path| path.cost + CHEAPEST_EDIT < bound) {
                 self.extend(path, &mut next);
             }
-            next.sort_by_key(Path::estimate);
+            next.sort_by_cached_key(|path| self.estimate(path, &outlook));
             next.truncate(BREADTH);
             paths = next;
         }
         paths.swap_remove(0).first
+    }
+
+    fn estimate(&self, path: &Path<'a>, outlook: &Outlook<'_>) -> u32 {
+        let held = path.trace.matches.len();
+        if path.left() == 0 {
+            return path.cost;
+        }
+        let from = self.site(&path.last, &path.trace, held).from;
+        // The rest of a DAG group starts at `from`, but what follows it starts after all its matches.
+        let reach = path.trace.matches.last().map_or(from, |last| last.next);
+        let beyond = path.left() - path.last[held..].iter().take_while(|it| it.check.kind == Kind::Dag).count();
+        let passed_over = outlook.cost(beyond, reach).saturating_sub(outlook.cost(beyond, from));
+        path.cost + CHEAPEST_EDIT + outlook.cost(path.left(), from) + passed_over
     }
 
     /// Adds the paths that one more edit leads to. There is always one, which deletes.
