@@ -227,8 +227,9 @@ impl<'a> Aligner<'a> {
     }
 
     /// Whether the line has one of the pattern's words or a word much like one, or else has all but
-    /// the words of a pattern with variables. Some signs and regexes alone agree by chance.
-    pub fn resembles(&self, alignment: &Alignment, input: Haystack<'_>) -> bool {
+    /// its words. Signs and regexes alone agree by chance, so they count only beside variables, or
+    /// on the only line that the pattern can mean.
+    pub fn resembles(&self, alignment: &Alignment, input: Haystack<'_>, is_own_line: bool) -> bool {
         let is_word = |atom: &Atom<'_>| !atom.is_block() && is_word_byte(atom.written[0]);
         let is_kindred = |(atom, facing): &(&Atom<'_>, &Facing)| {
             facing.agrees || word_cost(atom.fixed_text(), &input.folded[facing.range.clone()]) <= KINDRED_WORD
@@ -237,7 +238,11 @@ impl<'a> Aligner<'a> {
         let has_variables = others.iter().any(|(atom, _)| atom.written.starts_with(b"[["));
         let is_in_place = |(_, facing): &(&Atom<'_>, &Facing)| !facing.range.is_empty();
         let has_same_form = words.iter().all(is_in_place) && others.iter().all(|it| is_in_place(it) || it.0.written.trim_ascii().is_empty());
-        words.is_empty() || words.iter().any(is_kindred) || has_variables && has_same_form
+        let adds_text = |at: usize| {
+            !is_word(&self.atoms[at - 1]) && !is_word(&self.atoms[at]) && alignment.facing[at - 1].range.end < alignment.facing[at].range.start
+        };
+        let has_same_form = has_same_form && !(1..self.atoms.len()).any(adds_text);
+        words.is_empty() || words.iter().any(is_kindred) || has_same_form && (has_variables || is_own_line)
     }
 
     /// The row after the atom `index`, given the row before it.
@@ -321,6 +326,7 @@ fn regex_matches(
         length
     };
     let is_closing = written.ends_with(b"$}}") && !written.ends_with(br"\$}}");
+    let is_capture = written.starts_with(b"[[");
     let mut starts: Vec<usize> = (0..=last_start).collect();
     starts.sort_by_key(|&start| before[start].cost);
     let mut unreached: Vec<usize> = (if is_closing { length } else { 0 }..=length).collect();
@@ -332,7 +338,7 @@ fn regex_matches(
         {
             let end = start + found.group(0).end;
             untried = unreached.partition_point(|&other| other < end);
-            if unreached[untried] == end {
+            if unreached[untried] == end && (end > start || !is_capture) {
                 unreached.remove(untried);
                 report(start..end);
             }

@@ -234,6 +234,7 @@ impl<'a> Repairer<'a> {
             .filter(|_| kind.follows());
         alignments.extend(
             own_line
+                .clone()
                 .filter(|own| alignments.iter().all(|it| it.line != *own))
                 .and_then(|own| aligner.align(input, own)),
         );
@@ -241,7 +242,7 @@ impl<'a> Repairer<'a> {
         let mut edits = Vec::new();
         for alignment in alignments
             .iter()
-            .filter(|alignment| alignment.distance <= LIKE && aligner.resembles(alignment, input))
+            .filter(|alignment| alignment.distance <= LIKE && aligner.resembles(alignment, input, own_line.as_ref() == Some(&alignment.line)))
         {
             let skipped = count_line_breaks(&input.exact[site.from..alignment.line.start]);
             let cost = CHEAPEST_EDIT + alignment.distance / 10 + (skipped + 1).ilog2();
@@ -302,7 +303,7 @@ impl<'a> Repairer<'a> {
         let mut entries = Vec::new();
         if let Some(aligner) = self.aligner(site.entry, site.earlier)
             && let Some(alignment) = aligner.align(input, line.clone())
-            && aligner.resembles(&alignment, input)
+            && aligner.resembles(&alignment, input, true)
         {
             entries = self.rewritten(site, &aligner, &alignment, true);
         }
