@@ -29,12 +29,12 @@ use sylvite_verifier::ir::{Attr, Verified};
 
 use self::cranelift::{Home, Symbols};
 use self::diagnostics::{CannotRun, NoBackEnd};
-use crate::target::Target;
 use crate::abi::{Extern, Interface};
 use crate::ir::{Ir, Module, Node, Op, verified};
 pub(crate) use crate::passes::Unsupported;
 use crate::passes::{self, DISTINCT_ARGUMENTS, Fusion, NEST, NestEmitter, PASSES, Settings};
 use crate::target::Family;
+use crate::target::Target;
 use crate::timing::timed;
 
 /// A larger `alloca` comes from the heap.

@@ -48,7 +48,7 @@ pub(super) enum Wants {
 }
 
 impl Atom<'_> {
-    pub fn is_block(&self) -> bool {
+    pub(super) fn is_block(&self) -> bool {
         !matches!(self.wants, Wants::Text(_))
     }
 
@@ -87,7 +87,7 @@ pub(super) struct Alignment {
 }
 
 impl Alignment {
-    pub fn span(&self) -> Range<usize> {
+    pub(super) fn span(&self) -> Range<usize> {
         self.facing[0].range.start..self.facing[self.facing.len() - 1].range.end
     }
 }
@@ -116,7 +116,7 @@ const UNREACHED: Cell = Cell {
 
 impl<'a> Aligner<'a> {
     /// `values` are those of the pattern's substitutions.
-    pub fn new(
+    pub(super) fn new(
         pattern: &Pattern<'a>,
         values: impl IntoIterator<Item = Option<Vec<u8>>>,
         options: &Options,
@@ -153,7 +153,7 @@ impl<'a> Aligner<'a> {
     }
 
     /// The alignments with the likeliest of `lines`, closest and then earliest first.
-    pub fn closest(
+    pub(super) fn closest(
         &self,
         input: Haystack<'_>,
         lines: impl Iterator<Item = Range<usize>>,
@@ -182,7 +182,7 @@ impl<'a> Aligner<'a> {
     }
 
     /// Gives `None` if the pattern is empty, or the two are too long.
-    pub fn align(&self, input: Haystack<'_>, line: Range<usize>) -> Option<Alignment> {
+    pub(super) fn align(&self, input: Haystack<'_>, line: Range<usize>) -> Option<Alignment> {
         if self.atoms.is_empty() || self.atoms.len() * (line.len() + 1) > MAX_CELLS {
             return None;
         }
@@ -229,20 +229,39 @@ impl<'a> Aligner<'a> {
     /// Whether the line has one of the pattern's words or a word much like one, or else has all but
     /// its words. Signs and regexes alone agree by chance, so they count only beside variables, or
     /// on the only line that the pattern can mean.
-    pub fn resembles(&self, alignment: &Alignment, input: Haystack<'_>, is_own_line: bool) -> bool {
+    pub(super) fn resembles(
+        &self,
+        alignment: &Alignment,
+        input: Haystack<'_>,
+        is_own_line: bool,
+    ) -> bool {
         let is_word = |atom: &Atom<'_>| !atom.is_block() && is_word_byte(atom.written[0]);
         let is_kindred = |(atom, facing): &(&Atom<'_>, &Facing)| {
-            facing.agrees || word_cost(atom.fixed_text(), &input.folded[facing.range.clone()]) <= KINDRED_WORD
+            facing.agrees
+                || word_cost(atom.fixed_text(), &input.folded[facing.range.clone()]) <= KINDRED_WORD
         };
-        let (words, others): (Vec<_>, Vec<_>) = self.atoms.iter().zip(&alignment.facing).partition(|(atom, _)| is_word(atom));
-        let has_variables = others.iter().any(|(atom, _)| atom.written.starts_with(b"[["));
+        let (words, others): (Vec<_>, Vec<_>) = self
+            .atoms
+            .iter()
+            .zip(&alignment.facing)
+            .partition(|(atom, _)| is_word(atom));
+        let has_variables = others
+            .iter()
+            .any(|(atom, _)| atom.written.starts_with(b"[["));
         let is_in_place = |(_, facing): &(&Atom<'_>, &Facing)| !facing.range.is_empty();
-        let has_same_form = words.iter().all(is_in_place) && others.iter().all(|it| is_in_place(it) || it.0.written.trim_ascii().is_empty());
+        let has_same_form = words.iter().all(is_in_place)
+            && others
+                .iter()
+                .all(|it| is_in_place(it) || it.0.written.trim_ascii().is_empty());
         let adds_text = |at: usize| {
-            !is_word(&self.atoms[at - 1]) && !is_word(&self.atoms[at]) && alignment.facing[at - 1].range.end < alignment.facing[at].range.start
+            !is_word(&self.atoms[at - 1])
+                && !is_word(&self.atoms[at])
+                && alignment.facing[at - 1].range.end < alignment.facing[at].range.start
         };
         let has_same_form = has_same_form && !(1..self.atoms.len()).any(adds_text);
-        words.is_empty() || words.iter().any(is_kindred) || has_same_form && (has_variables || is_own_line)
+        words.is_empty()
+            || words.iter().any(is_kindred)
+            || has_same_form && (has_variables || is_own_line)
     }
 
     /// The row after the atom `index`, given the row before it.
@@ -268,7 +287,11 @@ impl<'a> Aligner<'a> {
         }
         // A word beside a block may be part of a longer one, as in `4x[[N]]xf32`.
         let is_gap = |atom: &Atom<'_>| matches!(atom.written, b"{{.*}}" | b"{{.+}}");
-        let is_block = |index: usize| self.atoms.get(index).is_some_and(|it| it.is_block() && !is_gap(it));
+        let is_block = |index: usize| {
+            self.atoms
+                .get(index)
+                .is_some_and(|it| it.is_block() && !is_gap(it))
+        };
         let after_block = index.checked_sub(1).is_some_and(is_block);
         let before_block = is_block(index + 1);
         for start in 0..before.len() {

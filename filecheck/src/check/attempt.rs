@@ -34,7 +34,7 @@ pub(super) struct Substituted {
 
 impl Substituted {
     /// As they are looked for: in lower case when case is ignored.
-    pub fn sought(&self) -> &[Vec<u8>] {
+    pub(super) fn sought(&self) -> &[Vec<u8>] {
         self.folded.as_ref().unwrap_or(&self.exact)
     }
 }
@@ -48,7 +48,7 @@ pub(super) struct Attempt<'a, 's> {
 }
 
 impl<'a: 's, 's> Attempt<'a, 's> {
-    pub fn new(directive: &'a Directive<'a>, substituted: &'s Substituted) -> Self {
+    pub(super) fn new(directive: &'a Directive<'a>, substituted: &'s Substituted) -> Self {
         Self {
             directive,
             substituted,
@@ -58,7 +58,11 @@ impl<'a: 's, 's> Attempt<'a, 's> {
     }
 
     /// Searches without defining variables or recording anything.
-    pub fn probe(&mut self, input: Haystack<'_>, range: Range<usize>) -> Option<Range<usize>> {
+    pub(super) fn probe(
+        &mut self,
+        input: Haystack<'_>,
+        range: Range<usize>,
+    ) -> Option<Range<usize>> {
         let captures = self.searcher.find(input.slice(range.clone())).ok()??;
         Some(
             Match {
@@ -79,7 +83,7 @@ pub(super) struct Match {
 }
 
 impl Match {
-    pub fn range(&self) -> Range<usize> {
+    pub(super) fn range(&self) -> Range<usize> {
         let whole = self.group(0);
         whole.start + self.skip..whole.end
     }
@@ -91,7 +95,7 @@ impl Match {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(
+    pub(super) fn new(
         options: &'a Options,
         names: &'a Names<'a>,
         input: Haystack<'a>,
@@ -107,7 +111,7 @@ impl<'a> Session<'a> {
     }
 
     /// Works out the substitutions, or says why some have no value.
-    pub fn try_substitute(
+    pub(super) fn try_substitute(
         &mut self,
         directive: &Directive<'a>,
     ) -> Result<Substituted, Vec<(&'a [u8], Unavailable<'a>)>> {
@@ -134,7 +138,7 @@ impl<'a> Session<'a> {
         Ok(Substituted { exact, folded })
     }
 
-    pub fn substitute(
+    pub(super) fn substitute(
         &mut self,
         directive: &'a Directive<'a>,
         range: &Range<usize>,
@@ -210,7 +214,7 @@ impl<'a> Session<'a> {
     }
 
     /// Finds the first match in `range`, and gives the pattern's variables their values.
-    pub fn search(
+    pub(super) fn search(
         &mut self,
         attempt: &mut Attempt<'a, '_>,
         range: Range<usize>,
@@ -255,7 +259,7 @@ impl<'a> Session<'a> {
     }
 
     /// As [`Self::search`], where finding nothing is a failure.
-    pub fn require(
+    pub(super) fn require(
         &mut self,
         attempt: &mut Attempt<'a, '_>,
         range: Range<usize>,
@@ -275,7 +279,7 @@ impl<'a> Session<'a> {
     }
 
     /// Warns if the pattern has a `[[a::b]]` and `range` holds the pattern as it is written.
-    pub fn warn_of_attribute(
+    pub(super) fn warn_of_attribute(
         &mut self,
         directive: &'a Directive<'a>,
         range: impl FnOnce() -> Range<usize>,
@@ -287,7 +291,12 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub fn warn(&mut self, directive: &'a Directive<'a>, outcome: Outcome, range: Range<usize>) {
+    pub(super) fn warn(
+        &mut self,
+        directive: &'a Directive<'a>,
+        outcome: Outcome,
+        range: Range<usize>,
+    ) {
         let is_repeat =
             |last: &Event<'_>| std::ptr::eq(last.directive, directive) && last.outcome == outcome;
         if !self.events.last().is_some_and(is_repeat) {
@@ -313,7 +322,7 @@ impl<'a> Session<'a> {
         Some(start..start + text.len())
     }
 
-    pub fn record(
+    pub(super) fn record(
         &mut self,
         attempt: &Attempt<'a, '_>,
         outcome: Outcome,
@@ -327,7 +336,12 @@ impl<'a> Session<'a> {
         })
     }
 
-    pub fn record_match(&mut self, attempt: &Attempt<'a, '_>, outcome: Outcome, found: &Match) {
+    pub(super) fn record_match(
+        &mut self,
+        attempt: &Attempt<'a, '_>,
+        outcome: Outcome,
+        found: &Match,
+    ) {
         let all = &attempt.directive.pattern.definitions;
         let is_redefined = |earlier: &Definition| {
             all.iter()

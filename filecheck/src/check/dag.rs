@@ -35,7 +35,7 @@ pub(super) struct DagGroup<'a> {
 }
 
 impl<'a> DagGroup<'a> {
-    pub fn new(range: Range<usize>) -> Self {
+    pub(super) fn new(range: Range<usize>) -> Self {
         Self {
             reach: range.start,
             range,
@@ -47,12 +47,12 @@ impl<'a> DagGroup<'a> {
     }
 
     /// From the start of the first match to the end of the last.
-    pub fn extent(&self) -> Range<usize> {
+    pub(super) fn extent(&self) -> Range<usize> {
         self.claims.first().map_or(self.reach, |claim| claim.0)..self.reach
     }
 
     /// The text between the matches.
-    pub fn gaps(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn gaps(&self) -> impl Iterator<Item = Range<usize>> {
         let neighbours = self.claims.iter().zip(self.claims.iter().skip(1));
         neighbours
             .map(|(left, right)| left.1..right.0)
@@ -60,7 +60,7 @@ impl<'a> DagGroup<'a> {
     }
 
     /// Finds the first match that overlaps no earlier one, and claims it.
-    pub fn claim(
+    pub(super) fn claim(
         &mut self,
         session: &mut Session<'a>,
         directive: &'a Directive<'a>,

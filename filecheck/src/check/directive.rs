@@ -30,12 +30,12 @@ pub(super) const SUFFIXES: [(&str, Kind); 6] = [
 
 impl Kind {
     /// Whether its line is fixed by the match before it.
-    pub fn follows(self) -> bool {
+    pub(super) fn follows(self) -> bool {
         matches!(self, Self::Next | Self::Same | Self::Empty)
     }
 
     /// The suffix without its hyphen or count.
-    pub fn suffix(self) -> Option<&'static str> {
+    pub(super) fn suffix(self) -> Option<&'static str> {
         match self {
             Self::Plain(1) => None,
             Self::Plain(_) => Some("COUNT"),
@@ -57,7 +57,7 @@ pub(super) struct Head<'a> {
 
 impl Head<'_> {
     /// How it is written, with its colon.
-    pub fn spelling(self) -> String {
+    pub(super) fn spelling(self) -> String {
         let modifier = if self.literal { "{LITERAL}" } else { "" };
         match self.kind {
             Kind::Plain(count @ 2..) => format!("{self}-{count}{modifier}:"),
@@ -66,7 +66,7 @@ impl Head<'_> {
     }
 
     /// How to write this directive so that its pattern is plain text.
-    pub fn as_literal(self) -> String {
+    pub(super) fn as_literal(self) -> String {
         Self {
             literal: true,
             ..self
@@ -111,7 +111,7 @@ pub(super) struct Scanner<'a, 'p> {
 }
 
 impl<'a, 'p> Scanner<'a, 'p> {
-    pub fn new(
+    pub(super) fn new(
         text: &'a [u8],
         check_prefixes: &'p [String],
         comment_prefixes: &'p [String],

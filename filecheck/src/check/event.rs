@@ -30,14 +30,14 @@ pub(super) enum Outcome {
 }
 
 impl Outcome {
-    pub fn is_failure(&self) -> bool {
+    pub(super) fn is_failure(&self) -> bool {
         matches!(
             self,
             Self::Missing | Self::Excluded | Self::WrongLine { .. } | Self::Unusable(_)
         )
     }
 
-    pub fn is_warning(&self) -> bool {
+    pub(super) fn is_warning(&self) -> bool {
         matches!(self, Self::Unwatched | Self::MisreadAttribute)
     }
 }
@@ -70,7 +70,7 @@ pub(super) struct Event<'a> {
 
 impl Event<'_> {
     /// Sentences such as `with "X" equal to "%0"`.
-    pub fn substitution_notes(&self) -> impl Iterator<Item = String> {
+    pub(super) fn substitution_notes(&self) -> impl Iterator<Item = String> {
         let substitutions = self
             .directive
             .pattern

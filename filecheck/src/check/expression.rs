@@ -39,7 +39,7 @@ pub(super) enum Unavailable<'a> {
 }
 
 impl<'a> Expression<'a> {
-    pub fn evaluate(&self, values: &Values<'_>) -> Result<BigInt, Unavailable<'a>> {
+    pub(super) fn evaluate(&self, values: &Values<'_>) -> Result<BigInt, Unavailable<'a>> {
         let mut stack: Vec<BigInt> = Vec::new();
         for step in &self.0 {
             let value = match step {
@@ -124,7 +124,7 @@ pub(super) struct BlockParser<'a, 'n> {
 }
 
 impl<'a, 'n> BlockParser<'a, 'n> {
-    pub fn new(text: &'a [u8], line: Option<usize>, names: &'n mut Names<'a>) -> Self {
+    pub(super) fn new(text: &'a [u8], line: Option<usize>, names: &'n mut Names<'a>) -> Self {
         Self {
             names,
             line,
@@ -136,7 +136,7 @@ impl<'a, 'n> BlockParser<'a, 'n> {
     }
 
     /// Parses what follows `#`. `separator` ends the name: `:` in a pattern, `=` after `-D`.
-    pub fn block(mut self, separator: u8) -> Parsed<'a, NumericBlock<'a>> {
+    pub(super) fn block(mut self, separator: u8) -> Parsed<'a, NumericBlock<'a>> {
         let (explicit, precision) = self.format_specifier()?;
         let name = memchr(separator, self.rest).map(|end| {
             let name = &self.rest[..end];
@@ -181,7 +181,7 @@ impl<'a, 'n> BlockParser<'a, 'n> {
     }
 
     /// Parses the older `[[@LINE+1]]`, which allows one decimal offset.
-    pub fn line_offset(mut self) -> Parsed<'a, NumericBlock<'a>> {
+    pub(super) fn line_offset(mut self) -> Parsed<'a, NumericBlock<'a>> {
         let name = parse_name(&mut self.rest)?;
         self.variable(name)?;
         if !self.rest.is_empty() {

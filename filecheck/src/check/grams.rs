@@ -16,7 +16,7 @@ pub(super) struct GramIndex {
 
 impl GramIndex {
     /// Gives `None` for a range of 4 GiB or more.
-    pub fn new(text: &[u8], range: Range<usize>) -> Option<Self> {
+    pub(super) fn new(text: &[u8], range: Range<usize>) -> Option<Self> {
         let length = u32::try_from(range.len()).ok()?;
         let bits = length.max(2).ilog2();
         let buckets = || {
@@ -44,13 +44,13 @@ impl GramIndex {
         })
     }
 
-    pub fn end(&self) -> usize {
+    pub(super) fn end(&self) -> usize {
         self.range.end
     }
 
     /// Each place from `from` on where the rarest of `needles` starts in the indexed `text`.
     /// Gives `None` if they are all too short.
-    pub fn places(
+    pub(super) fn places(
         &self,
         text: &[u8],
         needles: &[Vec<u8>],

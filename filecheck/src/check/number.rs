@@ -39,7 +39,7 @@ pub(super) fn parse_digits(digits: &[u8], radix: u32) -> Option<BigInt> {
 }
 
 impl Format {
-    pub fn is_hex(self) -> bool {
+    pub(super) fn is_hex(self) -> bool {
         matches!(self.notation, Notation::LowerHex | Notation::UpperHex)
     }
 
@@ -48,7 +48,7 @@ impl Format {
     }
 
     /// The regex for any number in this format.
-    pub fn wildcard(self) -> String {
+    pub(super) fn wildcard(self) -> String {
         let (lead, letters) = match self.notation {
             Notation::Unsigned => ("", ""),
             Notation::Signed => ("-?", ""),
@@ -64,7 +64,7 @@ impl Format {
     }
 
     /// Writes `value`, unless it is negative and the format has no sign.
-    pub fn write(self, value: &BigInt) -> Option<String> {
+    pub(super) fn write(self, value: &BigInt) -> Option<String> {
         let sign = match (value.sign(), self.notation) {
             (Sign::Minus, Notation::Signed) => "-",
             (Sign::Minus, _) => return None,
@@ -79,7 +79,7 @@ impl Format {
     }
 
     /// Reads text that [`Self::wildcard`] matched.
-    pub fn read(self, text: &[u8]) -> Option<BigInt> {
+    pub(super) fn read(self, text: &[u8]) -> Option<BigInt> {
         let radix = if self.is_hex() { 16 } else { 10 };
         match text.strip_prefix(b"-") {
             Some(digits) => parse_digits(digits, radix).map(|magnitude| -magnitude),

@@ -152,7 +152,7 @@ pub(super) struct Options {
 }
 
 impl Options {
-    pub fn command_line() -> clap::Command {
+    pub(super) fn command_line() -> clap::Command {
         let switches = IDLE_SWITCHES.map(|name| {
             Arg::new(name)
                 .long(name)
@@ -179,7 +179,7 @@ impl Options {
     }
 
     /// Reads `FILECHECK_OPTS` and then the arguments.
-    pub fn read(
+    pub(super) fn read(
         args: &[impl AsRef<OsStr>],
         cwd: &Path,
         from_environment: Option<OsString>,
@@ -207,7 +207,7 @@ impl Options {
         Self::from_arg_matches_mut(&mut command.try_get_matches_from(words)?)
     }
 
-    pub fn dump_when(&self) -> DumpWhen {
+    pub(super) fn dump_when(&self) -> DumpWhen {
         self.dump_input
             .iter()
             .copied()
@@ -219,7 +219,7 @@ impl Options {
             })
     }
 
-    pub fn dump_filter(&self) -> DumpFilter {
+    pub(super) fn dump_filter(&self) -> DumpFilter {
         let default = if self.dump_when() == DumpWhen::Always {
             DumpFilter::All
         } else {
@@ -232,24 +232,24 @@ impl Options {
             .unwrap_or(default)
     }
 
-    pub fn dump_context(&self) -> usize {
+    pub(super) fn dump_context(&self) -> usize {
         self.dump_input_context.iter().copied().max().unwrap_or(5)
     }
 
-    pub fn is_verbose(&self) -> bool {
+    pub(super) fn is_verbose(&self) -> bool {
         self.verbose || self.very_verbose
     }
 
     /// Whether blanks at the ends of a pattern are part of it.
-    pub fn keeps_edge_blanks(&self) -> bool {
+    pub(super) fn keeps_edge_blanks(&self) -> bool {
         self.strict_whitespace && self.match_full_lines
     }
 
-    pub fn names_prefixes(&self) -> bool {
+    pub(super) fn names_prefixes(&self) -> bool {
         !self.check_prefix.is_empty() || !self.check_prefixes.is_empty()
     }
 
-    pub fn prefixes(&self) -> Prefixes {
+    pub(super) fn prefixes(&self) -> Prefixes {
         let or_default = |given: &[String], default: &[&str]| match given {
             [] => default.iter().map(|&prefix| prefix.to_owned()).collect(),
             _ => given.to_vec(),
@@ -271,7 +271,7 @@ pub(super) struct Prefixes {
 }
 
 impl Prefixes {
-    pub fn validate(&self) -> Result<(), String> {
+    pub(super) fn validate(&self) -> Result<(), String> {
         let mut seen = std::collections::HashSet::new();
         for (role, prefixes) in [("check", &self.check), ("comment", &self.comment)] {
             for prefix in prefixes {

@@ -55,7 +55,7 @@ pub(super) struct Definition {
 }
 
 impl<'a> Substitution<'a> {
-    pub fn value(&self, values: &Values<'_>) -> Result<Vec<u8>, Unavailable<'a>> {
+    pub(super) fn value(&self, values: &Values<'_>) -> Result<Vec<u8>, Unavailable<'a>> {
         match &self.source {
             ValueSource::String(id) => values
                 .string(*id)
@@ -72,7 +72,7 @@ impl<'a> Substitution<'a> {
 }
 
 impl<'a> Pattern<'a> {
-    pub fn parse(
+    pub(super) fn parse(
         text: &'a [u8],
         head: Head<'_>,
         line: Option<usize>,
@@ -143,7 +143,7 @@ impl<'a> Pattern<'a> {
     }
 
     /// The pattern cut at its blocks.
-    pub fn pieces(&self) -> impl Iterator<Item = Piece<'a>> {
+    pub(super) fn pieces(&self) -> impl Iterator<Item = Piece<'a>> {
         let mut rest = self.text;
         let mut substitutions = self.substitutions.iter().peekable();
         std::iter::from_fn(move || {
@@ -166,17 +166,17 @@ impl<'a> Pattern<'a> {
     }
 
     /// Whether the pattern has no blocks.
-    pub fn is_plain_text(&self) -> bool {
+    pub(super) fn is_plain_text(&self) -> bool {
         self.is_literal || find_block(self.text).is_none()
     }
 
     /// Whether a match can change the text that the next search looks for.
-    pub fn feeds_itself(&self) -> bool {
+    pub(super) fn feeds_itself(&self) -> bool {
         !self.substitutions.is_empty() && !self.definitions.is_empty()
     }
 
     /// Labels may capture numbers, but nothing else.
-    pub fn has_variables(&self) -> bool {
+    pub(super) fn has_variables(&self) -> bool {
         !self.substitutions.is_empty()
             || self
                 .definitions

@@ -27,7 +27,7 @@ struct Named {
 }
 
 impl Program<'_> {
-    pub fn check(&mut self) -> Result<i32, Stop> {
+    pub(super) fn check(&mut self) -> Result<i32, Stop> {
         let options = self.run.options;
         let Named { name, bytes } = self.check_file()?;
         let text = options.diff.then(|| bytes.clone());
@@ -63,7 +63,7 @@ impl Program<'_> {
         }
     }
 
-    pub fn bless(&mut self, stdout: &mut dyn Write) -> Result<i32, Stop> {
+    pub(super) fn bless(&mut self, stdout: &mut dyn Write) -> Result<i32, Stop> {
         if self.run.options.check_file.as_deref() == Some(Path::new("-")) {
             return Err(self
                 .run
@@ -100,7 +100,7 @@ impl Program<'_> {
         Ok(SUCCESS)
     }
 
-    pub fn record(&mut self, call: &Call, records: &Path) -> Result<i32, Stop> {
+    pub(super) fn record(&mut self, call: &Call, records: &Path) -> Result<i32, Stop> {
         let input = self.input()?;
         let saved = call
             .save(records, &input.bytes)
@@ -110,7 +110,7 @@ impl Program<'_> {
             .map_err(|problem| self.run.refuse(problem))
     }
 
-    pub fn absolute(&self, path: impl AsRef<Path>) -> PathBuf {
+    pub(super) fn absolute(&self, path: impl AsRef<Path>) -> PathBuf {
         let path = self.cwd.join(path);
         path.canonicalize().unwrap_or(path)
     }

@@ -25,7 +25,7 @@ pub(super) struct Call {
 
 impl Call {
     /// Records are numbered in the order in which they are made.
-    pub fn save(&self, records: &Path, input: &[u8]) -> io::Result<()> {
+    pub(super) fn save(&self, records: &Path, input: &[u8]) -> io::Result<()> {
         let mut number = 0_u32;
         let mut file = loop {
             match File::create_new(records.join(number.to_string())) {
@@ -45,7 +45,7 @@ pub(crate) struct Recorded {
 
 impl Recorded {
     /// Reads the folder that `--record` named.
-    pub fn read_all(records: &Path) -> io::Result<Vec<Self>> {
+    pub(crate) fn read_all(records: &Path) -> io::Result<Vec<Self>> {
         let mut files: BTreeMap<PathBuf, Vec<Observed>> = BTreeMap::new();
         let paths = (0_u32..).map(|number| records.join(number.to_string()));
         for path in paths.take_while(|path| path.exists()) {
@@ -77,7 +77,7 @@ impl Recorded {
     }
 
     /// Blesses `text`, the file's contents. The caller vouches that no tool crashed.
-    pub fn bless(&self, text: &[u8]) -> Result<Blessed, Refusal> {
+    pub(crate) fn bless(&self, text: &[u8]) -> Result<Blessed, Refusal> {
         bless::bless(&self.path, text, &self.runs, Knowledge::WholeTest)
     }
 }

@@ -50,7 +50,7 @@ pub(super) struct Reporter<'a> {
 }
 
 impl<'a> Reporter<'a> {
-    pub fn new(out: &'a mut dyn Write, color: bool, strict: bool) -> Self {
+    pub(super) fn new(out: &'a mut dyn Write, color: bool, strict: bool) -> Self {
         Self {
             out: BufWriter::new(out),
             color,
@@ -63,30 +63,30 @@ impl<'a> Reporter<'a> {
     }
 
     /// Lets `write!` be used. Errors are dropped: a closed pipe must not change the verdict.
-    pub fn write_fmt(&mut self, text: Arguments<'_>) {
+    pub(super) fn write_fmt(&mut self, text: Arguments<'_>) {
         let _ = self.out.write_fmt(text);
     }
 
-    pub fn styled(&mut self, style: Style, text: impl Display) {
+    pub(super) fn styled(&mut self, style: Style, text: impl Display) {
         let style = if self.color { style } else { Style::new() };
         write!(self, "{style}{text}{style:#}");
     }
 
     /// A message with no position.
-    pub fn general(&mut self, severity: Severity, message: impl Display) {
+    pub(super) fn general(&mut self, severity: Severity, message: impl Display) {
         let (label, style) = severity.label();
         self.styled(style, label);
         writeln!(self, " {message}");
     }
 
-    pub fn help(&mut self, help: Option<impl Display>) {
+    pub(super) fn help(&mut self, help: Option<impl Display>) {
         if let Some(help) = help {
             self.styled(GREEN, "help:");
             writeln!(self, " {help}");
         }
     }
 
-    pub fn unified_diff(&mut self, diff: &str) {
+    pub(super) fn unified_diff(&mut self, diff: &str) {
         for line in diff.lines() {
             let style = match line.as_bytes() {
                 [b'-', ..] => RED,
@@ -99,7 +99,7 @@ impl<'a> Reporter<'a> {
         }
     }
 
-    pub fn problem(&mut self, severity: Severity, source: &Source, problem: &Problem<'_>) {
+    pub(super) fn problem(&mut self, severity: Severity, source: &Source, problem: &Problem<'_>) {
         self.at(
             severity,
             source,
@@ -110,7 +110,7 @@ impl<'a> Reporter<'a> {
     }
 
     /// The rule's name ends the message, which is how a test runner knows it for ours.
-    pub fn warning(&mut self, source: &Source, Finding { rule, problem, .. }: &Finding<'_>) {
+    pub(super) fn warning(&mut self, source: &Source, Finding { rule, problem, .. }: &Finding<'_>) {
         let place = point(offset_in(source.bytes(), problem.at));
         self.at(
             self.warnings,
@@ -122,7 +122,7 @@ impl<'a> Reporter<'a> {
     }
 
     /// A message, the line that `range` starts on, and a marker under the range.
-    pub fn at(
+    pub(super) fn at(
         &mut self,
         severity: Severity,
         source: &Source,
@@ -165,7 +165,7 @@ impl<'a> Reporter<'a> {
         writeln!(self);
     }
 
-    pub fn event(&mut self, event: &Event<'_>, input: &Source) {
+    pub(super) fn event(&mut self, event: &Event<'_>, input: &Source) {
         let directive = event.directive;
         let (severity, summary) = summary(event, self.warnings);
         if let Outcome::Unusable(faults) = &event.outcome {

@@ -24,7 +24,7 @@ pub(super) struct Run<'a> {
 pub(super) type Stop = i32;
 
 impl<'a> Run<'a> {
-    pub fn new(options: &'a Options, out: &'a mut dyn std::io::Write) -> Self {
+    pub(super) fn new(options: &'a Options, out: &'a mut dyn std::io::Write) -> Self {
         Self {
             options,
             reporter: Reporter::new(out, options.color, options.strict),
@@ -32,13 +32,16 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub fn refuse(&mut self, message: impl Display) -> Stop {
+    pub(super) fn refuse(&mut self, message: impl Display) -> Stop {
         self.reporter.general(Severity::Error, message);
         BAD_USAGE
     }
 
     /// Parses the script and reports what in it checks nothing.
-    pub fn parse<'s>(&mut self, sources: &'s Sources) -> Result<(Script<'s>, Values<'s>), Stop> {
+    pub(super) fn parse<'s>(
+        &mut self,
+        sources: &'s Sources,
+    ) -> Result<(Script<'s>, Values<'s>), Stop> {
         let prefixes = self.options.prefixes();
         let check_file = &sources.check_file;
         let text = check_file.bytes();
@@ -68,7 +71,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    pub fn report(&mut self, error: ScriptError<'_>) -> Stop {
+    pub(super) fn report(&mut self, error: ScriptError<'_>) -> Stop {
         match error {
             ScriptError::At(source, problem) => {
                 self.reporter.problem(Severity::Error, source, &problem);
@@ -83,7 +86,7 @@ impl<'a> Run<'a> {
     }
 
     /// Refuses an empty input, unless it is allowed.
-    pub fn admit(&mut self, input: &Input) -> Result<(), Stop> {
+    pub(super) fn admit(&mut self, input: &Input) -> Result<(), Stop> {
         if input.bytes().is_empty() && !self.options.allow_empty {
             self.refuse(format_args!("'{}' is empty.", input.source.name));
             self.reporter.help(Some("the command before FileCheck printed nothing; pass --allow-empty if that is intended"));
@@ -93,7 +96,7 @@ impl<'a> Run<'a> {
     }
 
     /// Gives the exit status.
-    pub fn verify(
+    pub(super) fn verify(
         &mut self,
         script: &Script<'_>,
         values: Values<'_>,

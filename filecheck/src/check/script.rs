@@ -19,7 +19,7 @@ pub(super) struct Sources {
 }
 
 impl Sources {
-    pub fn new(check_file: Source, options: &Options) -> Self {
+    pub(super) fn new(check_file: Source, options: &Options) -> Self {
         let flag = |parts: &[&[u8]]| Source::new("command line", parts.concat());
         Self {
             check_file,
@@ -75,14 +75,14 @@ pub(super) enum ScriptError<'a> {
 
 impl<'a> Script<'a> {
     /// The head of each `--implicit-check-not`.
-    pub const IMPLICIT_NOT: Head<'static> = Head {
+    pub(super) const IMPLICIT_NOT: Head<'static> = Head {
         prefix: b"IMPLICIT-CHECK",
         kind: Kind::Not,
         literal: false,
     };
 
     /// A script with no steps yet, and the variables that the command line defines.
-    pub fn parse_command_line(
+    pub(super) fn parse_command_line(
         sources: &'a Sources,
         options: &Options,
     ) -> Result<(Self, Values<'a>), ScriptError<'a>> {
@@ -105,7 +105,7 @@ impl<'a> Script<'a> {
     }
 
     /// Also gives the variables that the command line defines.
-    pub fn parse(
+    pub(super) fn parse(
         sources: &'a Sources,
         options: &Options,
         prefixes: &Prefixes,

@@ -97,7 +97,7 @@ pub(super) struct Text {
 }
 
 impl Text {
-    pub fn new(bytes: Vec<u8>) -> Self {
+    pub(super) fn new(bytes: Vec<u8>) -> Self {
         Self {
             bytes,
             newlines_before_block: OnceCell::new(),
@@ -115,13 +115,13 @@ impl Text {
     }
 
     /// The line that holds `offset`, counting from 1.
-    pub fn line_number(&self, offset: usize) -> usize {
+    pub(super) fn line_number(&self, offset: usize) -> usize {
         let block = offset / BLOCK;
         1 + self.index()[block] + memchr_iter(b'\n', &self.bytes[block * BLOCK..offset]).count()
     }
 
     /// Where a line starts, or the end of the text if there is no such line.
-    pub fn line_start(&self, line: usize) -> usize {
+    pub(super) fn line_start(&self, line: usize) -> usize {
         if line <= 1 {
             return 0;
         }
@@ -133,7 +133,7 @@ impl Text {
     }
 
     /// A line without its newline.
-    pub fn line(&self, line: usize) -> Range<usize> {
+    pub(super) fn line(&self, line: usize) -> Range<usize> {
         let (start, next) = (self.line_start(line), self.line_start(line + 1));
         start..next - usize::from(self.bytes[start..next].ends_with(b"\n"))
     }
@@ -170,7 +170,7 @@ pub(super) struct Input {
 }
 
 impl Input {
-    pub fn new(name: String, mut bytes: Vec<u8>, options: &Options) -> Self {
+    pub(super) fn new(name: String, mut bytes: Vec<u8>, options: &Options) -> Self {
         canonicalize(&mut bytes, options.strict_whitespace);
         Self {
             folded: options.ignore_case.then(|| bytes.to_ascii_lowercase()),
@@ -178,11 +178,11 @@ impl Input {
         }
     }
 
-    pub fn bytes(&self) -> &[u8] {
+    pub(super) fn bytes(&self) -> &[u8] {
         self.source.bytes()
     }
 
-    pub fn haystack(&self) -> Haystack<'_> {
+    pub(super) fn haystack(&self) -> Haystack<'_> {
         Haystack {
             folded: self.folded.as_deref().unwrap_or(self.bytes()),
             exact: self.bytes(),
@@ -208,7 +208,7 @@ pub(super) struct Place<'a> {
 }
 
 impl Source {
-    pub fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
+    pub(super) fn new(name: impl Into<String>, bytes: Vec<u8>) -> Self {
         Self {
             name: name.into(),
             text: Text::new(bytes),
@@ -216,7 +216,7 @@ impl Source {
         }
     }
 
-    pub fn check_file(name: String, original: Vec<u8>, strict_whitespace: bool) -> Self {
+    pub(super) fn check_file(name: String, original: Vec<u8>, strict_whitespace: bool) -> Self {
         let mut bytes = original.clone();
         canonicalize(&mut bytes, strict_whitespace);
         let original = (!strict_whitespace).then(|| Text::new(original));
@@ -227,11 +227,11 @@ impl Source {
         }
     }
 
-    pub fn bytes(&self) -> &[u8] {
+    pub(super) fn bytes(&self) -> &[u8] {
         &self.text.bytes
     }
 
-    pub fn place(&self, offset: usize) -> Place<'_> {
+    pub(super) fn place(&self, offset: usize) -> Place<'_> {
         let line = self.text.line_number(offset);
         let range = self.text.line(line);
         let indent = offset - range.start;
@@ -270,7 +270,7 @@ pub(super) struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(at: &'a [u8], message: impl Into<String>) -> Self {
+    pub(super) fn new(at: &'a [u8], message: impl Into<String>) -> Self {
         Self {
             at,
             message: message.into(),
@@ -279,7 +279,7 @@ impl<'a> Problem<'a> {
         }
     }
 
-    pub fn with_help(self, help: impl Into<String>) -> Self {
+    pub(super) fn with_help(self, help: impl Into<String>) -> Self {
         Self {
             help: Some(help.into()),
             ..self

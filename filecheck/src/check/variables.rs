@@ -28,7 +28,7 @@ pub(super) struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let mut names = Self {
             ids: FxHashMap::default(),
             declarations: Vec::new(),
@@ -37,7 +37,7 @@ impl<'a> Names<'a> {
         names
     }
 
-    pub fn intern(&mut self, name: &'a [u8]) -> (VariableId, &mut Declaration<'a>) {
+    pub(super) fn intern(&mut self, name: &'a [u8]) -> (VariableId, &mut Declaration<'a>) {
         let id = *self.ids.entry(name).or_insert_with(|| {
             self.declarations.push(Declaration {
                 name,
@@ -50,7 +50,7 @@ impl<'a> Names<'a> {
         (id, &mut self.declarations[id.0])
     }
 
-    pub fn declare_string(&mut self, name: &'a [u8]) -> Parsed<'a, VariableId> {
+    pub(super) fn declare_string(&mut self, name: &'a [u8]) -> Parsed<'a, VariableId> {
         let (id, declaration) = self.intern(name);
         if declaration.format.is_some() {
             return fail(
@@ -65,11 +65,11 @@ impl<'a> Names<'a> {
         Ok(id)
     }
 
-    pub fn name(&self, id: VariableId) -> &'a [u8] {
+    pub(super) fn name(&self, id: VariableId) -> &'a [u8] {
         self.declarations[id.0].name
     }
 
-    pub fn all(&self) -> impl Iterator<Item = (VariableId, &Declaration<'a>)> {
+    pub(super) fn all(&self) -> impl Iterator<Item = (VariableId, &Declaration<'a>)> {
         self.declarations
             .iter()
             .enumerate()
@@ -109,23 +109,23 @@ pub(super) struct Values<'a> {
 }
 
 impl<'a> Values<'a> {
-    pub fn string(&self, id: VariableId) -> Option<&[u8]> {
+    pub(super) fn string(&self, id: VariableId) -> Option<&[u8]> {
         self.slots.get(id.0)?.string
     }
 
-    pub fn number(&self, id: VariableId) -> Option<&BigInt> {
+    pub(super) fn number(&self, id: VariableId) -> Option<&BigInt> {
         self.slots.get(id.0)?.number.as_ref()
     }
 
-    pub fn is_set(&self, id: VariableId) -> bool {
+    pub(super) fn is_set(&self, id: VariableId) -> bool {
         self.string(id).is_some() || self.number(id).is_some()
     }
 
-    pub fn set_string(&mut self, id: VariableId, value: &'a [u8]) {
+    pub(super) fn set_string(&mut self, id: VariableId, value: &'a [u8]) {
         self.slot(id).string = Some(value);
     }
 
-    pub fn set_number(&mut self, id: VariableId, value: BigInt) {
+    pub(super) fn set_number(&mut self, id: VariableId, value: BigInt) {
         self.slot(id).number = Some(value);
     }
 
@@ -140,7 +140,7 @@ impl<'a> Values<'a> {
     }
 
     /// Forgets every variable whose name does not start with `$`.
-    pub fn clear_locals(&mut self, names: &Names<'_>) {
+    pub(super) fn clear_locals(&mut self, names: &Names<'_>) {
         for id in self.assigned.drain(..) {
             if !names.name(id).starts_with(b"$") {
                 self.slots[id.0] = Slot::default();

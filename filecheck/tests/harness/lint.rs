@@ -42,6 +42,7 @@ fn fix_mends_slips_and_nothing_else() {
         ("// CHECK{{LITERAL}}: x", "// CHECK{LITERAL}: x"),
         ("// CHECK{LITERAL}-SAME: x", "// CHECK-SAME{LITERAL}: x"),
         ("// CHECK-COUNT2 x1, x2", "// CHECK-COUNT-2: x1, x2"),
+        ("// CHECK-DAG-DAG: x", "// CHECK-DAG: x"),
         ("// AVX521-NOT: x", "// AVX512-NOT: x"),
     ];
     // Each of these has a warning, and more than one cure.
@@ -55,10 +56,10 @@ fn fix_mends_slips_and_nothing_else() {
     let project = Project::suite("", &[("a.t", &test(lines.iter().map(|it| it.0).collect()))]);
     project
         .lit(". --lint")
-        .gives(0, &["16 warning(s)", "`--fix` mends 12"]);
+        .gives(0, &["17 warning(s)", "`--fix` mends 13"]);
     project
         .lit(". --lint --fix")
-        .gives(0, &["+// CHECK-NOT: ret", "4 warning(s)", "Mended 12"]);
+        .gives(0, &["+// CHECK-NOT: ret", "4 warning(s)", "Mended 13"]);
     assert_eq!(
         project.read("a.t"),
         test(lines.iter().map(|it| it.1).collect())

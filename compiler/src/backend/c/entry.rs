@@ -6,13 +6,13 @@ use super::diagnostics::LibraryName;
 use super::types::{c_type, identifier, passed};
 use super::unit::{Linkage, Unit};
 use super::{settings, support};
-use crate::target::Target;
 use crate::abi::{ENTRY, Interface, Lowered};
 use crate::backend::embedded::{self, Needs, System};
 use crate::backend::entry::Callable;
 use crate::backend::export::{self, Variant};
 use crate::backend::object::header;
 use crate::backend::{Result, stack};
+use crate::target::Target;
 
 /// The symbol of a pipeline's C function in its IR.
 const EXPORT: &str = "sylvite_export";

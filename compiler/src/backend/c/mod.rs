@@ -16,9 +16,9 @@ pub(crate) use self::entry::source;
 pub(super) use self::library::load;
 pub(super) use self::types::c_type;
 use super::Unsupported;
-use crate::target::Target;
 use crate::ir::{Binary, Cast, Lane, Unary};
 use crate::passes::{Fusion, Machine, Operation, Settings};
+use crate::target::Target;
 
 type Written<T> = Result<T, Unsupported>;
 

@@ -7,9 +7,9 @@ use target_lexicon::{
     Aarch64Architecture, Architecture, BinaryFormat, Environment, Riscv64Architecture,
 };
 
-use crate::target::Target;
 use crate::ir::{Binary, Cast, Lane, Unary};
 use crate::passes::{Machine, Operation};
+use crate::target::Target;
 use crate::target::{Family, Feature};
 
 /// The widest vectors that Cranelift has.

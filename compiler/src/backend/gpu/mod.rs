@@ -24,9 +24,9 @@ use sylvite_verifier::diag::{Reported, Sink};
 use sylvite_verifier::dialects::gpu;
 use sylvite_verifier::ir::{Module, Op, OpId};
 
-use crate::target::Target;
 use crate::abi::DEVICE_API;
 use crate::target::Feature;
+use crate::target::Target;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {

@@ -24,9 +24,9 @@ use super::entry::Callable;
 use super::export::{self, Variant};
 use super::gpu::Language;
 use super::{Prepared, cranelift, settings, stack};
-use crate::target::Target;
 use crate::abi::{ENTRY, Lowered, RuntimeFn};
 use crate::ir::{Ir, Module};
+use crate::target::Target;
 
 type Written<T = ()> = Result<T, Box<dyn Error>>;
 

@@ -4,8 +4,8 @@ use cranelift_codegen::ir::{AbiParam, Signature, types};
 use cranelift_codegen::isa::CallConv;
 use target_lexicon::OperatingSystem;
 
-use crate::target::Target;
 use crate::target::Feature;
+use crate::target::Target;
 
 /// Functions that IR cannot express, which `embedded/x86.mlir` calls. They take their argument in
 /// `rcx`, as Windows would pass it, and the others get there through [`FROM_SYSTEM_V`].

@@ -5,10 +5,10 @@ use target_lexicon::{BinaryFormat, PointerWidth};
 
 use super::diagnostics::{BadTarget, BadVariants, NoObjectFormat};
 use super::processor;
-use crate::target::Target;
 use crate::abi::Interface;
 use crate::backend::diagnostics::NoBackEnd;
 use crate::target::Family;
+use crate::target::Target;
 
 /// At least one target, each with the place where it is written.
 pub(crate) struct Targets(pub Vec<(Target, Span)>);

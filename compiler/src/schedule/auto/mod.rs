@@ -24,9 +24,9 @@ use script::Script;
 use survey::Survey;
 pub(crate) use variation::Variation;
 
-use crate::target::Target;
 use crate::pipeline::{BufferId, Pipeline, Schedule};
 use crate::target::Feature;
+use crate::target::Target;
 
 /// The extent of a dimension of an array that the caller has supplied, if it has.
 pub(crate) type GivenExtents<'a> = &'a dyn Fn(BufferId, usize) -> Option<i32>;

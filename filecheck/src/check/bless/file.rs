@@ -27,7 +27,7 @@ pub(super) struct Check {
 }
 
 impl Check {
-    pub fn new(kind: Kind, pattern: &[u8]) -> Self {
+    pub(super) fn new(kind: Kind, pattern: &[u8]) -> Self {
         Self {
             kind,
             literal: false,
@@ -35,7 +35,7 @@ impl Check {
         }
     }
 
-    pub fn head<'a>(&self, prefix: &'a str) -> Head<'a> {
+    pub(super) fn head<'a>(&self, prefix: &'a str) -> Head<'a> {
         Head {
             prefix: prefix.as_bytes(),
             kind: self.kind,
@@ -63,7 +63,7 @@ pub(super) struct CheckFile<'a> {
 }
 
 impl<'a> CheckFile<'a> {
-    pub fn new(path: &Path, text: &'a [u8]) -> Self {
+    pub(super) fn new(path: &Path, text: &'a [u8]) -> Self {
         let source = lossy(text);
         let mut comment = Comment::of(path, &source);
         let before_run = source
@@ -93,7 +93,7 @@ impl<'a> CheckFile<'a> {
     }
 
     /// The directives that a run with these options reads.
-    pub fn slots(&self, options: &Options) -> Vec<Slot> {
+    pub(super) fn slots(&self, options: &Options) -> Vec<Slot> {
         let prefixes = options.prefixes();
         let mut line = 1;
         let mut counted = 0;
@@ -120,7 +120,7 @@ impl<'a> CheckFile<'a> {
         slots.collect()
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(super) fn lines(&self) -> impl Iterator<Item = Range<usize>> {
         let bom = if self.text.starts_with("\u{feff}".as_bytes()) {
             3
         } else {
@@ -130,7 +130,7 @@ impl<'a> CheckFile<'a> {
     }
 
     /// Adds whole directives before the line that starts at `offset`, or at the end of the file.
-    pub fn insert(&self, offset: usize, indent: &[u8], directives: &[Vec<u8>]) -> Splice {
+    pub(super) fn insert(&self, offset: usize, indent: &[u8], directives: &[Vec<u8>]) -> Splice {
         let Comment { opener, closer } = &self.comment;
         let mut text = Vec::new();
         if offset == self.text.len() && self.text.last().is_some_and(|&last| last != b'\n') {
@@ -156,7 +156,7 @@ impl<'a> CheckFile<'a> {
     }
 
     /// Puts `checks`, each with its prefix, in the place of a directive.
-    pub fn replace(
+    pub(super) fn replace(
         &self,
         slot: &Slot,
         checks: &[(&str, &Check)],

@@ -219,7 +219,7 @@ pub(super) struct Format {
 
 impl Format {
     /// `test` is the absolute path of the check file, and `folder` that of where the tool ran.
-    pub fn of(output: &[u8], test: &Path, folder: &Path) -> Self {
+    pub(super) fn of(output: &[u8], test: &Path, folder: &Path) -> Self {
         let [marked @ .., other] = &GRAMMARS;
         let grammar = marked
             .iter()
@@ -237,17 +237,17 @@ impl Format {
         }
     }
 
-    pub fn layout(&self) -> Layout {
+    pub(super) fn layout(&self) -> Layout {
         self.grammar.layout
     }
 
     /// Whether each `{` that ends a line has a `}` that starts one.
-    pub fn has_braces(&self) -> bool {
+    pub(super) fn has_braces(&self) -> bool {
         matches!(self.layout(), Layout::Regions | Layout::Braces)
     }
 
     /// Where the label ends and the function's name, if `line` opens a function.
-    pub fn opening<'a>(&self, line: &'a [u8]) -> Option<(usize, &'a [u8])> {
+    pub(super) fn opening<'a>(&self, line: &'a [u8]) -> Option<(usize, &'a [u8])> {
         let found = self.compiled.opening.captures(line)?;
         let name = found.iter().skip(2).flatten().next()?.as_bytes();
         let unquoted = name
@@ -256,16 +256,16 @@ impl Format {
         Some((found.get(1)?.end(), unquoted.unwrap_or(name)))
     }
 
-    pub fn is_closing(&self, line: &[u8]) -> bool {
+    pub(super) fn is_closing(&self, line: &[u8]) -> bool {
         self.compiled.closing.is_match(line)
     }
 
-    pub fn is_noise(&self, line: &[u8]) -> bool {
+    pub(super) fn is_noise(&self, line: &[u8]) -> bool {
         line.trim_ascii().is_empty() || self.compiled.noise.is_match(line)
     }
 
     /// How much of `line` is worth a check.
-    pub fn checked_length(&self, line: &[u8]) -> usize {
+    pub(super) fn checked_length(&self, line: &[u8]) -> usize {
         self.compiled
             .remark
             .find(line)
@@ -273,12 +273,12 @@ impl Format {
     }
 
     /// Whether `line` would still be found if its last operand grew longer.
-    pub fn is_open_ended(&self, line: &[u8]) -> bool {
+    pub(super) fn is_open_ended(&self, line: &[u8]) -> bool {
         line.last().is_some_and(u8::is_ascii_alphanumeric) && !self.compiled.sealed.is_match(line)
     }
 
     /// The varying parts of `line`, in order.
-    pub fn varying(&self, line: &[u8]) -> Vec<Varying> {
+    pub(super) fn varying(&self, line: &[u8]) -> Vec<Varying> {
         let mut parts: Vec<_> = self.names(line).chain(self.places(line)).collect();
         parts.sort_by_key(|part| part.range.start);
         parts.dedup_by(|later, earlier| later.range.start < earlier.range.end);

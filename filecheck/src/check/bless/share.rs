@@ -14,7 +14,7 @@ pub(super) struct Readers(Vec<(String, Runs)>);
 
 impl Readers {
     /// Takes the prefixes of each run.
-    pub fn new(runs: impl Iterator<Item = Vec<String>>) -> Self {
+    pub(super) fn new(runs: impl Iterator<Item = Vec<String>>) -> Self {
         let mut readers: Vec<(String, Runs)> = Vec::new();
         for (run, prefixes) in runs.enumerate() {
             for prefix in prefixes {
@@ -27,14 +27,14 @@ impl Readers {
         Self(readers)
     }
 
-    pub fn of(&self, prefix: &str) -> Runs {
+    pub(super) fn of(&self, prefix: &str) -> Runs {
         let found = self.0.iter().find(|(known, _)| known == prefix);
         found.map(|(_, runs)| runs.clone()).unwrap_or_default()
     }
 
     /// Prefixes of which each of `runs` enables one and no other run any, the widest first.
     /// Also gives the runs that are left without one.
-    pub fn cover(&self, runs: &Runs) -> (Vec<&str>, Runs) {
+    pub(super) fn cover(&self, runs: &Runs) -> (Vec<&str>, Runs) {
         let mut widest: Vec<_> = self.0.iter().collect();
         widest.sort_by_key(|(_, readers)| Reverse(readers.len()));
         let mut left = runs.clone();

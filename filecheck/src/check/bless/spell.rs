@@ -15,7 +15,7 @@ pub(super) struct Hazards {
 
 impl Hazards {
     /// `closer` ends the comment that the patterns are written in, if anything must.
-    pub fn new<'a>(prefixes: impl Iterator<Item = &'a String>, closer: &str) -> Self {
+    pub(super) fn new<'a>(prefixes: impl Iterator<Item = &'a String>, closer: &str) -> Self {
         let prefixes: String = prefixes
             .map(|prefix| format!("|{}", regex::escape(prefix)))
             .collect();
@@ -36,7 +36,7 @@ impl Hazards {
     }
 
     /// Whether a line of output is a comment of the test that a tool has passed through.
-    pub fn is_directive(&self, line: &[u8]) -> bool {
+    pub(super) fn is_directive(&self, line: &[u8]) -> bool {
         self.directive.is_match(line)
     }
 }
@@ -56,7 +56,7 @@ pub(super) struct Speller<'a> {
 const LAST_REFERABLE: usize = 9;
 
 impl<'a> Speller<'a> {
-    pub fn new(hazards: &'a Hazards) -> Self {
+    pub(super) fn new(hazards: &'a Hazards) -> Self {
         Self {
             hazards,
             pattern: Vec::new(),
@@ -66,28 +66,28 @@ impl<'a> Speller<'a> {
         }
     }
 
-    pub fn text(&mut self, text: &[u8]) {
+    pub(super) fn text(&mut self, text: &[u8]) {
         self.pending.extend_from_slice(text);
     }
 
     /// Adds a block as it is written.
-    pub fn block(&mut self, block: &[u8]) {
+    pub(super) fn block(&mut self, block: &[u8]) {
         self.flush(block.first().copied());
         self.pattern.extend_from_slice(block);
         self.blocks += 1;
     }
 
-    pub fn wildcard(&mut self, class: &str) {
+    pub(super) fn wildcard(&mut self, class: &str) {
         self.block(&[b"{{", class.as_bytes(), b"}}"].concat());
     }
 
-    pub fn define(&mut self, variable: &[u8], class: &str) {
+    pub(super) fn define(&mut self, variable: &[u8], class: &str) {
         self.block(&[b"[[", variable, b":", class.as_bytes(), b"]]"].concat());
         self.defined.push((variable.to_vec(), self.blocks));
     }
 
     /// Adds a use of `variable`, or else what matches `class`.
-    pub fn refer(&mut self, variable: &[u8], class: &str) {
+    pub(super) fn refer(&mut self, variable: &[u8], class: &str) {
         if self
             .defined
             .iter()
@@ -99,7 +99,7 @@ impl<'a> Speller<'a> {
         }
     }
 
-    pub fn finish(mut self) -> Vec<u8> {
+    pub(super) fn finish(mut self) -> Vec<u8> {
         self.flush(None);
         self.pattern
     }

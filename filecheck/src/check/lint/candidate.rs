@@ -55,27 +55,27 @@ impl<'a> Candidate<'a> {
     }
 
     /// With its hyphen.
-    pub fn suffix(&self) -> &'a str {
+    pub(super) fn suffix(&self) -> &'a str {
         &self.word[self.base.len()..]
     }
 
     /// The rest of the line after the word.
-    pub fn tail(&self) -> &'a [u8] {
+    pub(super) fn tail(&self) -> &'a [u8] {
         &self.text[self.word.len()..]
     }
 
-    pub fn has_colon(&self) -> bool {
+    pub(super) fn has_colon(&self) -> bool {
         matches!(self.tail(), [b':', rest @ ..] if !rest.starts_with(b":"))
             || self.tail().starts_with(b"{LITERAL}:")
     }
 
-    pub fn body(&self) -> &'a [u8] {
+    pub(super) fn body(&self) -> &'a [u8] {
         let tail = self.tail();
         tail.strip_prefix(b":").unwrap_or(tail).trim_ascii()
     }
 
     /// Whether the body has a regex or a variable, and not just an attribute or a nested array.
-    pub fn has_block(&self) -> bool {
+    pub(super) fn has_block(&self) -> bool {
         let body = self.body();
         find_block(body).is_some_and(|at| match body[at..] {
             [b'[', _, first, ..] => first.is_ascii_uppercase() || b"#@$".contains(&first),
@@ -88,7 +88,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// Whether the rest of the line reads as a sentence.
-    pub fn reads_as_prose(&self) -> bool {
+    pub(super) fn reads_as_prose(&self) -> bool {
         let body = lossy(self.body());
         let words = || {
             body.split_whitespace()
@@ -109,7 +109,7 @@ impl<'a> Candidate<'a> {
     }
 
     /// Whether the rest of the line starts as an instruction does, and is no formula or remark.
-    pub fn reads_as_code(&self) -> bool {
+    pub(super) fn reads_as_code(&self) -> bool {
         let body = lossy(self.body());
         let has_names = body.contains(['%', '@', '$', '"']);
         let has_operands = body

@@ -37,7 +37,7 @@ pub(super) struct Finding<'a> {
 }
 
 impl<'a> Finding<'a> {
-    pub fn new(rule: Rule, problem: Problem<'a>) -> Self {
+    pub(super) fn new(rule: Rule, problem: Problem<'a>) -> Self {
         Self {
             rule,
             problem,

@@ -82,6 +82,19 @@ impl<'a> Judge<'_, 'a> {
             .split_once('-')?;
         let is_any_suffix = |word: &str| is_suffix(word) || word.starts_with("COUNT-");
         (self.candidate.has_colon() && is_suffix(first) && is_any_suffix(second)).then(|| {
+            if first == second {
+                let written = &self.candidate.text[..word.len()];
+                let finding = Finding::slip(
+                    Rule::MisspeltDirective,
+                    written,
+                    &format!("`{word}` repeats its suffix"),
+                    format!("{prefix}-{first}:"),
+                );
+                return Finding {
+                    fix: Some(format!("{prefix}-{first}")),
+                    ..finding
+                };
+            }
             let problem = Problem::new(
                 word.as_bytes(),
                 format!("`{word}` has two suffixes, so this line checks nothing"),

@@ -20,7 +20,7 @@ pub(super) struct Automaton<'a> {
 }
 
 impl<'a> Automaton<'a> {
-    pub fn new(regex: &'a Regex, values: &'a [Vec<u8>]) -> Self {
+    pub(crate) fn new(regex: &'a Regex, values: &'a [Vec<u8>]) -> Self {
         let forward = Program::compile(&regex.nodes, values, Direction::Forward);
         Self {
             regex,
@@ -31,7 +31,7 @@ impl<'a> Automaton<'a> {
         }
     }
 
-    pub fn find(&self, text: &[u8], starts: Cursor<'_, '_>) -> Option<Captures> {
+    pub(crate) fn find(&self, text: &[u8], starts: Cursor<'_, '_>) -> Option<Captures> {
         let span = self.leftmost_longest(text, starts)?;
         let mut slots = Slots::from_elem(UNSET, 2 * self.regex.groups);
         (slots[0], slots[1]) = (span.start, span.end);

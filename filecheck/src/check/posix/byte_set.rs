@@ -6,15 +6,15 @@ use std::ops::RangeInclusive;
 pub(super) struct ByteSet([u64; 4]);
 
 impl ByteSet {
-    pub const EMPTY: Self = Self([0; 4]);
+    pub(crate) const EMPTY: Self = Self([0; 4]);
     /// What `.` matches.
-    pub const WITHIN_LINE: Self = Self([!(1 << b'\n'), !0, !0, !0]);
+    pub(crate) const WITHIN_LINE: Self = Self([!(1 << b'\n'), !0, !0, !0]);
 
-    pub fn of(byte: u8) -> Self {
+    pub(crate) fn of(byte: u8) -> Self {
         [byte].into_iter().collect()
     }
 
-    pub fn of_range(bytes: RangeInclusive<u8>) -> Self {
+    pub(crate) fn of_range(bytes: RangeInclusive<u8>) -> Self {
         let below = |limit: usize, word: usize| match limit.saturating_sub(64 * word) {
             bits @ ..64 => (1 << bits) - 1,
             _ => u64::MAX,
@@ -26,26 +26,26 @@ impl ByteSet {
     }
 
     /// The ASCII characters that pass `test`.
-    pub fn of_ascii(test: impl Fn(&u8) -> bool) -> Self {
+    pub(crate) fn of_ascii(test: impl Fn(&u8) -> bool) -> Self {
         (0..128).filter(test).collect()
     }
 
-    pub fn contains(&self, byte: u8) -> bool {
+    pub(crate) fn contains(&self, byte: u8) -> bool {
         self.0[usize::from(byte >> 6)] >> (byte & 63) & 1 != 0
     }
 
-    pub fn union(self, other: Self) -> Self {
+    pub(crate) fn union(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
     /// Every other byte except the newline, which `[^x]` never matches.
-    pub fn negated(self) -> Self {
+    pub(crate) fn negated(self) -> Self {
         Self(std::array::from_fn(|word| {
             !self.0[word] & Self::WITHIN_LINE.0[word]
         }))
     }
 
-    pub fn with_both_cases(mut self) -> Self {
+    pub(crate) fn with_both_cases(mut self) -> Self {
         // Both alphabets lie in the second word, 32 bits apart.
         const UPPER: u64 = ((1 << 26) - 1) << (b'A' - 64);
         let letters = (self.0[1] | self.0[1] >> 32) & UPPER;
@@ -53,12 +53,12 @@ impl ByteSet {
         self
     }
 
-    pub fn bytes(self) -> impl Iterator<Item = u8> {
+    pub(crate) fn bytes(self) -> impl Iterator<Item = u8> {
         (0..=u8::MAX).filter(move |&byte| self.contains(byte))
     }
 
     /// How many bytes at the start of `text` are in the set.
-    pub fn run_length(&self, text: &[u8]) -> usize {
+    pub(crate) fn run_length(&self, text: &[u8]) -> usize {
         let end = if *self == Self::WITHIN_LINE {
             memchr::memchr(b'\n', text)
         } else {

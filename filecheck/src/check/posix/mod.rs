@@ -93,12 +93,12 @@ pub(super) struct Regex {
 
 impl Regex {
     /// Whether every match lies within one line.
-    pub fn is_single_line(&self, values: &[Vec<u8>]) -> bool {
+    pub(crate) fn is_single_line(&self, values: &[Vec<u8>]) -> bool {
         !self.may_span_lines && !values.iter().any(|value| value.contains(&b'\n'))
     }
 
     /// The stretches of fixed text that every match holds, with the values filled in.
-    pub fn fixed_texts(&self, values: &[Vec<u8>]) -> Vec<Vec<u8>> {
+    pub(crate) fn fixed_texts(&self, values: &[Vec<u8>]) -> Vec<Vec<u8>> {
         let mut texts = Vec::new();
         let mut text = Vec::new();
         for node in &self.nodes {
@@ -124,7 +124,7 @@ pub(super) struct Haystack<'a> {
 }
 
 impl<'a> Haystack<'a> {
-    pub fn slice(self, range: Range<usize>) -> Self {
+    pub(crate) fn slice(self, range: Range<usize>) -> Self {
         Self {
             folded: &self.folded[range.clone()],
             exact: &self.exact[range],
@@ -148,7 +148,7 @@ pub(super) struct Captures(Slots);
 type Slots = SmallVec<[usize; 8]>;
 
 impl Captures {
-    pub fn group(&self, group: usize) -> Range<usize> {
+    pub(crate) fn group(&self, group: usize) -> Range<usize> {
         self.0[2 * group]..self.0[2 * group + 1]
     }
 }
@@ -174,7 +174,7 @@ pub(super) struct Searcher<'a> {
 
 impl<'a> Searcher<'a> {
     /// `values` must be in lower case when case is ignored.
-    pub fn new(regex: &'a Regex, values: &'a [Vec<u8>]) -> Self {
+    pub(crate) fn new(regex: &'a Regex, values: &'a [Vec<u8>]) -> Self {
         Self {
             regex,
             values,
@@ -183,7 +183,7 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    pub fn find(&mut self, haystack: Haystack<'_>) -> Search {
+    pub(crate) fn find(&mut self, haystack: Haystack<'_>) -> Search {
         let (regex, values) = (self.regex, self.values);
         // FileCheck cannot compile these two once it has joined the pieces, and finds nothing.
         let is_empty =

@@ -31,7 +31,7 @@ pub(super) struct Program {
 }
 
 impl Program {
-    pub fn compile(nodes: &[Node], values: &[Vec<u8>], direction: Direction) -> Self {
+    pub(crate) fn compile(nodes: &[Node], values: &[Vec<u8>], direction: Direction) -> Self {
         let mut compiler = Compiler {
             states: Vec::new(),
             values,

@@ -21,7 +21,7 @@ pub(super) struct Starts<'a> {
 }
 
 impl<'a> Starts<'a> {
-    pub fn new(regex: &'a Regex, values: &'a [Vec<u8>]) -> Self {
+    pub(crate) fn new(regex: &'a Regex, values: &'a [Vec<u8>]) -> Self {
         let (mut required, mut leads): (&[u8], bool) = (&[], false);
         let consuming = regex
             .nodes
@@ -58,7 +58,7 @@ impl<'a> Starts<'a> {
         finder.find(&text[NEARBY..]).map(|at| NEARBY + at)
     }
 
-    pub fn over<'t>(&'t self, text: &'t [u8]) -> Cursor<'t, 'a> {
+    pub(crate) fn over<'t>(&'t self, text: &'t [u8]) -> Cursor<'t, 'a> {
         Cursor {
             starts: self,
             text,
@@ -78,7 +78,7 @@ pub(super) struct Cursor<'t, 'a> {
 
 impl Cursor<'_, '_> {
     /// The first possible start at or after `from`.
-    pub fn next_from(&mut self, from: usize) -> Option<usize> {
+    pub(crate) fn next_from(&mut self, from: usize) -> Option<usize> {
         if let Some((first, last)) = self.window
             && from <= last
         {

@@ -37,7 +37,7 @@ pub(in crate::check) struct Builder {
 }
 
 impl Builder {
-    pub fn new(dialect: Dialect, expected_nodes: usize) -> Self {
+    pub(crate) fn new(dialect: Dialect, expected_nodes: usize) -> Self {
         let regex = Regex {
             nodes: Vec::with_capacity(expected_nodes),
             groups: 1,
@@ -55,12 +55,12 @@ impl Builder {
         }
     }
 
-    pub fn finish(mut self) -> Regex {
+    pub(crate) fn finish(mut self) -> Regex {
         self.regex.nodes.shrink_to_fit();
         self.regex
     }
 
-    pub fn text(&mut self, text: &[u8]) {
+    pub(crate) fn text(&mut self, text: &[u8]) {
         let mut text = SmallVec::from_slice(text);
         if self.dialect.ignore_case {
             text.make_ascii_lowercase();
@@ -69,15 +69,15 @@ impl Builder {
         append(&mut self.regex.nodes, Node::Text(text));
     }
 
-    pub fn value(&mut self, index: usize) {
+    pub(crate) fn value(&mut self, index: usize) {
         self.regex.nodes.push(Node::Value(index));
     }
 
-    pub fn anchor(&mut self, anchor: Anchor) {
+    pub(crate) fn anchor(&mut self, anchor: Anchor) {
         self.regex.nodes.push(Node::Anchor(anchor));
     }
 
-    pub fn optional_spaces(&mut self) {
+    pub(crate) fn optional_spaces(&mut self) {
         self.regex.nodes.push(Node::Run {
             set: ByteSet::of(b' '),
             min: 0,
@@ -86,24 +86,24 @@ impl Builder {
     }
 
     /// Opens a group and returns its number.
-    pub fn open_group(&mut self) -> usize {
+    pub(crate) fn open_group(&mut self) -> usize {
         let group = self.new_group();
         self.regex.nodes.push(Node::Save(2 * group));
         group
     }
 
-    pub fn close_group(&mut self, group: usize) {
+    pub(crate) fn close_group(&mut self, group: usize) {
         self.open_groups.pop();
         self.regex.nodes.push(Node::Save(2 * group + 1));
     }
 
-    pub fn back_reference(&mut self, group: usize) {
+    pub(crate) fn back_reference(&mut self, group: usize) {
         self.regex.has_back_references = true;
         self.regex.nodes.push(Node::BackReference(group));
     }
 
     /// Appends a regex that must be valid by itself.
-    pub fn fragment(&mut self, source: &[u8]) -> Parse<()> {
+    pub(crate) fn fragment(&mut self, source: &[u8]) -> Parse<()> {
         let groups_before = self.regex.groups - 1;
         let mut nodes = std::mem::take(&mut self.regex.nodes);
         let mut parser = Parser {

@@ -77,7 +77,12 @@ fn with_kind<'a>(entry: &Entry<'a>, kind: Kind) -> Entry<'a> {
 }
 
 impl<'a> Repairer<'a> {
-    pub(super) fn site<'s>(&self, window: &'s [Entry<'a>], trace: &'s Trace, index: usize) -> Site<'s, 'a> {
+    pub(super) fn site<'s>(
+        &self,
+        window: &'s [Entry<'a>],
+        trace: &'s Trace,
+        index: usize,
+    ) -> Site<'s, 'a> {
         let earlier = &trace.matches[..index];
         let is_dag = |index: usize| window[index].check.kind == Kind::Dag;
         let from = match earlier.last() {
@@ -240,10 +245,10 @@ impl<'a> Repairer<'a> {
         );
 
         let mut edits = Vec::new();
-        for alignment in alignments
-            .iter()
-            .filter(|alignment| alignment.distance <= LIKE && aligner.resembles(alignment, input, own_line.as_ref() == Some(&alignment.line)))
-        {
+        for alignment in alignments.iter().filter(|alignment| {
+            alignment.distance <= LIKE
+                && aligner.resembles(alignment, input, own_line.as_ref() == Some(&alignment.line))
+        }) {
             let skipped = count_line_breaks(&input.exact[site.from..alignment.line.start]);
             let cost = CHEAPEST_EDIT + alignment.distance / 10 + (skipped + 1).ilog2();
             for (choice, entry) in (0..).zip(self.rewritten(site, &aligner, alignment, false)) {

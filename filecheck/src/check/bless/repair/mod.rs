@@ -154,7 +154,9 @@ impl<'a> Repairer<'a> {
 
     /// Gives the window after one edit, which leaves fewer directives from its failure on, and its cost.
     fn search(&self, window: Vec<Entry<'a>>, trace: Trace) -> (Rc<Vec<Entry<'a>>>, u32) {
-        let outlook = self.lines.outlook(&window[trace.matches.len()..], self.state.at..self.end);
+        let outlook = self
+            .lines
+            .outlook(&window[trace.matches.len()..], self.state.at..self.end);
         let window = Rc::new(window);
         let mut paths = vec![Path {
             first: (window.clone(), 0),
@@ -184,8 +186,14 @@ impl<'a> Repairer<'a> {
         let from = self.site(&path.last, &path.trace, held).from;
         // The rest of a DAG group starts at `from`, but what follows it starts after all its matches.
         let reach = path.trace.matches.last().map_or(from, |last| last.next);
-        let beyond = path.left() - path.last[held..].iter().take_while(|it| it.check.kind == Kind::Dag).count();
-        let passed_over = outlook.cost(beyond, reach).saturating_sub(outlook.cost(beyond, from));
+        let beyond = path.left()
+            - path.last[held..]
+                .iter()
+                .take_while(|it| it.check.kind == Kind::Dag)
+                .count();
+        let passed_over = outlook
+            .cost(beyond, reach)
+            .saturating_sub(outlook.cost(beyond, from));
         path.cost + CHEAPEST_EDIT + outlook.cost(path.left(), from) + passed_over
     }
 

@@ -28,7 +28,10 @@ struct Words([u64; 4]);
 
 impl Words {
     fn add(&mut self, text: &[u8]) {
-        for word in text.split(|&byte| !is_word_byte(byte)).filter(|word| !word.is_empty()) {
+        for word in text
+            .split(|&byte| !is_word_byte(byte))
+            .filter(|word| !word.is_empty())
+        {
             let bit = usize::from(FxBuildHasher.hash_one(word) as u8);
             self.0[bit / 64] |= 1 << (bit % 64);
         }
@@ -40,7 +43,8 @@ impl Words {
         while let Some(start) = find_block(pattern) {
             words.add(&pattern[..start]);
             let closer = if pattern[start] == b'{' { b"}}" } else { b"]]" };
-            pattern = memchr::memmem::find(&pattern[start..], closer).map_or(&[], |end| &pattern[start + end + 2..]);
+            pattern = memchr::memmem::find(&pattern[start..], closer)
+                .map_or(&[], |end| &pattern[start + end + 2..]);
         }
         words.add(pattern);
         words
@@ -49,7 +53,13 @@ impl Words {
     /// What it costs to make a pattern with these words fit a line.
     fn cost(self, line: Words) -> u32 {
         let all: u32 = self.0.iter().map(|bits| bits.count_ones()).sum();
-        match self.0.iter().zip(line.0).map(|(own, other)| (own & !other).count_ones()).sum() {
+        match self
+            .0
+            .iter()
+            .zip(line.0)
+            .map(|(own, other)| (own & !other).count_ones())
+            .sum()
+        {
             0 => UNTRIED,
             missing => CHEAPEST_EDIT + ALL_WORDS * missing / all,
         }
@@ -82,8 +92,15 @@ impl Lines {
             // The cheapest of the lines after the last match: alone, and with all that follows.
             let mut alone = DELETE;
             let mut onward = u32::MAX / 2;
-            for passed in (0..=lines.len()).rev().filter(|_| entry.check.kind != Kind::Not) {
-                let on = |line: usize| lines.get(line).map_or(u32::MAX / 2, |(_, line)| words.cost(*line));
+            for passed in (0..=lines.len())
+                .rev()
+                .filter(|_| entry.check.kind != Kind::Not)
+            {
+                let on = |line: usize| {
+                    lines
+                        .get(line)
+                        .map_or(u32::MAX / 2, |(_, line)| words.cost(*line))
+                };
                 let next = on(passed) + after.get(passed + 1).unwrap_or(&0);
                 let same = passed.checked_sub(1).map_or(DELETE, on) + after[passed];
                 alone = alone.min(on(passed));

@@ -59,7 +59,7 @@ pub(super) struct State {
 }
 
 impl State {
-    pub fn new(options: &Options) -> Self {
+    pub(super) fn new(options: &Options) -> Self {
         let mut state = Self::default();
         let sources = Sources::new(Source::new("", Vec::new()), options);
         if let Ok((script, values)) = Script::parse_command_line(&sources, options) {
@@ -89,12 +89,12 @@ impl State {
     }
 
     /// The variable that last took `text`, and whether that was since the last label.
-    pub fn holder(&self, text: &[u8]) -> Option<(&Capture, bool)> {
+    pub(super) fn holder(&self, text: &[u8]) -> Option<(&Capture, bool)> {
         let (capture, labels) = self.variables.get(self.holders.get(text)?)?;
         (capture.text == text).then_some((capture, *labels == self.labels))
     }
 
-    pub fn has_variable(&self, name: &[u8]) -> bool {
+    pub(super) fn has_variable(&self, name: &[u8]) -> bool {
         self.variables.contains_key(name)
     }
 }
