@@ -3,10 +3,10 @@
 //! A diagnostic goes to the input that holds its line. An input is run alone if it may have
 //! crashed or hung the batch, or may be the cause of a message with no position.
 
-use super::crash;
 use super::finding::errors;
 use super::flaws::primary_messages;
 use super::tool::{DIAGNOSTIC_LIMIT, Input, Mode, Observation, Outcome, Runner};
+use super::{crash, stacks};
 use crate::expect::{Diagnostic, SPLIT_MARKER, Severity};
 use crate::process::Ending;
 
@@ -210,8 +210,8 @@ impl<'a, 'tool> Batch<'a, 'tool> {
         let whole = self
             .runner
             .spawn(&self.inputs[indices[0]].with_text(text), |command| {
-                // Only the run of one input alone names a crash, and naming it is most of its cost.
-                command.args(flag).env("LLVM_DISABLE_SYMBOLIZATION", "1")
+                // Only the run of one input alone names a crash.
+                command.args(flag).env(stacks::SWITCH, "1")
             })?;
         Ok(share_out(whole, &first_lines))
     }

@@ -12,6 +12,7 @@ use super::tool::{Input, Outcome, Runner};
 
 /// How many words of a new signature are tested for being names.
 const MAX_PROBES: usize = 4;
+const COMMON_WORD_USES: usize = 4;
 /// How often a new crash is run again, to learn whether its frames vary.
 const CRASH_REPEATS: usize = 2;
 
@@ -83,7 +84,7 @@ impl Buckets {
                 let mut known = self.by_finding.keys();
                 let general = match known.find(|known| has_odd_name(finding, known, input)) {
                     Some(known) => known.clone(),
-                    None => generalize(finding, input, runner)?,
+                    None => generalize(finding, input, self, runner)?,
                 };
                 self.general.insert(finding.clone(), general);
             }
@@ -149,6 +150,14 @@ impl Buckets {
         }
     }
 
+    /// Whether `word` has stayed in so many signatures that it must be one of the tool's own.
+    fn is_common(&self, word: &str) -> bool {
+        let signatures = self.by_finding.keys().map(|finding| &finding.signature);
+        let mut having =
+            signatures.filter(|it| it.contains(word) && words(it).any(|own| own == word));
+        having.nth(COMMON_WORD_USES - 1).is_some()
+    }
+
     pub fn problems(&self) -> usize {
         self.by_finding
             .keys()
@@ -188,6 +197,7 @@ fn has_odd_name(finding: &Finding, known: &Finding, input: &Input) -> bool {
 pub(super) fn generalize(
     finding: &Finding,
     input: &Input,
+    known: &Buckets,
     runner: &mut Runner<'_>,
 ) -> Outcome<Finding> {
     let mut steady = finding.clone();
@@ -210,7 +220,7 @@ pub(super) fn generalize(
         _ => {}
     }
     if steady == *finding {
-        without_names(steady, input.clone(), runner)
+        without_names(steady, input.clone(), known, runner)
     } else {
         Ok(steady)
     }
@@ -222,12 +232,13 @@ pub(super) fn generalize(
 fn without_names(
     mut finding: Finding,
     mut input: Input,
+    known: &Buckets,
     runner: &mut Runner<'_>,
 ) -> Outcome<Finding> {
     let is_hole = |word: &str| word.chars().eq([HOLE]);
     let suspects = words(&finding.signature).filter(|word| !is_hole(word));
     let mut suspects: Vec<String> = suspects.map(str::to_owned).collect();
-    suspects.retain(|word| !renamings(&input, word).is_empty());
+    suspects.retain(|word| !known.is_common(word) && !renamings(&input, word).is_empty());
     // Names tend to come last.
     suspects.reverse();
     suspects.truncate(MAX_PROBES);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::aim::Aim;
-use super::buckets::generalize;
+use super::buckets::{Buckets, generalize};
 use super::finding::has_suspects;
 use super::fuzz::{self, Fuzzer};
 use super::job::{Failed, Job, deadline_after};
@@ -321,7 +321,10 @@ fn goal_of(input: &Input, seen: &Observation, runner: &mut Runner<'_>) -> Outcom
         .into_iter()
         .min_by_key(|it| it.signature.starts_with("warning"));
     Ok(Goal::Findings(match worst {
-        Some(finding) => vec![generalize(&finding, input, runner)?, finding],
+        Some(finding) => vec![
+            generalize(&finding, input, &Buckets::default(), runner)?,
+            finding,
+        ],
         None => Vec::new(),
     }))
 }

@@ -147,8 +147,8 @@ impl Fuzzer {
         }
     }
 
-    /// Runs the rest of the round that `state` is in, but no mutant from number `limit` on.
-    pub fn run_round(&mut self, limit: u64, state: &mut State, pool: &mut Pool<'_>) -> Outcome<()> {
+    /// Runs more of the round that `state` is in, but no mutant from number `limit` on.
+    pub fn run_step(&mut self, limit: u64, state: &mut State, pool: &mut Pool<'_>) -> Outcome<()> {
         let round = round_of(state.runs);
         let known = state
             .kept
@@ -168,7 +168,8 @@ impl Fuzzer {
         let sites = reached.flat_map(|(it, _)| pool.tool.sites.with_signature(&it.signature));
         self.aim.leave_out(&sites.copied().collect());
 
-        let numbers = Vec::from_iter(state.runs..round.end.min(limit));
+        let numbers =
+            Vec::from_iter(state.runs..round.end.min(limit).min(state.runs + pool.step() as u64));
         let batches = Vec::from_iter(numbers.chunks(pool.tool.inputs_at_once()));
         let results = pool.map(batches.len(), |runner, index| {
             let mutants = Vec::from_iter(batches[index].iter().map(|&it| self.mutant(it)));

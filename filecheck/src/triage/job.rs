@@ -17,8 +17,6 @@ use super::summary;
 use super::tool::{Input, Outcome, Pool, Tool, in_time};
 
 const REDUCE_RUNS: usize = 3000;
-/// How many batches each thread gets between two reports of work in progress.
-const BATCHES_PER_STEP: usize = 8;
 
 /// Whether the command's result should make CI fail.
 pub(super) type Failed = bool;
@@ -126,7 +124,7 @@ impl<'a> Job<'a> {
     /// Runs and counts named inputs, and notes those that crash or hang.
     pub fn add_all(&mut self, inputs: &[(Input, String)], progress: &Progress) -> Outcome<()> {
         let at_once = self.pool.tool.inputs_at_once();
-        for step in inputs.chunks(at_once * BATCHES_PER_STEP * self.pool.runners.len()) {
+        for step in inputs.chunks(self.pool.step()) {
             let batches = Vec::from_iter(step.chunks(at_once));
             let results = self.pool.map(batches.len(), |runner, index| {
                 let inputs = Vec::from_iter(batches[index].iter().map(|(input, _)| input.clone()));
@@ -188,7 +186,7 @@ impl<'a> Job<'a> {
                 estimated = Some(Instant::now());
             }
             let before = self.state.runs;
-            fuzzer.run_round(limit, &mut self.state, &mut self.pool)?;
+            fuzzer.run_step(limit, &mut self.state, &mut self.pool)?;
             let rate = (self.state.runs - first) as f64 / start.elapsed().as_secs_f64();
             let buckets = self.state.buckets.by_finding.len();
             let problems = self.state.buckets.problems();

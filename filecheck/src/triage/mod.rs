@@ -1,6 +1,6 @@
 //! Finds a compiler's untested errors and its crashes, and writes a small test for each.
 //!
-//! A run of the tool (`tool`, `batch`, `worker`) is judged (`finding`, `crash`, `flaws`,
+//! A run of the tool (`tool`, `batch`, `worker`) is judged (`finding`, `crash`, `stacks`, `flaws`,
 //! `template`) and counted (`buckets`). Each bucket is then reduced and given a test (`review`,
 //! `reduce`, `ready_test`), and written out (`report`, `html`, `output`); `job` orders these steps
 //! in time. Inputs come from files (`corpus`) or from `fuzz` and `mutate`. `sites` finds the errors
@@ -30,6 +30,7 @@ mod report;
 mod review;
 mod shape;
 mod sites;
+mod stacks;
 mod state;
 mod suite;
 mod summary;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::finding::{Finding, Kind};
 use super::sites::Sites;
+use super::stacks::{self, Stacks};
 use super::state::SavedInput;
 use super::worker::Worker;
 use crate::expect::Diagnostic;
@@ -28,7 +29,9 @@ const FILE_MARKS: [&str; 2] = ["{}", "@@"];
 
 /// How many inputs a worker, or a tool that splits its input, gets at once.
 const WORKER_BATCH: usize = 128;
-const SPLIT_BATCH: usize = 256;
+const SPLIT_BATCH: usize = 512;
+/// How many batches each thread gets between two reports of work in progress.
+const BATCHES_PER_STEP: usize = 16;
 
 /// Why work ends early.
 #[derive(Clone, Debug, PartialEq)]
@@ -156,11 +159,17 @@ pub(super) struct Tool {
     pub mode: Mode,
     /// Those of `--source`, which name its diagnostics.
     pub sites: Sites,
+    stacks: Stacks,
 }
 
 impl Tool {
     pub fn new(words: Vec<String>, mode: Mode, sites: Sites) -> Self {
-        Self { words, mode, sites }
+        Self {
+            words,
+            mode,
+            sites,
+            stacks: Stacks::default(),
+        }
     }
 
     pub fn batch_size(&self) -> Option<usize> {
@@ -238,7 +247,12 @@ impl<'a> Runner<'a> {
                 fs::write(&path, &input.text).map_err(cannot("write", &path))?;
                 self.run(&path, |command| command.current_dir(room.path()))?
             }
-            Mode::Process | Mode::Batch(_) => self.spawn(input, |command| command)?,
+            Mode::Process | Mode::Batch(_) => {
+                let quick = self.spawn(input, |command| command.env(stacks::SWITCH, "1"))?;
+                self.tool
+                    .stacks
+                    .named(quick, || self.spawn(input, |command| command))?
+            }
         };
         observation.diagnostics.truncate(DIAGNOSTIC_LIMIT);
         Ok(observation)
@@ -397,6 +411,11 @@ impl<'a> Pool<'a> {
 
     pub fn runner(&mut self) -> &mut Runner<'a> {
         &mut self.runners[0]
+    }
+
+    /// How many inputs keep every thread busy for a short while.
+    pub fn step(&self) -> usize {
+        self.tool.inputs_at_once() * BATCHES_PER_STEP * self.runners.len()
     }
 
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {

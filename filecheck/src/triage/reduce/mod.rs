@@ -19,6 +19,8 @@ use search::{Oracle, Search};
 const PATIENT_RUNS: usize = 24;
 /// The most runs spent on finding which of several errors a tool forgave.
 const CULPRIT_RUNS: usize = 64;
+/// Most of a larger batch would be made from a text that an early candidate has replaced.
+const CANDIDATES_PER_BATCH: usize = 128;
 /// A candidate that takes this many times as long as the input is taken to hang.
 const SLOWDOWN: u32 = 10;
 
@@ -201,7 +203,7 @@ impl Oracle for Judge<'_, '_> {
         self.runners[0]
             .tool
             .batch_size()
-            .unwrap_or(self.runners.len())
+            .map_or(self.runners.len(), |size| size.min(CANDIDATES_PER_BATCH))
     }
 
     fn screen(&mut self, candidates: &[Vec<u8>]) -> Outcome<(Vec<bool>, usize)> {

@@ -43,6 +43,8 @@ pub(super) struct Search<'a> {
     /// How many more runs it may ask for.
     budget: usize,
     built: usize,
+    /// Whether every bracket must stay closed, even where the tool would not notice.
+    keeps_balance: bool,
     refused: HashSet<u64>,
     hasher: RandomState,
 }
@@ -57,6 +59,7 @@ impl<'a> Search<'a> {
             steps: vec![text.to_vec()],
             budget,
             built: 0,
+            keeps_balance: false,
             refused: HashSet::new(),
             hasher: RandomState::new(),
         }
@@ -68,6 +71,7 @@ impl<'a> Search<'a> {
 
     /// After an error, `steps` still holds all that was gained.
     pub fn run(&mut self, layout: Layout) -> Outcome<()> {
+        self.keeps_balance = layout == Layout::Readable && passes::is_balanced(self.text());
         loop {
             while self.run_passes(&passes::COARSE)? {}
             if !self.run_passes(&passes::FINE)? {
@@ -161,7 +165,8 @@ impl<'a> Search<'a> {
             };
             self.built += candidate.len();
             let is_simpler = (candidate.len(), &candidate[..]) < (size, self.text());
-            if is_simpler && !self.refused.contains(&self.hasher.hash_one(&candidate)) {
+            let is_sound = !self.keeps_balance || passes::is_balanced(&candidate);
+            if is_simpler && is_sound && !self.refused.contains(&self.hasher.hash_one(&candidate)) {
                 window.extend([(index, candidate)]);
             }
         }

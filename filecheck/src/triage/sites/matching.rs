@@ -13,6 +13,8 @@ use crate::triage::tool::Outcome;
 
 /// A site with fewer fixed bytes than this, such as `"expected " << name`, fits many a stranger.
 const DISTINCTIVE_LENGTH: usize = 14;
+/// So does one of this many words, with its holes.
+const VAGUE_WORDS: usize = 3;
 /// How a tool's own code goes on after a message.
 const CONTINUATIONS: [&str; 5] = [" at ", " in ", " on ", " near ", " but "];
 
@@ -75,7 +77,16 @@ impl Sites {
             let is_possible = diagnostic.severity == Severity::Error || site.has_any_severity;
             let length = fit(&self.parts[index], &message, site.is_fragment)?;
             let kinship = kinship(site, &ops);
-            let is_stranger = length < DISTINCTIVE_LENGTH && kinship == Kinship::OtherOp;
+            let is_stranger = match kinship {
+                Kinship::OtherOp => length < DISTINCTIVE_LENGTH,
+                // A dialect's `expected {} operand` also fits the core's `expected SSA operand`.
+                Kinship::Unknown
+                    if site.is_among_ops && site.text().split(' ').count() <= VAGUE_WORDS =>
+                {
+                    has_foreign_word(&message, &site.wording, input)
+                }
+                _ => false,
+            };
             (is_possible && !is_stranger).then_some(((length, kinship), index))
         };
         let ranked: Vec<_> = candidates.into_iter().filter_map(rank).collect();
@@ -149,6 +160,18 @@ fn fit(parts: &[String], message: &str, is_fragment: bool) -> Option<usize> {
     let mut ends = remaining.match_indices(last.as_str());
     ends.any(|(at, _)| may_end(&remaining[at + last.len()..]))
         .then_some(length)
+}
+
+/// Whether `message` has a word that is neither the site's nor from the input.
+fn has_foreign_word(message: &str, wording: &str, input: &[u8]) -> bool {
+    let is_word = |word: &&str| word.bytes().all(|it| it.is_ascii_alphabetic());
+    let mut words = message
+        .split(' ')
+        .filter(is_word)
+        .filter(|it| !["custom", "op"].contains(it));
+    words.any(|word| {
+        !wording.contains(word) && memchr::memmem::find(input, word.as_bytes()).is_none()
+    })
 }
 
 /// Whether `text` ends in MLIR's `'vector.load' op` or `custom op 'vector.load'`.

@@ -50,6 +50,8 @@ pub(super) struct Site {
     pub twins: Arc<[usize]>,
     wording: String,
     is_fragment: bool,
+    /// Whether its file has sites of MLIR's ops.
+    is_among_ops: bool,
     /// A raiser that the user named may give a warning or a note.
     has_any_severity: bool,
 }

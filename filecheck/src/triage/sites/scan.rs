@@ -7,6 +7,7 @@ use super::Site;
 use super::lexer::{self, Kind, Language, unquote};
 use super::raisers::{Arguments, Callee, names_error};
 use super::wording::{Reader, Wording};
+use crate::triage::template::subwords;
 
 /// How many tokens before a site tell what leads to it.
 const NEARBY_TOKENS: usize = 60;
@@ -22,6 +23,10 @@ const C_KEYWORDS: [&str; 7] = [
     "catch",
     "constexpr",
     "return",
+];
+
+const PLACES: [&str; 9] = [
+    "loc", "location", "pos", "position", "span", "range", "at", "op", "token",
 ];
 
 /// `extra` names raisers besides the known ones.
@@ -54,7 +59,9 @@ pub(super) fn scan(file: &str, source: &str, language: Language, extra: &[String
     }
     let mut sites: Vec<Site> = by_origin.into_values().collect();
     sites.sort_by_key(|site| site.line);
+    let has_ops = sites.iter().any(|site| site.op.is_some());
     for site in sites.iter_mut().filter(|site| site.op.is_none()) {
+        site.is_among_ops = has_ops;
         site.callers = scanner.calling_ops(&site.function);
     }
     sites
@@ -243,17 +250,43 @@ impl<'a> Scanner<'a> {
         let given = |list: Range<usize>| reader.messages(list, from, is_format);
         let mut wordings = list.clone().map(given).unwrap_or_default();
         if wordings.is_empty() {
-            wordings.push(list.and_then(|it| self.variable(it)).unwrap_or_default());
+            // In `emitOpError(kind) << "_dims is empty"`, the argument starts the message.
+            let is_worded =
+                |list: &Range<usize>| from == Arguments::Any && !self.has_place(list.clone());
+            let unknown = list.clone().filter(is_worded).map(|_| Wording::hole());
+            wordings.push(
+                list.and_then(|it| self.variable(it))
+                    .or(unknown)
+                    .unwrap_or_default(),
+            );
         }
         let streamed = self.streamed(index, end);
         let with_stream = |wording: Wording| wording.join(streamed.clone());
         wordings.into_iter().map(with_stream).collect()
     }
 
-    /// What `<<` adds to the call that ends before `end`, at once or through a variable.
+    /// Whether the arguments are none, or seem to say where the error is.
+    fn has_place(&self, list: Range<usize>) -> bool {
+        let mut words = list.clone().flat_map(|index| subwords(self.text(index)));
+        list.is_empty() || words.any(|word| PLACES.contains(&word.as_str()))
+    }
+
+    /// What `<<` or `append` adds to the call that ends before `end`, at once or through a variable.
     fn streamed(&self, call: usize, end: usize) -> Wording {
         let from = |start: usize| self.reader.expression(self.statement(start + 1), 0);
-        let direct = (self.text(end) == "<<").then(|| from(end));
+        let appended = || {
+            let list = self
+                .reader
+                .inside(end + 2)
+                .filter(|_| self.text(end + 1) == "append")?;
+            let parts = self.reader.split(list, &[","]).into_iter();
+            parts
+                .map(|part| self.reader.expression(part, 0))
+                .reduce(Wording::join)
+        };
+        let direct = (self.text(end) == "<<")
+            .then(|| from(end))
+            .or_else(appended);
         let statement = (call.saturating_sub(6)..call).rev();
         let variable = statement
             .take_while(|&index| !matches!(self.text(index), ";" | "{" | "}" | "(" | ")"))
@@ -326,6 +359,7 @@ impl<'a> Scanner<'a> {
             nearby_literals: literals.filter(|word| !word.contains(' ')).collect(),
             wording: wording.text.trim().to_owned(),
             is_fragment: wording.is_fragment,
+            is_among_ops: false,
             has_any_severity: is_extra,
             twins: [].into(),
         }

@@ -38,6 +38,9 @@ LogicalResult LiftOp::verify() {
   emitError(empty ? "has no lanes" : "has odd lanes"); // ==> has no lanes ==> has odd lanes
   auto diag = emitOpError(); // ==> cannot hold {}
   diag << "cannot hold " << type;
+  emitOpError(kind) << "_dims is empty"; // ==> {}_dims is empty
+  emitError(getLoc()) << "is placed"; // ==> is placed
+  emitOpError().append("wants ", n, " results").attachNote().append("a note"); // ==> wants {} results
   if (empty) error << "goes on with it";
   user_error << "Func " << name << " is unbounded\n"; // ==> Func {} is unbounded
   user_assert(name != "two words") << "bad name " << name; // ==> bad name {}
@@ -173,7 +176,11 @@ fn a_message_goes_to_the_site_that_fits_best() {
         void f() { emitOpError("size mismatch (") << a << " vs " << b << ")"; }
         void GetOp::parse() { emitError() << "expected " << what; }
         void g() { emitError("said twice"); }
-        void h() { emitError("said twice"); }"#;
+        void h() { emitError("said twice"); }
+        void parseClause() { emitError() << "wanted " << clause << " operand"; }
+        static void checkSize() { emitError("too large"); }
+        static void checkRank() { emitError("too large"); }
+        void GetOp::fold() { checkRank(); }"#;
     let sites = index(in_file(Path::new("a.cc"), source, &[])).unwrap();
     let lines = |severity, message: &str| {
         let diagnostic = Diagnostic::new(severity, Some(1), message);
@@ -186,6 +193,9 @@ fn a_message_goes_to_the_site_that_fits_best() {
         ("'toy.put' op size mismatch (1 vs 2)", &[4]),
         ("custom op 'toy.get' expected a name", &[5]),
         ("custom op 'toy.put' expected a name", &[]),
+        ("wanted get operand", &[8]),
+        ("wanted SSA operand", &[]),
+        ("too large", &[10]),
         ("stack size mismatch", &[]),
         ("size mismatch between arms", &[]),
         ("parse: said twice (line 3)", &[6, 7]),

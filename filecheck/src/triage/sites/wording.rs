@@ -37,7 +37,7 @@ pub(super) struct Wording {
 }
 
 impl Wording {
-    fn hole() -> Self {
+    pub fn hole() -> Self {
         Self {
             text: HOLE.to_owned(),
             ..Self::default()
