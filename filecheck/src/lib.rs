@@ -1,5 +1,7 @@
 //! A test harness for any compiler: FileCheck, lit, an `expected-error` checker and fuzz triage.
 
+#![warn(unreachable_pub)]
+
 pub mod check;
 pub mod expect;
 mod files;

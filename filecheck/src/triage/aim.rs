@@ -123,7 +123,7 @@ impl Target {
 }
 
 impl Aim {
-    pub fn new(coverage: &Coverage<'_>) -> Self {
+    pub(super) fn new(coverage: &Coverage<'_>) -> Self {
         let sites = &coverage.sites.all;
         let target = |index: usize| {
             let site = &sites[index];
@@ -139,7 +139,7 @@ impl Aim {
         Self { targets, places }
     }
 
-    pub fn add_parent(&mut self, parent: usize, text: &[u8]) {
+    pub(super) fn add_parent(&mut self, parent: usize, text: &[u8]) {
         if self.targets.is_empty() {
             return;
         }
@@ -150,12 +150,12 @@ impl Aim {
         }
     }
 
-    pub fn leave_out(&mut self, reached: &HashSet<usize>) {
+    pub(super) fn leave_out(&mut self, reached: &HashSet<usize>) {
         self.targets
             .retain(|target| !reached.contains(&target.site));
     }
 
-    pub fn shot(&self, rng: &mut Rng) -> Shot<'_> {
+    pub(super) fn shot(&self, rng: &mut Rng) -> Shot<'_> {
         let Some(target) = rng.choice(&self.targets) else {
             return Shot::default();
         };

@@ -56,7 +56,7 @@ pub(super) struct Untested {
 
 impl Baseline {
     /// A missing file is an empty baseline only if it is about to be written.
-    pub fn read(path: &Path, will_update: bool) -> Outcome<Self> {
+    pub(super) fn read(path: &Path, will_update: bool) -> Outcome<Self> {
         let stored = if path.exists() {
             read_versioned(path, VERSION)?
         } else if will_update {
@@ -73,7 +73,7 @@ impl Baseline {
         })
     }
 
-    pub fn knows(&self, finding: &Finding) -> bool {
+    pub(super) fn knows(&self, finding: &Finding) -> bool {
         // GNU tools choose their quotation marks by the locale.
         let plain = |finding: &Finding| finding.signature.replace(['‘', '’'], "'");
         let wanted = plain(finding);
@@ -86,7 +86,7 @@ impl Baseline {
     }
 
     /// Adds `problems`. A later run may not meet every old one, so none is removed.
-    pub fn add_problems(&mut self, problems: Vec<Finding>) -> Outcome<()> {
+    pub(super) fn add_problems(&mut self, problems: Vec<Finding>) -> Outcome<()> {
         self.buckets.extend(problems.into_iter().map(Noted::from));
         self.buckets
             .sort_by(|one, other| one.entry.cmp(&other.entry));
@@ -95,7 +95,7 @@ impl Baseline {
 
     /// For each of `untested`, the index of the entry that excuses it. An entry excuses one site:
     /// its own if that is still there, or else one with its text that has moved.
-    pub fn entries_for(&self, untested: &[Untested]) -> Vec<Option<usize>> {
+    pub(super) fn entries_for(&self, untested: &[Untested]) -> Vec<Option<usize>> {
         let mut spare = HashMap::<&str, Vec<usize>>::new();
         for (index, known) in self.sites.iter().enumerate() {
             let tests = known.notes.get("tests").and_then(Value::as_array);
@@ -118,7 +118,11 @@ impl Baseline {
     }
 
     /// Lists exactly the `untested` for the files that were `scanned`, and keeps other entries.
-    pub fn set_untested(&mut self, untested: Vec<Untested>, scanned: &[PathBuf]) -> Outcome<()> {
+    pub(super) fn set_untested(
+        &mut self,
+        untested: Vec<Untested>,
+        scanned: &[PathBuf],
+    ) -> Outcome<()> {
         let entries = self.entries_for(&untested);
         let mut old: Vec<_> = std::mem::take(&mut self.sites)
             .into_iter()

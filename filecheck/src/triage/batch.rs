@@ -16,7 +16,11 @@ const SUSPECTS: usize = 3;
 impl Runner<'_> {
     /// What the tool is likely to say of each input. It is not checked that those with no error
     /// succeed. With `ends_early`, the list may end at the first input that crashes or hangs.
-    pub fn screen(&mut self, inputs: &[Input], ends_early: bool) -> Outcome<Vec<Observation>> {
+    pub(super) fn screen(
+        &mut self,
+        inputs: &[Input],
+        ends_early: bool,
+    ) -> Outcome<Vec<Observation>> {
         if self.tool.batch_size().is_none() {
             return self.observe_each(inputs);
         }
@@ -25,7 +29,7 @@ impl Runner<'_> {
         Ok(batch.seen.into_iter().map_while(|it| it).collect())
     }
 
-    pub fn observe_batch(&mut self, inputs: &[Input]) -> Outcome<Vec<Observation>> {
+    pub(super) fn observe_batch(&mut self, inputs: &[Input]) -> Outcome<Vec<Observation>> {
         let mut batch = Batch::new(self, inputs, false);
         batch.settle_all()?;
         let quiet = std::mem::take(&mut batch.quiet);
@@ -36,7 +40,7 @@ impl Runner<'_> {
     }
 
     /// Refuses a flag that the tool does not take.
-    pub fn check_batch_flag(&mut self, empty: &Input) -> Outcome<()> {
+    pub(super) fn check_batch_flag(&mut self, empty: &Input) -> Outcome<()> {
         let Mode::Batch(flag) = &self.tool.mode else {
             return Ok(());
         };

@@ -62,7 +62,7 @@ pub(super) struct Buckets {
 
 impl Buckets {
     /// Counts one input, and says whether it opened a bucket. Nothing is counted after an error.
-    pub fn add(
+    pub(super) fn add(
         &mut self,
         input: &Input,
         origin: Option<&str>,
@@ -158,7 +158,7 @@ impl Buckets {
         having.nth(COMMON_WORD_USES - 1).is_some()
     }
 
-    pub fn problems(&self) -> usize {
+    pub(super) fn problems(&self) -> usize {
         self.by_finding
             .keys()
             .filter(|finding| finding.kind.is_problem())

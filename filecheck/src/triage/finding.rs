@@ -24,7 +24,7 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] = [
+    pub(super) const ALL: [Self; 5] = [
         Self::Crash,
         Self::Timeout,
         Self::Silent,
@@ -32,7 +32,7 @@ impl Kind {
         Self::Diagnostic,
     ];
 
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Crash => "crash",
             Self::Timeout => "timeout",
@@ -43,7 +43,7 @@ impl Kind {
     }
 
     /// Whether the tool is at fault.
-    pub fn is_problem(self) -> bool {
+    pub(super) fn is_problem(self) -> bool {
         self != Self::Diagnostic
     }
 }
@@ -69,7 +69,7 @@ static SYNTAX_ERROR: LazyLock<Regex> = LazyLock::new(|| {
 
 impl Finding {
     /// Judged by the function that raised it if that is known, and else by its wording.
-    pub fn is_syntax_error(&self, sites: &Sites) -> bool {
+    pub(super) fn is_syntax_error(&self, sites: &Sites) -> bool {
         let site = sites.with_signature(&self.signature).first();
         match site.map(|&index| &sites.all[index]) {
             Some(site) => subwords(&site.function).any(|it| it.starts_with("pars") || it == "lex"),
@@ -78,7 +78,7 @@ impl Finding {
     }
 
     /// What two crashes of one input have in common.
-    pub fn loosened(&self, other: &Finding) -> Finding {
+    pub(super) fn loosened(&self, other: &Finding) -> Finding {
         let own = self
             .signature
             .strip_suffix(VARYING)
@@ -93,7 +93,7 @@ impl Finding {
         }
     }
 
-    pub fn covers(&self, other: &Finding) -> bool {
+    pub(super) fn covers(&self, other: &Finding) -> bool {
         let start = self.signature.strip_suffix(VARYING);
         let start = start.filter(|_| self.kind == Kind::Crash && other.kind == Kind::Crash);
         self == other || start.is_some_and(|start| other.signature.starts_with(start))
@@ -110,14 +110,14 @@ pub(super) fn identity(diagnostic: &Diagnostic) -> String {
 
 impl Tool {
     /// The wording of the site that raised a diagnostic, or else its identity.
-    pub fn signature(&self, diagnostic: &Diagnostic, input: &[u8]) -> String {
+    pub(super) fn signature(&self, diagnostic: &Diagnostic, input: &[u8]) -> String {
         let of_site = self.sites.signature(diagnostic, input);
         of_site.unwrap_or_else(|| identity(diagnostic))
     }
 
     /// The worst problem of a run or, if it has none, each distinct diagnostic. None if it is accepted.
     /// A run that succeeds after errors gives one finding for each, as any of them may be to blame.
-    pub fn findings(&self, observation: &Observation, input: &[u8]) -> Vec<Finding> {
+    pub(super) fn findings(&self, observation: &Observation, input: &[u8]) -> Vec<Finding> {
         if let Some(signature) = crash::signature(observation) {
             let kind = Kind::Crash;
             return vec![Finding { kind, signature }];
@@ -137,7 +137,12 @@ impl Tool {
     }
 
     /// Whether a run gives one of `wanted`, which may have been found without `--source`.
-    pub fn shows_any(&self, wanted: &[Finding], observation: &Observation, input: &[u8]) -> bool {
+    pub(super) fn shows_any(
+        &self,
+        wanted: &[Finding],
+        observation: &Observation,
+        input: &[u8],
+    ) -> bool {
         let mut found = self.findings(observation, input);
         if found.first().is_some_and(|it| it.kind == Kind::Diagnostic) {
             let messages = flaws::primary_messages(&observation.diagnostics);

@@ -44,7 +44,7 @@ pub(super) struct Fuzzer {
 }
 
 impl Fuzzer {
-    pub fn new(seed: u64, seeds: &[Input], aim: Aim, state: &State) -> Self {
+    pub(super) fn new(seed: u64, seeds: &[Input], aim: Aim, state: &State) -> Self {
         let mut fuzzer = Self {
             seed,
             parents: Vec::new(),
@@ -148,7 +148,12 @@ impl Fuzzer {
     }
 
     /// Runs more of the round that `state` is in, but no mutant from number `limit` on.
-    pub fn run_step(&mut self, limit: u64, state: &mut State, pool: &mut Pool<'_>) -> Outcome<()> {
+    pub(super) fn run_step(
+        &mut self,
+        limit: u64,
+        state: &mut State,
+        pool: &mut Pool<'_>,
+    ) -> Outcome<()> {
         let round = round_of(state.runs);
         let known = state
             .kept

@@ -38,7 +38,7 @@ pub(super) struct Item {
 }
 
 impl Page {
-    pub fn html(&self) -> String {
+    pub(super) fn html(&self) -> String {
         let mut tiles = String::new();
         let mut sections = String::new();
         for Section {

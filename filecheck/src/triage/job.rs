@@ -40,7 +40,7 @@ pub(super) fn deadline_after(time: Option<Duration>) -> Option<Instant> {
 impl<'a> Job<'a> {
     /// All that can be refused is refused before the long part. `inputs` are the default suite, and
     /// `resumed` is given if the job has a `state.json`.
-    pub fn start(
+    pub(super) fn start(
         options: &'a ReportOptions,
         tool: &'a Tool,
         mut output: Output,
@@ -114,7 +114,7 @@ impl<'a> Job<'a> {
     }
 
     /// Lets the next step take only this share of the time that is left.
-    pub fn allow(&mut self, share: f64) {
+    pub(super) fn allow(&mut self, share: f64) {
         let until = self
             .time_left()
             .map(|left| Instant::now() + left.mul_f64(share));
@@ -122,7 +122,11 @@ impl<'a> Job<'a> {
     }
 
     /// Runs and counts named inputs, and notes those that crash or hang.
-    pub fn add_all(&mut self, inputs: &[(Input, String)], progress: &Progress) -> Outcome<()> {
+    pub(super) fn add_all(
+        &mut self,
+        inputs: &[(Input, String)],
+        progress: &Progress,
+    ) -> Outcome<()> {
         let at_once = self.pool.tool.inputs_at_once();
         for step in inputs.chunks(self.pool.step()) {
             let batches = Vec::from_iter(step.chunks(at_once));
@@ -151,7 +155,7 @@ impl<'a> Job<'a> {
 
     /// Fuzzes up to mutant number `limit`, or for as long as leaves time to review what it finds.
     /// Time that the review does not need goes to more fuzzing. Gives the time spent on that.
-    pub fn fuzz(&mut self, fuzzer: &mut Fuzzer, limit: Option<u64>) -> Outcome<Duration> {
+    pub(super) fn fuzz(&mut self, fuzzer: &mut Fuzzer, limit: Option<u64>) -> Outcome<Duration> {
         let least_left = self.time_left().unwrap_or_default() / 10;
         let mut spent = Duration::ZERO;
         loop {
@@ -199,7 +203,7 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    pub fn review(&mut self) -> Outcome<()> {
+    pub(super) fn review(&mut self) -> Outcome<()> {
         self.pool.set_deadline(self.deadline);
         // A second round finishes what had too small a share of the first.
         for _ in 0..2 {
@@ -212,7 +216,7 @@ impl<'a> Job<'a> {
     }
 
     /// Writes the last report, also if the `work` was cut short.
-    pub fn finish(mut self, work: Outcome<()>) -> Outcome<Failed> {
+    pub(super) fn finish(mut self, work: Outcome<()>) -> Outcome<Failed> {
         let report = self.reporter.write(&self.state, work.is_ok());
         let out = &self.options.output.out;
         if let Ok(report) = &report {

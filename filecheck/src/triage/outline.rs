@@ -29,7 +29,7 @@ pub(super) struct Outline {
 }
 
 impl Outline {
-    pub fn new(text: Vec<u8>) -> Self {
+    pub(super) fn new(text: Vec<u8>) -> Self {
         let tokens = tokens(&text);
         let partners = partners(&text, &tokens);
         // The tokens from `first` up to `end`, with each group as one.
@@ -64,17 +64,17 @@ impl Outline {
         outline
     }
 
-    pub fn at(&self, span: &Span) -> &[u8] {
+    pub(super) fn at(&self, span: &Span) -> &[u8] {
         &self.text[span.clone()]
     }
 
-    pub fn tokens_in(&self, span: &Span) -> &[Token] {
+    pub(super) fn tokens_in(&self, span: &Span) -> &[Token] {
         let index = |offset| self.tokens.partition_point(|it| it.range.start < offset);
         &self.tokens[index(span.start)..index(span.end)]
     }
 
     /// The terms of `statement` that lie in none of its groups.
-    pub fn outer_terms(&self, statement: &Span) -> impl Iterator<Item = &Span> {
+    pub(super) fn outer_terms(&self, statement: &Span) -> impl Iterator<Item = &Span> {
         let from = |offset| {
             self.terms
                 .get(self.terms.partition_point(|it| it.start < offset))
@@ -85,7 +85,7 @@ impl Outline {
     }
 
     /// What a statement does: its first term that starts with a word, up to any bracket.
-    pub fn verb_of(&self, statement: &Span) -> Option<&[u8]> {
+    pub(super) fn verb_of(&self, statement: &Span) -> Option<&[u8]> {
         let mut terms = self.outer_terms(statement).map(|term| self.at(term));
         let term = terms.find(|term| term[0].is_ascii_alphabetic() || term[0] == b'"')?;
         term.split(|it| b"\"(<[{".contains(it))
@@ -93,7 +93,7 @@ impl Outline {
     }
 
     /// The statements around `span`, from the innermost outwards.
-    pub fn statements_around(&self, span: &Span) -> impl Iterator<Item = &Span> {
+    pub(super) fn statements_around(&self, span: &Span) -> impl Iterator<Item = &Span> {
         let earlier = self.statements.partition_point(|it| it.start <= span.start);
         let span = span.clone();
         let statements = self.statements[..earlier].iter().rev();
@@ -101,7 +101,7 @@ impl Outline {
     }
 
     /// Where each word and name occurs.
-    pub fn occurrences(&self) -> BTreeMap<&[u8], Vec<Span>> {
+    pub(super) fn occurrences(&self) -> BTreeMap<&[u8], Vec<Span>> {
         let mut places = BTreeMap::<_, Vec<_>>::new();
         for token in &self.tokens {
             if matches!(token.class, Class::Word | Class::Name) {
@@ -113,7 +113,7 @@ impl Outline {
     }
 
     /// Names such as `@main`, `#map` and `!type`, which are defined at the top level.
-    pub fn symbols_in(&self, span: &Span) -> impl Iterator<Item = &[u8]> {
+    pub(super) fn symbols_in(&self, span: &Span) -> impl Iterator<Item = &[u8]> {
         let names = self.tokens_in(span).iter();
         let names = names.filter(|token| token.class == Class::Name);
         let names = names.map(|token| self.at(&token.range));
@@ -121,7 +121,7 @@ impl Outline {
     }
 
     /// The top-level statements, other than its own, that define the symbols that `span` needs.
-    pub fn definitions_for(&self, span: &Span) -> Vec<Span> {
+    pub(super) fn definitions_for(&self, span: &Span) -> Vec<Span> {
         let others = self.blocks[0].iter().filter(|item| !covers(item, span));
         let named = others.filter_map(|item| Some((self.symbols_in(item).next()?, item)));
         let mut unused: BTreeMap<&[u8], &Span> = named.collect();
@@ -213,14 +213,14 @@ impl Outline {
     }
 
     /// How many blanks stand before `span`, if nothing else does on its line.
-    pub fn indent_of(&self, span: &Span) -> Option<usize> {
+    pub(super) fn indent_of(&self, span: &Span) -> Option<usize> {
         let before = &self.text[..span.start];
         let blanks = before.iter().rev().take_while(|it| is_blank(**it)).count();
         matches!(before[..before.len() - blanks], [] | [.., b'\n']).then_some(blanks)
     }
 
     /// `span` with the blanks after it or, if it is alone on its lines, with all of those.
-    pub fn padded(&self, span: &Span) -> Span {
+    pub(super) fn padded(&self, span: &Span) -> Span {
         let after = &self.text[span.end..];
         let blanks = after.iter().take_while(|it| is_blank(**it)).count();
         match (self.indent_of(span), after.get(blanks)) {

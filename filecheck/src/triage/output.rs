@@ -59,7 +59,7 @@ fn variants(name: &str) -> impl Iterator<Item = String> {
 
 impl Output {
     /// Writes nothing.
-    pub fn open(folder: &Path) -> Self {
+    pub(super) fn open(folder: &Path) -> Self {
         let mut ledger = BTreeMap::<_, BTreeSet<_>>::new();
         let text = fs::read_to_string(folder.join(LEDGER_FILE)).unwrap_or_default();
         for (hash, name) in text.lines().filter_map(|line| line.split_once(' ')) {
@@ -77,7 +77,7 @@ impl Output {
 
     /// The tests or inputs under `folders`, which are the user's from here on.
     /// A folder that holds this one, or is this one, does not give what triage wrote there.
-    pub fn list_inputs(&mut self, folders: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
+    pub(super) fn list_inputs(&mut self, folders: &[PathBuf]) -> Outcome<Vec<PathBuf>> {
         let own = fs::canonicalize(&self.folder).ok();
         let is_own = |path: &Path| own.is_some() && fs::canonicalize(path).ok() == own;
         let is_skipped = |entry: &DirEntry| {
@@ -97,7 +97,7 @@ impl Output {
         Ok(all)
     }
 
-    pub fn protect(&mut self, inputs: &[PathBuf]) {
+    pub(super) fn protect(&mut self, inputs: &[PathBuf]) {
         self.inputs
             .extend(inputs.iter().filter_map(|it| file_id(it)));
     }
@@ -114,12 +114,12 @@ impl Output {
     }
 
     /// Whether a file of this name would take the place of nothing that is the user's.
-    pub fn is_free(&self, name: &str) -> bool {
+    pub(super) fn is_free(&self, name: &str) -> bool {
         self.folder.join(name).symlink_metadata().is_err() || self.owns(name)
     }
 
     /// Makes the folder, unless one of the `reports` that will be written is an input.
-    pub fn prepare(&mut self, reports: &[&str]) -> Outcome<()> {
+    pub(super) fn prepare(&mut self, reports: &[&str]) -> Outcome<()> {
         if let Some(name) = reports.iter().find(|name| self.is_input(name)) {
             let path = self.folder.join(name);
             let advice = "copy it elsewhere, or choose another --out";
@@ -134,7 +134,7 @@ impl Output {
     }
 
     /// Writes a file whose name is fixed. One of the user's that has the name is moved aside.
-    pub fn save_report(&mut self, name: &str, contents: &[u8]) -> Outcome<()> {
+    pub(super) fn save_report(&mut self, name: &str, contents: &[u8]) -> Outcome<()> {
         if !self.is_free(name) {
             let path = self.folder.join(name);
             let mut others = variants(name).map(|name| self.folder.join(name));
@@ -152,7 +152,7 @@ impl Output {
     }
 
     /// Writes a file under `name` or, if that is one of the user's, a name like it. Gives the name.
-    pub fn save(&mut self, name: &str, contents: &[u8]) -> Outcome<String> {
+    pub(super) fn save(&mut self, name: &str, contents: &[u8]) -> Outcome<String> {
         let wanted = hash(contents);
         if let Some((_, given)) = self.saved.get(name).filter(|(saved, _)| *saved == wanted) {
             return Ok(given.clone());
@@ -177,7 +177,7 @@ impl Output {
         self.replace(name, contents)
     }
 
-    pub fn save_state(&mut self, contents: &[u8]) -> Outcome<()> {
+    pub(super) fn save_state(&mut self, contents: &[u8]) -> Outcome<()> {
         self.replace(STATE_FILE, contents)
     }
 
@@ -199,7 +199,7 @@ impl Output {
     }
 
     /// Deletes the files of earlier buckets: those that are ours, and that this command did not save.
-    pub fn remove_stale(&mut self) -> Outcome<()> {
+    pub(super) fn remove_stale(&mut self) -> Outcome<()> {
         let current: HashSet<&String> = self.saved.values().map(|(_, given)| given).collect();
         let is_of_bucket = |name: &str| {
             let mut files = BUCKET_FOLDERS.iter().filter_map(|it| name.strip_prefix(it));

@@ -16,7 +16,7 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub fn new(stage: &'static str, total: Option<u64>) -> Self {
+    pub(super) fn new(stage: &'static str, total: Option<u64>) -> Self {
         let layout = if total.is_some() {
             "{prefix} [{bar:24}] {pos}/{len} {msg}"
         } else {
@@ -37,11 +37,11 @@ impl Progress {
         }
     }
 
-    pub fn set_note(&self, note: String) {
+    pub(super) fn set_note(&self, note: String) {
         self.bar.set_message(note);
     }
 
-    pub fn advance(&self, steps: u64) {
+    pub(super) fn advance(&self, steps: u64) {
         self.bar.inc(steps);
         let Some(Ok(mut logged)) = self.logged.as_ref().map(Mutex::try_lock) else {
             return;

@@ -41,7 +41,7 @@ enum Layout {
 }
 
 impl TestWriter {
-    pub fn new(
+    pub(super) fn new(
         tool: &Tool,
         run_line: Option<String>,
         opener: Option<String>,
@@ -60,7 +60,7 @@ impl TestWriter {
     }
 
     /// Gives `None` if the input has no diagnostics, or no way of writing them down passes.
-    pub fn write(
+    pub(super) fn write(
         &self,
         input: &Input,
         diagnostics: &[Diagnostic],

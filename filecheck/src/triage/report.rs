@@ -80,7 +80,7 @@ pub(super) struct Reporter<'a> {
 
 impl Reporter<'_> {
     /// Whether it is a problem that the baseline lacks, or a diagnostic that no test expects.
-    pub fn is_new(&self, finding: &Finding, bucket: &Bucket) -> bool {
+    pub(super) fn is_new(&self, finding: &Finding, bucket: &Bucket) -> bool {
         if finding.kind.is_problem() {
             return !self.baseline.as_ref().is_some_and(|it| it.knows(finding));
         }
@@ -95,14 +95,14 @@ impl Reporter<'_> {
         }
     }
 
-    pub fn write_if_due(&mut self, state: &State) -> Outcome<()> {
+    pub(super) fn write_if_due(&mut self, state: &State) -> Outcome<()> {
         if Instant::now() >= self.due {
             self.write(state, false)?;
         }
         Ok(())
     }
 
-    pub fn write(&mut self, state: &State, complete: bool) -> Outcome<Report> {
+    pub(super) fn write(&mut self, state: &State, complete: bool) -> Outcome<Report> {
         let start = Instant::now();
         if self.is_resumable {
             self.output.save_state(&state.to_json(&self.tool.words)?)?;

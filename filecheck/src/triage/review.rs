@@ -87,7 +87,7 @@ impl Reviewer {
     }
 
     /// A guess at how long one thread needs for the buckets that are left.
-    pub fn time_needed(&self, state: &State, reporter: &Reporter<'_>) -> Duration {
+    pub(super) fn time_needed(&self, state: &State, reporter: &Reporter<'_>) -> Duration {
         self.run_time
             * self
                 .tasks(state, reporter)
@@ -97,7 +97,7 @@ impl Reviewer {
     }
 
     /// Under a deadline each bucket gets a share of the time, and may be left unfinished.
-    pub fn review_all(
+    pub(super) fn review_all(
         &self,
         state: &mut State,
         reporter: &mut Reporter<'_>,

@@ -13,7 +13,7 @@ pub(super) struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    pub fn read(term: &'a [u8]) -> Option<Self> {
+    pub(super) fn read(term: &'a [u8]) -> Option<Self> {
         let (container, inside) = term
             .strip_suffix(b">")?
             .split_at(memchr::memchr(b'<', term)?);
@@ -41,7 +41,7 @@ impl<'a> Shape<'a> {
         })
     }
 
-    pub fn text(&self) -> Vec<u8> {
+    pub(super) fn text(&self) -> Vec<u8> {
         let mut parts = self.dimensions.clone();
         parts.push(self.element);
         [self.container, b"<", &parts.join(&b'x'), self.rest, b">"].concat()

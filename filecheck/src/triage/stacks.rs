@@ -26,7 +26,7 @@ pub(super) struct Stacks(Mutex<HashMap<String, String>>);
 
 impl Stacks {
     /// Gives what `run_again` would: a run without the `SWITCH`.
-    pub fn named(
+    pub(super) fn named(
         &self,
         mut observation: Observation,
         run_again: impl FnOnce() -> Outcome<Observation>,

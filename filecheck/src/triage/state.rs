@@ -100,7 +100,7 @@ impl From<SavedInput> for Input {
 
 impl State {
     /// Notes what the tool says of an input that will be mutated.
-    pub fn note_parent(&mut self, input: &Input, findings: &[Finding], sites: &Sites) {
+    pub(super) fn note_parent(&mut self, input: &Input, findings: &[Finding], sites: &Sites) {
         if findings
             .iter()
             .any(|finding| finding.is_syntax_error(sites))
@@ -112,7 +112,7 @@ impl State {
     }
 
     /// The state that an earlier run with the same tool left in `out`, if one did.
-    pub fn load(out: &Path, tool: &[String]) -> Outcome<Option<Self>> {
+    pub(super) fn load(out: &Path, tool: &[String]) -> Outcome<Option<Self>> {
         let path = out.join(STATE_FILE);
         if !path.exists() {
             return Ok(None);
@@ -141,7 +141,7 @@ impl State {
         }))
     }
 
-    pub fn to_json(&self, tool: &[String]) -> Outcome<Vec<u8>> {
+    pub(super) fn to_json(&self, tool: &[String]) -> Outcome<Vec<u8>> {
         let buckets = self.buckets.by_finding.clone().into_iter();
         let saved = Saved {
             version: VERSION,

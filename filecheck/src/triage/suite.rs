@@ -15,7 +15,7 @@ pub(super) struct Suite {
 }
 
 impl Suite {
-    pub fn read(files: &[PathBuf]) -> Self {
+    pub(super) fn read(files: &[PathBuf]) -> Self {
         let mut annotations = Vec::new();
         for test in files
             .iter()
@@ -41,7 +41,7 @@ impl Suite {
 
     /// Whether some test expects the diagnostic that has this signature, perhaps with other names
     /// and numbers in it. `message` may be the signature again, if no more is known.
-    pub fn expects(&self, signature: &str, message: &str) -> bool {
+    pub(super) fn expects(&self, signature: &str, message: &str) -> bool {
         let read = |severity: Severity| Some((severity, signature.strip_prefix(severity.name())?));
         let Some((severity, rest)) = Severity::ALL.into_iter().find_map(read) else {
             return false;

@@ -67,14 +67,14 @@ pub(super) struct Input {
 }
 
 impl Input {
-    pub fn with_text(&self, text: Vec<u8>) -> Self {
+    pub(super) fn with_text(&self, text: Vec<u8>) -> Self {
         Self {
             text,
             extension: self.extension.clone(),
         }
     }
 
-    pub fn file_name(&self, stem: &str) -> String {
+    pub(super) fn file_name(&self, stem: &str) -> String {
         if self.extension.is_empty() {
             stem.to_owned()
         } else {
@@ -98,7 +98,7 @@ pub(super) struct Observation {
 }
 
 impl Observation {
-    pub fn ended(ending: Ending) -> Self {
+    pub(super) fn ended(ending: Ending) -> Self {
         Self {
             ending,
             diagnostics: Vec::new(),
@@ -163,7 +163,7 @@ pub(super) struct Tool {
 }
 
 impl Tool {
-    pub fn new(words: Vec<String>, mode: Mode, sites: Sites) -> Self {
+    pub(super) fn new(words: Vec<String>, mode: Mode, sites: Sites) -> Self {
         Self {
             words,
             mode,
@@ -172,12 +172,12 @@ impl Tool {
         }
     }
 
-    pub fn batch_size(&self) -> Option<usize> {
+    pub(super) fn batch_size(&self) -> Option<usize> {
         matches!(self.mode, Mode::Batch(_)).then_some(SPLIT_BATCH)
     }
 
     /// How many inputs are best given to [`Runner::observe_each`].
-    pub fn inputs_at_once(&self) -> usize {
+    pub(super) fn inputs_at_once(&self) -> usize {
         match self.mode {
             Mode::InProcess => WORKER_BATCH,
             _ => self.batch_size().unwrap_or(1),
@@ -185,7 +185,7 @@ impl Tool {
     }
 
     /// The command's words for the file `path`.
-    pub fn words_for(&self, path: &str) -> Vec<String> {
+    pub(super) fn words_for(&self, path: &str) -> Vec<String> {
         self.words
             .iter()
             .map(|word| {
@@ -196,14 +196,14 @@ impl Tool {
     }
 
     /// If no word stands for the file, it is the tool's standard input.
-    pub fn reads_stdin(&self) -> bool {
+    pub(super) fn reads_stdin(&self) -> bool {
         !self
             .words
             .iter()
             .any(|word| FILE_MARKS.iter().any(|mark| word.contains(mark)))
     }
 
-    pub fn command(&self, path: &Path) -> Command {
+    pub(super) fn command(&self, path: &Path) -> Command {
         let words = self.words_for(&path.to_string_lossy());
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).env("NO_COLOR", "1");
@@ -212,7 +212,7 @@ impl Tool {
         command
     }
 
-    pub fn cannot_start(&self, error: std::io::Error) -> String {
+    pub(super) fn cannot_start(&self, error: std::io::Error) -> String {
         format!("cannot run `{}`: {error}", self.words[0])
     }
 }
@@ -226,7 +226,7 @@ pub(super) struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(tool: &'a Tool, limits: Limits) -> Outcome<Self> {
+    pub(super) fn new(tool: &'a Tool, limits: Limits) -> Outcome<Self> {
         let folder = process::temporary_folder()
             .map_err(cannot("make a folder in", &std::env::temp_dir()))?;
         Ok(Self {
@@ -237,7 +237,7 @@ impl<'a> Runner<'a> {
         })
     }
 
-    pub fn observe(&mut self, input: &Input) -> Outcome<Observation> {
+    pub(super) fn observe(&mut self, input: &Input) -> Outcome<Observation> {
         let mut observation = match &self.tool.mode {
             Mode::InProcess => self.ask_worker(std::slice::from_ref(input))?.remove(0),
             Mode::Script(name) => {
@@ -259,12 +259,12 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs the tool on a file where it lies, so that it finds what the file includes.
-    pub fn observe_file(&self, path: &Path, flags: &[String]) -> Outcome<Observation> {
+    pub(super) fn observe_file(&self, path: &Path, flags: &[String]) -> Outcome<Observation> {
         self.run(path, |command| command.args(flags))
     }
 
     /// Refuses a command that would put every input in one false bucket. Gives the time of one run.
-    pub fn check_tool(&mut self, sample: &Input) -> Outcome<Duration> {
+    pub(super) fn check_tool(&mut self, sample: &Input) -> Outcome<Duration> {
         let empty = sample.with_text(Vec::new());
         let fails = |runner: &mut Self| -> Outcome<bool> {
             let findings = runner.findings(&empty)?;
@@ -292,7 +292,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Gives the tool many inputs at once, if it can take them. Inputs that fail it are run alone.
-    pub fn observe_each(&mut self, inputs: &[Input]) -> Outcome<Vec<Observation>> {
+    pub(super) fn observe_each(&mut self, inputs: &[Input]) -> Outcome<Vec<Observation>> {
         match self.tool.mode {
             Mode::Batch(_) => return self.observe_batch(inputs),
             Mode::InProcess if inputs.len() > 1 => {
@@ -306,11 +306,11 @@ impl<'a> Runner<'a> {
         inputs.iter().map(|input| self.observe(input)).collect()
     }
 
-    pub fn findings(&mut self, input: &Input) -> Outcome<Vec<Finding>> {
+    pub(super) fn findings(&mut self, input: &Input) -> Outcome<Vec<Finding>> {
         Ok(self.tool.findings(&self.observe(input)?, &input.text))
     }
 
-    pub fn findings_of_each(&mut self, inputs: &[Input]) -> Outcome<Vec<Vec<Finding>>> {
+    pub(super) fn findings_of_each(&mut self, inputs: &[Input]) -> Outcome<Vec<Vec<Finding>>> {
         let observations = self.observe_each(inputs)?.into_iter().zip(inputs);
         let judge = |(seen, input): (Observation, &Input)| self.tool.findings(&seen, &input.text);
         Ok(observations.map(judge).collect())
@@ -331,7 +331,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Starts a process for `input`, with a command that `adjust` may add to.
-    pub fn spawn(
+    pub(super) fn spawn(
         &self,
         input: &Input,
         adjust: impl FnOnce(&mut Command) -> &mut Command,
@@ -401,7 +401,7 @@ pub(super) struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    pub fn new(tool: &'a Tool, limits: Limits, threads: usize) -> Outcome<Self> {
+    pub(super) fn new(tool: &'a Tool, limits: Limits, threads: usize) -> Outcome<Self> {
         let runners = (0..threads).map(|_| Runner::new(tool, limits));
         Ok(Self {
             tool,
@@ -409,16 +409,16 @@ impl<'a> Pool<'a> {
         })
     }
 
-    pub fn runner(&mut self) -> &mut Runner<'a> {
+    pub(super) fn runner(&mut self) -> &mut Runner<'a> {
         &mut self.runners[0]
     }
 
     /// How many inputs keep every thread busy for a short while.
-    pub fn step(&self) -> usize {
+    pub(super) fn step(&self) -> usize {
         self.tool.inputs_at_once() * BATCHES_PER_STEP * self.runners.len()
     }
 
-    pub fn set_deadline(&mut self, deadline: Option<Instant>) {
+    pub(super) fn set_deadline(&mut self, deadline: Option<Instant>) {
         for runner in &mut self.runners {
             runner.limits.deadline = deadline;
         }
@@ -426,7 +426,7 @@ impl<'a> Pool<'a> {
 
     /// Does jobs `0..count` in parallel, and gives their results in order. No job starts after
     /// one has failed, and the list ends with the first that did.
-    pub fn map<T: Send>(
+    pub(super) fn map<T: Send>(
         &mut self,
         count: usize,
         job: impl Fn(&mut Runner<'a>, usize) -> Outcome<T> + Sync,
@@ -435,7 +435,7 @@ impl<'a> Pool<'a> {
     }
 
     /// As `map`, on some of a pool's runners.
-    pub fn map_on<T: Send>(
+    pub(super) fn map_on<T: Send>(
         runners: &mut [Runner<'a>],
         count: usize,
         job: impl Fn(&mut Runner<'a>, usize) -> Outcome<T> + Sync,

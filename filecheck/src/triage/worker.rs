@@ -208,7 +208,7 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn start(tool: &Tool, memory: Option<u64>, folder: &Path) -> Outcome<Self> {
+    pub(super) fn start(tool: &Tool, memory: Option<u64>, folder: &Path) -> Outcome<Self> {
         let error_log = folder.join("stderr");
         let errors = File::create(&error_log).map_err(cannot("write", &error_log))?;
         let worker = Self::spawn(tool, memory, errors, error_log)
@@ -262,7 +262,7 @@ impl Worker {
     }
 
     /// Gives `None` if the worker dies or runs out of time.
-    pub fn ask(&mut self, inputs: &[Input], timeout: Duration) -> Option<Vec<Observation>> {
+    pub(super) fn ask(&mut self, inputs: &[Input], timeout: Duration) -> Option<Vec<Observation>> {
         let frames: Vec<Vec<u8>> = inputs
             .iter()
             .flat_map(|input| [frame(input.extension.as_bytes()), frame(&input.text)])
@@ -275,7 +275,7 @@ impl Worker {
             .then(|| answers.into_iter().map(Observation::from).collect())
     }
 
-    pub fn cause_of_death(self) -> Outcome<Observation> {
+    pub(super) fn cause_of_death(self) -> Outcome<Observation> {
         let deadline = Instant::now()
             + if self.has_timed_out {
                 Duration::ZERO

@@ -60,7 +60,7 @@ pub(super) struct Coverage<'a> {
 }
 
 impl<'a> Coverage<'a> {
-    pub fn measure(
+    pub(super) fn measure(
         tests: &[PathBuf],
         extension: Option<&str>,
         baseline: Option<&Baseline>,
@@ -142,12 +142,12 @@ impl<'a> Coverage<'a> {
         (0..self.records.len()).filter(move |&site| self.status(site) == status)
     }
 
-    pub fn is_untested(&self, site: usize) -> bool {
+    pub(super) fn is_untested(&self, site: usize) -> bool {
         self.status(site) == Status::Untested
     }
 
     /// The untested sites, as a baseline lists them.
-    pub fn untested(&self) -> Vec<Untested> {
+    pub(super) fn untested(&self) -> Vec<Untested> {
         let sites = self
             .with_status(Status::Untested)
             .map(|index| &self.sites.all[index]);
@@ -160,12 +160,12 @@ impl<'a> Coverage<'a> {
     }
 
     /// How many untested sites the baseline lacks.
-    pub fn new_count(&self) -> usize {
+    pub(super) fn new_count(&self) -> usize {
         self.records.iter().filter(|record| record.is_new).count()
     }
 
     /// The lines of tests on which a site's error is raised.
-    pub fn tested_lines(&self, site: usize) -> impl Iterator<Item = &str> {
+    pub(super) fn tested_lines(&self, site: usize) -> impl Iterator<Item = &str> {
         self.records[site]
             .met
             .iter()
@@ -173,7 +173,7 @@ impl<'a> Coverage<'a> {
     }
 
     /// Notes which untested sites have a test in `report`.
-    pub fn take_tests_from(&mut self, report: &Report) {
+    pub(super) fn take_tests_from(&mut self, report: &Report) {
         for entry in report.buckets.iter().filter(|entry| entry.test.is_some()) {
             for &site in self.sites.with_signature(&entry.finding.signature) {
                 if self.is_untested(site) {

@@ -19,7 +19,7 @@ pub(super) struct Expectation {
 }
 
 impl Expectation {
-    pub fn place(&self) -> String {
+    pub(super) fn place(&self) -> String {
         format!("{}:{}", self.test, self.annotation.line)
     }
 

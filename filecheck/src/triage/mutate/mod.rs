@@ -86,7 +86,7 @@ impl Placed for Vec<Span> {
 
 impl<'a> Source<'a> {
     /// Its focus is the statement around the byte `at`, or else a random one.
-    pub fn new(
+    pub(super) fn new(
         rng: &mut Rng,
         outline: &'a Outline,
         at: Option<usize>,
@@ -117,7 +117,7 @@ impl<'a> Source<'a> {
     }
 
     /// What the statement in focus does.
-    pub fn verb(&self) -> Option<&'a [u8]> {
+    pub(super) fn verb(&self) -> Option<&'a [u8]> {
         self.outline.verb_of(&self.focus)
     }
 

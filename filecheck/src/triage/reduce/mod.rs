@@ -40,7 +40,7 @@ impl Goal {
         }
     }
 
-    pub fn is_met(&self, tool: &Tool, observation: &Observation, text: &[u8]) -> bool {
+    pub(super) fn is_met(&self, tool: &Tool, observation: &Observation, text: &[u8]) -> bool {
         match self {
             Goal::Findings(wanted) => tool.shows_any(wanted, observation, text),
             Goal::Interesting => observation.ending == Ending::SUCCESS,
@@ -67,7 +67,7 @@ pub(super) struct Reduced {
 
 impl Reduction<'_> {
     /// `seen` is a run of `input`, and meets the goal.
-    pub fn run(
+    pub(super) fn run(
         &self,
         input: &Input,
         seen: &Observation,

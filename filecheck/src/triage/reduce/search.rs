@@ -53,7 +53,7 @@ pub(super) struct Search<'a> {
 type Kept = BTreeMap<usize, (Span, Vec<u8>)>;
 
 impl<'a> Search<'a> {
-    pub fn new(text: &[u8], budget: usize, oracle: &'a mut dyn Oracle) -> Self {
+    pub(super) fn new(text: &[u8], budget: usize, oracle: &'a mut dyn Oracle) -> Self {
         Self {
             oracle,
             steps: vec![text.to_vec()],
@@ -65,12 +65,12 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub fn text(&self) -> &[u8] {
+    pub(super) fn text(&self) -> &[u8] {
         &self.steps[self.steps.len() - 1]
     }
 
     /// After an error, `steps` still holds all that was gained.
-    pub fn run(&mut self, layout: Layout) -> Outcome<()> {
+    pub(super) fn run(&mut self, layout: Layout) -> Outcome<()> {
         self.keeps_balance = layout == Layout::Readable && passes::is_balanced(self.text());
         loop {
             while self.run_passes(&passes::COARSE)? {}

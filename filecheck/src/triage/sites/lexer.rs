@@ -13,7 +13,7 @@ pub(super) enum Language {
 }
 
 impl Language {
-    pub fn of(path: &Path) -> Option<Self> {
+    pub(super) fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "c" | "cc" | "cpp" | "cxx" | "c++" | "h" | "hh" | "hpp" | "hxx" | "inc" | "inl"
             | "ipp" | "cu" => Some(Self::C),

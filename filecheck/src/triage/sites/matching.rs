@@ -63,7 +63,7 @@ impl Sites {
     }
 
     /// The indices of the sites that fit `diagnostic` best: several, if nothing tells them apart.
-    pub fn raising(&self, diagnostic: &Diagnostic, input: &[u8]) -> Vec<usize> {
+    pub(crate) fn raising(&self, diagnostic: &Diagnostic, input: &[u8]) -> Vec<usize> {
         let Some(longest_parts) = &self.longest_parts else {
             return Vec::new();
         };
@@ -96,20 +96,20 @@ impl Sites {
     }
 
     /// Whether `signature` is that of one of the sites.
-    pub fn have_signature(&self, signature: &str) -> bool {
+    pub(crate) fn have_signature(&self, signature: &str) -> bool {
         let wording = signature.split_once(": ").map(|(_, wording)| wording);
         wording.is_some_and(|wording| self.by_signature.contains_key(wording))
     }
 
     /// The sites that a diagnostic with this signature may come from.
-    pub fn with_signature(&self, signature: &str) -> &[usize] {
+    pub(crate) fn with_signature(&self, signature: &str) -> &[usize] {
         let wording = signature.split_once(": ").map(|(_, wording)| wording);
         let sites = wording.and_then(|wording| self.by_signature.get(wording));
         sites.map_or(&[], Vec::as_slice)
     }
 
     /// The signature of a diagnostic that comes from one of the sites.
-    pub fn signature(&self, diagnostic: &Diagnostic, input: &[u8]) -> Option<String> {
+    pub(crate) fn signature(&self, diagnostic: &Diagnostic, input: &[u8]) -> Option<String> {
         let found = self.raising(diagnostic, input);
         let site = &self.all[*found.first()?];
         let is_exact = found

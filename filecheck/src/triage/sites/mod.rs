@@ -57,26 +57,26 @@ pub(super) struct Site {
 }
 
 impl Site {
-    pub fn is_shared(&self) -> bool {
+    pub(super) fn is_shared(&self) -> bool {
         self.twins.len() > 1
     }
 
-    pub fn place(&self) -> String {
+    pub(super) fn place(&self) -> String {
         format!("{}:{}", self.file, self.line)
     }
 
     /// Its message on one line, with `{}` for each part that varies.
-    pub fn text(&self) -> String {
+    pub(super) fn text(&self) -> String {
         self.spelt("{}")
     }
 
     /// The fixed parts of its message.
-    pub fn literals(&self) -> impl Iterator<Item = &str> {
+    pub(super) fn literals(&self) -> impl Iterator<Item = &str> {
         self.wording.split(wording::HOLE)
     }
 
     /// What its bucket is called, after the severity. `is_exact` tells it from others with its wording.
-    pub fn signature(&self, is_exact: bool) -> String {
+    pub(super) fn signature(&self, is_exact: bool) -> String {
         let template = self.spelt(&HOLE.to_string());
         if is_exact && self.is_shared() {
             format!("{template} (in {})", self.function)

@@ -76,7 +76,7 @@ pub(super) struct Callee<'a> {
 }
 
 impl Callee<'_> {
-    pub fn raises(&self, language: Language) -> Option<Arguments> {
+    pub(super) fn raises(&self, language: Language) -> Option<Arguments> {
         let known = KNOWN.iter().find(|(own, _, names)| {
             *own == language && names.split(' ').any(|name| name == self.name)
         });

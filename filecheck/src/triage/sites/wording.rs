@@ -37,14 +37,14 @@ pub(super) struct Wording {
 }
 
 impl Wording {
-    pub fn hole() -> Self {
+    pub(super) fn hole() -> Self {
         Self {
             text: HOLE.to_owned(),
             ..Self::default()
         }
     }
 
-    pub fn join(mut self, other: Self) -> Self {
+    pub(super) fn join(mut self, other: Self) -> Self {
         let repeated = self.text.ends_with(HOLE) && other.text.starts_with(HOLE);
         self.text += &other.text[usize::from(repeated)..];
         self.origin = self.origin.or(other.origin);
@@ -52,11 +52,11 @@ impl Wording {
         self
     }
 
-    pub fn letters(&self) -> usize {
+    pub(super) fn letters(&self) -> usize {
         self.text.matches(char::is_alphabetic).count()
     }
 
-    pub fn is_prose(&self) -> bool {
+    pub(super) fn is_prose(&self) -> bool {
         self.letters() > 3 && self.text.trim().contains(' ')
     }
 
@@ -80,12 +80,12 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn text(&self, index: usize) -> &'a str {
+    pub(super) fn text(&self, index: usize) -> &'a str {
         self.tokens.get(index).map_or("", |token| token.text)
     }
 
     /// The tokens of `range` that lie in no bracket within it.
-    pub fn outer(&self, range: Range<usize>) -> impl Iterator<Item = usize> + use<'a> {
+    pub(super) fn outer(&self, range: Range<usize>) -> impl Iterator<Item = usize> + use<'a> {
         let tokens = self.tokens;
         let end = range.end.min(tokens.len());
         let step = move |&index: &usize| Some(tokens.get(index)?.next);
@@ -93,12 +93,12 @@ impl<'a> Reader<'a> {
     }
 
     /// What lies between the bracket at `index` and its partner.
-    pub fn inside(&self, index: usize) -> Option<Range<usize>> {
+    pub(super) fn inside(&self, index: usize) -> Option<Range<usize>> {
         let next = self.tokens.get(index)?.next;
         (next > index + 1).then(|| index + 1..next - 1)
     }
 
-    pub fn split(&self, range: Range<usize>, marks: &[&str]) -> Vec<Range<usize>> {
+    pub(super) fn split(&self, range: Range<usize>, marks: &[&str]) -> Vec<Range<usize>> {
         let cuts = self.outer(range.clone());
         let cuts = cuts.filter(|&index| marks.contains(&self.text(index)));
         let mut start = range.start;
@@ -109,7 +109,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The messages that a raiser's arguments may give: one for each branch of a conditional.
-    pub fn messages(&self, list: Range<usize>, from: Arguments, is_macro: bool) -> Vec<Wording> {
+    pub(super) fn messages(
+        &self,
+        list: Range<usize>,
+        from: Arguments,
+        is_macro: bool,
+    ) -> Vec<Wording> {
         let mut arguments = self.split(list, &[","]);
         if from == Arguments::AfterCondition {
             arguments.remove(0);
@@ -191,7 +196,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn expression(&self, range: Range<usize>, depth: usize) -> Wording {
+    pub(super) fn expression(&self, range: Range<usize>, depth: usize) -> Wording {
         let range = self.without_label(range);
         if depth > MAX_DEPTH || !self.branches(range.clone()).is_empty() {
             return Wording::hole();
