@@ -30,10 +30,10 @@ sylvite_verifier::diagnostics! {
 
     /// A program starts at `@main`, which takes no arguments. It may return one number, which is
     /// printed.
-    error X0004 NoMain { at: Span, problem: &'static str }
+    error X0004 NoMain { at: Span, problem: String }
         message "cannot run this file: {problem}"
         at at
-        help "a program starts at `func.func @main()`"
+        help "a program starts at `func.func @main()`, or at the function that `-e` names"
         wrong "// sylvite run example.mlir\nfunc.func @start() {\n  return\n}"
         right "// sylvite run example.mlir\nfunc.func @main() {\n  return\n}"
 

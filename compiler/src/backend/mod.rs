@@ -100,8 +100,11 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     /// A program that is written in IR. Its math functions are the C library's.
-    pub(crate) fn program(module: Verified, target: &Target) -> Result<Self> {
+    pub(crate) fn program(module: Verified, entry: Option<&str>, target: &Target) -> Result<Self> {
         let mut module = module.into_module();
+        if let Some(entry) = entry {
+            module.set_attribute(module.root().id, passes::ENTRY, Attr::string(entry));
+        }
         let passes = passes::program_passes();
         timed("passes", || {
             passes::run(&mut module, &passes, &settings(target, false))

@@ -12,6 +12,7 @@ use super::diagnostics::{AssertionFailed, Deadlock, NoMain, Trapped};
 use super::jit::{Code, ambient_function};
 use super::{Prepared, Result};
 use crate::ir::{Ir, Lane, Node, Op};
+use crate::passes::entry_name;
 use crate::runtime::{self, Cache, Console, Fault, Heap, HeapTest, Run, Trap};
 
 /// Only the pages that are touched take memory.
@@ -186,16 +187,20 @@ fn describe(kind: Trap) -> (&'static str, &'static str) {
 }
 
 fn find_main(ir: Ir) -> Result<(Op, Option<Lane>)> {
-    let refuse = |op, problem| {
+    let name = entry_name(ir);
+    let refuse = |op, problem: String| {
         Box::new(Diagnostic::from(NoMain {
             at: ir.span(op),
             problem,
         }))
     };
-    let main = ir
-        .symbol("main")
-        .filter(|main| ir.functions().contains(main));
-    let main = main.ok_or_else(|| refuse(ir.module.root().id, "it defines no function `@main`"))?;
+    let main = ir.symbol(name).filter(|main| ir.functions().contains(main));
+    let main = main.ok_or_else(|| {
+        refuse(
+            ir.module.root().id,
+            format!("it defines no function `@{name}`"),
+        )
+    })?;
     match ir
         .attribute(main, "function_type")
         .and_then(|ty| ty.as_type()?.signature())
@@ -206,9 +211,9 @@ fn find_main(ir: Ir) -> Result<(Op, Option<Lane>)> {
         }
         Some(([], _)) => Err(refuse(
             main,
-            "`@main` returns something other than one number",
+            format!("`@{name}` returns something other than one number"),
         )),
-        _ => Err(refuse(main, "`@main` has arguments")),
+        _ => Err(refuse(main, format!("`@{name}` has arguments"))),
     }
 }
 

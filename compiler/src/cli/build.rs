@@ -75,7 +75,7 @@ impl Build {
             ));
         }
         let text = console
-            .prepare_program(whole, &self.reader.options(), &target)?
+            .prepare_program(whole, &self.reader.options(), None, &target)?
             .text(self.emit == Emit::Asm);
         Ok(text.map_err(|error| console.sink.report(*error))?.into())
     }

@@ -159,11 +159,12 @@ impl<'a> Console<'a> {
         &mut self,
         whole: Span,
         options: &ParseOptions,
+        entry: Option<&str>,
         target: &Target,
     ) -> Result<Prepared, Reported> {
         let module = ir::read(&self.sources, whole, options, &mut self.sink).ok_or(Reported)?;
         omp::check_nesting(&module).map_err(|error| self.sink.report(*error))?;
-        Prepared::program(module, target).map_err(|error| self.sink.report(*error))
+        Prepared::program(module, entry, target).map_err(|error| self.sink.report(*error))
     }
 
     /// Adds a file to the sources, and returns all of it. `-` is standard input.

@@ -90,8 +90,9 @@ pub(super) fn with_harmless_flags(command: Command) -> Command {
 
 /// Whether it is a long flag with one dash, as `mlir-opt` takes them and RUN lines mostly have them.
 pub(super) fn lacks_a_dash(argument: &OsStr, is_opt: bool) -> bool {
-    const EVERYWHERE: [&str; 4] = [
+    const EVERYWHERE: [&str; 5] = [
         "allow-unregistered-dialect",
+        "entry-point-result",
         "mlir-version",
         "split-input-file",
         "verify-diagnostics",

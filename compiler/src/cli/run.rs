@@ -42,6 +42,12 @@ pub(super) struct Run {
     selection: Selection,
     #[command(flatten)]
     reader: Reader,
+    /// The function that a .mlir file starts at [default: main]
+    #[arg(short, long, value_name = "NAME")]
+    entry: Option<String>,
+    /// As `mlir-runner` takes it; the function's own type says what it returns
+    #[arg(long = "entry-point-result", hide = true)]
+    _entry_point_result: Option<String>,
     /// What runs the pipeline
     #[arg(long, default_value = "native")]
     backend: Backend,
@@ -90,6 +96,11 @@ impl Run {
         if has_extension(&self.file, "mlir") {
             return self.run_program(whole, &target, console);
         }
+        if self.entry.is_some() {
+            return Err(Stop::Usage(
+                "`-e` is for a .mlir file; choose a pipeline with `--pipeline`".to_owned(),
+            ));
+        }
         if self.profile && !matches!(self.backend, Backend::Native | Backend::Cranelift) {
             return Err(Stop::Usage(
                 "`--profile` needs `--backend native` or `cranelift`".to_owned(),
@@ -110,11 +121,16 @@ impl Run {
             || !self.outputs.is_empty()
         {
             return Err(Stop::Usage(
-                "a .mlir file takes only `--threads`, `--target` and `--backend native|cranelift`"
+                "a .mlir file takes only `-e`, `--threads`, `--target` and `--backend native|cranelift`"
                     .to_owned(),
             ));
         }
-        let prepared = console.prepare_program(whole, &self.reader.options(), target)?;
+        let prepared = console.prepare_program(
+            whole,
+            &self.reader.options(),
+            self.entry.as_deref(),
+            target,
+        )?;
         let threads = self.threads();
         let exit = console.emergency_exit();
         let ran = console.with_shared_stdout(|output| {

@@ -217,6 +217,44 @@ impl Binary {
         (Self::SatAddS as u8..=Self::Dot2 as u8).contains(&(self as u8))
     }
 
+    /// What a case of `arith::ATOMIC_KIND` combines with. None for `assign`.
+    pub(crate) fn of_atomic_kind(kind: &str) -> Option<Self> {
+        Some(match kind {
+            "addf" => Self::FAdd,
+            "addi" => Self::Add,
+            "maximumf" => Self::Maximum,
+            "maxs" => Self::MaxS,
+            "maxu" => Self::MaxU,
+            "minimumf" => Self::Minimum,
+            "mins" => Self::MinS,
+            "minu" => Self::MinU,
+            "mulf" => Self::FMul,
+            "muli" => Self::Mul,
+            "ori" => Self::Or,
+            "xori" => Self::Xor,
+            "andi" => Self::And,
+            "maxnumf" => Self::MaxNum,
+            "minnumf" => Self::MinNum,
+            _ => return None,
+        })
+    }
+
+    /// The operand that it ignores, if it is one that reduces.
+    pub(crate) fn neutral_bits(self, lane: Lane) -> u64 {
+        match self {
+            Self::FAdd => lane.float_bits(-0.0),
+            Self::FMul => lane.float_bits(1.0),
+            Self::MinNum | Self::MaxNum => lane.float_bits(f64::NAN),
+            Self::Minimum => lane.float_bits(f64::INFINITY),
+            Self::Maximum => lane.float_bits(f64::NEG_INFINITY),
+            Self::Mul => 1,
+            Self::And | Self::MinU => u64::MAX,
+            Self::MinS => lane.sign_bit() - 1,
+            Self::MaxS => lane.sign_bit(),
+            _ => 0,
+        }
+    }
+
     pub(crate) fn is_shift(self) -> bool {
         matches!(self, Self::Shl | Self::ShrS | Self::ShrU)
     }
@@ -306,7 +344,7 @@ operators! {
     Library {
         Acos math::Acos, Acosh math::Acosh, Asin math::Asin, Asinh math::Asinh,
         Atan math::Atan, Atan2 math::Atan2, Atanh math::Atanh, Cbrt math::Cbrt,
-        Cos math::Cos, Cosh math::Cosh, Erf math::Erf, Exp math::Exp, Exp2 math::Exp2,
+        Cos math::Cos, Cosh math::Cosh, Erf math::Erf, Erfc math::Erfc, Exp math::Exp, Exp2 math::Exp2,
         Expm1 math::ExpM1, Log math::Log, Log10 math::Log10, Log1p math::Log1p,
         Log2 math::Log2, Pow math::PowF, Remainder arith::RemF, Sin math::Sin,
         Sinh math::Sinh, Tan math::Tan, Tanh math::Tanh,

@@ -403,24 +403,6 @@ impl<'m> Ir<'m> {
 
     /// What a `memref.atomic_rmw` combines with, or `None` if it assigns.
     pub(crate) fn atomic_operator(self, op: Op) -> Option<Binary> {
-        Some(
-            match arith::ATOMIC_KIND.case_in(self.attribute(op, "kind")?)? {
-                "addf" => Binary::FAdd,
-                "addi" => Binary::Add,
-                "maximumf" => Binary::Maximum,
-                "maxs" => Binary::MaxS,
-                "maxu" => Binary::MaxU,
-                "minimumf" => Binary::Minimum,
-                "mins" => Binary::MinS,
-                "minu" => Binary::MinU,
-                "mulf" => Binary::FMul,
-                "muli" => Binary::Mul,
-                "ori" => Binary::Or,
-                "andi" => Binary::And,
-                "maxnumf" => Binary::MaxNum,
-                "minnumf" => Binary::MinNum,
-                _ => return None,
-            },
-        )
+        Binary::of_atomic_kind(arith::ATOMIC_KIND.case_in(self.attribute(op, "kind")?)?)
     }
 }

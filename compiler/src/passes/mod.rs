@@ -29,6 +29,9 @@ use crate::ir::{Ir, Library, Module, Op, Type};
 
 /// On a function: no memref argument overlaps another, or a global that is written.
 pub(crate) const DISTINCT_ARGUMENTS: &str = "sylvite.distinct";
+/// On a module: the name of the function that its program starts at, if not `main`.
+pub(crate) const ENTRY: &str = "sylvite.entry";
+
 /// On a function: it is a vector loop nest, for the back end that [`NestEmitter`] describes.
 pub(crate) const NEST: &str = "sylvite.nest";
 /// On a `func.call` of `f(a..., b...)`, where [`DIRECT_ARGUMENTS`] counts the `a`s, all `index`es:
@@ -36,6 +39,11 @@ pub(crate) const NEST: &str = "sylvite.nest";
 /// That may call `task(context, c...)`, or do so with a copy of the context, to run `f(c..., b...)`.
 pub(crate) const CALLED_BY: &str = "sylvite.called_by";
 pub(crate) const DIRECT_ARGUMENTS: &str = "sylvite.direct";
+
+/// The name of the function that a program starts at.
+pub(crate) fn entry_name(ir: Ir<'_>) -> &str {
+    ir.string(ir.module.root().id, ENTRY).unwrap_or("main")
+}
 
 /// Something valid that cannot be compiled.
 #[derive(Debug)]
@@ -353,5 +361,29 @@ pub(crate) const OUTLINE_NESTS: Pass = local(
 
 /// For a program that is written in IR, which may use the whole `vector` dialect.
 pub(crate) fn program_passes() -> Vec<Pass> {
-    [&[dialects::vector::CHECK], dialects::vector::PASSES, PASSES].concat()
+    let affine = Pass {
+        name: "lower-affine",
+        about: "Rewrite the affine dialect in arith, scf, memref and vector",
+        scope: Scope::Module(dialects::affine::run),
+    };
+    let unranked = Pass {
+        name: "lower-unranked",
+        about: "Turn memrefs of unknown rank into vectors of words",
+        scope: Scope::Module(dialects::unranked::run),
+    };
+    let synonyms = Pass {
+        name: "lower-synonyms",
+        about: "Rewrite the index and ub dialects, and the rarer ops of MLIR 22",
+        scope: Scope::Module(|module| {
+            dialects::synonyms::run(module);
+            Ok(())
+        }),
+    };
+    [
+        &[affine, unranked, dialects::vector::CHECK],
+        dialects::vector::PASSES,
+        &[synonyms],
+        PASSES,
+    ]
+    .concat()
 }

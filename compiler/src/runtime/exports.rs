@@ -12,7 +12,7 @@ use super::gpu::{
     sylvite_gpu_to_host,
 };
 use super::profile::{sylvite_profile_bytes, sylvite_profile_switch};
-use super::{c_library, dump, lock, math, openmp, pool, print, with_run};
+use super::{c_library, dump, lock, math, openmp, pool, print, runner_utils, with_run};
 use crate::abi::Descriptor;
 
 /// The address of the runtime's function with this name.
@@ -21,7 +21,8 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
         ($($function:ident)*) => {
             match name {
                 $(stringify!($function) => Some($function as *const u8),)*
-                _ => math::lookup(name).or_else(|| openmp::lookup(name)).or_else(|| c_library::lookup(name)),
+                _ => math::lookup(name).or_else(|| openmp::lookup(name)).or_else(|| c_library::lookup(name))
+                    .or_else(|| runner_utils::lookup(name)),
             }
         };
     }

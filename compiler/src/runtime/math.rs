@@ -27,7 +27,7 @@ macro_rules! c_functions {
 
 c_functions! {
     (x): acos acosf, acosh acoshf, asin asinf, asinh asinhf, atan atanf, atanh atanhf, cbrt cbrtf,
-        ceil ceilf, cos cosf, cosh coshf, erf erff, exp expf, exp2 exp2f, expm1 expm1f,
+        ceil ceilf, cos cosf, cosh coshf, erf erff, erfc erfcf, exp expf, exp2 exp2f, expm1 expm1f,
         floor floorf, log logf, log10 log10f, log1p log1pf, log2 log2f, rint rintf, sin sinf,
         sinh sinhf, tan tanf, tanh tanhf, trunc truncf;
     (x, y): atan2 atan2f, fmod fmodf, pow powf;

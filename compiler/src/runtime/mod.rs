@@ -16,6 +16,7 @@ pub(crate) mod openmp;
 mod pool;
 mod print;
 mod profile;
+mod runner_utils;
 #[cfg(unix)]
 mod signals;
 

@@ -76,7 +76,7 @@ const WORKLOADS: [Workload; 5] = [
         bytes: 10 << 20,
         is_one_function: false,
         rounds: 5,
-        target: Some(5.0),
+        target: Some(8.0),
     },
     Workload {
         name: "10 MB, one function",

@@ -273,6 +273,7 @@ impl Translator<'_, '_> {
             Some(Binary::Add) => AtomicRmwOp::Add,
             Some(Binary::And) => AtomicRmwOp::And,
             Some(Binary::Or) => AtomicRmwOp::Or,
+            Some(Binary::Xor) => AtomicRmwOp::Xor,
             Some(Binary::MinS) => AtomicRmwOp::Smin,
             Some(Binary::MinU) => AtomicRmwOp::Umin,
             Some(Binary::MaxS) => AtomicRmwOp::Smax,

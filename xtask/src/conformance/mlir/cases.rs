@@ -7,7 +7,6 @@ use anyhow::Result;
 use regex::Regex;
 use walkdir::WalkDir;
 
-use crate::area::Options;
 use crate::tools;
 
 /// A piece with this comment is known to differ, and the comment says why.
@@ -22,7 +21,12 @@ pub struct Case {
     pub text: String,
     pub is_deliberate: bool,
     pub allows_unregistered: bool,
+    /// What its file gives as `--mlir-version`.
+    pub version: Option<u32>,
 }
+
+static VERSION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"RUN:.*-mlir-version[ =](\d+)").unwrap());
 
 static OUR_SPELLING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(expected-[a-z-]+)(?:\[\w+\])?([^<{]*)(?:<<(.*)>>|\{\{(.*)\}\})").unwrap()
@@ -38,7 +42,7 @@ fn split_comment(line: &str) -> (&str, &str) {
 }
 
 impl Case {
-    fn new(name: String, piece: &str, allows_unregistered: bool) -> Self {
+    fn new(name: String, piece: &str, allows_unregistered: bool, version: Option<u32>) -> Self {
         let (mut annotated, mut text) = (String::new(), String::new());
         for (code, comment) in piece.lines().map(split_comment) {
             let kept = if OUR_SPELLING.is_match(comment) {
@@ -55,21 +59,25 @@ impl Case {
             annotated,
             text,
             is_deliberate: piece.contains(DIFFERS),
+            version,
             allows_unregistered,
         }
     }
 }
 
-pub fn read(options: &Options) -> Result<Vec<Case>> {
+pub fn read() -> Result<Vec<Case>> {
     let mut cases = Vec::new();
     for entry in WalkDir::new(tools::root().join("testsuite")).sort_by_file_name() {
         let path = entry?.into_path();
         let name = path.strip_prefix(tools::root())?.to_string_lossy();
-        if !name.ends_with(".mlir") || name.contains("/Inputs/") || !options.selects(&name) {
+        if !name.ends_with(".mlir") || name.contains("/Inputs/") {
             continue;
         }
         let file = String::from_utf8_lossy(&fs::read(&path)?).into_owned();
         let mut line = 1;
+        let version = VERSION
+            .captures(&file)
+            .and_then(|found| found[1].parse().ok());
         for piece in file
             .split("// -----\n")
             .filter(|_| file.contains("RUN: sylvite"))
@@ -78,6 +86,7 @@ pub fn read(options: &Options) -> Result<Vec<Case>> {
                 format!("{name}:{line}"),
                 piece,
                 file.contains("-allow-unregistered-dialect"),
+                version,
             ));
             line += piece.lines().count() + 1;
         }

@@ -17,11 +17,48 @@ use crate::tools;
 
 pub const AREA: Area = Area {
     name: "mlir",
-    about: "sylvite opt against mlir-opt; the mutants are left in target/mlir-mutants",
+    about: "sylvite opt against each mlir-opt; the mutants are left in target/mlir-mutants",
     run,
 };
 
-const MUTANTS: usize = 20_000;
+/// One way to read MLIR.
+struct Mode {
+    /// What `--filter` selects it by.
+    name: &'static str,
+    /// For `--mlir-version`.
+    version: Option<u32>,
+    mutants: usize,
+    /// Whether the tests for no version are mutated too.
+    borrows_seeds: bool,
+}
+
+const MODES: [Mode; 4] = [
+    Mode {
+        name: "default",
+        version: None,
+        mutants: 20_000,
+        borrows_seeds: false,
+    },
+    Mode {
+        name: "version-15",
+        version: Some(15),
+        mutants: 5_000,
+        borrows_seeds: false,
+    },
+    Mode {
+        name: "version-20",
+        version: Some(20),
+        mutants: 5_000,
+        borrows_seeds: true,
+    },
+    Mode {
+        name: "version-22",
+        version: Some(22),
+        mutants: 50_000,
+        borrows_seeds: true,
+    },
+];
+
 const UNREGISTERED: &str = "--allow-unregistered-dialect";
 const GENERIC: &str = "--mlir-print-op-generic";
 const VERIFY: &str = "--verify-diagnostics";
@@ -29,7 +66,10 @@ const VERIFY: &str = "--verify-diagnostics";
 struct Tools {
     ours: Tool,
     current: Tool,
-    legacy: Tool,
+    /// MLIR 15, if its spellings are read too.
+    legacy: Option<Tool>,
+    /// For the mutants.
+    folder: String,
 }
 
 fn run(options: &Options) -> Result<()> {
@@ -38,38 +78,25 @@ fn run(options: &Options) -> Result<()> {
         || tools::dev_binary("sylvite"),
         |path| Ok(PathBuf::from(path)),
     )?;
-    let tools = Tools {
-        ours: Tool::sylvite(ours),
-        current: Tool::mlir(tools::peer("mlir-opt-20")?),
-        legacy: Tool::mlir(tools::peer("mlir-opt-15")?),
-    };
-    let cases = cases::read(options)?;
-    let (current, mut differences) = tools.compare_tests(&cases)?;
-    let mut seeds: Vec<_> = current
-        .iter()
-        .flat_map(|case| triage::seeds(&case.text))
-        .collect();
-    let generic = tools
-        .current
-        .run(&borrowed(&seeds), &[UNREGISTERED, GENERIC])?;
-    seeds.extend(
-        generic
-            .into_iter()
-            .filter(Outcome::is_accepted)
-            .map(|outcome| outcome.printed),
-    );
-    differences += tools.compare_printing(
-        "tests",
-        &current
-            .iter()
-            .map(|case| (case.name.clone(), case.text.as_str()))
-            .collect::<Vec<_>>(),
-    )?;
-    differences += tools.compare_mutants(&triage::mutants(
-        &seeds,
-        options.cases.unwrap_or(MUTANTS),
-        options.seed,
-    ))?;
+    let (cases, mut differences) = (cases::read()?, 0);
+    for mode in &MODES {
+        let selected: Vec<_> = (cases.iter())
+            .filter(|case| options.selects(&format!("{}/{}", mode.name, case.name)))
+            .collect();
+        if selected.is_empty() {
+            continue;
+        }
+        let peer = |version: u32| tools::peer(&format!("mlir-opt-{version}")).map(Tool::mlir);
+        let release = mode.version.unwrap_or(20);
+        println!("{}, against mlir-opt {release}", mode.name);
+        let tools = Tools {
+            ours: Tool::sylvite(ours.clone(), mode.version),
+            current: peer(release)?,
+            legacy: mode.version.is_none().then(|| peer(15)).transpose()?,
+            folder: format!("target/mlir-mutants/{}", mode.name),
+        };
+        differences += tools.compare(mode, &selected, options)?;
+    }
     ensure!(differences == 0, "{differences} differences from MLIR");
     Ok(())
 }
@@ -112,11 +139,61 @@ fn annotated_by(case: &Case, outcome: &Outcome) -> String {
 }
 
 impl Tools {
-    /// Gives the cases on which we agree with MLIR 20, and the number of unexplained ones.
-    fn compare_tests<'c>(&self, cases: &'c [Case]) -> Result<(Vec<&'c Case>, usize)> {
+    /// Counts the differences on the tests of one mode, and on mutants of them.
+    fn compare(&self, mode: &Mode, cases: &[&Case], options: &Options) -> Result<usize> {
+        let with_version = |version| {
+            cases
+                .iter()
+                .copied()
+                .filter(move |case| case.version == version)
+        };
+        let (mut agreed, mut differences) =
+            self.compare_tests(&Vec::from_iter(with_version(mode.version)))?;
+        let named: Vec<_> = (agreed.iter())
+            .map(|case| (case.name.clone(), case.text.as_str()))
+            .collect();
+        differences += self.compare_printing("tests", &named)?;
+        if mode.borrows_seeds {
+            // The `llvm` dialect is that of MLIR 20 in every version.
+            agreed.extend(
+                with_version(None)
+                    .filter(|case| !case.is_deliberate && !case.name.contains("/llvm/")),
+            );
+        }
+        let mut seeds: Vec<_> = agreed
+            .iter()
+            .flat_map(|case| triage::seeds(&case.text))
+            .collect();
+        if seeds.is_empty() {
+            return Ok(differences);
+        }
+        let generic = self
+            .current
+            .run(&borrowed(&seeds), &[UNREGISTERED, GENERIC])?;
+        seeds.extend(
+            generic
+                .into_iter()
+                .filter(Outcome::is_accepted)
+                .map(|outcome| outcome.printed),
+        );
+        let mutants = triage::mutants(&seeds, options.cases.unwrap_or(mode.mutants), options.seed);
+        // Messages are told apart by their lines, so each piece must end one.
+        let mutants = Vec::from_iter(
+            mutants
+                .iter()
+                .map(|mutant| format!("{}\n", mutant.trim_end())),
+        );
+        Ok(differences + self.compare_mutants(&mutants)?)
+    }
+
+    /// Gives the cases on which we agree with MLIR, and the number of unexplained ones.
+    fn compare_tests<'c>(&self, cases: &[&'c Case]) -> Result<(Vec<&'c Case>, usize)> {
         let as_written = |case: &Case| case.annotated.clone();
-        let [mut current, rest] = met_by(&self.current, cases.iter().collect(), as_written)?;
-        let [legacy, rest] = met_by(&self.legacy, rest, as_written)?;
+        let [mut current, rest] = met_by(&self.current, cases.to_vec(), as_written)?;
+        let [legacy, rest] = match &self.legacy {
+            Some(legacy) => met_by(legacy, rest, as_written)?,
+            None => [Vec::new(), rest],
+        };
         let texts: Vec<_> = rest.iter().map(|case| case.text.as_str()).collect();
         let [ours, theirs] =
             [&self.ours, &self.current].map(|tool| tool.run(&texts, &[UNREGISTERED]));
@@ -140,7 +217,7 @@ impl Tools {
             );
         }
         println!(
-            "tests: {} pieces; {} agree with MLIR 20, {} with MLIR 15, {} with 20 under its own wording; {} differ on purpose, {} otherwise",
+            "tests: {} pieces; {} agree with MLIR, {} with MLIR 15 only, {} under MLIR's own wording; {} differ on purpose, {} otherwise",
             cases.len(),
             current.len(),
             legacy.len(),
@@ -205,7 +282,7 @@ impl Tools {
             let identical = (0..valid.len()).filter(|&at| is_identical(at)).count();
             let same = valid.len() - (differences - before);
             println!(
-                "{form} form of {} valid {subject}: {same} mean the same to MLIR 20; {identical} are the text that it prints, but for spaces",
+                "{form} form of {} valid {subject}: {same} mean the same to MLIR; {identical} are the text that it prints, but for spaces",
                 valid.len()
             );
         }
@@ -213,7 +290,7 @@ impl Tools {
     }
 
     fn compare_mutants(&self, mutants: &[String]) -> Result<usize> {
-        let folder = tools::root().join("target/mlir-mutants");
+        let folder = tools::root().join(&self.folder);
         if folder.exists() {
             fs::remove_dir_all(&folder)?;
         }
@@ -233,7 +310,7 @@ impl Tools {
         for (index, (mutant, (ours, theirs))) in
             mutants.iter().zip(ours.iter().zip(&theirs)).enumerate()
         {
-            let name = format!("target/mlir-mutants/{index:05}.mlir");
+            let name = format!("{}/{index:05}.mlir", self.folder);
             fs::write(tools::root().join(&name), mutant)?;
             let report = format!(
                 "{name}\n  ours: {}\n  MLIR: {}\n",
@@ -262,10 +339,11 @@ impl Tools {
                 }
             }
         }
-        let older = self.legacy.run(
-            &only_ours.iter().map(|mutant| mutant.0).collect::<Vec<_>>(),
-            &[UNREGISTERED],
-        )?;
+        let texts: Vec<_> = only_ours.iter().map(|mutant| mutant.0).collect();
+        let older = match &self.legacy {
+            Some(legacy) => legacy.run(&texts, &[UNREGISTERED])?,
+            None => vec![Outcome::default(); texts.len()],
+        };
         for ((_, report), older) in only_ours.iter().zip(older) {
             if older.is_accepted() {
                 legacy += 1;

@@ -63,26 +63,28 @@ impl Outcome {
 
 pub struct Tool {
     program: PathBuf,
-    arguments: &'static [&'static str],
+    arguments: Vec<String>,
 }
 
 impl Tool {
     pub fn mlir(program: PathBuf) -> Self {
         Self {
             program,
-            arguments: &[
+            arguments: [
                 "--split-input-file",
                 "--mlir-disable-threading",
                 "--mlir-print-op-on-diagnostic=false",
-            ],
+            ]
+            .map(String::from)
+            .into(),
         }
     }
 
-    pub fn sylvite(program: PathBuf) -> Self {
-        Self {
-            program,
-            arguments: &["opt", "--split-input-file", "--error-format=short"],
-        }
+    pub fn sylvite(program: PathBuf, version: Option<u32>) -> Self {
+        let mut arguments =
+            Vec::from(["opt", "--split-input-file", "--error-format=short"].map(String::from));
+        arguments.extend(version.map(|version| format!("--mlir-version={version}")));
+        Self { program, arguments }
     }
 
     /// One outcome for each piece. Each piece ends with a line break.
@@ -146,7 +148,7 @@ impl Tool {
         fs::write(path, pieces.join(MARKER))?;
         let mut command = Command::new(&self.program);
         let output = command
-            .args(self.arguments)
+            .args(&self.arguments)
             .args(flags)
             .arg(path)
             .env("LLVM_DISABLE_SYMBOLIZATION", "1")

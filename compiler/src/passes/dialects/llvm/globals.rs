@@ -7,6 +7,7 @@ use sylvite_verifier::ir::{Attr, AttrKind, TypeKind, string_bytes};
 use super::Lowering;
 use super::layout::{extent_of, leaves_of, lowered};
 use crate::ir::{Ir, Lane, Module, Op, Rewriter, Shape, Type, Value};
+use crate::passes::entry_name;
 
 /// The bits of each number in a constant, or of just one if they are all alike.
 fn numbers_in(value: &Attr) -> Option<Vec<i64>> {
@@ -72,7 +73,7 @@ pub(super) fn lower_declarations(module: &mut Module, lowering: &mut Lowering) {
     }
     let ir = Ir::new(module);
     let Some(main) = ir
-        .symbol("main")
+        .symbol(entry_name(ir))
         .filter(|main| ir.functions().contains(main))
     else {
         return;

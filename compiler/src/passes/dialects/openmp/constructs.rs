@@ -68,6 +68,7 @@ impl Lowering<'_> {
         self.await_dependences(op);
         let words = [self.clause(op, "thread_limit", 0), self.rw.index(0)];
         self.outlined(RuntimeFn::OmpTarget, &words, |this, _| {
+            this.bind_directly(op, &Binding::HAS_DEVICE_ADDR);
             this.bind_directly(op, &Binding::HOST_EVAL);
             for ((mut variable, argument), copied) in
                 this.bound(op, &Binding::MAP).into_iter().zip(copied)
@@ -116,6 +117,14 @@ impl Lowering<'_> {
             });
         });
         self.barrier_unless_nowait(op);
+    }
+
+    /// The first team does all of it, as the only iteration of a loop.
+    pub(super) fn workdistribute(&mut self, op: Op) {
+        let words = [0, 1, Schedule::Distributed as i64, 0].map(|word| self.rw.index(word));
+        self.outlined(RuntimeFn::OmpLoop, &words, |this, range| {
+            this.for_each([range[0], range[1]], |this, _| this.inline_body(op))
+        });
     }
 
     /// One thread may do all of an `omp.workshare`, too.

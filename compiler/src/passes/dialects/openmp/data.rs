@@ -3,10 +3,11 @@
 use sylvite_verifier::dialects::omp::{self, Binding};
 use sylvite_verifier::dialects::{llvm, memref};
 use sylvite_verifier::ir::{Attr, DYNAMIC, Region, ValueMap};
+use sylvite_verifier::version::SINCE_22;
 
 use super::Lowering;
 use crate::abi::RuntimeFn;
-use crate::ir::{Binary, Ir, Op, Outcome, Type, Value, rewrite};
+use crate::ir::{Binary, Ir, Layout, Op, Outcome, Type, Value, rewrite};
 use crate::passes::dialects::llvm::size_of;
 use crate::runtime::openmp::REDUCTION_LOCK;
 
@@ -26,11 +27,20 @@ pub(super) struct Private {
 }
 
 /// One variable of a reduction clause.
+#[derive(Clone, Copy)]
 pub(super) struct Partial {
     reduction: Op,
     shared: Value,
     own: Value,
     is_by_reference: bool,
+}
+
+/// What a privatizer of MLIR 22 allocates for its type, which may be that of a whole memref.
+pub(super) fn storage_bytes(held: Type) -> Option<i64> {
+    match held.is_memref() {
+        true => Layout::of(held)?.static_bytes(),
+        false => size_of(held),
+    }
 }
 
 pub(super) fn listed(ir: Ir, op: Op, property: &str) -> Vec<Attr> {
@@ -102,9 +112,13 @@ impl Lowering<'_> {
                 self.move_allocas_to_heap(fresh);
             }
             let regions = self.ir().op(fresh).regions().to_vec();
+            let storage = match self.ir().op(privatizer).is_in(SINCE_22) {
+                true => self.storage(self.declared_type(privatizer), ty, for_task),
+                false => original,
+            };
             let empty = self
-                .inline(regions[ALLOC], &[original], Some(ty))
-                .unwrap_or(original);
+                .inline(regions[ALLOC], &[original, storage], Some(ty))
+                .unwrap_or(storage);
             let copy = self
                 .inline(regions[COPY], &[original, empty], Some(ty))
                 .unwrap_or(empty);
@@ -112,6 +126,22 @@ impl Lowering<'_> {
             Private { privatizer, copy }
         };
         entries.map(make).collect()
+    }
+
+    /// A variable of type `variable`, with room for a value of type `held`.
+    fn storage(&mut self, held: Type, variable: Type, for_task: bool) -> Value {
+        let bytes = Type::memref(&[storage_bytes(held).unwrap_or(0).max(1)], Type::I8);
+        let allocate = if for_task {
+            memref::Alloc::DEF
+        } else {
+            memref::Alloca::DEF
+        };
+        let block = self.rw.op(allocate).value(bytes);
+        if for_task {
+            let start = self.rw.address_of(block);
+            self.call(RuntimeFn::OmpAdopt, &[start]);
+        }
+        self.rw.reinterpret(block, variable)
     }
 
     fn move_allocas_to_heap(&mut self, privatizer: Op) {
@@ -198,7 +228,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn start_reductions(&mut self, op: Op, binding: &Binding) -> Vec<Partial> {
+    pub(super) fn start_reductions(&mut self, op: Op, binding: &Binding) -> Vec<Partial> {
         let modifier = self
             .ir()
             .attribute(op, "reduction_mod")
@@ -263,7 +293,21 @@ impl Lowering<'_> {
         }
     }
 
-    fn combine(
+    /// Empties a partial result that is not by reference.
+    pub(super) fn restart(&mut self, partial: &Partial) {
+        let ty = self.declared_type(partial.reduction);
+        let fresh = self.neutral(partial.reduction, partial.shared, false);
+        let neutral = self.load(fresh, ty);
+        self.store(partial.own, neutral);
+    }
+
+    /// Sets a partial result that is not by reference to the total so far.
+    pub(super) fn catch_up(&mut self, partial: &Partial) {
+        let total = self.load(partial.shared, self.declared_type(partial.reduction));
+        self.store(partial.own, total);
+    }
+
+    pub(super) fn combine(
         &mut self,
         &Partial {
             reduction,
@@ -285,15 +329,7 @@ impl Lowering<'_> {
 
     /// A variable on the stack that has the type of `like`, and holds `value`.
     pub(super) fn temporary(&mut self, like: Value, value: Value) -> Value {
-        let (ty, bytes) = (
-            self.ir().ty(like),
-            size_of(self.ir().ty(value)).unwrap_or(0),
-        );
-        let storage = self
-            .rw
-            .op(memref::Alloca::DEF)
-            .value(Type::memref(&[bytes.max(1)], Type::I8));
-        let variable = self.rw.reinterpret(storage, ty);
+        let variable = self.storage(self.ir().ty(value), self.ir().ty(like), false);
         self.store(variable, value);
         variable
     }

@@ -4,6 +4,7 @@
 use sylvite_verifier::dialects::omp;
 
 use super::Lowering;
+use super::iterations::{Linear, is_scanning};
 use crate::abi::RuntimeFn;
 use crate::ir::{Binary, Cast, IntTest, Lane, Op, Shape, Value};
 use crate::runtime::openmp::{Cancelled, ONE_BY_ONE, ORDERED, Schedule};
@@ -21,6 +22,10 @@ struct Axis {
 pub(super) struct Space {
     nest: Op,
     axes: Vec<Axis>,
+    count: Value,
+    /// How many iterations of the inner loops lie in each one that is shared out, if any do.
+    inner_count: Option<Value>,
+    linear: Vec<Linear>,
 }
 
 impl Lowering<'_> {
@@ -38,7 +43,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn wrapped_loops(&mut self, outermost: Op) {
-        let nest = self.stack(outermost).pop().unwrap_or(outermost);
+        let stack = self.stack(outermost);
+        let nest = stack[stack.len() - 1];
         self.rw.visit(nest);
         let (bounds, is_inclusive) = (
             self.ir().operands(nest).to_vec(),
@@ -53,13 +59,42 @@ impl Lowering<'_> {
                 )
             })
             .collect();
-        let count = axes[1..].iter().fold(axes[0].count, |count, axis| {
-            self.rw.binary(Binary::Mul, count, axis.count)
+        // An ordered loop names its iterations by all its counters, so each is shared out alone.
+        let is_ordered = stack
+            .iter()
+            .any(|&op| self.ir().has_attribute(op, "ordered"));
+        let collapsed = omp::LoopNest::cast(self.ir().op(nest)).filter(|_| !is_ordered);
+        let (outer, inner) = axes.split_at(collapsed.map_or(depth, omp::LoopNest::collapsed));
+        let [shared, inner_count] = [outer, inner].map(|axes| {
+            let counts = axes.iter().map(|axis| axis.count);
+            counts.reduce(|product, count| self.rw.binary(Binary::Mul, product, count))
         });
-        let zero = self.rw.index(0);
-        self.spaces.push(Space { nest, axes });
-        self.share(outermost, [zero, count]);
+        let (zero, shared) = (self.rw.index(0), shared.unwrap_or_else(|| self.rw.index(1)));
+        let count = inner_count.map_or(shared, |inner| self.rw.binary(Binary::Mul, shared, inner));
+        let (linear, scanned) = (self.start_linear(&stack), std::mem::take(&mut self.scanned));
+        self.spaces.push(Space {
+            nest,
+            axes,
+            count,
+            inner_count,
+            linear,
+        });
+        self.share(outermost, [zero, shared]);
         self.spaces.pop();
+        self.scanned = scanned;
+    }
+
+    pub(super) fn canonical_loop(&mut self, op: Op) {
+        let count = self.ir().operands(op)[0];
+        let lane = self.rw.shape(count).lane;
+        let range = [
+            self.rw.index(0),
+            self.rw.resize(Cast::ExtU, count, Lane::Index),
+        ];
+        self.for_each(range, |this, number| {
+            let counter = this.rw.resize(Cast::ExtU, number, lane);
+            this.inline(this.region_of(op), &[counter], None);
+        });
     }
 
     /// The distance between the bounds is unsigned, so that no range of signed bounds overflows.
@@ -107,6 +142,7 @@ impl Lowering<'_> {
         match self.ir().code(op) {
             omp::LoopNest::CODE => self.iterate(range),
             omp::Taskloop::CODE => self.taskloop(op, range),
+            _ if is_scanning(self.ir().op(op)) => self.scanning_loop(op, range),
             _ => {
                 let schedule = self.schedule_of(op);
                 self.with_copies(op, |this| match schedule {
@@ -165,17 +201,27 @@ impl Lowering<'_> {
         });
     }
 
-    fn iterate(&mut self, range: [Value; 2]) {
-        let Some(Space { nest, axes }) = self.spaces.last().cloned() else {
+    fn iterate(&mut self, mut range: [Value; 2]) {
+        let Some(Space {
+            nest,
+            axes,
+            count,
+            inner_count,
+            linear,
+        }) = self.spaces.last().cloned()
+        else {
             return;
         };
+        if let Some(inner) = inner_count {
+            range = range.map(|bound| self.rw.binary(Binary::Mul, bound, inner));
+        }
         let (body, counters) = (
             self.region_of(nest),
             self.ir().arguments(self.ir().body(nest)).to_vec(),
         );
         let can_be_cancelled = self.has_cancellation(body, |construct| construct == "taskgroup");
         self.for_each(range, |this, mut number| {
-            let mut values = counters.clone();
+            let (mut values, place) = (counters.clone(), [number, count]);
             for (at, axis) in axes.iter().enumerate().rev() {
                 let mut position = number;
                 if at > 0 {
@@ -188,13 +234,17 @@ impl Lowering<'_> {
                     .rw
                     .resize(Cast::ExtS, value, this.rw.shape(counters[at]).lane);
             }
+            let run = |this: &mut Self| {
+                this.iteration(nest, &linear, place, |this| {
+                    _ = this.inline(body, &values, None)
+                })
+            };
             if !can_be_cancelled {
-                this.inline(body, &values, None);
-                return;
+                return run(this);
             }
             let is_cancelled = this.cancellation(Cancelled::Taskgroup, None);
             let goes_on = this.rw.not(is_cancelled);
-            this.when(goes_on, |this| _ = this.inline(body, &values, None));
+            this.when(goes_on, run);
         });
     }
 

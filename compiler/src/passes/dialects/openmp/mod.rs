@@ -10,6 +10,7 @@
 mod atomics;
 mod constructs;
 mod data;
+mod iterations;
 mod loops;
 mod regions;
 mod support;
@@ -53,6 +54,7 @@ fn lower_functions(module: &mut Module) -> Result<(), Unsupported> {
         origins: FxHashMap::default(),
         locks: FxHashMap::default(),
         spaces: Vec::new(),
+        scanned: Vec::new(),
         refusal: None,
     };
     for function in functions {
@@ -85,6 +87,8 @@ struct Lowering<'m> {
     locks: FxHashMap<String, i64>,
     /// The loop nests around the op that is being lowered.
     spaces: Vec<loops::Space>,
+    /// The partial results of the scan that is being lowered.
+    scanned: Vec<data::Partial>,
     /// Of the first construct that cannot run.
     refusal: Option<Unsupported>,
 }
@@ -141,7 +145,12 @@ impl Lowering<'_> {
                 self.await_dependences(op)
             }
             omp::MapInfo::CODE => self.map_entry(op),
-            omp::MapBounds::CODE => {}
+            omp::MapBounds::CODE
+            | omp::NewCli::CODE
+            | omp::UnrollHeuristic::CODE
+            | omp::AllocateDir::CODE => {}
+            omp::CanonicalLoop::CODE => self.canonical_loop(op),
+            omp::Workdistribute::CODE => self.workdistribute(op),
             omp::Sections::CODE => self.sections(op),
             omp::Single::CODE | omp::Workshare::CODE => self.single(op),
             omp::Master::CODE | omp::Masked::CODE => self.masked(op),
@@ -150,6 +159,7 @@ impl Lowering<'_> {
             omp::Flush::CODE => self.call(RuntimeFn::OmpFlush, &[]),
             omp::Threadprivate::CODE => self.threadprivate(op),
             omp::Ordered::CODE => self.doacross(op),
+            omp::Scan::CODE => self.scan(op),
             omp::OrderedRegion::CODE => self.ordered_region(op),
             omp::Task::CODE => self.task(op),
             omp::Taskgroup::CODE => self.taskgroup(op),

@@ -3,8 +3,11 @@
 use sylvite_verifier::dialects::omp::{self, Binding};
 use sylvite_verifier::dialects::{llvm, memref};
 use sylvite_verifier::ir::Attr;
+use sylvite_verifier::version::SINCE_22;
 
 use super::Lowering;
+use super::data::storage_bytes;
+use super::iterations::is_scanning;
 use super::regions::cancelled_construct;
 use crate::ir::{Lane, Op, Type, Value};
 use crate::passes::dialects::llvm::size_of;
@@ -46,7 +49,21 @@ impl Lowering<'_> {
     pub(super) fn check(&self, op: Op) -> Verdict {
         let ir = self.ir();
         match ir.code(op) {
-            omp::Scan::CODE => need(false, "a scan"),
+            omp::Scan::CODE => need(
+                !self.scanned.is_empty()
+                    && ir
+                        .op(op)
+                        .parent()
+                        .is_some_and(|parent| parent.is(omp::LoopNest::DEF)),
+                "an `omp.scan` that is not directly in the loop of an `inscan` reduction",
+            ),
+            omp::CanonicalLoop::CODE => need(
+                ir.try_shape(ir.operands(op)[0]).is_some(),
+                "a count or a bound that is not an integer of up to 64 bits",
+            ),
+            omp::Tile::CODE | omp::TargetAllocMem::CODE | omp::TargetFreeMem::CODE => {
+                Err(format!("'{}'", ir.name(op)))
+            }
             omp::Cancel::CODE | omp::CancellationPoint::CODE => self.check_cancellation(op),
             omp::Threadprivate::CODE => need(
                 self.global_bytes(ir.operands(op)[0]).is_some(),
@@ -70,6 +87,8 @@ impl Lowering<'_> {
             | omp::Yield::CODE
             | omp::Private::CODE
             | omp::DeclareReduction::CODE
+            | omp::DeclareMapper::CODE
+            | omp::DeclareMapperInfo::CODE
             | omp::CriticalDeclare::CODE => Err(format!("'{}' in this place", ir.name(op))),
             _ => self.check_clauses(op),
         }
@@ -83,7 +102,7 @@ impl Lowering<'_> {
                 .iter()
                 .map(|&value| view.ty(value));
             match field.name {
-                "linear_vars" => need(types.next().is_none(), "a `linear` clause")?,
+                "linear_vars" => self.check_linear(op)?,
                 "event_handle" => need(types.next().is_none(), "a `detach` clause")?,
                 "copyprivate_vars" => need(
                     types.all(is_address),
@@ -96,10 +115,7 @@ impl Lowering<'_> {
                 _ => {}
             }
         }
-        let modifier = view
-            .attribute("reduction_mod")
-            .and_then(|modifier| omp::REDUCTION_MODIFIER.case_in(modifier));
-        need(modifier != Some("inscan"), "a scan")?;
+
         if view.regions().is_empty() || view.is(omp::LoopNest::DEF) {
             return Ok(());
         }
@@ -109,7 +125,41 @@ impl Lowering<'_> {
             .copied()
             .collect();
         self.check_arguments(op, &variables)?;
-        self.check_recipes(op)
+        self.check_recipes(op)?;
+        self.check_scan(op)
+    }
+
+    fn check_linear(&self, wrapper: Op) -> Verdict {
+        let ir = self.ir();
+        let is_integer = |ty| Lane::of(ty).is_some_and(|lane| !lane.is_float());
+        let is_counter = |&(variable, step, held): &(Value, Value, Type)| {
+            holds_one(ir.ty(variable), held) && is_integer(held) && is_integer(ir.ty(step))
+        };
+        need(
+            self.linear_entries(wrapper).iter().all(is_counter),
+            "a `linear` variable that is not the address of one integer",
+        )
+    }
+
+    fn check_scan(&self, op: Op) -> Verdict {
+        let ir = self.ir();
+        if !is_scanning(ir.op(op)) {
+            return Ok(());
+        }
+        let mut recipes = self
+            .recipes(op, &Binding::REDUCTION)
+            .into_iter()
+            .enumerate();
+        let is_by_value = recipes.all(|(position, recipe)| {
+            !self.reduces_by_reference(op, &Binding::REDUCTION, position, recipe)
+        });
+        need(is_by_value, "a scan by reference")?;
+        need(
+            matches!(ir.code(op), omp::Wsloop::CODE | omp::Simd::CODE)
+                && !ir.has_attribute(op, "ordered")
+                && ir.contains(op, |inner| ir.code(inner) == omp::Scan::CODE),
+            "an `inscan` reduction anywhere but on an unordered `omp.wsloop` or `omp.simd` with an `omp.scan`",
+        )
     }
 
     fn check_arguments(&self, op: Op, variables: &[Value]) -> Verdict {
@@ -146,6 +196,16 @@ impl Lowering<'_> {
             for (position, (&variable, recipe)) in variables.iter().zip(recipes).enumerate() {
                 let (ty, declared) = (view.ty(variable), self.declared_type(recipe));
                 let suits = match binding == Binding::PRIVATE {
+                    true if view.is_in(SINCE_22) => {
+                        let taken = omp::Private::cast(self.ir().op(recipe))
+                            .and_then(omp::Private::variable_type);
+                        let has_room = ty == declared
+                            && ty.is_memref()
+                            && is_address(ty)
+                            && storage_bytes(ty).is_some();
+                        taken.is_none_or(|taken| taken == ty)
+                            && (has_room || holds_one(ty, declared))
+                    }
                     true => ty == declared,
                     false => {
                         self.reduces_by_reference(op, &binding, position, recipe)
@@ -166,7 +226,9 @@ impl Lowering<'_> {
     }
 
     fn check_recipe(&self, recipe: Op) -> Verdict {
-        let (ir, ty) = (self.ir(), self.declared_type(recipe));
+        let ir = self.ir();
+        let taken = omp::Private::cast(ir.op(recipe)).and_then(omp::Private::variable_type);
+        let ty = taken.unwrap_or(self.declared_type(recipe));
         let is_reduction = ir.op(recipe).is(omp::DeclareReduction::DEF);
         let mut is_plain = true;
         for (position, &region) in ir.op(recipe).regions().iter().enumerate() {
@@ -217,6 +279,11 @@ impl Lowering<'_> {
                 .and_then(|block| ir.module.owner_of(block))
                 .is_some_and(|owner| stack.contains(&owner.id))
         };
+        let mut linear = stack.iter().flat_map(|&op| self.linear_entries(op));
+        need(
+            !linear.any(|(variable, step, _)| is_private(&variable) || is_private(&step)),
+            "a `linear` variable that is private to its loop too",
+        )?;
         need(
             !ir.operands(stack[stack.len() - 1]).iter().any(is_private),
             "a loop whose bounds are private to it",
@@ -226,6 +293,7 @@ impl Lowering<'_> {
     /// The verifier has placed every kind but `taskgroup`.
     fn check_cancellation(&self, op: Op) -> Verdict {
         let view = self.ir().op(op);
+
         let mut around = view.ancestors().map(|around| around.code());
         let is_in_task = match (around.next(), around.next()) {
             (Some(omp::Task::CODE), _) | (Some(omp::LoopNest::CODE), Some(omp::Taskloop::CODE)) => {
@@ -236,6 +304,10 @@ impl Lowering<'_> {
         need(
             is_in_task,
             "the cancellation of a task group from anywhere but directly in a task",
+        )?;
+        need(
+            view.parent().is_some_and(omp::is_omp),
+            "a cancellation that is not directly in its construct",
         )
     }
 

@@ -42,7 +42,7 @@ pub(super) fn lower(this: &mut Lowering) -> Outcome {
             let row = this.flat(row.expect("a gather has a result"));
             this.finish(row)
         }
-        vector::CompressStore::CODE => {
+        vector::CompressStore::CODE | vector::Scatter::CODE => {
             let operands = lane_by_lane(this, "valueToStore");
             access(this, vector::Scatter::DEF, &origin(this), &operands, None);
             Outcome::Erase
@@ -99,7 +99,7 @@ fn access(
 /// The offsets, the mask and the data of the flat gather or scatter that does what the op does.
 fn lane_by_lane(this: &mut Lowering, data: &str) -> [Value; 3] {
     let (mask, data) = (flat_field(this, "mask"), this.field(data)[0]);
-    let offsets = if this.code() == vector::Gather::CODE {
+    let offsets = if matches!(this.code(), vector::Gather::CODE | vector::Scatter::CODE) {
         flat_field(this, "index_vec")
     } else {
         counts_before(this, mask)

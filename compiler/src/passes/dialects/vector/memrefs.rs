@@ -35,6 +35,7 @@ pub(super) fn adapts(op: ir::Op) -> bool {
             | memref::SubView::CODE
             | memref::GetGlobal::CODE
             | memref::AssumeAlignment::CODE
+            | memref::DistinctObjects::CODE
     );
     let has_strides =
         |&value| !holds_vectors(op.ty(value)) || op.ty(value).strides_and_offset().is_some();

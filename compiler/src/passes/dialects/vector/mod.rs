@@ -27,6 +27,7 @@ use sylvite_verifier::dialects::vector;
 use self::flat::Lowering;
 
 use self::obstacles::obstacle;
+pub(super) use self::retype::retype;
 use crate::ir::{Module, Node, Outcome, rewrite};
 use crate::passes::{Pass, Scope};
 

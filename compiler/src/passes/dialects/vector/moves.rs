@@ -60,6 +60,13 @@ pub(super) fn lower(this: &mut Lowering) -> Outcome {
                 [0, 1].map(|parity| this.pick(source, (0..half).map(|lane| 2 * lane + parity)));
             this.finish_all(&halves)
         }
+        vector::ToElements::CODE => {
+            let source = this.flat_operand(0);
+            let lanes: Vec<_> = (0..this.length(source))
+                .map(|lane| this.pick(source, [lane]))
+                .collect();
+            this.finish_all(&lanes)
+        }
         vector::BitCast::CODE => bits::cast(this),
         _ => windows::lower(this),
     }

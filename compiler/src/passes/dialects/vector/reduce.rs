@@ -51,19 +51,7 @@ pub(super) fn combiner(this: &Lowering) -> Binary {
 /// A row with the lanes that a mask leaves out changed to a value that `operator` ignores.
 pub(super) fn neutralised(this: &mut Lowering, operator: Binary, row: Value, mask: Value) -> Value {
     let shape = this.shape(row);
-    let bits = match operator {
-        Binary::FAdd => shape.lane.float_bits(-0.0),
-        Binary::FMul => shape.lane.float_bits(1.0),
-        Binary::MinNum | Binary::MaxNum => shape.lane.float_bits(f64::NAN),
-        Binary::Minimum => shape.lane.float_bits(f64::INFINITY),
-        Binary::Maximum => shape.lane.float_bits(f64::NEG_INFINITY),
-        Binary::Mul => 1,
-        Binary::And | Binary::MinU => u64::MAX,
-        Binary::MinS => shape.lane.sign_bit() - 1,
-        Binary::MaxS => shape.lane.sign_bit(),
-        _ => 0,
-    };
-    let neutral = this.splat(shape, bits);
+    let neutral = this.splat(shape, operator.neutral_bits(shape.lane));
     this.select(mask, row, neutral)
 }
 

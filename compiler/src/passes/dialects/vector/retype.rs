@@ -16,7 +16,7 @@ use super::{obstacle, print, windows};
 use crate::ir::{Module, Outcome, Type, rewrite};
 
 /// Changes a type, after the types in it.
-fn changed(ty: Type, change: fn(Type) -> Type) -> Type {
+fn changed(ty: Type, change: impl Fn(Type) -> Type + Copy) -> Type {
     let all = |types: &[Type]| {
         types
             .iter()
@@ -31,7 +31,7 @@ fn changed(ty: Type, change: fn(Type) -> Type) -> Type {
 }
 
 /// Changes the types of all values, constants and signatures.
-pub(super) fn retype(module: &mut Module, change: fn(Type) -> Type) {
+pub(crate) fn retype(module: &mut Module, change: impl Fn(Type) -> Type + Copy) {
     let mut known = FxHashMap::default();
     let mut new_type = |ty: Type| {
         Some(*known.entry(ty).or_insert_with(|| changed(ty, change))).filter(|&new| new != ty)
