@@ -47,7 +47,10 @@ features! {
     Fma "fma" Some(Family::X86_64), [Avx];
     // This stands for all of x86-64-v3, as every processor with AVX2 has the rest.
     Avx2 "avx2" Some(Family::X86_64), [Fma];
+    // And this for x86-64-v4: the F, BW, CD, DQ and VL parts.
     Avx512 "avx512" Some(Family::X86_64), [Avx2];
+    Avx512Vbmi "avx512vbmi" Some(Family::X86_64), [Avx512];
+    Avx512Vnni "avx512vnni" Some(Family::X86_64), [Avx512];
     Lse "lse" Some(Family::Aarch64), [];
     RiscvVector "v" Some(Family::Riscv64), [];
     Zba "zba" Some(Family::Riscv64), [];
@@ -73,8 +76,13 @@ pub struct Target {
 }
 
 impl Target {
-    /// This machine, with the features of its processor.
+    /// This machine, with the features of its processor. AVX-512 must be asked for.
     pub fn host() -> Self {
+        Self::detected().without(Feature::Avx512)
+    }
+
+    /// All that this machine can run.
+    fn detected() -> Self {
         let bare = Self {
             triple: Triple::host(),
             features: 0,
@@ -119,9 +127,19 @@ impl Target {
     /// The width of the vectors that code is generated for, or 0 without a vector unit.
     pub fn vector_bytes(&self) -> u32 {
         match self.family() {
-            Some(Family::X86_64) if self.has(Feature::Avx2) && !self.has(Feature::Vector128) => 32,
             Some(Family::Riscv64) if !self.has(Feature::RiscvVector) => 0,
+            _ if self.has(Feature::Vector128) => 16,
+            _ if self.has(Feature::Avx512) => 64,
+            _ if self.has(Feature::Avx2) => 32,
             _ => 16,
+        }
+    }
+
+    /// How many vectors of that width the code can keep in registers.
+    pub fn vector_registers(&self) -> u32 {
+        match self.family() {
+            Some(Family::X86_64) if self.vector_bytes() < 64 => 16,
+            _ => 32,
         }
     }
 
@@ -137,7 +155,7 @@ impl Target {
 
     /// Whether this process can run code compiled for the target.
     pub fn runs_here(&self) -> bool {
-        let host = Self::host();
+        let host = Self::detected();
         let present = |&feature: &Feature| feature.family().is_none() || host.has(feature);
         self.triple.architecture == host.triple.architecture
             && self.triple.operating_system == host.triple.operating_system
@@ -157,6 +175,7 @@ fn detected_features() -> Vec<Feature> {
     macro_rules! all {
         ($($name:tt)*) => { $(std::is_x86_feature_detected!($name))&&* };
     }
+    let has_avx512 = all!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl");
     let found = [
         (Feature::Avx, all!("avx")),
         (Feature::Fma, all!("avx" "fma")),
@@ -164,10 +183,9 @@ fn detected_features() -> Vec<Feature> {
             Feature::Avx2,
             all!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "f16c"),
         ),
-        (
-            Feature::Avx512,
-            all!("avx512f" "avx512vl" "avx512dq" "avx512bw"),
-        ),
+        (Feature::Avx512, has_avx512),
+        (Feature::Avx512Vbmi, has_avx512 && all!("avx512vbmi")),
+        (Feature::Avx512Vnni, has_avx512 && all!("avx512vnni")),
     ];
     found
         .into_iter()
@@ -356,7 +374,8 @@ mod tests {
     fn features_set_the_vector_width() {
         let widths = [
             ("x86_64-unknown-linux-gnu", 16),
-            ("x86_64-unknown-linux-gnu+avx512", 32),
+            ("x86_64-unknown-linux-gnu+avx2", 32),
+            ("x86_64-unknown-linux-gnu+avx512vbmi+avx512vnni", 64),
             ("x86_64-unknown-linux-gnu+avx2+vector128", 16),
             ("riscv64gc-unknown-linux-gnu", 0),
             ("riscv64gc-unknown-linux-gnu+v", 16),

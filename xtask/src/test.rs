@@ -12,6 +12,9 @@ use crate::{coverage, suite, tools};
 /// How often `--watch` looks at the files.
 const POLL: Duration = Duration::from_millis(300);
 
+/// The tests in this folder run only on some processors.
+const NEEDS_HARDWARE: &str = "backend/avx512/";
+
 #[derive(clap::Args)]
 pub struct Options {
     /// Runs only the tests whose name or path contains this.
@@ -19,7 +22,7 @@ pub struct Options {
     /// Runs only the files in testsuite/, which needs less building.
     #[arg(long)]
     files_only: bool,
-    /// Counts a skipped test as failed, for machines that have every tool.
+    /// Counts a skipped test as failed, unless it needs another processor.
     #[arg(long)]
     no_skips: bool,
     /// Keeps running. Repeats a test file that changes; on any other change, rebuilds and repeats all.
@@ -35,6 +38,8 @@ struct Tally {
     passed: usize,
     failed: usize,
     skipped: usize,
+    /// How many of those need a processor that no installation can supply.
+    lacking_hardware: usize,
     /// The files that ran, by their paths from the root.
     files: BTreeSet<String>,
 }
@@ -62,9 +67,11 @@ fn run_all(options: &Options) -> Result<Tally> {
 impl Tally {
     /// Prints the counts, and says whether all is well.
     fn conclude(&mut self, options: &Options) -> bool {
-        if options.no_skips && self.skipped > 0 {
-            println!("FAIL: --no-skips, and {} tests were skipped", self.skipped);
-            self.failed += std::mem::take(&mut self.skipped);
+        let avoidable = self.skipped - self.lacking_hardware;
+        if options.no_skips && avoidable > 0 {
+            println!("FAIL: --no-skips, and {avoidable} tests were skipped");
+            self.failed += avoidable;
+            self.skipped -= avoidable;
         }
         let is_empty = self.passed + self.failed + self.skipped == 0;
         if is_empty {
@@ -183,6 +190,10 @@ fn run_files(filter: Option<&str>, options: &Options, tally: &mut Tally) -> Resu
         tally.files.insert(format!("testsuite/{test}"));
         match code.as_str() {
             _ if report.has_passed(test) => tally.passed += 1,
+            "UNSUPPORTED" if test.starts_with(NEEDS_HARDWARE) => {
+                tally.skipped += 1;
+                tally.lacking_hardware += 1;
+            }
             "UNSUPPORTED" | "XFAIL" => tally.skipped += 1,
             _ => tally.failed += 1,
         }

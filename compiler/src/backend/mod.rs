@@ -1,6 +1,6 @@
 //! Turns IR into machine code, and runs it.
 //!
-//! `cranelift` can compile any program alone. Where there is AVX2, `x86` takes the vector loops.
+//! `cranelift` can compile any program alone. Where there is AVX2 or AVX-512, `x86` takes the vector loops.
 
 mod build;
 pub(crate) mod c;
@@ -56,17 +56,16 @@ impl Unsupported {
 
 /// How the passes prepare IR for the native back ends of a target.
 pub(crate) fn settings(target: &Target, is_pipeline: bool) -> Settings {
-    let has_emitter =
-        target.family() == Some(Family::X86_64) && target.vector_bytes() >= x86::MACHINE.bytes;
+    let isa = x86::Isa::of(target);
     Settings {
         machine: cranelift::machine(target),
-        nests: has_emitter.then_some(NestEmitter {
-            machine: x86::MACHINE,
+        nests: isa.map(|isa| NestEmitter {
+            machine: isa.machine(),
             accepts: x86::accepts,
         }),
         fusion: match target.family() {
             _ if !target.has_fused_multiply_add() => Fusion::None,
-            Some(Family::X86_64) if !has_emitter => Fusion::ExceptAccumulators,
+            Some(Family::X86_64) if isa.is_none() => Fusion::ExceptAccumulators,
             _ => Fusion::All,
         },
         is_pipeline,
@@ -156,8 +155,10 @@ impl Prepared {
     pub(crate) fn division_of_work(&self) -> String {
         let ir = self.ir();
         let mut lines = BTreeSet::new();
-        let has_choice = settings(&self.target, true).nests.is_some();
-        for function in ir.functions().into_iter().filter(|_| has_choice) {
+        let Some(isa) = x86::Isa::of(&self.target) else {
+            return String::new();
+        };
+        for function in ir.functions() {
             ir.walk(function, &mut |op| {
                 let uses_vectors = |&inner: &Op| {
                     ir.operands(inner)
@@ -176,7 +177,7 @@ impl Prepared {
                     .then_some(inner))
                 });
                 let back_end = match obstacle {
-                    _ if ir.has_attribute(function, NEST) => "AVX2".to_owned(),
+                    _ if ir.has_attribute(function, NEST) => isa.name().to_owned(),
                     Some(obstacle) => format!("Cranelift, because of {}", ir.name(obstacle)),
                     None => "Cranelift".to_owned(),
                 };

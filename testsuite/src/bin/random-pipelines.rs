@@ -14,7 +14,7 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Parser, Subcommand};
-use sylvite::{Backend, Compiler};
+use sylvite::{Backend, Compiler, Target};
 use sylvite_testsuite::random::{Case, OUT_OF_TIME};
 use tempfile::TempDir;
 
@@ -47,6 +47,9 @@ struct Options {
     /// `opencl` and `cuda` get GPU schedules
     #[arg(long, global = true, default_value = "native")]
     backend: Backend,
+    /// This machine, with features added or removed: host+no-avx2
+    #[arg(long, global = true, default_value = "host")]
+    target: Target,
     /// Use only the automatic schedule, and not the random one too
     #[arg(long, global = true)]
     auto: bool,
@@ -82,6 +85,11 @@ enum Action {
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    ensure!(
+        options.target.runs_here(),
+        "this machine cannot run code for `{}`",
+        options.target
+    );
     match &options.action {
         Action::Run { seed, cases } => options.run(*seed..seed + cases)?,
         Action::Show { seed } => print!("{}", options.case(*seed).source()),
@@ -93,7 +101,10 @@ fn main() -> Result<()> {
         ),
         Action::Reduce { seed } => options.reduce(*seed)?,
         Action::Work { first, end, file } => {
-            let compiler = Compiler::new().backend(options.backend).guard_heap();
+            let compiler = Compiler::new()
+                .backend(options.backend)
+                .target(options.target.clone())
+                .guard_heap();
             // A device's driver compiles in the first run, and at the least size only a hang is slow.
             let is_timed = !options.is_for_gpu() && options.largest > SMALLER_SIZES[1];
             let budget = if is_timed { BUDGET } else { PATIENCE };
@@ -237,6 +248,7 @@ impl Options {
                 .args(file.map(fs::canonicalize).transpose()?);
             command
                 .args(["--backend", &format!("{:?}", self.backend).to_lowercase()])
+                .args(["--target", &self.target.to_string()])
                 .args(["--largest", &largest.to_string()])
                 .args(self.auto.then_some("--auto"));
             command

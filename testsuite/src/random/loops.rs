@@ -291,7 +291,7 @@ impl Nest {
                 pick(
                     rng,
                     if kind == "vectorize" && !is_on_gpu {
-                        &[2, 3, 4, 4, 8, 8, 16, 32]
+                        &[2, 3, 4, 8, 8, 16, 32, 64]
                     } else {
                         &[2, 2, 3, 4]
                     },

@@ -78,7 +78,7 @@ macro_rules! integer_tests {
         fn $name() {
             let [a, b] = pairs($ty::BITS).map(|values| values.into_iter().map(|bits| bits as $ty).collect::<Vec<_>>());
             let formulas = integer_formulas(stringify!($ty), $ty::BITS);
-            agree::<$ty, $ty>(&formulas, &[1, 7, 256 / $ty::BITS as usize], [&a, &b], |a, b| a == b);
+            agree::<$ty, $ty>(&formulas, &[1, 7, 512 / $ty::BITS as usize], [&a, &b], |a, b| a == b);
         }
     )*};
 }
@@ -93,7 +93,7 @@ fn every_word_divides_by_constants() {
     let all: Vec<_> = (0..=u16::MAX).collect();
     let formulas = [3, 7, 9, 255, 1000, 32767]
         .map(|divisor| format!("(a(x) / {divisor}) ^ u16(i16(a(x)) / {divisor} * 3)"));
-    agree::<u16, u16>(&formulas, &[16], [&all, &all], |a, b| a == b);
+    agree::<u16, u16>(&formulas, &[32], [&all, &all], |a, b| a == b);
 }
 
 fn float_formulas(ty: &str) -> Vec<String> {

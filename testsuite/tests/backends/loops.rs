@@ -2,9 +2,9 @@
 
 use std::fmt::Debug;
 
-use sylvite::{Backend, Element};
+use sylvite::Element;
 
-use crate::{JITS, compile};
+use crate::{REFERENCE, compile, jits};
 
 const LONGEST: usize = 110;
 
@@ -33,8 +33,8 @@ fn check<I: Element, O: Element + PartialEq + Debug>(convert: fn(u64) -> I, body
         };
         (0..=LONGEST).map(run).collect::<Vec<_>>()
     };
-    let expected = results(Backend::Reference);
-    for backend in JITS {
+    let expected = results(REFERENCE);
+    for backend in jits() {
         for (length, (found, expected)) in results(backend).iter().zip(&expected).enumerate() {
             assert_eq!(
                 found, expected,

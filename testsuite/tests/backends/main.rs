@@ -7,15 +7,38 @@ mod memory;
 mod programs;
 mod refusals;
 
-use sylvite::{Backend, Compiler, Element};
+use sylvite::{Backend, Compiler, Element, Target};
 
-const JITS: [Backend; 2] = [Backend::Native, Backend::Cranelift];
+/// A back end, and its target.
+#[derive(Clone, Copy, Debug)]
+struct Engine(Backend, &'static str);
+
+const REFERENCE: Engine = Engine(Backend::Reference, "host");
+const NATIVE: Engine = Engine(Backend::Native, "host");
+
+/// Cranelift alone, and the native back end with each instruction set that this machine can run.
+fn jits() -> Vec<Engine> {
+    let sets = [
+        "host+no-avx512",
+        "host+avx512+no-avx512vbmi+no-avx512vnni",
+        "host+avx512vbmi+avx512vnni",
+    ];
+    let is_another = |set: &&str| {
+        set.parse()
+            .is_ok_and(|target: Target| target.runs_here() && target != Target::host())
+    };
+    let others = sets.into_iter().filter(is_another);
+    [NATIVE, Engine(Backend::Cranelift, "host")]
+        .into_iter()
+        .chain(others.map(|set| Engine(Backend::Native, set)))
+        .collect()
+}
 
 /// Evaluates each formula of `a(x)` and `b(x)`, with vectors of this many lanes.
 fn evaluate<I: Element, O: Element>(
     formulas: &[String],
     lanes: usize,
-    backend: Backend,
+    backend: Engine,
     inputs: [&[I]; 2],
 ) -> Vec<Vec<O>> {
     evaluate_under("", formulas, lanes, backend, inputs)
@@ -26,7 +49,7 @@ fn evaluate_under<I: Element, O: Element>(
     mode: &str,
     formulas: &[String],
     lanes: usize,
-    backend: Backend,
+    backend: Engine,
     [a, b]: [&[I]; 2],
 ) -> Vec<Vec<O>> {
     let (input, output) = (I::TYPE, O::TYPE);
@@ -50,22 +73,23 @@ fn evaluate_under<I: Element, O: Element>(
         .collect()
 }
 
-fn compile(source: &str, backend: Backend) -> sylvite::Program {
+fn compile(source: &str, Engine(backend, target): Engine) -> sylvite::Program {
     Compiler::new()
         .backend(backend)
+        .target(target.parse().unwrap())
         .compile("test.syl", source)
         .unwrap_or_else(|errors| panic!("{errors}"))
 }
 
-/// Compares both JITs with the reference, at each of these numbers of lanes.
+/// Compares every JIT with the reference, at each of these numbers of lanes.
 fn agree<I: Element + std::fmt::Debug, O: Element + std::fmt::Debug>(
     formulas: &[String],
     widths: &[usize],
     inputs: [&[I]; 2],
     is_same: fn(O, O) -> bool,
 ) {
-    let expected = evaluate::<I, O>(formulas, 1, Backend::Reference, inputs);
-    for (backend, &lanes) in JITS
+    let expected = evaluate::<I, O>(formulas, 1, REFERENCE, inputs);
+    for (backend, &lanes) in jits()
         .into_iter()
         .flat_map(|backend| widths.iter().map(move |lanes| (backend, lanes)))
     {

@@ -1,6 +1,6 @@
 //! The stated error bounds of the math functions that become polynomials.
 
-use crate::{JITS, evaluate, evaluate_under};
+use crate::{NATIVE, evaluate, evaluate_under, jits};
 
 /// A formula, what it approximates, and the most that it may be off, in units in the last place.
 type Bound = (&'static str, fn(f64, f64) -> f64, f64);
@@ -85,7 +85,7 @@ fn error_in_last_places(found: f32, exact: f64) -> f64 {
 #[test]
 fn only_pow_loses_accuracy_under_fast_math() {
     let ((a, b), formulas) = (arguments(), BOUNDS.map(|(formula, ..)| formula.to_owned()));
-    let fused: Vec<Vec<f32>> = evaluate_under("fast_math", &formulas, 8, JITS[0], [&a, &b]);
+    let fused: Vec<Vec<f32>> = evaluate_under("fast_math", &formulas, 8, NATIVE, [&a, &b]);
     for (results, (formula, exact, bound)) in fused.iter().zip(BOUNDS) {
         for (at, &found) in results.iter().enumerate() {
             let exact = exact(a[at].into(), b[at].into());
@@ -123,7 +123,7 @@ fn a_constant_exponent_changes_no_power() {
             format!("pow(a(x), {exponent})"),
             "pow(a(x), b(x))".to_owned(),
         ];
-        let powers: Vec<Vec<f32>> = evaluate(&formulas, 8, JITS[0], [&a, &vec![exponent; a.len()]]);
+        let powers: Vec<Vec<f32>> = evaluate(&formulas, 8, NATIVE, [&a, &vec![exponent; a.len()]]);
         let is_same =
             |(first, second): (&f32, &f32)| error_in_last_places(*first, (*second).into()) == 0.0;
         assert!(powers[0].iter().zip(&powers[1]).all(is_same), "{exponent}");
@@ -133,7 +133,7 @@ fn a_constant_exponent_changes_no_power() {
 #[test]
 fn polynomials_keep_their_bounds_and_agree_everywhere() {
     let ((a, b), formulas) = (arguments(), BOUNDS.map(|(formula, ..)| formula.to_owned()));
-    let scalar: Vec<Vec<f32>> = evaluate(&formulas, 1, JITS[0], [&a, &b]);
+    let scalar: Vec<Vec<f32>> = evaluate(&formulas, 1, NATIVE, [&a, &b]);
     for (results, (formula, exact, bound)) in scalar.iter().zip(BOUNDS) {
         for (at, &found) in results.iter().enumerate() {
             let error = error_in_last_places(found, exact(a[at].into(), b[at].into()));
@@ -145,8 +145,8 @@ fn polynomials_keep_their_bounds_and_agree_everywhere() {
             );
         }
     }
-    for backend in JITS {
-        let vector: Vec<Vec<f32>> = evaluate(&formulas, 8, backend, [&a, &b]);
+    for backend in jits() {
+        let vector: Vec<Vec<f32>> = evaluate(&formulas, 16, backend, [&a, &b]);
         let is_same = |(first, second): (&f32, &f32)| {
             first.to_bits() == second.to_bits() || first.is_nan() && second.is_nan()
         };

@@ -1,14 +1,14 @@
 //! Strided, interleaved, transposed and gathered access, at every width of element.
 
-use sylvite::{Backend, Element};
+use sylvite::Element;
 
-use crate::{JITS, compile};
+use crate::{REFERENCE, compile, jits};
 
 /// `body` defines and schedules `out` from `a`, with `N` for the number of lanes.
 fn check<T: Element + PartialEq + std::fmt::Debug + From<u8>>(extents: &str, body: &str) {
     let mut random = fastrand::Rng::with_seed(7);
     let input: Vec<T> = (0..5000).map(|_| random.u8(..).into()).collect();
-    for lanes in [4, 32 / T::TYPE.bytes()] {
+    for lanes in [4, 32 / T::TYPE.bytes(), 64 / T::TYPE.bytes()] {
         let source = format!(
             "pipeline p {{\ninput a: {0}[5000]\noutput out: {0}{extents}\n{body}\n}}",
             T::TYPE
@@ -24,8 +24,8 @@ fn check<T: Element + PartialEq + std::fmt::Debug + From<u8>>(extents: &str, bod
                 .unwrap()
                 .to_vec()
         };
-        let expected = run(Backend::Reference);
-        for backend in JITS {
+        let expected = run(REFERENCE);
+        for backend in jits() {
             assert!(run(backend) == expected, "{backend:?} differs on\n{source}");
         }
     }
@@ -40,7 +40,7 @@ fn check_all(extents: &str, body: &str) {
 
 #[test]
 fn channels_are_separated() {
-    for count in [2, 3, 4, 8] {
+    for count in [2, 3, 4, 6, 8] {
         let body = format!(
             "out(x, c) = a({count} * x + c)\nschedule s {{ out.reorder(c, x).unroll(c).vectorize(x, N) }}"
         );

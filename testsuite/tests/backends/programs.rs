@@ -3,6 +3,8 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use crate::{Engine, jits};
+
 /// Picks that are wholly random, or that move runs of lanes, as the instructions do.
 fn random_picks(random: &mut fastrand::Rng, inputs: usize, lanes: usize) -> Vec<usize> {
     let (run, step) = (
@@ -22,12 +24,10 @@ fn shuffles(random: &mut fastrand::Rng, bits: usize) -> (String, String) {
     let (mut work, mut prints, mut expected) = (String::new(), String::new(), String::new());
     let memref = format!("memref<4096xi{bits}>");
     for case in 0..60 {
-        let mut length = || {
-            if random.bool() {
-                256 / bits
-            } else {
-                random.usize(1..=300 / bits)
-            }
+        let mut length = || match random.u8(..3) {
+            0 => 256 / bits,
+            1 => 512 / bits,
+            _ => random.usize(1..=512 / bits),
         };
         let [first, second, lanes] = [length(), length(), length()];
         let picks = random_picks(random, first + second, lanes);
@@ -66,7 +66,7 @@ fn shuffles(random: &mut fastrand::Rng, bits: usize) -> (String, String) {
         "func.func @main() {{
             %c0 = arith.constant 0 : index
             %c1 = arith.constant 1 : index
-            %end = arith.constant 100 : index
+            %end = arith.constant 128 : index
             %in = memref.alloc() : {memref}
             %out = memref.alloc() : {memref}
             scf.for %i = %c0 to %end step %c1 {{
@@ -92,20 +92,28 @@ fn random_shuffles_pick_the_right_lanes() {
     for bits in [8, 16, 32, 64].repeat(2) {
         let (program, expected) = shuffles(&mut random, bits);
         std::fs::write(folder.path().join("shuffles.mlir"), program).unwrap();
-        for backend in ["native", "cranelift"] {
+        for engine in jits() {
             assert_eq!(
-                run(folder.path(), backend),
+                run(folder.path(), engine),
                 expected,
-                "{backend}, {bits} bits"
+                "{engine:?}, {bits} bits"
             );
         }
     }
 }
 
-fn run(folder: &Path, backend: &str) -> String {
+fn run(folder: &Path, Engine(backend, target): Engine) -> String {
+    let backend = format!("{backend:?}").to_lowercase();
     let (mut output, mut errors) = (Vec::new(), Vec::new());
     let status = sylvite::cli::run(
-        &["run", "shuffles.mlir", "--backend", backend],
+        &[
+            "run",
+            "shuffles.mlir",
+            "--backend",
+            &backend,
+            "--target",
+            target,
+        ],
         folder,
         &mut std::io::empty(),
         &mut output,

@@ -307,10 +307,10 @@ impl<'a, 'm> Writer<'a, 'm> {
     }
 }
 
-/// Whether it is a vector that fills a register of SSE or AVX.
+/// Whether it is a vector that fills a register of SSE, AVX or AVX-512.
 fn is_register(ir: Ir, value: Value) -> bool {
     ir.try_shape(value)
-        .is_some_and(|shape| shape.lane != Lane::BOOL && matches!(shape.bytes(), 16 | 32))
+        .is_some_and(|shape| shape.lane != Lane::BOOL && matches!(shape.bytes(), 16 | 32 | 64))
 }
 
 fn benefits_from_holding(ir: Ir, user: Node, value: Value, is_reused: bool) -> bool {

@@ -39,7 +39,7 @@ fn has(operation: Operation, lane: Lane) -> bool {
         Operation::Convert(cast, _) => {
             !matches!(cast, Cast::UToF | Cast::FToU) && !cast.saturates()
         }
-        Operation::Regroup | Operation::Gather | Operation::MaskedAccess => false,
+        _ => false,
     }
 }
 
@@ -65,5 +65,9 @@ pub(super) fn settings(target: &Target) -> Settings {
 /// What must precede the functions.
 fn support(target: &Target) -> String {
     let vectors = types::vector_definitions(target.vector_bytes());
-    format!("{}\n{vectors}", include_str!("prelude.h"))
+    format!(
+        "#define SYLVITE_VECTOR_BYTES {}\n{}\n{vectors}",
+        target.vector_bytes(),
+        include_str!("prelude.h")
+    )
 }

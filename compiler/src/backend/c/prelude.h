@@ -87,14 +87,16 @@ typedef void sylvite_task(const void *context, int64_t begin, int64_t end);
 #define TIMES_8(x) TIMES_4(x), TIMES_4(x)
 #define TIMES_16(x) TIMES_8(x), TIMES_8(x)
 #define TIMES_32(x) TIMES_16(x), TIMES_16(x)
+#define TIMES_64(x) TIMES_32(x), TIMES_32(x)
 
 /* Left to itself, gcc reloads a vector for each use, turns one multiplication into several shifts,
    and branches to clamp a float. `OPAQUE` hides where a value came from. */
-#if defined(__x86_64__) && defined(__AVX__) && !defined(__clang__)
-#define OPAQUE(value) __asm__("" : "+x"(value))
+#if defined(__x86_64__) && defined(__AVX__) && !defined(__clang__) \
+    && (SYLVITE_VECTOR_BYTES < 64 || (defined(__AVX512BW__) && defined(__AVX512VL__)))
+#define OPAQUE(value) __asm__("" : "+v"(value))
 #define EXTREME(Type, Bits, name, test, a, b) __extension__({ \
     Type result; \
-    __asm__("v" #name " {%2, %1, %0|%0, %1, %2}" : "=x"(result) : "x"(a), "x"(b)); \
+    __asm__("v" #name " {%2, %1, %0|%0, %1, %2}" : "=v"(result) : "v"(a), "v"(b)); \
     result; })
 #define SCALAR_EXTREME(Type, name, test, a, b) EXTREME(Type, , name, test, a, b)
 #else

@@ -51,7 +51,7 @@ fn has(operation: Operation, lane: Lane) -> bool {
         Operation::Convert(Cast::SToF, _) => bits == 32,
         Operation::Convert(Cast::FToS, to) => bits == 32 && to.bits() == 32,
         Operation::Convert(cast, _) => matches!(cast, Cast::ExtF | Cast::TruncF),
-        Operation::Binary(_) | Operation::Gather | Operation::MaskedAccess => false,
+        _ => false,
     }
 }
 

@@ -89,8 +89,10 @@ impl Symbols<'_> {
             let id = self.function(op)?;
             let mut size = 0;
             self.ir.walk(op, &mut |_| size += 1);
-            let body = if self.ir.has_attribute(op, NEST) {
-                Body::Nest(x86::Nest::select(self.ir, op)?)
+            let body = if let Some(isa) = self.nest_isa
+                && self.ir.has_attribute(op, NEST)
+            {
+                Body::Nest(x86::Nest::select(self.ir, op, isa)?)
             } else {
                 let function = function::translate(self, op)?;
                 // A program may call any other of its functions from a loop.
@@ -168,7 +170,7 @@ impl Unit {
         match &self.body {
             Body::Baseline(_) => unreachable!("only the JIT has baseline code"),
             Body::Cranelift(context, _) => format!("; {}\n{}", self.name, context.func.display()),
-            Body::Nest(_) => format!("; {} is left to the AVX2 emitter\n", self.name),
+            Body::Nest(_) => format!("; {} is left to the x86 emitter\n", self.name),
         }
     }
 

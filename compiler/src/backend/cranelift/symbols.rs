@@ -9,6 +9,7 @@ use target_lexicon::Architecture;
 
 use super::isa::VECTOR_BYTES;
 use crate::abi::{ALIGNMENT, Extern, FunctionType, RuntimeFn};
+use crate::backend::x86;
 use crate::backend::{Prepared, Unsupported};
 use crate::ir::{Ir, Lane, Layout, Op, Shape, Type};
 use crate::passes::NEST;
@@ -73,6 +74,7 @@ pub(crate) struct Symbols<'a> {
     externs: &'a [Extern],
     /// Whether each op that is translated becomes one of `sites`.
     pub(super) is_program: bool,
+    pub(super) nest_isa: Option<x86::Isa>,
     by_name: FxHashMap<&'a str, Op>,
     functions: FxHashMap<Op, FuncId>,
     globals: FxHashMap<Op, DataId>,
@@ -138,6 +140,7 @@ impl<'a> Symbols<'a> {
                 && !target.has(Feature::Vector128),
             externs: &prepared.externs,
             is_program: prepared.is_program,
+            nest_isa: x86::Isa::of(&prepared.target),
             by_name: named.collect(),
             functions: FxHashMap::default(),
             globals: FxHashMap::default(),

@@ -7,7 +7,7 @@ func.func private @sylvite_cpuid(index) -> index
 // `(register)` gives `eax`.
 func.func private @sylvite_xgetbv(index) -> index
 
-// The first word is `cpuid(1).ecx << 32 | cpuid(7).ebx`, and the second `xgetbv(0)`.
+// The first word is `cpuid(1).ecx << 32 | cpuid(7).ebx`, and the second `cpuid(7).ecx << 32 | xgetbv(0)`.
 func.func private @sylvite_has_features(%wanted: index, %wanted_state: index) -> i32 {
   %global = memref.get_global @sylvite_features : memref<2xindex>
   %known = memref.extract_aligned_pointer_as_index %global : memref<2xindex> -> index
@@ -22,7 +22,10 @@ func.func private @sylvite_has_features(%wanted: index, %wanted_state: index) ->
     %may_ask = arith.cmpi ne, %osxsave, %c0 : index
     scf.if %may_ask {
       %enabled = func.call @sylvite_xgetbv(%c0) : (index) -> index
-      func.call @sylvite_set(%known, %c1, %enabled) : (index, index, index) -> ()
+      %more = arith.shrui %extended, %c32 : index
+      %raised = arith.shli %more, %c32 : index
+      %second = arith.ori %raised, %enabled : index
+      func.call @sylvite_set(%known, %c1, %second) : (index, index, index) -> ()
     }
     %high = arith.shli %ecx, %c32 : index
     %low = arith.andi %extended, %c4294967295 : index

@@ -41,13 +41,17 @@ pub(super) fn x86_functions(call_conv: CallConv) -> [(&'static str, Signature, V
 fn bits(target: &Target, feature: Feature) -> Option<[u64; 2]> {
     // In `cpuid(1).ecx`, `cpuid(7).ebx` and `xgetbv(0)`.
     let x86 = |ecx: u64, ebx: u64, state| Some([ecx << 32 | ebx, state]);
+    // In `cpuid(7).ecx`.
+    let extended = |ecx: u64| Some([0, ecx << 32]);
     let is_linux = target.triple().operating_system == OperatingSystem::Linux;
     let hwcap = |bit: u32| is_linux.then_some([1 << bit, 0]);
     match feature {
         Feature::Avx => x86(1 << 28, 0, 0x6),
         Feature::Fma => x86(1 << 12, 0, 0),
         Feature::Avx2 => x86(1 << 29, 1 << 3 | 1 << 5 | 1 << 8, 0),
-        Feature::Avx512 => x86(0, 1 << 16 | 1 << 17 | 1 << 30 | 1 << 31, 0xe6),
+        Feature::Avx512 => x86(0, 1 << 16 | 1 << 17 | 1 << 28 | 1 << 30 | 1 << 31, 0xe6),
+        Feature::Avx512Vbmi => extended(1 << 1),
+        Feature::Avx512Vnni => extended(1 << 11),
         Feature::Lse => hwcap(8),
         Feature::RiscvVector => hwcap(21),
         Feature::Z15 => hwcap(15),

@@ -5,7 +5,7 @@ use regalloc2::{
     RegallocOptions, VReg,
 };
 
-use super::machine::{Arg, Base, Effect, Function, Role, WIDTH};
+use super::machine::{Arg, Base, Effect, Function, Role};
 
 pub(super) const RAX: PReg = PReg::new(0, RegClass::Int);
 pub(super) const RDX: PReg = PReg::new(2, RegClass::Int);
@@ -13,6 +13,8 @@ pub(super) const RDI: PReg = PReg::new(7, RegClass::Int);
 /// By hardware number, in the System V convention, which nests follow on every system.
 const CALLER_SAVED: [usize; 9] = [0, 1, 2, 6, 7, 8, 9, 10, 11];
 pub(super) const CALLEE_SAVED: [usize; 6] = [3, 5, 12, 13, 14, 15];
+/// As a predicate, `k0` means that there is none.
+const MASKS: [usize; 7] = [1, 2, 3, 4, 5, 6, 7];
 pub(super) const SPILL_SLOT_BYTES: usize = 8;
 
 pub(super) fn allocate(function: &Function) -> Result<Output, RegAllocError> {
@@ -21,16 +23,18 @@ pub(super) fn allocate(function: &Function) -> Result<Output, RegAllocError> {
             set.with(PReg::new(number, class))
         })
     };
-    let vectors: Vec<_> = (0..16).collect();
+    let vectors: Vec<_> = (0..function.isa.vector_registers()).collect();
+    // The first sixteen have shorter encodings.
+    let (low, high) = vectors.split_at(16);
     let registers = MachineEnv {
         preferred_regs_by_class: [
             set(&CALLER_SAVED, RegClass::Int),
-            set(&vectors, RegClass::Float),
-            PRegSet::empty(),
+            set(low, RegClass::Float),
+            set(&MASKS, RegClass::Vector),
         ],
         non_preferred_regs_by_class: [
             set(&CALLEE_SAVED, RegClass::Int),
-            PRegSet::empty(),
+            set(high, RegClass::Float),
             PRegSet::empty(),
         ],
         scratch_by_class: [None; 3],
@@ -49,7 +53,9 @@ fn push_operands(args: &[Arg], operands: &mut Vec<Operand>) {
     for arg in args {
         match *arg {
             Arg::Register(value, _, role) => match role {
-                Role::Read | Role::Commuting => operands.push(Operand::reg_use(value)),
+                Role::Read | Role::Commuting | Role::Predicate => {
+                    operands.push(Operand::reg_use(value))
+                }
                 Role::ReadLate => operands.push(Operand::reg_use_at_end(value)),
                 Role::ReadAny(_) => operands.push(Operand::any_use(value)),
                 Role::Write => operands.push(Operand::reg_def(value)),
@@ -174,10 +180,9 @@ impl regalloc2::Function for Flattened<'_> {
     }
 
     fn spillslot_size(&self, class: RegClass) -> usize {
-        if class == RegClass::Int {
-            1
-        } else {
-            WIDTH / SPILL_SLOT_BYTES
+        match class {
+            RegClass::Float => self.function.width() as usize / SPILL_SLOT_BYTES,
+            _ => 1,
         }
     }
 }

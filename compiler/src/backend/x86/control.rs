@@ -55,6 +55,8 @@ impl Selector<'_> {
         let outer_first = self.first_in_loop;
         let outer_loops = self.code.loops.len();
         self.first_in_loop = self.code.registers;
+        let carried = inits.iter().filter(|&&init| ir.is_vector(init)).count();
+        let outer_accumulators = std::mem::replace(&mut self.accumulators, carried);
         let head = self.start_block_defining(ir.arguments(body));
         self.code.jump(before, head, entering);
 
@@ -72,6 +74,7 @@ impl Selector<'_> {
             is_innermost: self.code.loops.len() == outer_loops,
         });
         self.first_in_loop = outer_first;
+        self.accumulators = outer_accumulators;
 
         let done = self.code.start_block(Vec::new());
         self.code.branch(latch, jump_if(IntTest::Slt), last, done);

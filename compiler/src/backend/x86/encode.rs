@@ -8,10 +8,12 @@ use iced_x86::{
 use regalloc2::{Allocation, Edit, InstPosition, Output, PReg, ProgPoint, RegClass};
 
 use super::allocate::{CALLEE_SAVED, SPILL_SLOT_BYTES};
+use super::evex::{self, vector_number};
 use super::machine::{Arg, Base, Effect, Function, Inst, Role, Size, WIDTH};
 
-/// Of the function, its frame and its inner loops.
+/// Of the function and its frame.
 pub(super) const ALIGNMENT: usize = 64;
+const LOOP_ALIGNMENT: usize = 32;
 const PAGE_BYTES: usize = 4096;
 /// The no-ops that the processor manuals recommend, by length.
 const NOPS: [&[u8]; 8] = [
@@ -35,6 +37,8 @@ fn register(physical: PReg, size: Size) -> Register {
         Size::Qword => Register::RAX + number,
         Size::Xmm => Register::XMM0 + number,
         Size::Ymm => Register::YMM0 + number,
+        Size::Zmm => Register::ZMM0 + number,
+        Size::Mask => Register::K0 + number,
     }
 }
 
@@ -112,6 +116,9 @@ impl<'a> Listing<'a> {
                     }
                 }
                 number += 1;
+            }
+            if self.function.isa.has_avx512 {
+                placed.iter_mut().for_each(evex::reach_registers);
             }
             self.blocks.push(placed);
         }
@@ -198,11 +205,15 @@ impl<'a> Listing<'a> {
             .expect("regalloc2 never moves between stack slots");
         let (load, store, size) = match some.class() {
             RegClass::Int => (Code::Mov_r64_rm64, Code::Mov_rm64_r64, Size::Qword),
-            _ => (
-                Code::VEX_Vmovups_ymm_ymmm256,
-                Code::VEX_Vmovups_ymmm256_ymm,
-                Size::Ymm,
-            ),
+            RegClass::Vector => (Code::VEX_Kmovq_kr_km64, Code::VEX_Kmovq_m64_kr, Size::Mask),
+            RegClass::Float => {
+                let size = self.function.width();
+                (
+                    self.function.vector_move(),
+                    size.form(Code::VEX_Vmovups_xmmm128_xmm),
+                    size,
+                )
+            }
         };
         match (from.as_reg(), to.as_reg()) {
             (Some(from), Some(to)) => {
@@ -229,31 +240,10 @@ impl<'a> Listing<'a> {
             _ => {}
         }
         let placed = self.with_operands(inst, places);
-        if matches!(placed.memory_index(), index if index.is_xmm() || index.is_ymm()) {
-            // A gather merges into its result and clears its mask, so both start afresh.
-            let size = if placed.op0_register().is_ymm() {
-                Size::Ymm
-            } else {
-                Size::Xmm
-            };
-            let (result, mask) = (placed.op0_register(), placed.op2_register());
-            code.push(Instruction::with3(
-                size.form(Code::VEX_Vpxor_xmm_xmm_xmmm128),
-                result,
-                result,
-                result,
-            )?);
-            code.push(Instruction::with3(
-                size.form(Code::VEX_Vpcmpeqd_xmm_xmm_xmmm128),
-                mask,
-                mask,
-                mask,
-            )?);
+        if vector_number(placed.memory_index()).is_some() {
+            code.extend(prepare_gather(&placed)?);
         }
-        let is_copy = matches!(
-            inst.code,
-            Code::Mov_r64_rm64 | Code::VEX_Vmovups_ymm_ymmm256
-        );
+        let is_copy = [Code::Mov_r64_rm64, self.function.vector_move()].contains(&inst.code);
         if !(is_copy && placed.op0_register() == placed.op1_register()) {
             code.push(placed);
         }
@@ -276,6 +266,10 @@ impl<'a> Listing<'a> {
             match *arg {
                 // These come after all that are encoded.
                 Arg::Register(.., Role::ReadFixed(_) | Role::WriteFixed(_)) | Arg::Label => break,
+                // Only a gather writes its mask early.
+                Arg::Register(_, Size::Mask, Role::Predicate | Role::WriteEarly) => {
+                    placed.set_op_mask(in_register(next(), Size::Mask));
+                }
                 Arg::Register(_, size, role) => {
                     let place = next();
                     if place.is_stack() {
@@ -354,8 +348,8 @@ impl<'a> Listing<'a> {
                 .loops
                 .iter()
                 .any(|nest| nest.is_innermost && nest.head == at);
-            while is_hot && !length.is_multiple_of(WIDTH) {
-                let nop = NOPS[(WIDTH - length % WIDTH).min(NOPS.len()) - 1];
+            while is_hot && !length.is_multiple_of(LOOP_ALIGNMENT) {
+                let nop = NOPS[(LOOP_ALIGNMENT - length % LOOP_ALIGNMENT).min(NOPS.len()) - 1];
                 nop.iter().for_each(|&byte| encoder.write_u8(byte));
                 length += nop.len();
             }
@@ -375,7 +369,8 @@ impl<'a> Listing<'a> {
             }
         }
         let mut bytes = encoder.take_buffer();
-        let pool_start = length.next_multiple_of(WIDTH);
+        let width = self.function.width() as usize;
+        let pool_start = length.next_multiple_of(width);
         for (at, end, instruction) in fixups {
             let target = match instruction.op0_kind() {
                 OpKind::NearBranch64 => starts[instruction.near_branch64() as usize],
@@ -384,7 +379,7 @@ impl<'a> Listing<'a> {
             bytes[at..at + 4].copy_from_slice(&(target as i32 - end as i32).to_le_bytes());
         }
         bytes.resize(pool_start, 0xcc);
-        bytes.extend(self.function.pool.iter().flatten());
+        bytes.extend(self.function.pool.iter().flat_map(|it| &it[..width]));
         Ok(bytes)
     }
 
@@ -417,6 +412,24 @@ impl<'a> Listing<'a> {
         }
         text.replace("(%rip)", "+constants(%rip)")
     }
+}
+
+/// A gather merges into its result and clears its mask, so both start afresh.
+fn prepare_gather(gather: &Instruction) -> Result<[Instruction; 2], IcedError> {
+    let on_itself =
+        |code, register: Register| Instruction::with3(code, register, register, register);
+    let number = vector_number(gather.op0_register()).expect("it gathers into a vector");
+    let filled = match gather.op_mask() {
+        Register::None if gather.op2_register() >= Register::YMM0 => {
+            on_itself(Code::VEX_Vpcmpeqd_ymm_ymm_ymmm256, gather.op2_register())
+        }
+        Register::None => on_itself(Code::VEX_Vpcmpeqd_xmm_xmm_xmmm128, gather.op2_register()),
+        mask => Instruction::with3(Code::VEX_Kxnorw_kr_kr_kr, mask, Register::K0, Register::K0),
+    };
+    Ok([
+        on_itself(Code::VEX_Vpxor_xmm_xmm_xmmm128, Register::XMM0 + number)?,
+        filled?,
+    ])
 }
 
 fn set_memory(instruction: &mut Instruction, slot: u32, memory: MemoryOperand) {

@@ -5,7 +5,10 @@ use regalloc2::{PReg, RegClass, VReg};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::ir::Handle;
+use super::evex;
+use super::isa::Isa;
+use super::masks::Mask;
+use crate::ir::{Handle, SecondaryMap};
 
 impl Handle for VReg {
     fn position(self) -> usize {
@@ -14,31 +17,50 @@ impl Handle for VReg {
 }
 
 /// The bytes of the widest register.
-pub(super) const WIDTH: usize = 32;
+pub(super) const WIDTH: usize = 64;
 /// Most instructions work on each part of this size separately.
-pub(super) const HALF: usize = 16;
+pub(super) const BLOCK: usize = 16;
 
 /// Which part of a register an operand names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Size {
+    /// A mask register, which has no parts.
+    Mask = 0,
     Byte = 1,
     Word = 2,
     Dword = 4,
     Qword = 8,
     Xmm = 16,
     Ymm = 32,
+    Zmm = 64,
 }
 
 impl Size {
     /// The smallest vector register that holds `bytes`.
     pub(super) fn vector(bytes: usize) -> Self {
-        if bytes > HALF { Self::Ymm } else { Self::Xmm }
+        match bytes {
+            ..=16 => Self::Xmm,
+            17..=32 => Self::Ymm,
+            _ => Self::Zmm,
+        }
     }
 
-    /// The instruction at this size. iced lists each `ymm` form just after its `xmm` form.
+    /// regalloc2's third class serves for the mask registers.
+    pub(super) fn class(self) -> RegClass {
+        match self {
+            Self::Mask => RegClass::Vector,
+            Self::Xmm | Self::Ymm | Self::Zmm => RegClass::Float,
+            _ => RegClass::Int,
+        }
+    }
+
+    /// The instruction at this size. iced lists the wider forms of an encoding after its `xmm` form.
     pub(super) fn form(self, xmm: Code) -> Code {
-        let code = Code::try_from(xmm as usize + usize::from(self == Self::Ymm))
-            .expect("it has a `ymm` form");
+        let (xmm, distance) = match self {
+            Self::Zmm => (evex::twin(xmm).unwrap_or(xmm), 2),
+            _ => (xmm, usize::from(self == Self::Ymm)),
+        };
+        let code = Code::try_from(xmm as usize + distance).expect("it has a form of that size");
         debug_assert_eq!(code.mnemonic(), xmm.mnemonic());
         code
     }
@@ -51,6 +73,8 @@ pub(super) enum Role {
     Commuting,
     /// Read after results are written, so it shares a register with none of them.
     ReadLate,
+    /// The mask register that says which lanes are written. It comes after the encoded operands.
+    Predicate,
     /// Read from a register, or as this many bytes of memory.
     ReadAny(u8),
     Write,
@@ -197,17 +221,40 @@ pub(super) struct Loop {
 /// One leaf function. Blocks are in the order in which they are laid out.
 #[derive(Default)]
 pub(super) struct Function {
+    pub isa: Isa,
+    /// Whether it has vectors of 64 bytes. If not it touches no `zmm`, which slows some processors.
+    pub is_wide: bool,
+    /// The mask registers that say the same as some vectors.
+    pub masks: SecondaryMap<VReg, Option<Mask>>,
     pub blocks: Vec<Block>,
     pub loops: Vec<Loop>,
     pub registers: usize,
     pub frame_bytes: usize,
     pub pool: Vec<[u8; WIDTH]>,
     pool_positions: FxHashMap<[u8; WIDTH], usize>,
-    /// Those that the current block has extracted, by the whole register.
-    upper_halves: FxHashMap<VReg, VReg>,
+    /// What the current block has extracted, by the arguments of [`Self::part`].
+    parts: FxHashMap<(VReg, usize, Size), VReg>,
 }
 
 impl Function {
+    pub(super) fn new(isa: Isa, is_wide: bool) -> Self {
+        Self {
+            isa,
+            is_wide,
+            ..Self::default()
+        }
+    }
+
+    /// The size at which vectors are copied and spilled, and of each constant.
+    pub(super) fn width(&self) -> Size {
+        if self.is_wide { Size::Zmm } else { Size::Ymm }
+    }
+
+    /// The instruction that loads or copies a whole vector register.
+    pub(super) fn vector_move(&self) -> Code {
+        self.width().form(Code::VEX_Vmovups_xmm_xmmm128)
+    }
+
     pub(super) fn register(&mut self, class: RegClass) -> VReg {
         self.registers += 1;
         VReg::new(self.registers - 1, class)
@@ -215,7 +262,7 @@ impl Function {
 
     /// Starts a block, to which instructions are added from now on.
     pub(super) fn start_block(&mut self, parameters: Vec<VReg>) -> usize {
-        self.upper_halves.clear();
+        self.parts.clear();
         self.blocks.push(Block {
             parameters,
             ..Block::default()
@@ -242,11 +289,7 @@ impl Function {
         inputs: &[Arg],
         effect: Effect,
     ) -> VReg {
-        let result = self.register(if size < Size::Xmm {
-            RegClass::Int
-        } else {
-            RegClass::Float
-        });
+        let result = self.register(size.class());
         let mut inst = Inst::new(code, &[Arg::Register(result, size, Role::Write)], effect);
         inst.args.extend_from_slice(inputs);
         let current = self.current();
@@ -298,31 +341,36 @@ impl Function {
     ///
     /// Each use loads it afresh. Later the constants that a loop has registers for move out of it.
     pub(super) fn constant(&mut self, pattern: &[u8]) -> VReg {
-        let bytes = std::array::from_fn(|position| pattern[position % pattern.len()]);
+        let width = self.width();
+        let bytes = std::array::from_fn(|at| pattern[at % width as usize % pattern.len()]);
         let position = *self.pool_positions.entry(bytes).or_insert_with(|| {
             self.pool.push(bytes);
             self.pool.len() - 1
         });
-        let address = Address::new(Base::Pool, (position * WIDTH) as i32);
+        let address = Address::new(Base::Pool, (position * width as usize) as i32);
         self.produce(
-            Code::VEX_Vmovups_ymm_ymmm256,
-            Size::Ymm,
+            self.vector_move(),
+            width,
             &[Arg::Memory(address)],
-            Effect::Load(WIDTH as u8),
+            Effect::Load(width as u8),
         )
     }
 
-    pub(super) fn upper_half(&mut self, whole: VReg) -> VReg {
-        if let Some(&known) = self.upper_halves.get(&whole) {
+    /// The bytes of a register from `start`, which is a multiple of `size` and not 0.
+    pub(super) fn part(&mut self, whole: VReg, start: usize, size: Size) -> VReg {
+        if let Some(&known) = self.parts.get(&(whole, start, size)) {
             return known;
         }
-        let half = self.compute(
-            Code::VEX_Vextracti128_xmmm128_ymm_imm8,
-            Size::Xmm,
-            &[read(whole, Size::Ymm), byte(1)],
-        );
-        self.upper_halves.insert(whole, half);
-        half
+        let from = Size::vector(start + size as usize);
+        let code = match (size, from) {
+            (Size::Xmm, Size::Ymm) => Code::VEX_Vextracti128_xmmm128_ymm_imm8,
+            (Size::Xmm, _) => Code::EVEX_Vextracti32x4_xmmm128_k1z_zmm_imm8,
+            _ => Code::EVEX_Vextracti64x4_ymmm256_k1z_zmm_imm8,
+        };
+        let position = byte((start / size as usize) as u8);
+        let part = self.compute(code, size, &[read(whole, from), position]);
+        self.parts.insert((whole, start, size), part);
+        part
     }
 
     pub(super) fn splat_constant(&mut self, value: u64, lane_bytes: usize) -> VReg {

@@ -1,4 +1,4 @@
-//! AVX2 code for vector loop nests, which Cranelift would cut down to 128 bits.
+//! AVX2 and AVX-512 code for vector loop nests, which Cranelift would cut down to 128 bits.
 //!
 //! `outline-nests` gives each nest a function, which calls nothing. It takes
 //! the address of its arguments, a word each and just the address for a memref, in the System V
@@ -7,7 +7,10 @@
 mod allocate;
 mod control;
 mod encode;
+mod evex;
+mod isa;
 mod machine;
+mod masks;
 mod movement;
 mod peephole;
 mod scalar;
@@ -17,39 +20,12 @@ mod tables;
 mod vector;
 
 pub(crate) use self::encode::Frame;
-use crate::ir::{AtomicRmw, Binary, Cast, Ir, Lane, Node, Op, Unary};
-use crate::passes::{Machine, Operation};
+pub(crate) use self::isa::Isa;
+use crate::ir::{AtomicRmw, Binary, Ir, Lane, Node, Op};
 
-pub(crate) const MACHINE: Machine = Machine {
-    bytes: machine::WIDTH as u32,
-    has,
-};
 pub(super) const ALIGNMENT: u64 = encode::ALIGNMENT as u64;
 /// A larger `alloca` leaves its loop to Cranelift, which takes it from the heap.
 const MOST_ALLOCA_BYTES: i64 = super::MOST_STACK_BYTES;
-
-fn has(operation: Operation, lane: Lane) -> bool {
-    use Binary::*;
-    let bits = lane.bits();
-    match operation {
-        Operation::Unary(Unary::PairAddS) => matches!(bits, 16 | 32),
-        Operation::Unary(Unary::PairAddU) => bits == 16,
-        Operation::Unary(operator) => {
-            !matches!(operator, Unary::LeadingZeros | Unary::TrailingZeros)
-        }
-        // These take a few instructions at the widths that have no single one.
-        Operation::Binary(Mul | MinS | MinU | MaxS | MaxU) => true,
-        Operation::Binary(MulHighS | MulHighU) => matches!(bits, 16 | 32),
-        Operation::Binary(Shl | ShrS | ShrU) => bits >= 32,
-        Operation::Binary(operator) => tables::direct(operator, lane).is_some(),
-        Operation::UniformShift(_) | Operation::Regroup => true,
-        Operation::Convert(Cast::NarrowS | Cast::NarrowU, _) => bits <= 32,
-        Operation::Convert(Cast::SToF, _) => bits == 32,
-        Operation::Convert(Cast::FToS, to) => to.bits() == 32,
-        Operation::Convert(cast, _) => matches!(cast, Cast::ExtF | Cast::TruncF),
-        Operation::Gather | Operation::MaskedAccess => bits >= 32,
-    }
-}
 
 /// Whether a nest can hold this op, once its vectors are legal.
 pub(crate) fn accepts(ir: Ir, op: Op) -> bool {
@@ -100,8 +76,8 @@ pub(crate) fn accepts(ir: Ir, op: Op) -> bool {
 pub(super) struct Nest(machine::Function);
 
 impl Nest {
-    pub(super) fn select(ir: Ir, function: Op) -> Result<Self, super::Unsupported> {
-        select::select(ir, function).map(Self)
+    pub(super) fn select(ir: Ir, function: Op, isa: Isa) -> Result<Self, super::Unsupported> {
+        select::select(ir, function, isa).map(Self)
     }
 
     /// The code, its frame, and its assembly if that is wanted.

@@ -3,14 +3,11 @@
 use iced_x86::Code::*;
 use regalloc2::{RegClass, VReg};
 
-use super::machine::{Arg, HALF, Role, Size, WIDTH, byte, read, read_any};
+use super::machine::{Arg, BLOCK, Role, Size, WIDTH, byte, read, read_any};
 use super::select::{Selector, class_of};
 use super::shuffle::Picks;
-use super::tables::{by_width, size_of};
+use super::tables::{by_precision, by_width, size_of};
 use crate::ir::{Cast, Lane, Node, Shape, Value};
-
-/// Puts the qwords of a packed register in order.
-const UNINTERLEAVE: u8 = 0b11_01_10_00;
 
 impl Selector<'_> {
     pub(super) fn movement(&mut self, node: Node, shape: Shape) -> Option<VReg> {
@@ -22,7 +19,7 @@ impl Selector<'_> {
                 self.code.broadcast_lowest(lowest, bytes, size_of(shape))
             }
             Node::Extract(vector, lane) => self.extract(vector, lane as usize * bytes, shape),
-            Node::Insert(scalar, vector, lane) if shape.bytes() <= HALF => {
+            Node::Insert(scalar, vector, lane) if shape.bytes() <= BLOCK => {
                 let vector = self.get(vector);
                 self.insert(vector, scalar, lane as u8)
             }
@@ -70,11 +67,10 @@ impl Selector<'_> {
             _ => VEX_Vpackusdw_xmm_xmm_xmmm128,
         };
         let packed = self.code.binary(code, size_of(wide), low, high);
-        if size_of(wide) == Size::Ymm {
-            self.code.permute_qwords(packed, UNINTERLEAVE)
-        } else {
-            packed
-        }
+        // Each block has a qword from either input.
+        let blocks = size_of(wide) as usize / BLOCK;
+        let starts = (0..2 * blocks).map(|qword| Some(qword % blocks * BLOCK + qword / blocks * 8));
+        self.code.permute(packed, Picks::of_lanes(8, starts))
     }
 
     pub(super) fn move_to_vector(&mut self, register: VReg, bytes: u32) -> VReg {
@@ -107,13 +103,14 @@ impl Selector<'_> {
 
     fn extract(&mut self, vector: Value, start: usize, shape: Shape) -> VReg {
         let (register, bytes) = (self.get(vector), shape.bytes());
-        let half = self
-            .code
-            .permute(register, Picks::of_lanes(HALF, [Some(start / HALF * HALF)]));
+        let half = self.code.permute(
+            register,
+            Picks::of_lanes(BLOCK, [Some(start / BLOCK * BLOCK)]),
+        );
         if class_of(shape) == RegClass::Float {
             return self
                 .code
-                .permute(half, Picks::of_lanes(bytes, [Some(start % HALF)]));
+                .permute(half, Picks::of_lanes(bytes, [Some(start % BLOCK)]));
         }
         let code = by_width(
             shape.lane,
@@ -128,30 +125,29 @@ impl Selector<'_> {
         let extracted = self.code.compute(
             code,
             size,
-            &[read(half, Size::Xmm), byte((start % HALF / bytes) as u8)],
+            &[read(half, Size::Xmm), byte((start % BLOCK / bytes) as u8)],
         );
         self.used_bits[extracted] = Some(shape.lane.bits());
         extracted
     }
 
     fn combine(&mut self, scalars: &[Value], shape: Shape) -> VReg {
-        let halves = scalars
-            .chunks(HALF / shape.lane.bytes() as usize)
-            .map(|half| {
-                let lowest = self.in_lowest_lane(half[0]);
-                (1..)
-                    .zip(&half[1..])
-                    .fold(lowest, |vector, (lane, &scalar)| {
-                        self.insert(vector, scalar, lane)
-                    })
-            });
-        match halves.collect::<Vec<_>>()[..] {
-            [low, high] => {
-                self.code
-                    .shuffle(low, high, Picks::of_lanes(HALF, [Some(0), Some(WIDTH)]))
-            }
-            ref halves => halves[0],
+        let bytes = scalars.len() * shape.lane.bytes() as usize;
+        if bytes > BLOCK {
+            let (low, high) = scalars.split_at(scalars.len() / 2);
+            let [low, high] = [low, high].map(|half| self.combine(half, shape));
+            return self.code.shuffle(
+                low,
+                high,
+                Picks::of_lanes(bytes / 2, [Some(0), Some(WIDTH)]),
+            );
         }
+        let lowest = self.in_lowest_lane(scalars[0]);
+        (1..)
+            .zip(&scalars[1..])
+            .fold(lowest, |vector, (lane, &scalar)| {
+                self.insert(vector, scalar, lane)
+            })
     }
 
     fn insert(&mut self, vector: VReg, scalar: Value, position: u8) -> VReg {
@@ -251,6 +247,16 @@ impl Selector<'_> {
                 );
             }
             (Cast::ExtS | Cast::ExtU, ..) => extension(cast == Cast::ExtS, from.lane, to.lane),
+            (Cast::SToF, ..) if from.lane.bytes() == 8 => by_precision(
+                to.lane,
+                EVEX_Vcvtqq2ps_xmm_k1z_xmmm128b64,
+                EVEX_Vcvtqq2pd_xmm_k1z_xmmm128b64,
+            ),
+            (Cast::FToS, ..) if to.lane.bytes() == 8 => by_precision(
+                from.lane,
+                EVEX_Vcvttps2qq_xmm_k1z_xmmm64b32,
+                EVEX_Vcvttpd2qq_xmm_k1z_xmmm128b64,
+            ),
             (Cast::SToF, ..) if to.lane == Lane::F32 => VEX_Vcvtdq2ps_xmm_xmmm128,
             (Cast::SToF, ..) => VEX_Vcvtdq2pd_xmm_xmmm64,
             (Cast::FToS, ..) if from.lane == Lane::F32 => VEX_Vcvttps2dq_xmm_xmmm128,
@@ -260,7 +266,7 @@ impl Selector<'_> {
                 let (code, to_nearest) =
                     (size_of(from).form(VEX_Vcvtps2ph_xmmm64_xmm_imm8), byte(0));
                 let singles = read(self.get(operand), size_of(from));
-                return Some(self.code.compute(code, Size::Xmm, &[singles, to_nearest]));
+                return Some(self.code.compute(code, size_of(to), &[singles, to_nearest]));
             }
             (Cast::ExtF, ..) => VEX_Vcvtps2pd_xmm_xmmm64,
             (Cast::TruncF, ..) => VEX_Vcvtpd2ps_xmm_xmmm128,

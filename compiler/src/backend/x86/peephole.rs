@@ -11,8 +11,6 @@ use super::machine::{
     Address, Arg, Base, Block, Effect, Function, Inst, Loop, Role, Size, read_any,
 };
 
-const VECTOR_REGISTERS: usize = 16;
-
 pub(super) fn run(function: &mut Function) {
     let uses = remove_dead_code(function);
     for block in &mut function.blocks {
@@ -122,16 +120,16 @@ fn fold_operand(inst: &mut Inst, loads: &FxHashMap<VReg, (usize, Address, u8)>) 
 /// use in this loop alone. Constants take the vector registers that are left.
 fn prepare_loop(function: &mut Function, nest: Loop) {
     let (inputs, pressure) = survey(&mut function.blocks[nest.head..=nest.last]);
-    let mut free = VECTOR_REGISTERS.saturating_sub(pressure);
+    let mut free = function.isa.vector_registers().saturating_sub(pressure);
     let mut entry = Vec::new();
     let mut renamed = FxHashMap::default();
     for input in inputs {
         let (code, size) = match input.class() {
             RegClass::Int => (Code::Mov_r64_rm64, Size::Qword),
-            _ if free == 0 => continue,
-            _ => (Code::VEX_Vmovups_ymm_ymmm256, Size::Ymm),
+            RegClass::Float if free > 0 => (function.vector_move(), function.width()),
+            _ => continue,
         };
-        free -= usize::from(size == Size::Ymm);
+        free -= usize::from(input.class() == RegClass::Float);
         let copy = function.register(input.class());
         entry.push(Inst::new(
             code,
@@ -155,7 +153,7 @@ fn prepare_loop(function: &mut Function, nest: Loop) {
                 .map(|result| (result, shared)),
         );
         let mut load = loads[0].clone();
-        load.args[0] = Arg::Register(shared, Size::Ymm, Role::Write);
+        load.args[0] = Arg::Register(shared, function.width(), Role::Write);
         entry.push(load);
     }
     let rename = |value: &mut VReg| *value = renamed.get(value).copied().unwrap_or(*value);

@@ -9,6 +9,7 @@ use sylvite_verifier::stack;
 
 use super::allocate::RDI;
 use super::encode::ALIGNMENT;
+use super::isa::Isa;
 use super::machine::{Address, Arg, Base, Effect, Function, Role, Size, read};
 use crate::backend::Unsupported;
 use crate::ir::{AtomicRmw, Binary, Block, Ir, Lane, Node, Op, Place, SecondaryMap, Shape, Value};
@@ -24,6 +25,8 @@ pub(super) struct Selector<'m> {
     pub uses: SecondaryMap<Value, u32>,
     /// The registers from this number on were defined in the innermost loop that is open.
     pub first_in_loop: usize,
+    /// How many vectors that loop carries.
+    pub accumulators: usize,
 }
 
 pub(super) fn class_of(shape: Shape) -> RegClass {
@@ -34,15 +37,23 @@ pub(super) fn class_of(shape: Shape) -> RegClass {
     }
 }
 
-pub(super) fn select(ir: Ir, function: Op) -> Result<Function, Unsupported> {
+pub(super) fn select(ir: Ir, function: Op, isa: Isa) -> Result<Function, Unsupported> {
+    let is_wide = |&value: &Value| {
+        ir.try_shape(value)
+            .is_some_and(|shape| shape.lane != Lane::BOOL && shape.bytes() > Size::Ymm as usize)
+    };
+    let is_wide = ir.contains(function, |op| {
+        ir.operands(op).iter().chain(ir.results(op)).any(is_wide)
+    });
     let mut selector = Selector {
         ir,
-        code: Function::default(),
+        code: Function::new(isa, is_wide),
         values: SecondaryMap::default(),
         memrefs: SecondaryMap::default(),
         used_bits: SecondaryMap::default(),
         uses: SecondaryMap::default(),
         first_in_loop: 0,
+        accumulators: 0,
     };
     ir.walk(function, &mut |op| {
         ir.operands(op)
@@ -297,16 +308,21 @@ impl Selector<'_> {
             Size::vector(self.ir.shape(offsets).bytes()),
             shape.lane.bytes() as u8,
         ));
-        let code = if shape.lane.bytes() == 4 {
-            Code::VEX_Vpgatherdd_xmm_vm32x_xmm
-        } else {
-            Code::VEX_Vpgatherdq_xmm_vm32x_xmm
+        let (code, mask_size) = match (self.code.isa.has_avx512, shape.lane.bytes()) {
+            (false, 4) => (Code::VEX_Vpgatherdd_xmm_vm32x_xmm, size),
+            (false, _) => (Code::VEX_Vpgatherdq_xmm_vm32x_xmm, size),
+            (true, 4) => (Code::EVEX_Vpgatherdd_xmm_k1_vm32x, Size::Mask),
+            (true, _) => (Code::EVEX_Vpgatherdq_xmm_k1_vm32x, Size::Mask),
         };
-        let [result, mask] = [(); 2].map(|()| self.code.register(RegClass::Float));
-        let early = |register| Arg::Register(register, size, Role::WriteEarly);
+        let [result, mask] = [size, mask_size].map(|size| self.code.register(size.class()));
+        let early = |register, size| Arg::Register(register, size, Role::WriteEarly);
         self.code.emit(
             size.form(code),
-            &[early(result), Arg::Memory(address), early(mask)],
+            &[
+                early(result, size),
+                Arg::Memory(address),
+                early(mask, mask_size),
+            ],
             Effect::None,
         );
         result
@@ -314,17 +330,17 @@ impl Selector<'_> {
 
     fn masked_load(&mut self, place: Place, mask: Value, fallback: Value) -> VReg {
         let shape = self.ir.shape(fallback);
+        let [mask, fallback] = [mask, fallback].map(|value| self.get(value));
+        let address = self.address(place, shape.lane);
+        if self.code.isa.has_avx512 {
+            return self.code.load_by_mask(address, mask, fallback, shape);
+        }
         let code = if shape.lane.bytes() == 4 {
             Code::VEX_Vpmaskmovd_xmm_xmm_m128
         } else {
             Code::VEX_Vpmaskmovq_xmm_xmm_m128
         };
-        let (size, mask, fallback) = (
-            Size::vector(shape.bytes()),
-            self.get(mask),
-            self.get(fallback),
-        );
-        let address = self.address(place, shape.lane);
+        let size = Size::vector(shape.bytes());
         let loaded = self.code.compute(
             size.form(code),
             size,
@@ -335,17 +351,18 @@ impl Selector<'_> {
 
     fn masked_store(&mut self, value: Value, place: Place, mask: Value) {
         let shape = self.ir.shape(value);
+        let address = self.address(place, shape.lane);
+        let [mask, value] = [mask, value].map(|value| self.get(value));
+        if self.code.isa.has_avx512 {
+            return self.code.store_by_mask(address, mask, value, shape);
+        }
         let code = if shape.lane.bytes() == 4 {
             Code::VEX_Vpmaskmovd_m128_xmm_xmm
         } else {
             Code::VEX_Vpmaskmovq_m128_xmm_xmm
         };
         let size = Size::vector(shape.bytes());
-        let args = [
-            Arg::Memory(self.address(place, shape.lane)),
-            read(self.get(mask), size),
-            read(self.get(value), size),
-        ];
+        let args = [Arg::Memory(address), read(mask, size), read(value, size)];
         self.code.emit(size.form(code), &args, Effect::Store);
     }
 

@@ -2,12 +2,17 @@
 
 use iced_x86::Code::{self, *};
 
+use super::isa::Isa;
 use super::machine::Size;
 use crate::ir::{Binary, Lane, Shape};
 
 /// Picks from the instructions for lanes of 1, 2, 4 and 8 bytes.
 pub(super) fn by_width(lane: Lane, codes: [Code; 4]) -> Code {
-    codes[lane.bytes().ilog2() as usize]
+    by_bytes(lane.bytes(), codes)
+}
+
+pub(super) fn by_bytes(bytes: u32, codes: [Code; 4]) -> Code {
+    codes[bytes.ilog2() as usize]
 }
 
 pub(super) fn by_precision(lane: Lane, single: Code, double: Code) -> Code {
@@ -19,7 +24,26 @@ pub(super) fn size_of(shape: Shape) -> Size {
 }
 
 /// The instruction that does just this, if there is one.
-pub(super) fn direct(operator: Binary, lane: Lane) -> Option<Code> {
+pub(super) fn direct(isa: Isa, operator: Binary, lane: Lane) -> Option<Code> {
+    in_avx2(operator, lane).or_else(|| in_avx512(operator, lane).filter(|_| isa.has_avx512))
+}
+
+fn in_avx512(operator: Binary, lane: Lane) -> Option<Code> {
+    Some(match (operator, lane.bits()) {
+        (Binary::Mul, 64) => EVEX_Vpmullq_xmm_k1z_xmm_xmmm128b64,
+        (Binary::MinS, 64) => EVEX_Vpminsq_xmm_k1z_xmm_xmmm128b64,
+        (Binary::MinU, 64) => EVEX_Vpminuq_xmm_k1z_xmm_xmmm128b64,
+        (Binary::MaxS, 64) => EVEX_Vpmaxsq_xmm_k1z_xmm_xmmm128b64,
+        (Binary::MaxU, 64) => EVEX_Vpmaxuq_xmm_k1z_xmm_xmmm128b64,
+        (Binary::ShrS, 64) => EVEX_Vpsravq_xmm_k1z_xmm_xmmm128b64,
+        (Binary::Shl, 16) => EVEX_Vpsllvw_xmm_k1z_xmm_xmmm128,
+        (Binary::ShrU, 16) => EVEX_Vpsrlvw_xmm_k1z_xmm_xmmm128,
+        (Binary::ShrS, 16) => EVEX_Vpsravw_xmm_k1z_xmm_xmmm128,
+        _ => return None,
+    })
+}
+
+fn in_avx2(operator: Binary, lane: Lane) -> Option<Code> {
     let code = match operator {
         Binary::Add => by_width(
             lane,

@@ -3,10 +3,14 @@
 use iced_x86::Code::*;
 use regalloc2::{RegClass, VReg};
 
-use super::machine::{Arg, Effect, Role, Size, byte, read, read_any};
+use super::machine::{Arg, Effect, Role, Size, WIDTH, byte, read, read_any};
 use super::select::{Selector, class_of};
+use super::shuffle::Picks;
 use super::tables::{by_precision, by_width, direct, size_of};
 use crate::ir::{Binary, FloatTest, IntTest, Lane, Node, Shape, Unary, Value};
+
+/// With fewer, a loop would wait for each multiplication that adds into one of them.
+const FEWEST_FUSED_ACCUMULATORS: usize = 4;
 
 /// How far to shift every lane.
 #[derive(Clone, Copy)]
@@ -30,10 +34,14 @@ impl Selector<'_> {
             }
             Node::CompareFloats(test, left, right) => {
                 let mask = self.compare_floats(test, left, right)?;
-                Some(if shape.is_vector {
-                    mask
-                } else {
-                    self.move_to_general(mask, 4)
+                Some(match self.code.masks[mask] {
+                    _ if shape.is_vector => mask,
+                    Some(mask) => self.code.compute(
+                        VEX_Kmovd_r32_kr,
+                        Size::Dword,
+                        &[read(mask.register, Size::Mask)],
+                    ),
+                    None => self.move_to_general(mask, 4),
                 })
             }
             Node::Select(condition, then, otherwise) => {
@@ -53,7 +61,10 @@ impl Selector<'_> {
     ) -> VReg {
         use Binary::*;
         let size = size_of(shape);
-        match (direct(operator, shape.lane), operator) {
+        if let Some(combined) = self.code.combine_masks(operator, [left, right], size) {
+            return combined;
+        }
+        match (direct(self.code.isa, operator, shape.lane), operator) {
             (Some(code), _) if operator.commutes() => {
                 self.code.commutative(code, size, left, right)
             }
@@ -104,7 +115,20 @@ impl Selector<'_> {
         shape: Shape,
     ) -> Option<VReg> {
         use Binary::*;
+        if operator == Add
+            && let Some(sum) = self
+                .add_products(left, right, shape)
+                .or_else(|| self.add_products(right, left, shape))
+        {
+            return Some(sum);
+        }
         let input = self.get(left);
+        if operator == Xor
+            && self.ir.constant(right) == Some(shape.lane.mask())
+            && let Some(inverse) = self.code.invert_mask(input, size_of(shape))
+        {
+            return Some(inverse);
+        }
         if let Some(amount) = operator
             .is_shift()
             .then(|| self.uniform_amount(right))
@@ -117,8 +141,25 @@ impl Selector<'_> {
             Mul | MulHighS | MulHighU | ShrS | MinS | MinU | MaxS | MaxU
         );
         let right = self.get(right);
-        (is_emulated || direct(operator, shape.lane).is_some())
+        (is_emulated || direct(self.code.isa, operator, shape.lane).is_some())
             .then(|| self.apply(operator, input, right, shape))
+    }
+
+    /// `sum + products` as one instruction of VNNI.
+    fn add_products(&mut self, sum: Value, products: Value, shape: Shape) -> Option<VReg> {
+        let would_wait = (1..FEWEST_FUSED_ACCUMULATORS).contains(&self.accumulators);
+        if !self.code.isa.has_vnni || would_wait || !self.is_last_use(products) {
+            return None;
+        }
+        let [left, right] = self.ir.operands_of(products, Binary::Dot2)?;
+        let [sum, left, right] = [sum, left, right].map(|value| self.get(value));
+        let size = size_of(shape);
+        let code = size.form(EVEX_Vpdpwssd_xmm_k1z_xmm_xmmm128b32);
+        let factors = [
+            Arg::Register(left, size, Role::Commuting),
+            read_any(right, size),
+        ];
+        Some(self.code.update(code, sum, size, &factors, Effect::None))
     }
 
     fn uniform_amount(&mut self, amounts: Value) -> Option<Amount> {
@@ -144,6 +185,11 @@ impl Selector<'_> {
     ) -> VReg {
         let (lane, size) = (shape.lane, size_of(shape));
         let code = match (operator, amount) {
+            (Binary::ShrS, Amount::Constant(_))
+                if lane.bytes() == 8 && self.code.isa.has_avx512 =>
+            {
+                EVEX_Vpsraq_xmm_k1z_xmmm128b64_imm8
+            }
             (Binary::ShrS, _) if matches!(lane.bytes(), 1 | 8) => {
                 return self.with_sign_restored(input, shape, |this, bits| {
                     this.shift(Binary::ShrU, bits, amount, shape)
@@ -263,13 +309,8 @@ impl Selector<'_> {
                 .unary_with(VEX_Vpsrlq_xmm_xmm_imm8, size, input, 32)
         });
         let odd = self.code.binary(multiply, size, left, right);
-        self.code.binary_with(
-            VEX_Vpblendd_xmm_xmm_xmmm128_imm8,
-            size,
-            even,
-            odd,
-            0b1010_1010,
-        )
+        let by_turns = (0..size as usize / 4).map(|lane| Some(lane % 2 * WIDTH + lane * 4));
+        self.code.shuffle(even, odd, Picks::of_lanes(4, by_turns))
     }
 
     fn vector_unary(&mut self, operator: Unary, operand: Value, shape: Shape) -> Option<VReg> {
@@ -294,7 +335,7 @@ impl Selector<'_> {
             )
         };
         Some(match operator {
-            Unary::Abs if lane.bytes() == 8 => {
+            Unary::Abs if lane.bytes() == 8 && !self.code.isa.has_avx512 => {
                 let zero = self.code.constant(&[0]);
                 let negated = self.apply(Binary::Sub, zero, input, shape);
                 self.apply(Binary::MaxS, input, negated, shape)
@@ -307,11 +348,15 @@ impl Selector<'_> {
                         VEX_Vpabsb_xmm_xmmm128,
                         VEX_Vpabsw_xmm_xmmm128,
                         VEX_Vpabsd_xmm_xmmm128,
-                        INVALID,
+                        EVEX_Vpabsq_xmm_k1z_xmmm128b64,
                     ],
                 ),
                 &[],
             ),
+            Unary::LeadingZeros if lane.bytes() == 4 => {
+                simple(self, EVEX_Vplzcntd_xmm_k1z_xmmm128b32, &[])
+            }
+            Unary::LeadingZeros => simple(self, EVEX_Vplzcntq_xmm_k1z_xmmm128b64, &[]),
             Unary::CountOnes => self.count_ones(input, shape),
             Unary::PairAddS | Unary::PairAddU => {
                 let ones = self.code.splat_constant(1, lane.bytes() as usize / 2);
@@ -431,6 +476,9 @@ impl Selector<'_> {
 
     fn compare_lanes(&mut self, test: IntTest, left: VReg, right: VReg, shape: Shape) -> VReg {
         use IntTest::*;
+        if self.code.isa.has_avx512 {
+            return self.code.compare_integers(test, [left, right], shape);
+        }
         let (lane, size) = (shape.lane, size_of(shape));
         let equal = by_width(
             lane,
@@ -491,6 +539,17 @@ impl Selector<'_> {
             _ => return None,
         };
         let (shape, left, right) = (self.ir.shape(left), self.get(left), self.get(right));
+        if self.code.isa.has_avx512 {
+            let code = by_precision(
+                shape.lane,
+                EVEX_Vcmpps_kr_k1_xmm_xmmm128b32_imm8,
+                EVEX_Vcmppd_kr_k1_xmm_xmmm128b64_imm8,
+            );
+            return Some(
+                self.code
+                    .compare_into_mask(code, [left, right], predicate, shape),
+            );
+        }
         let code = by_precision(
             shape.lane,
             VEX_Vcmpps_xmm_xmm_xmmm128_imm8,

@@ -88,8 +88,17 @@ impl Legalizer<'_> {
 
     /// Whether every piece of such a vector can be one access of this kind.
     fn can_access(&self, operation: Operation, shape: Shape) -> bool {
-        let step = self.step(shape.lane);
-        step > 1 && (shape.lanes as usize).is_multiple_of(step) && self.has(operation, shape.lane)
+        let fewest_bytes = match operation {
+            // A shorter one is no faster than its lanes.
+            Operation::Gather => 2 * BLOCK_BYTES,
+            _ if self.has(Operation::ShortMaskedAccess, shape.lane) => {
+                2 * shape.lane.bytes() as usize
+            }
+            _ => BLOCK_BYTES,
+        };
+        self.step(shape.lane) > 1
+            && shape.bytes().is_multiple_of(fewest_bytes)
+            && self.has(operation, shape.lane)
     }
 
     pub(super) fn masked_load(

@@ -49,7 +49,12 @@ pub(crate) enum Operation {
     Regroup,
     /// With offsets of 32 bits, and no mask.
     Gather,
+    /// To a multiple of 16 bytes.
     MaskedAccess,
+    /// To fewer.
+    ShortMaskedAccess,
+    /// Any shuffle of two registers, in one instruction.
+    Permute,
 }
 
 #[derive(Clone, Copy)]

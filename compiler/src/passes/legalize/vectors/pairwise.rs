@@ -62,15 +62,23 @@ impl Legalizer<'_> {
         if !fits(right, true) || !fits(left, true) {
             return None;
         }
-        match ir.constant(right) {
-            Some(bits) => {
-                Some(self.with_constant(Binary::Dot2, self.split(left), bits & half.mask()))
-            }
-            None if fits(left, false) || fits(right, false) => {
-                Some(self.map_binary(Binary::Dot2, self.split(left), self.split(right)))
-            }
-            None => None,
+        let has_zero_half = fits(left, false) || fits(right, false);
+        let narrow = |factor| match ir.def(factor) {
+            Node::Cast(Cast::ExtS, narrow) if ir.shape(narrow).lane == half => Some(narrow),
+            _ => None,
+        };
+        let narrow = narrow(right);
+        let (mut left, mut right) = (self.split(left), self.split(right));
+        if left.is_uniform() {
+            std::mem::swap(&mut left, &mut right);
         }
+        if right.is_uniform() {
+            let low_half = self.resize(Cast::Trunc, right, half);
+            right = self.resize(Cast::ExtU, low_half, lane);
+        } else if !has_zero_half {
+            right = self.resize(Cast::ExtU, self.split(narrow?), lane);
+        }
+        Some(self.map_binary(Binary::Dot2, left, right))
     }
 
     /// `None` unless each register of pairs is a shuffle of just one.

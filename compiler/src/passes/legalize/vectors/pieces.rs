@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Legalizer, Source, Split};
+use super::{Legalizer, Operation, Source, Split};
 use crate::ir::{Cast, Lane, Node, Shape, Value};
 
 /// Most machines shuffle cheaply within each part of a register that has this size.
@@ -216,7 +216,9 @@ impl Legalizer<'_> {
                 .zip(run)
                 .all(|(own, source)| matches!(source, Source::Lane(_, lane) if *lane == own))
         };
-        if lanes * 4 > sources.len() || !sources.chunks(lanes).all(is_whole) {
+        // One piece over and over is a broadcast.
+        let repeats = || sources.chunks(lanes).all(|run| run == &sources[..lanes]);
+        if lanes * 4 > sources.len() || !sources.chunks(lanes).all(is_whole) || repeats() {
             return None;
         }
         let (low, high) = sources.split_at(sources.len() / 2);
@@ -234,7 +236,7 @@ impl Legalizer<'_> {
             Shape::vector(lane, sources.len()),
             BLOCK_BYTES as u32 / lane.bytes(),
         );
-        if shape.bytes() != 2 * BLOCK_BYTES {
+        if shape.bytes() != 2 * BLOCK_BYTES || self.has(Operation::Permute, lane) {
             return None;
         }
         let (mut blocks, mut picks) = ([Vec::new(), Vec::new()], Vec::new());

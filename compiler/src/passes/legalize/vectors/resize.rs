@@ -5,6 +5,8 @@
 //! extui (shuffle %v [1, 3, 5, ..])      =>      shrui (bitcast %v), 8
 //! ```
 
+use rustc_hash::FxHashMap;
+
 use super::lanewise::constant_lanes;
 use super::pieces::{cuts, piece_shape};
 use super::{Legalizer, Operation, Source, Split};
@@ -64,6 +66,12 @@ impl Legalizer<'_> {
         match cast {
             Cast::ExtS | Cast::ExtU => self.extend(cast, &split, to),
             Cast::NarrowS | Cast::NarrowU => self.pack(cast, &split, to),
+            Cast::Trunc
+                if self.has(Operation::Permute, to)
+                    && let Some(halves) = self.low_halves_in_place(&split, to) =>
+            {
+                halves
+            }
             Cast::Trunc if has_pairs && self.has(Operation::Convert(Cast::NarrowU, to), from) => {
                 let low_halves = self.with_constant(Binary::And, split, to.mask());
                 self.pack(Cast::NarrowU, &low_halves, to)
@@ -112,6 +120,24 @@ impl Legalizer<'_> {
             lane: to,
             sources: sources.into(),
         }
+    }
+
+    /// The same, without first bringing the lanes together, so that one shuffle does both.
+    fn low_halves_in_place(&mut self, split: &Split, to: Lane) -> Option<Split> {
+        let mut regrouped = FxHashMap::default();
+        let sources = split.sources.iter().map(|&source| {
+            let Source::Lane(whole, lane) = source else {
+                return None;
+            };
+            let halves = *regrouped
+                .entry(whole)
+                .or_insert_with(|| self.regroup(whole, to));
+            Some(Source::Lane(halves, 2 * lane))
+        });
+        Some(Split {
+            lane: to,
+            sources: sources.collect::<Option<_>>()?,
+        })
     }
 
     fn extend(&mut self, cast: Cast, split: &Split, to: Lane) -> Split {

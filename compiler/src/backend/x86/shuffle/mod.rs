@@ -1,9 +1,11 @@
 //! Finds instructions for any rearrangement of the bytes of two registers.
 
+mod avx512;
+
 use iced_x86::Code;
 use regalloc2::VReg;
 
-use super::machine::{Arg, Function, HALF, Role, Size, WIDTH, byte, read, read_any};
+use super::machine::{Arg, BLOCK, Function, Role, Size, WIDTH, byte, read, read_any};
 
 /// For each byte of the result, its place in the two inputs laid end to end, if it matters.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,9 +54,9 @@ impl Picks {
         Size::vector(self.iter().map(|(place, _)| place + 1).max().unwrap_or(0))
     }
 
-    fn stays_in_halves(&self) -> bool {
+    fn stays_in_blocks(&self) -> bool {
         self.iter()
-            .all(|(place, source)| half_of(place) == half_of(source))
+            .all(|(place, source)| block_of(place) == block_of(source))
     }
 
     fn swapped(&self) -> Self {
@@ -77,27 +79,30 @@ impl Picks {
         Some(groups)
     }
 
-    /// The source of each of the `N` units in the result, if they move whole.
+    /// The source of each of the `N` units in a `ymm` result, if they move whole.
     fn units<const N: usize>(&self) -> Option<[Option<usize>; N]> {
-        let unit = WIDTH / N;
+        let unit = Size::Ymm as usize / N;
         self.by_group(
             |place| place / unit,
-            |place, source| (place % unit == source % unit).then_some(source / unit),
+            |place, source| {
+                (place % unit == source % unit)
+                    .then_some(source % WIDTH / unit + source / WIDTH * N)
+            },
         )
     }
 
-    /// For picks that stay in their halves: the source of each dword, 0 to 7, if both halves agree.
+    /// For picks that stay in their blocks: the source of each dword, 0 to 7, if all blocks agree.
     fn dword_pattern(&self) -> Option<[Option<usize>; 4]> {
-        let source_dword = |source: usize| source % HALF / 4 + source / WIDTH * 4;
+        let source_dword = |source: usize| source % BLOCK / 4 + source / WIDTH * 4;
         self.by_group(
-            |place| place % HALF / 4,
+            |place| place % BLOCK / 4,
             |place, source| (place % 4 == source % 4).then_some(source_dword(source)),
         )
     }
 }
 
-fn half_of(byte: usize) -> usize {
-    byte % WIDTH / HALF
+fn block_of(byte: usize) -> usize {
+    byte % WIDTH / BLOCK
 }
 
 /// Packs selectors into an immediate, the first lowest.
@@ -148,8 +153,11 @@ impl Function {
         if picks.iter().all(|(_, source)| source >= WIDTH) {
             return self.permute(second, within_one);
         }
-        if picks.stays_in_halves() {
-            return self.merge_within_halves(first, second, picks);
+        if picks.stays_in_blocks() {
+            return self.merge_within_blocks(first, second, picks);
+        }
+        if self.isa.has_avx512 {
+            return self.merge_across_blocks(first, second, picks);
         }
         self.move_halves(first, second, picks)
             .or_else(|| self.arrange_then_move_qwords(first, second, picks))
@@ -164,18 +172,21 @@ impl Function {
         }
         if let Some(unit) = [8, 4, 2, 1]
             .into_iter()
-            .find(|unit| size == Size::Ymm && picks.follows(|place| place % unit))
+            .find(|unit| picks.follows(|place| place % unit))
         {
             return self.broadcast_lowest(input, unit, size);
         }
-        if picks.stays_in_halves() {
-            return self.permute_within_halves(input, picks);
+        if picks.stays_in_blocks() {
+            return self.permute_within_blocks(input, picks);
         }
-        if size == Size::Xmm && picks.iter().all(|(_, source)| source >= HALF) {
-            let upper = self.upper_half(input);
+        if self.isa.has_avx512 {
+            return self.permute_across_blocks(input, picks);
+        }
+        if size == Size::Xmm && picks.iter().all(|(_, source)| source >= BLOCK) {
+            let upper = self.part(input, BLOCK, Size::Xmm);
             return self.permute(
                 upper,
-                picks.map(|place, source| Some((place, source - HALF))),
+                picks.map(|place, source| Some((place, source - BLOCK))),
             );
         }
         if let Some(qwords) = picks.units::<4>() {
@@ -193,14 +204,14 @@ impl Function {
         self.arrange_then_move_qwords(input, input, picks)
             .unwrap_or_else(|| {
                 let crossed = self.permute_qwords(input, immediate([2, 3, 0, 1].map(Some)));
-                let stays = |place, source| half_of(place) == half_of(source);
+                let stays = |place, source| block_of(place) == block_of(source);
                 let picks = picks.map(|place, source| {
                     Some((
                         place,
                         if stays(place, source) {
                             source
                         } else {
-                            WIDTH + (source ^ HALF)
+                            WIDTH + (source ^ BLOCK)
                         },
                     ))
                 });
@@ -226,7 +237,7 @@ impl Function {
         )
     }
 
-    pub(super) fn permute_qwords(&mut self, input: VReg, selectors: u8) -> VReg {
+    fn permute_qwords(&mut self, input: VReg, selectors: u8) -> VReg {
         self.compute(
             Code::VEX_Vpermq_ymm_ymmm256_imm8,
             Size::Ymm,
@@ -234,7 +245,7 @@ impl Function {
         )
     }
 
-    fn permute_within_halves(&mut self, input: VReg, picks: Picks) -> VReg {
+    fn permute_within_blocks(&mut self, input: VReg, picks: Picks) -> VReg {
         let size = picks.size();
         if let Some(pattern) = picks.dword_pattern() {
             let inputs = [read_any(input, size), byte(immediate(pattern))];
@@ -245,28 +256,33 @@ impl Function {
         {
             return self.unary_with(Code::VEX_Vpsrldq_xmm_xmm_imm8, size, input, shift as u8);
         }
-        let indices = self.constant(&picks.0.map(|pick| pick.unwrap_or(0) % HALF as u8));
+        let indices = self.constant(&picks.0.map(|pick| pick.unwrap_or(0) % BLOCK as u8));
         self.binary(Code::VEX_Vpshufb_xmm_xmm_xmmm128, size, input, indices)
     }
 
-    fn merge_within_halves(&mut self, first: VReg, second: VReg, picks: Picks) -> VReg {
+    fn merge_within_blocks(&mut self, first: VReg, second: VReg, picks: Picks) -> VReg {
         if picks.iter().all(|(place, source)| place == source % WIDTH) {
             return self.blend(first, second, picks);
         }
         self.merge_in_one(first, second, picks)
             .or_else(|| self.merge_in_one(second, first, picks.swapped()))
-            .unwrap_or_else(|| self.permute_then_blend(first, second, picks))
+            .unwrap_or_else(|| {
+                match self.isa.has_avx512 && (self.isa.has_vbmi || picks.unit() > 1) {
+                    true => self.merge_across_blocks(first, second, picks),
+                    false => self.permute_then_blend(first, second, picks),
+                }
+            })
     }
 
-    /// The single instructions that merge two registers within their halves.
+    /// The single instructions that merge two registers within their blocks.
     fn merge_in_one(&mut self, first: VReg, second: VReg, picks: Picks) -> Option<VReg> {
         let size = picks.size();
-        let start_of_half = |place| half_of(place) * HALF;
+        let start_of_block = |place| block_of(place) * BLOCK;
         for (unit, codes) in UNPACKS {
-            for (code, from) in codes.into_iter().zip([0, HALF / 2]) {
+            for (code, from) in codes.into_iter().zip([0, BLOCK / 2]) {
                 let source_of = |place: usize| {
-                    let slot = place % HALF / unit;
-                    slot % 2 * WIDTH + start_of_half(place) + from + slot / 2 * unit + place % unit
+                    let slot = place % BLOCK / unit;
+                    slot % 2 * WIDTH + start_of_block(place) + from + slot / 2 * unit + place % unit
                 };
                 if picks.follows(source_of) {
                     return Some(self.binary(code, size, first, second));
@@ -285,7 +301,7 @@ impl Function {
             ));
         }
         let shift_of = |place: usize, source: usize| {
-            (source % HALF + source / WIDTH * HALF).checked_sub(place % HALF)
+            (source % BLOCK + source / WIDTH * BLOCK).checked_sub(place % BLOCK)
         };
         let [shift] = picks.by_group(|_| 0, shift_of)?;
         Some(self.binary_with(
@@ -301,7 +317,10 @@ impl Function {
     fn blend(&mut self, first: VReg, second: VReg, picks: Picks) -> VReg {
         let size = picks.size();
         let input_of = |_, source| Some(source / WIDTH);
-        if let Some(dwords) = picks.by_group::<8>(|place| place / 4, input_of) {
+        // These two cannot name AVX-512's registers.
+        if !self.isa.has_avx512
+            && let Some(dwords) = picks.by_group::<8>(|place| place / 4, input_of)
+        {
             return self.binary_with(
                 Code::VEX_Vpblendd_xmm_xmm_xmmm128_imm8,
                 size,
@@ -310,7 +329,9 @@ impl Function {
                 immediate(dwords),
             );
         }
-        if let Some(words) = picks.by_group::<8>(|place| place % HALF / 2, input_of) {
+        if !self.isa.has_avx512
+            && let Some(words) = picks.by_group::<8>(|place| place % BLOCK / 2, input_of)
+        {
             return self.binary_with(
                 Code::VEX_Vpblendw_xmm_xmm_xmmm128_imm8,
                 size,
@@ -335,6 +356,9 @@ impl Function {
         otherwise: VReg,
         size: Size,
     ) -> VReg {
+        if self.isa.has_avx512 {
+            return self.select_by_mask(mask, then, otherwise, size);
+        }
         let inputs = [
             read(otherwise, size),
             read_any(then, size),
@@ -385,7 +409,7 @@ impl Function {
         second: VReg,
         picks: Picks,
     ) -> Option<VReg> {
-        let halves = picks.by_group::<4>(|place| place / 8, |_, source| Some(half_of(source)))?;
+        let halves = picks.by_group::<4>(|place| place / 8, |_, source| Some(block_of(source)))?;
         let mut taken = [0, 0];
         let staged = halves.map(|half| {
             taken[half?] += 1;
@@ -407,20 +431,21 @@ impl Function {
         second: VReg,
         picks: Picks,
     ) -> Option<VReg> {
-        let [Some(low), Some(high)] = picks.by_group(half_of, |_, source| Some(half_of(source)))?
+        let [Some(low), Some(high)] =
+            picks.by_group(block_of, |_, source| Some(block_of(source)))?
         else {
             return None;
         };
         let [low_part, high_part] = [(0, low), (1, high)].map(|(own, from)| {
             let arranged = picks.map(|place, source| {
-                (half_of(place) == own).then_some((from * HALF + place % HALF, source))
+                (block_of(place) == own).then_some((from * BLOCK + place % BLOCK, source))
             });
             self.shuffle(first, second, arranged)
         });
         Some(self.shuffle(
             low_part,
             high_part,
-            Picks::of_lanes(HALF, [Some(low * HALF), Some(WIDTH + high * HALF)]),
+            Picks::of_lanes(BLOCK, [Some(low * BLOCK), Some(WIDTH + high * BLOCK)]),
         ))
     }
 }
