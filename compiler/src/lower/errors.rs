@@ -33,7 +33,7 @@ sylvite_verifier::diagnostics! {
         label origin "`{copied}` is copied at least {copies} times"
         help "store a func along the way, as with `{cut}.compute_root()`, or use `--schedule auto`"
         wrong "pipeline p { output out: i32[8]; func f[0](x) = x; for j in 1..20 { func f[j](x) = f[j - 1](2 * x) + f[j - 1](2 * x + 1) }; out(x) = f[19](x); schedule s {} }"
-        right "pipeline p { output out: i32[8]; func f[0](x) = x; for j in 1..20 { func f[j](x) = f[j - 1](2 * x) + f[j - 1](2 * x + 1) }; out(x) = f[19](x); schedule s { f[10].compute_root() } }"
+        right "pipeline p { output out: i32[8]; func f[0](x) = x; for j in 1..20 { func f[j](x) = f[j - 1](2 * x) + f[j - 1](2 * x + 1) }; out(x) = f[19](x); schedule s { for j in [5, 10, 15] { f[j].compute_root() } } }"
 
     /// Neighbouring points of a stencil read mostly the same values. A stored func computes each of
     /// those once, and an inlined one computes them again for every point, at each link of a chain.

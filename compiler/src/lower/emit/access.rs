@@ -13,7 +13,10 @@ use crate::lower::stmt::{Atomic, Store, Write};
 use crate::pipeline::{BinaryOp, ScalarType};
 
 /// A read is a dense load and a shuffle if it spans at most this many elements for each lane.
-const WIDEST_SHUFFLED_STRIDE: i64 = 4;
+/// Narrow elements have no gather instruction, so for them more is worth it.
+fn widest_shuffled_stride(element: ScalarType) -> i64 {
+    if element.bytes() <= 2 { 8 } else { 4 }
+}
 
 /// Where the lanes of a vector are in memory.
 pub(super) enum Pattern {
@@ -96,7 +99,7 @@ impl Emitter<'_> {
         let pattern = self.pattern(offset);
         if let Pattern::Fixed { first, distances } = &pattern
             && let Some(span) = distances.iter().max().map(|last| last + 1)
-            && span <= WIDEST_SHUFFLED_STRIDE * self.lane_count()
+            && span <= widest_shuffled_stride(element) * self.lane_count()
         {
             return self.load_shuffled(buffer, *first, distances, span, ty);
         }
