@@ -18,7 +18,7 @@ use crate::ir::{
 use crate::passes::Unsupported;
 
 pub(crate) fn run(module: &mut Module) -> Result<(), Unsupported> {
-    let find = |module: &Module| first_op(module, |op| op.is_of(&affine::DIALECT));
+    let find = |module: &Module| first_op(module, |op| op.is_of(&affine::DIALECT)).map(|op| op.id);
     if find(module).is_none() {
         return Ok(());
     }
