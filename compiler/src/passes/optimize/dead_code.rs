@@ -36,11 +36,7 @@ impl Liveness {
 
     /// Uses come after definitions, so one pass backwards finds them all. Says if any op is live.
     fn mark_ops(&mut self, ir: Ir, ops: &[Op]) -> bool {
-        stack::grow(|| {
-            ops.iter()
-                .rev()
-                .fold(false, |any, &op| self.mark(ir, op) || any)
-        })
+        stack::grow(|| ops.iter().rev().filter(|&&op| self.mark(ir, op)).count() > 0)
     }
 
     fn mark_values(&mut self, values: &[Value]) {

@@ -369,7 +369,7 @@ impl<'a> Forms<'a> {
     /// How much of their box some reads of one func cover, at every size.
     fn coverage(&self, reads: &[&[ExprId]]) -> Coverage {
         // Reads that differ only by constants make one stencil.
-        let mut stencils: BTreeMap<Vec<&[(Atom, i64)]>, BTreeSet<Vec<i64>>> = BTreeMap::new();
+        let mut stencils = BTreeMap::<Vec<&[(Atom, i64)]>, BTreeSet<Vec<i64>>>::new();
         let mut is_plain = true;
         for coordinates in reads {
             let forms = coordinates
