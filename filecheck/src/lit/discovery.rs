@@ -242,10 +242,8 @@ impl<'a, 'b> Discovery<'a, 'b> {
             return Ok(true);
         };
         let inner = self.suite(&file)?;
-        if !self.entered.contains(&inner.home) {
-            if inner.source_root.is_dir() {
-                self.walk(&inner, Path::new(""))?;
-            }
+        if !self.entered.contains(&inner.home) && inner.source_root.is_dir() {
+            self.walk(&inner, Path::new(""))?;
         }
         Ok(false)
     }

@@ -26,12 +26,13 @@ pub(super) fn judge<'a>(
     let tail = candidate.tail();
     let is_labelled = candidate.has_colon() && !candidate.body().is_empty()
         || tail.trim_ascii() == b":" && word.len() > 8;
-    if !is_labelled
-        && !(is_shouted(word)
+    let lacks_colon = || {
+        is_shouted(word)
             && tail.starts_with(b" ")
             && !candidate.is_in_paragraph
-            && !candidate.reads_as_prose())
-    {
+            && !candidate.reads_as_prose()
+    };
+    if !is_labelled && !lacks_colon() {
         return None;
     }
     let mut prefixes: Vec<&str> = readers.prefixes.check.iter().map(String::as_str).collect();

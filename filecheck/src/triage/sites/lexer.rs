@@ -145,11 +145,8 @@ fn disabled_code(lexer: &mut Lexer<'_, C>) -> Skip {
         match line.trim_start().strip_prefix('#').map(str::trim_start) {
             Some(directive) if directive.starts_with("if") => depth += 1,
             Some(directive) if directive.starts_with("endif") && depth > 0 => depth -= 1,
-            Some(directive) if directive.starts_with(['e']) && depth == 0 => {
-                if !directive.starts_with("error") {
-                    break;
-                }
-            }
+            Some(directive) if directive.starts_with("error") => {}
+            Some(directive) if directive.starts_with('e') && depth == 0 => break,
             _ => {}
         }
         lexer.bump(line.len());

@@ -129,7 +129,9 @@ class TestSuite:
 
 
 def _having(value: bool, conditions: list[str], features: Collection[str]) -> list[str]:
-    return [it for it in conditions if _runner.holds(it, features) == value]
+    names = list(map(str, features))
+    ask = _runner.channel.ask
+    return [it for it in conditions if ask({"holds": (it, names)}) == value]
 
 
 class Test:

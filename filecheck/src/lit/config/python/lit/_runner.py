@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Collection
 
 import lit
 
@@ -55,10 +54,6 @@ class Channel:
 
 channel: Channel
 files_read: list[str] = []
-
-
-def holds(condition: str, features: Collection[str]) -> bool:
-    return bool(channel.ask({"holds": (condition, list(map(str, features)))}))
 
 
 def format_of(test_format: Any) -> object:
