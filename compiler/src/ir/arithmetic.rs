@@ -99,6 +99,24 @@ impl Rewriter<'_> {
         self.build(Node::Select(condition, then, otherwise), self.shape(then))
     }
 
+    /// Whether a condition, which may be a scalar, holds in some lane.
+    pub(crate) fn any_lane(&mut self, condition: Value) -> Value {
+        if !self.shape(condition).is_vector {
+            return condition;
+        }
+        let mut all = self.cast(Cast::ExtS, condition, Lane::Int(32));
+        while let count @ 3.. = self.shape(all).lanes {
+            let half = count.div_ceil(2);
+            let [low, high] =
+                [0..half, count - half..count].map(|lanes| self.shuffle(all, all, lanes.map(Some)));
+            all = self.binary(Binary::Or, low, high);
+        }
+        let [first, last] = [0, self.shape(all).lanes - 1]
+            .map(|lane| self.build(Node::Extract(all, lane), Shape::scalar(Lane::Int(32))));
+        let any = self.binary(Binary::Or, first, last);
+        self.compare_with(IntTest::Ne, any, 0)
+    }
+
     /// A value made of lanes of others, which may be scalars. `None` is a lane that does not matter.
     pub(crate) fn pick_lanes(&mut self, sources: &[Option<(Value, u32)>], shape: Shape) -> Value {
         let Some(&(first, first_lane)) = sources.iter().flatten().next() else {

@@ -338,7 +338,7 @@ pub(crate) const PASSES: &[Pass] = &[
 
 pub(crate) const EXPAND_MATH: Pass = local(
     "expand-math",
-    "Replace common functions of f32 with polynomials",
+    "Replace common functions of floats with polynomials",
     |contents, settings| {
         settings.is_pipeline
             && Library::ALL

@@ -44,8 +44,8 @@ sylvite_verifier::diagnostics! {
         at at "called here"
         label kernel "the kernel starts here"
         help "use `f32`, or compute this func on the host; {accepted}"
-        wrong "// sylvite build example.syl --emit ptx\nout(x, y) = u8(erf(f64(image(x, y))))\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
-        right "// sylvite build example.syl --emit ptx\nout(x, y) = u8(erf(f32(image(x, y))))\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+        wrong "// sylvite build example.syl --emit glsl\nout(x, y) = u8(erf(f64(image(x, y))))\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
+        right "// sylvite build example.syl --emit glsl\nout(x, y) = u8(erf(f32(image(x, y))))\nschedule s { out.gpu_tile(x, bx, tx, 16) }"
 
     /// The atomic operations that every device has are on 32 bits.
     error K0106 AtomicWidth { bits: u32, at: Span, declared: Span, kernel: Span }

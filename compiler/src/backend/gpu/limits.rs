@@ -31,8 +31,8 @@ fn has_type(language: Language, lane: Lane) -> bool {
 
 fn has_math_functions(language: Language, lane: Lane) -> bool {
     match language {
-        OpenCl | Cuda => true,
-        Ptx | Metal | Glsl | Wgsl => lane == Lane::F32,
+        OpenCl | Cuda | Ptx => true,
+        Metal | Glsl | Wgsl => lane == Lane::F32,
     }
 }
 

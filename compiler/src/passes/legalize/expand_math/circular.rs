@@ -82,8 +82,23 @@ pub(super) fn inverse_trigonometric(
     }
 }
 
-/// `atan2(y, x)`, by reflecting the point to within a sixteenth of a turn of the x axis.
+/// `atan2(y, x)`, as precise as an `f32` needs.
 pub(super) fn angle(rw: &mut Rewriter, y: Value, x: Value) -> Value {
+    angle_with(rw, y, x, |rw, slope| {
+        let square = rw.binary(FMul, slope, slope);
+        let coefficients = (0..11).map(|term| (-1f64).powi(term) / f64::from(2 * term + 1));
+        let series = polynomial(rw, square, coefficients);
+        rw.binary(FMul, slope, series)
+    })
+}
+
+/// Reflects the point to within a sixteenth of a turn of the x axis, which `atan` must cover.
+pub(super) fn angle_with(
+    rw: &mut Rewriter,
+    y: Value,
+    x: Value,
+    atan: impl FnOnce(&mut Rewriter, Value) -> Value,
+) -> Value {
     let [rise, run] = [y, x].map(|value| rw.unary(Unary::FAbs, value));
     let is_steep = rw.compare_floats(FloatTest::Ogt, rise, run);
     let (less, more) = (
@@ -101,10 +116,7 @@ pub(super) fn angle(rw: &mut Rewriter, y: Value, x: Value) -> Value {
     let (below, above) = (rw.binary(FSub, one, slope), rw.binary(FAdd, one, slope));
     let from_diagonal = rw.binary(FDiv, below, above);
     let slope = rw.select(is_far, from_diagonal, slope);
-    let square = rw.binary(FMul, slope, slope);
-    let coefficients = (0..11).map(|term| (-1f64).powi(term) / f64::from(2 * term + 1));
-    let series = polynomial(rw, square, coefficients);
-    let mut angle = rw.binary(FMul, slope, series);
+    let mut angle = atan(rw, slope);
 
     let side = copy_sign(rw, one, x);
     let is_left = rw.compare_float_with(FloatTest::Olt, side, 0.0);

@@ -190,7 +190,11 @@ fn has_no_root(rw: &mut Rewriter, x: Value) -> Value {
 
 /// `pow(x, y)`, from the power of the magnitude of `x`.
 pub(super) fn signed_power(rw: &mut Rewriter, x: Value, y: Value, unsigned: Value) -> Value {
-    let constant = rw.ir().constant(y).map(|bits| f32::from_bits(bits as u32));
+    let lane = rw.shape(y).lane;
+    let constant = rw.ir().constant(y).map(|bits| match lane {
+        Lane::F32 => f32::from_bits(bits as u32).into(),
+        _ => f64::from_bits(bits),
+    });
     if constant.is_some_and(|y| y.is_finite() && y.fract() != 0.0) {
         let (is_undefined, nan) = (has_no_root(rw, x), rw.float(x, f64::NAN));
         return rw.select(is_undefined, nan, unsigned);
@@ -218,7 +222,7 @@ pub(super) fn signed_power(rw: &mut Rewriter, x: Value, y: Value, unsigned: Valu
 
     let y_magnitude = rw.unary(Unary::FAbs, y);
     let y_bits = rw.bits_of(y_magnitude);
-    let is_infinite = rw.compare_with(IntTest::Eq, y_bits, f32::INFINITY.to_bits().into());
+    let is_infinite = rw.compare_with(IntTest::Eq, y_bits, lane.float_bits(f64::INFINITY) as i64);
     let base = rw.select(is_infinite, magnitude, x);
     let result = unless(rw, result, (base, FloatTest::Oeq, 1.0), 1.0);
     unless(rw, result, (y, FloatTest::Oeq, 0.0), 1.0)

@@ -1,7 +1,7 @@
-//! `expand-math`: replaces the common functions of `f32` with polynomials, which vectorise.
+//! `expand-math`: replaces the common functions of floats with polynomials, which vectorise.
 //!
 //! Scalars get the same polynomials, and nothing is fused unless the op allows it, so a result does
-//! not depend on the schedule or the machine. All but `exp` and `log` work in `f64`.
+//! not depend on the schedule or the machine. Of `f32`, all but `exp` and `log` work in `f64`.
 //! `docs/backends.md` has their errors.
 //!
 //! ```text
@@ -9,6 +9,7 @@
 //! ```
 
 mod circular;
+mod double;
 mod exponential;
 
 use self::circular::{angle, inverse_trigonometric, trigonometric};
@@ -45,10 +46,15 @@ const ERF_OVER_X: [f64; 19] = [
 
 pub(crate) fn run(module: &mut Module, functions: &[Op]) {
     rewrite(module, functions, |rw, op| match rw.ir().node(op) {
-        node @ Node::Library(function, x, _) if rw.shape(x).lane == Lane::F32 => {
+        node @ Node::Library(function, x, _) => {
             let operands = node.operands();
             rw.may_contract = rw.ir().may_contract(op);
-            expand(rw, function, &operands).into()
+            match rw.shape(x).lane {
+                Lane::F32 => expand(rw, function, &operands),
+                Lane::F64 => double::expand(rw, function, &operands),
+                _ => None,
+            }
+            .into()
         }
         _ => None.into(),
     });
