@@ -63,6 +63,7 @@ fn without_quoted_text(command: &str) -> String {
     while let Some(character) = characters.next() {
         let is_expansion = matches!(character, '$' | '`')
             || (syntax.ends_with('$') && character != '\'')
+            || syntax.ends_with("${")
             || (syntax.ends_with("$(") && character == '(');
         syntax.push(match (character, open_quote) {
             ('\\', None | Some('"')) => characters.next().map_or('\\', |_| '%'),
