@@ -59,6 +59,8 @@ runtime_functions! {
     CacheStore = sylvite_cache_store(INDEX, INDEX, INDEX, INDEX);
     /// `(path, descriptor)` writes a `.npy` file and gives 0. The path ends with a zero byte.
     Dump = sylvite_dump(INDEX, INDEX) -> I32;
+    /// `(template, values, count)` prints a line. [`super::print`] describes the template.
+    Print = sylvite_print(INDEX, INDEX, INDEX);
     /// `(func)`: the thread turns to the func with this number, or with -1 to none.
     ProfileSwitch = sylvite_profile_switch(INDEX);
     /// `(func, change)` counts the heap memory that a func takes or gives back.

@@ -19,6 +19,7 @@ pub(crate) mod descriptor;
 pub(crate) mod failures;
 mod functions;
 mod interface;
+pub(crate) mod print;
 pub(crate) mod status;
 
 use sylvite_verifier::ir::Verified;

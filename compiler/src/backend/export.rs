@@ -277,15 +277,7 @@ pub(super) fn template(check: &Check, sources: &Sources) -> Vec<u8> {
     let unused = ('\u{e000}'..).filter(|&mark| !bare.contains(mark));
     let marks: Vec<char> = unused.take(types.len()).collect();
     let encode = |character: char| match marks.iter().position(|&mark| mark == character) {
-        Some(position) => {
-            let ty = types[position];
-            let letter = if ty == ScalarType::Handle {
-                b'u'
-            } else {
-                ty.name().as_bytes()[0]
-            };
-            vec![position as u8 + 1, letter, ty.bits() as u8]
-        }
+        Some(position) => crate::abi::print::placeholder(position, types[position]).to_vec(),
         None if character as usize <= CHECK_VALUES => vec![b' '],
         None => character.to_string().into_bytes(),
     };

@@ -147,10 +147,10 @@ pub(super) fn plain(
             .map(|location| sources.name(location.file).to_owned());
         plain
     };
-    let severity = if diagnostic.severity == Severity::Error {
-        expect::Severity::Error
-    } else {
-        expect::Severity::Warning
+    let severity = match diagnostic.severity {
+        Severity::Error => expect::Severity::Error,
+        Severity::Remark => expect::Severity::Remark,
+        _ => expect::Severity::Warning,
     };
     let mut main = at(severity, diagnostic.primary.span, &diagnostic.message);
     (main.code, main.alternative) = (

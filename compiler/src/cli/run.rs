@@ -19,7 +19,7 @@ use crate::externs::Externs;
 use crate::invocation::{self, Detail, Layouts};
 use crate::pipeline::{BufferId, Pipeline, Scalar};
 use crate::runtime::HeapTest;
-use crate::session::Backend;
+use crate::session::{Backend, Code};
 use crate::target::Target;
 use crate::{runtime, source};
 
@@ -67,7 +67,7 @@ pub(super) struct Run {
     #[arg(long, requires = "bench")]
     json: bool,
     /// Print the time and the heap memory that each func takes
-    #[arg(long, conflicts_with = "bench")]
+    #[arg(long, conflicts_with = "json")]
     profile: bool,
 }
 
@@ -156,7 +156,8 @@ impl Run {
             console.session(&options, whole).pipeline()
         })?;
 
-        options.is_profiled = self.profile;
+        // The counters would slow the runs that `--bench` times.
+        options.lowering.is_profiled = self.profile && !self.bench;
         options.heap_test = heap_test();
         let detail = console
             .session(&options, whole)
@@ -193,20 +194,31 @@ impl Run {
                     session.compile_for(pipeline, &layouts, self.backend, &externs)
                 })
             });
-        let code = decoded.and(code)?;
-
-        let sink = &mut console.sink;
+        let mut code = decoded.and(code)?;
         if self.bench {
-            let mut arguments = supplied.with_outputs(pipeline, &mut outputs, sink)?;
-            let times = Times::measure(compile_time, &code, || {
-                code.run(
-                    pipeline,
-                    &mut arguments,
-                    self.threads.map(usize::from),
-                    sink,
-                )
-            })?;
+            let mut arguments = supplied.with_outputs(pipeline, &mut outputs, &mut console.sink)?;
+            let layouts = Layouts::of(pipeline, &arguments, detail);
+            let mut measure = |code: &Code, sink: &mut Sink| {
+                Times::measure(compile_time, code, || {
+                    code.run(
+                        pipeline,
+                        &mut arguments,
+                        self.threads.map(usize::from),
+                        sink,
+                    )
+                })
+            };
+            let times = measure(&code, &mut console.sink)?;
             console.print(times.report(self.json));
+            if self.profile {
+                options.lowering.is_profiled = true;
+                // All that it could report has been reported.
+                let (profiled, _) = console.session(&options, whole).quietly(|session| {
+                    session.compile_for(pipeline, &layouts, self.backend, &externs)
+                });
+                code = profiled?;
+                measure(&code, &mut console.sink)?;
+            }
             // An `undef` output may build on what the last run left.
             outputs
                 .iter_mut()

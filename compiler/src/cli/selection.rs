@@ -16,17 +16,22 @@ pub(super) struct Selection {
     /// Set a `const`
     #[arg(short = 'D', long = "define", value_name = "NAME=VALUE", value_parser = name_and_value)]
     defines: Vec<(String, String)>,
+    /// Say where the code is slow, and what would avoid that
+    #[arg(long)]
+    remarks: bool,
 }
 
 impl Selection {
     pub(super) fn options(&self, target: Target, sources: &mut Sources) -> Options {
-        Options::new(
+        let mut options = Options::new(
             self.pipeline.as_deref(),
             self.schedule.as_deref(),
             &self.defines,
             target,
             sources,
-        )
+        );
+        options.lowering.has_remarks = self.remarks;
+        options
     }
 }
 

@@ -126,6 +126,11 @@ impl<'m> Ir<'m> {
                     mask,
                 }
             }
+            memref::Prefetch::CODE => {
+                let (&memref, indices) = operands.split_first()?;
+                self.element(memref)?;
+                Node::Prefetch(Place { memref, indices })
+            }
             memref::AtomicRmw::CODE => {
                 let (&value, rest) = operands.split_first()?;
                 Node::AtomicRmw(AtomicRmw {

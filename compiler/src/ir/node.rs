@@ -47,6 +47,8 @@ pub(crate) enum Node<'m> {
         offsets: Option<Value>,
         mask: Value,
     },
+    /// A hint, whose place need not be within its memref.
+    Prefetch(Place<'m>),
     AtomicRmw(AtomicRmw<'m>),
     /// With the numbers that the memref's type leaves open.
     Alloc(&'m [Value]),
@@ -220,11 +222,12 @@ impl<'m> Node<'m> {
             )
     }
 
-    /// Of a load or a store.
+    /// Of a load, a store or a prefetch.
     pub(crate) fn place(self) -> Option<Place<'m>> {
         match self {
             Self::Load(place)
             | Self::Store(_, place)
+            | Self::Prefetch(place)
             | Self::MaskedLoad { place, .. }
             | Self::MaskedStore { place, .. } => Some(place),
             _ => None,

@@ -63,6 +63,31 @@ sylvite_verifier::diagnostics! {
         wrong "pipeline p { output out: i32[8]; func f(x) = x; out(x) = f(x + 1); schedule s { f.compute_root().bound(x, 0, 8) } }"
         right "pipeline p { output out: i32[8]; func f(x) = x; out(x) = f(x + 1); schedule s { f.compute_root().bound(x, 1, 8) } }"
 
+    /// `bound_extent` fixes how many points are computed at a time, and `bound_storage` how many
+    /// are stored. This is reported at compile time when it is certain, and otherwise when it happens.
+    error B0007 ExtentTooSmall { func: String, variable: String, needed: String, size: String, at: Span }
+        message "`{func}` needs {needed} points along `{variable}`, but its bound is {size}"
+        at at "the bound is set here"
+        help "raise the bound, or compute `{func}` in a loop that needs less of it"
+        wrong "pipeline p { output out: i32[8]; func f(x) = x; out(x) = f(x) + f(x + 2); schedule s { f.compute_at(out, x).bound_storage(x, 2) } }"
+        right "pipeline p { output out: i32[8]; func f(x) = x; out(x) = f(x) + f(x + 2); schedule s { f.compute_at(out, x).bound_storage(x, 3) } }"
+
+    /// Partitioning peels off the iterations in which a clamp, a boundary condition or a tail acts.
+    error S0912 NothingToPartition { variable: String, at: Span }
+        message "cannot partition `{variable}`: no clamp or guard depends on that loop"
+        at at "a partition is demanded here"
+        help "remove the directive, or name the loop that the boundary condition follows"
+        wrong "pipeline p { input a: u8[n]; output out: u8[n]; out(x) = a(x); schedule s { out.partition(x, always) } }"
+        right "pipeline p { input a: u8[n]; output out: u8[n]; out(x) = a(max(x - 1, 0)); schedule s { out.partition(x, always) } }"
+
+    /// A prefetch brings stored values into the cache before a loop accesses them.
+    warning S0913 NothingToPrefetch { array: String, reason: &'static str, at: Span }
+        message "there is nothing of `{array}` to prefetch: {reason}"
+        at at "this has no effect"
+        help "prefetch an input, or a func that is stored outside the loop"
+        wrong "pipeline p { input a: u8[n]; output out: u8[n]; func f(x) = a(x); out(x) = f(x); schedule s { out.prefetch(f, x, x, 64) } }"
+        right "pipeline p { input a: u8[n]; output out: u8[n]; func f(x) = a(x); out(x) = f(x); schedule s { out.prefetch(a, x, x, 64) } }"
+
     /// Vectorizing and unrolling write out each iteration, so the loop needs a length, or at
     /// least a limit on it, that is known at compile time.
     error S0901 ExtentNotConstant { directive: &'static str, func: String, variable: String, extent: String, advice: String, at: Span, origin: Span }
@@ -131,9 +156,9 @@ sylvite_verifier::diagnostics! {
     error S0908 DoesNotFitStack { func: String, problem: String, at: Span }
         message "`{func}` cannot be kept on the stack: {problem}"
         at at "its memory is chosen here"
-        help "compute it in an inner loop of constant length, or remove `store_in`"
-        wrong "pipeline p { input a: u8[n]; output out: u8[n]; func f(x) = a(x); out(x) = f(x); schedule s { f.compute_root().store_in(stack) } }"
-        right "pipeline p { input a: u8[n]; output out: u8[n]; func f(x) = a(x); out(x) = f(x); schedule s { f.compute_at(out, x).store_in(stack) } }"
+        help "compute it in an inner loop, or remove `store_in`"
+        wrong "pipeline p { input a: u8[200000]; output out: u8[200000]; func f(x) = a(x); out(x) = f(x); schedule s { f.compute_root().store_in(stack) } }"
+        right "pipeline p { input a: u8[200000]; output out: u8[200000]; func f(x) = a(x); out(x) = f(x); schedule s { f.compute_at(out, x).store_in(stack) } }"
 
     /// Each `compute_at` on a loop of another func nests that func's loops one level deeper.
     error S0909 NestTooDeep { limit: usize, at: Span }

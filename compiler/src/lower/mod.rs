@@ -24,6 +24,7 @@ mod errors;
 mod gpu;
 mod inline;
 mod nest;
+mod remarks;
 mod stmt;
 mod symbols;
 mod transform;
@@ -42,27 +43,42 @@ use crate::abi::Lowered;
 use crate::schedule::Plan;
 use crate::timing::timed;
 
-pub(crate) const CATALOGUES: [&[Entry]; 3] = [
+pub(crate) const CATALOGUES: [&[Entry]; 4] = [
+    remarks::CATALOGUE,
     errors::CATALOGUE,
     crate::abi::failures::CATALOGUE,
     gpu::errors::CATALOGUE,
 ];
 
-pub(crate) fn lower(plan: &Plan, sink: &mut Sink) -> Option<Lowered> {
-    lower_with(plan, false, sink)
+/// What is wanted besides the code.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Options {
+    /// Whether the code measures each func.
+    pub is_profiled: bool,
+    /// Whether to report where it is slow.
+    pub has_remarks: bool,
 }
 
-pub(crate) fn lower_with(plan: &Plan, is_profiled: bool, sink: &mut Sink) -> Option<Lowered> {
+pub(crate) fn lower(plan: &Plan, sink: &mut Sink) -> Option<Lowered> {
+    lower_with(plan, Options::default(), sink)
+}
+
+pub(crate) fn lower_with(plan: &Plan, options: Options, sink: &mut Sink) -> Option<Lowered> {
     let mut cx = Context::new(plan, sink);
     let (checks, stages, Nest { body, storage }) = build(&mut cx)?;
     let (body, _) = timed("expand", || transform::expand(&mut cx, body));
     let mut body = gpu::launch_kernels(&mut cx, &stages, &storage.memories, body);
-    if is_profiled {
+    if options.has_remarks {
+        remarks::on_loops(&mut cx, &storage.memories, &body);
+    }
+    if options.is_profiled {
         body = transform::add_profiling(&mut cx, &storage.memories, body);
     }
     let body = checks.around(&mut cx, body);
     cx.succeeded()?;
-    timed("emit", || emit::emit(cx, &stages, &storage.memories, &body))
+    timed("emit", || {
+        emit::emit(cx, &stages, &storage.memories, &body, options.has_remarks)
+    })
 }
 
 /// The loop nest as text, before any loop is unrolled.

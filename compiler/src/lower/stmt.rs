@@ -5,7 +5,7 @@ use sylvite_verifier::stack::grow;
 
 use super::algebra::{Algebra, Expr, Interval, MemoryId, Rewrite, Substitution, Var};
 use crate::pipeline::{BinaryOp, FuncId, Scalar, ScalarType};
-use crate::schedule::{LoopKind, StageId};
+use crate::schedule::{LoopKind, Partition, StageId};
 use crate::target::Feature;
 
 pub(crate) type Block = Vec<Stmt>;
@@ -30,6 +30,13 @@ pub(crate) enum Stmt {
         region: Vec<Interval>,
     },
     Free(MemoryId),
+    /// Fetches the cache lines of a box that starts at `offset`, which need not be in `memory`.
+    Prefetch {
+        memory: MemoryId,
+        offset: Expr,
+        /// The count and the stride of each side, outermost first.
+        sides: Vec<[Expr; 2]>,
+    },
     /// Records a failed check, and goes on.
     Fail {
         check: usize,
@@ -65,6 +72,7 @@ pub(crate) struct Loop {
     pub is_reduction: bool,
     /// Whether it stands in for a vectorized or unrolled loop in the rare case.
     pub is_edge: bool,
+    pub partition: Partition,
     /// The directive that set `kind`, or else the variable.
     pub span: Span,
     pub body: Block,
@@ -119,6 +127,8 @@ pub(crate) struct Memory {
     pub element: ScalarType,
     /// The func that it stores, unless it is the caller's or scratch space.
     pub func: Option<FuncId>,
+    /// If it has no more elements than this, it takes the stack in place of the heap.
+    pub stack_room: Option<i64>,
     pub span: Span,
 }
 
@@ -185,6 +195,9 @@ impl Stmt {
                 .chain(predicate)
                 .collect(),
             Self::Allocate { size, .. } => vec![size],
+            Self::Prefetch { offset, sides, .. } => {
+                sides.iter_mut().flatten().chain([offset]).collect()
+            }
             Self::Fail { values: list, .. }
             | Self::Call {
                 arguments: list, ..
@@ -205,6 +218,7 @@ impl Stmt {
                 .chain(store.predicate)
                 .collect(),
             Self::Allocate { size, .. } => vec![*size],
+            Self::Prefetch { offset, sides, .. } => [sides.as_flattened(), &[*offset]].concat(),
             Self::Fail { values: list, .. }
             | Self::Call {
                 arguments: list, ..

@@ -69,12 +69,22 @@ pub(crate) enum Directive {
     GpuTile(Vec<Split>, Api),
     GpuSingleThread(Api),
     Host(Option<Name>),
+    /// Of these loops, or with none of all.
+    Partition(Vec<Name>, Partition),
+    Prefetch {
+        source: Name,
+        at: Name,
+        from: Name,
+        distance: Integer,
+    },
     Update(Constant),
     Unscheduled,
     Atomic,
     ComputeWith {
         leader: Name,
         innermost: Name,
+        /// Of one loop each, or with no name of all.
+        alignments: Vec<(Option<Name>, Alignment)>,
     },
     /// A `bool` expression of params and extents.
     Specialize(ExprId),
@@ -86,11 +96,15 @@ pub(crate) enum Directive {
     CloneIn(Consumers),
     ComputeAt(LoopLevel),
     StoreAt(LoopLevel),
+    HoistStorage(LoopLevel),
     /// `None` leaves the choice to lowering.
     StoreIn(Option<Memory>),
     ReorderStorage(Vec<Name>),
     AlignStorage(Name, Constant),
     FoldStorage(Name, Constant),
+    BoundStorage(Name, Integer),
+    BoundExtent(Name, Integer),
+    AlignExtent(Name, Constant),
     Bound {
         variable: Name,
         start: Integer,
@@ -175,6 +189,26 @@ pub(crate) enum Tail {
     ShiftInwards,
 }
 
+/// Whether a loop is split into a steady part and its edges.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Partition {
+    /// Where that is likely to pay.
+    #[default]
+    Auto,
+    Never,
+    Always,
+}
+
+/// Which iterations of a loop that two stages share run together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Alignment {
+    #[default]
+    Start,
+    End,
+    /// Those with equal coordinates.
+    Coordinates,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Memory {
     Heap,
@@ -191,6 +225,23 @@ pub(crate) const TAILS: &[(&str, Tail)] = &[
     ("auto", Tail::Guard),
     ("guard_with_if", Tail::Guard),
     ("predicate", Tail::Guard),
+    ("predicate_loads", Tail::Guard),
+    ("predicate_stores", Tail::Guard),
+    ("round_up_and_blend", Tail::Guard),
+    ("shift_inwards_and_blend", Tail::Guard),
+];
+
+pub(crate) const PARTITIONS: &[(&str, Partition)] = &[
+    ("auto", Partition::Auto),
+    ("never", Partition::Never),
+    ("always", Partition::Always),
+];
+
+pub(crate) const ALIGNMENTS: &[(&str, Alignment)] = &[
+    ("align_start", Alignment::Start),
+    ("align_end", Alignment::End),
+    ("no_align", Alignment::Coordinates),
+    ("auto", Alignment::Start),
 ];
 
 pub(crate) const MEMORIES: &[(&str, Option<Memory>)] = &[

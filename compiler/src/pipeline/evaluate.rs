@@ -18,7 +18,7 @@ impl ExprKind {
             Self::Constant(value) => value,
             Self::Cast(a) => fold::cast(ty, value(a)?),
             Self::SaturatingCast(a) => fold::saturate(ty, value(a)?.as_integer()),
-            Self::Reinterpret(a) => Scalar::from_bits(ty, value(a)?.bits()),
+            Self::Reinterpret(a) | Self::Strict(a) => Scalar::from_bits(ty, value(a)?.bits()),
             Self::Unary(op, a) => fold::unary(op, value(a)?),
             Self::Binary(op, a, b) => fold::binary(op, value(a)?, value(b)?),
             Self::Select {
@@ -90,7 +90,9 @@ impl Pipeline {
                 then, otherwise, ..
             } => range(then).union(range(otherwise)),
             ExprKind::Math(function, ref operands) => Range::math(function, ty, range(operands[0])),
-            ExprKind::Require { value, .. } => range(value),
+            ExprKind::Require { value, .. }
+            | ExprKind::Print { value, .. }
+            | ExprKind::Strict(value) => range(value),
             _ => return None,
         })
     }

@@ -35,6 +35,9 @@ pub(crate) enum ExprKind {
     SaturatingCast(ExprId),
     /// The same bits, as a type of the same width.
     Reinterpret(ExprId),
+    /// Its operand, whose floats are strict whatever `fast_math` says. Those of the funcs that
+    /// it reads are not.
+    Strict(ExprId),
     Unary(UnaryOp, ExprId),
     /// Both operands have one type.
     Binary(BinaryOp, ExprId, ExprId),
@@ -71,6 +74,14 @@ pub(crate) enum ExprKind {
         condition: ExprId,
         value: ExprId,
         message: String,
+        shown: Vec<ExprId>,
+    },
+    /// `value`, but a line is printed where `condition` holds. Each of its `words` is a text, or
+    /// else the next of `shown`.
+    Print {
+        condition: ExprId,
+        value: ExprId,
+        words: Vec<Option<String>>,
         shown: Vec<ExprId>,
     },
 }
@@ -111,9 +122,11 @@ macro_rules! visit_operands {
             | Self::Axis(..)
             | Self::Param(_)
             | Self::Extent(..) => {}
-            Self::Cast(a) | Self::SaturatingCast(a) | Self::Reinterpret(a) | Self::Unary(_, a) => {
-                $visit(a)
-            }
+            Self::Cast(a)
+            | Self::SaturatingCast(a)
+            | Self::Reinterpret(a)
+            | Self::Strict(a)
+            | Self::Unary(_, a) => $visit(a),
             Self::Binary(_, a, b) => [a, b].into_iter().for_each($visit),
             Self::Select {
                 condition: a,
@@ -140,6 +153,12 @@ macro_rules! visit_operands {
                 predicate, body, ..
             } => predicate.into_iter().chain([body]).for_each($visit),
             Self::Require {
+                condition,
+                value,
+                shown,
+                ..
+            }
+            | Self::Print {
                 condition,
                 value,
                 shown,

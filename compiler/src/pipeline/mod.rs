@@ -250,6 +250,9 @@ pub(crate) struct Definition {
     pub coordinates: Vec<ExprId>,
     /// Empty for an output's pure definition that is `undef`. An update's `undef` becomes its predicate.
     pub values: Vec<ExprId>,
+    /// The coordinates and the values of the further points of a `scatter`. All are evaluated
+    /// before the first is written, and they have the variables in the same places.
+    pub scattered: Vec<[Vec<ExprId>; 2]>,
     pub domain: Option<DomainId>,
     /// A pure definition has one only to skip points that are written again before they are read.
     pub predicate: Option<ExprId>,

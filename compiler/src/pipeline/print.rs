@@ -3,7 +3,8 @@
 use sylvite_verifier::diag::{Sources, Span};
 
 use super::directive::{
-    APIS, Api, Directive, Integer, LoopLevel, MEMORIES, Schedule, Slices, Split, Step, TAILS, Tail,
+    ALIGNMENTS, APIS, Api, Directive, Integer, LoopLevel, MEMORIES, PARTITIONS, Partition,
+    Schedule, Slices, Split, Step, TAILS, Tail,
 };
 use super::{ExprId, Name, Pipeline};
 
@@ -58,7 +59,18 @@ impl Directive {
             Self::Update(index) => ("update", vec![Word::Number(index.value)]),
             Self::Unscheduled => ("unscheduled", Vec::new()),
             Self::Atomic => ("atomic", Vec::new()),
-            Self::ComputeWith { leader, innermost } => ("compute_with", names([leader, innermost]).collect()),
+            Self::Partition(loops, policy) => match (policy, loops.len()) {
+                (Partition::Never, 0) => ("never_partition_all", Vec::new()),
+                (Partition::Always, 0) => ("always_partition_all", Vec::new()),
+                (Partition::Never, 2..) => ("never_partition", names(loops).collect()),
+                (Partition::Always, 2..) => ("always_partition", names(loops).collect()),
+                _ => ("partition", names(loops).chain([Word::Option(spelling(PARTITIONS, *policy))]).collect()),
+            },
+            Self::Prefetch { source, at, from, distance } => ("prefetch", names([source, at, from]).chain([integer(*distance)]).collect()),
+            Self::ComputeWith { leader, innermost, alignments } => {
+                let pairs = alignments.iter().flat_map(|(name, chosen)| names(name).chain([Word::Option(spelling(ALIGNMENTS, *chosen))]));
+                ("compute_with", names([leader, innermost]).chain(pairs).collect())
+            }
             Self::Specialize(condition) => ("specialize", vec![Word::Expr(*condition)]),
             Self::SpecializeFail(message) => ("specialize_fail", vec![Word::Text(message.span)]),
             Self::Rfactor(pairs) => ("rfactor", names(pairs.iter().flatten()).collect()),
@@ -70,6 +82,12 @@ impl Directive {
             Self::StoreAt(Inline) => ("store_at", vec![Word::Option("inline")]),
             Self::StoreAt(Root) => ("store_root", Vec::new()),
             Self::StoreAt(Loop(func, name)) => ("store_at", names([func, name]).collect()),
+            Self::HoistStorage(Inline) => ("hoist_storage", vec![Word::Option("inline")]),
+            Self::HoistStorage(Root) => ("hoist_storage_root", Vec::new()),
+            Self::HoistStorage(Loop(func, name)) => ("hoist_storage", names([func, name]).collect()),
+            Self::BoundStorage(variable, size) => ("bound_storage", vec![Word::Name(variable), integer(*size)]),
+            Self::BoundExtent(variable, size) => ("bound_extent", vec![Word::Name(variable), integer(*size)]),
+            Self::AlignExtent(variable, multiple) => ("align_extent", vec![Word::Name(variable), Word::Number(multiple.value)]),
             Self::StoreIn(memory) => ("store_in", vec![Word::Option(spelling(MEMORIES, *memory))]),
             Self::ReorderStorage(variables) => ("reorder_storage", names(variables).collect()),
             Self::AlignStorage(variable, multiple) => ("align_storage", vec![Word::Name(variable), Word::Number(multiple.value)]),

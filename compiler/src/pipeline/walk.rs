@@ -15,14 +15,27 @@ impl Definition {
         self.coordinates
             .iter()
             .chain(&self.values)
+            .chain(self.scattered.iter().flatten().flatten())
             .chain(&self.predicate)
             .copied()
+    }
+
+    /// The coordinates and the values of each point that one step writes, in order.
+    pub(crate) fn points(&self) -> impl Iterator<Item = (&[ExprId], &[ExprId])> {
+        let others = self
+            .scattered
+            .iter()
+            .map(|[at, values]| (&at[..], &values[..]));
+        [(&self.coordinates[..], &self.values[..])]
+            .into_iter()
+            .chain(others)
     }
 
     pub(crate) fn parts_mut(&mut self) -> impl Iterator<Item = &mut ExprId> {
         self.coordinates
             .iter_mut()
             .chain(&mut self.values)
+            .chain(self.scattered.iter_mut().flatten().flatten())
             .chain(&mut self.predicate)
     }
 }

@@ -108,7 +108,7 @@ pub(super) fn compute(
         }
         ExprKind::Cast(_) => cast(Format::of(from), Format::of(to), operands[0], out),
         ExprKind::SaturatingCast(_) => saturate(Format::of(from), Format::of(to), operands[0], out),
-        ExprKind::Reinterpret(_) => out.copy_from_slice(operands[0]),
+        ExprKind::Reinterpret(_) | ExprKind::Strict(_) => out.copy_from_slice(operands[0]),
         ExprKind::Unary(op, _) => unary(*op, Format::of(from), operands[0], out),
         ExprKind::Binary(op, ..) => binary(*op, from, operands[0], operands[1], out),
         _ => return false,

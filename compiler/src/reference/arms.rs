@@ -44,8 +44,12 @@ pub(super) fn choices(
 /// What is evaluated whichever arm is taken: each `require` and extern call, and the reads and
 /// reductions that hold one.
 pub(super) fn effects(pipeline: &Pipeline) -> FxHashSet<ExprId> {
-    let is_effect =
-        |kind: &ExprKind| matches!(kind, ExprKind::Require { .. } | ExprKind::ExternCall(..));
+    let is_effect = |kind: &ExprKind| {
+        matches!(
+            kind,
+            ExprKind::Require { .. } | ExprKind::Print { .. } | ExprKind::ExternCall(..)
+        )
+    };
     let mut effects = FxHashSet::default();
     if !pipeline.exprs.iter().any(|expr| is_effect(&expr.kind)) {
         return effects;

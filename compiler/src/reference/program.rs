@@ -267,6 +267,19 @@ impl Evaluator<'_> {
                 }
                 out.copy_from_slice(operands[1]);
             }
+            ExprKind::Print { words, shown, .. } => {
+                for lane in (0..points.len()).filter(|&lane| operands[0][lane] != 0) {
+                    let mut values = shown.iter().zip(&operands[2..]).map(|(value, column)| {
+                        Scalar::from_bits(self.pipeline[*value].ty, column[lane]).to_string()
+                    });
+                    let words: Vec<_> = words
+                        .iter()
+                        .filter_map(|word| word.clone().or_else(|| values.next()))
+                        .collect();
+                    crate::runtime::print_line(&words.join(" "));
+                }
+                out.copy_from_slice(operands[1]);
+            }
             _ => unreachable!("arithmetic has been computed"),
         }
         Ok(())

@@ -121,21 +121,32 @@ impl Evaluator<'_> {
         if slices.is_empty() {
             return Ok(());
         }
-        let roots = [update.coordinates.as_slice(), &update.values].concat();
+        let points = update.points();
+        let roots: Vec<_> = points
+            .flat_map(|(at, values)| [at, values].concat())
+            .collect();
         self.sweep(
             (update.domain, update.predicate),
             &roots,
             &slices,
             Some((func, stage)),
             |evaluator, lanes, results| {
-                let (coordinates, values) = results.split_at(update.coordinates.len());
-                let targets = points_of(coordinates, lanes.len());
-                if let Some(buffer) = pipeline[func].outputs.first() {
-                    evaluator.load(*buffer, &targets, "writes", update.span, &mut Column::new())?;
+                for point in results.chunks(update.coordinates.len() + update.values.len()) {
+                    let (coordinates, values) = point.split_at(update.coordinates.len());
+                    let targets = points_of(coordinates, lanes.len());
+                    if let Some(buffer) = pipeline[func].outputs.first() {
+                        evaluator.load(
+                            *buffer,
+                            &targets,
+                            "writes",
+                            update.span,
+                            &mut Column::new(),
+                        )?;
+                    }
+                    let table = evaluator.table(func, stage);
+                    let (slots, ..) = table.claim_all(&targets);
+                    table.set_all(&slots, values);
                 }
-                let table = evaluator.table(func, stage);
-                let (slots, ..) = table.claim_all(&targets);
-                table.set_all(&slots, values);
                 Ok(())
             },
         )

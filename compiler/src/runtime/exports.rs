@@ -29,7 +29,7 @@ pub(crate) fn lookup(name: &str) -> Option<*const u8> {
     by_name! {
         sylvite_alloc sylvite_free sylvite_parallel_for sylvite_cache_load sylvite_cache_store
         sylvite_dump sylvite_abort sylvite_print_i64 sylvite_print_u64 sylvite_print_f64
-        sylvite_print_text sylvite_visit
+        sylvite_print sylvite_print_text sylvite_visit
         sylvite_gpu_share sylvite_gpu_release sylvite_gpu_to_host sylvite_gpu_host_wrote
         sylvite_gpu_launch sylvite_profile_switch sylvite_profile_bytes
     }
@@ -108,6 +108,19 @@ unsafe extern "C" fn sylvite_dump(path: *const c_char, descriptor: &Descriptor) 
     let Err(cause) = written else { return 0 };
     with_run(|run, _| *lock(&run.dump_error) = Some(cause.to_string()));
     1
+}
+
+unsafe extern "C" fn sylvite_print(mut template: *const c_char, values: *const u64, count: usize) {
+    let mut line = String::new();
+    // SAFETY: compiled code passes `count` values, and as many pieces that each end in a zero.
+    unsafe {
+        for &value in slice::from_raw_parts(values, count) {
+            let piece = CStr::from_ptr(template).to_bytes();
+            line += &crate::abi::print::filled(piece, value);
+            template = template.add(piece.len() + 1);
+        }
+    }
+    print::print_line(&line);
 }
 
 extern "C" fn sylvite_print_i64(value: i64) {

@@ -30,7 +30,7 @@ pub(crate) use cache::Cache;
 pub(crate) use exports::lookup;
 pub(crate) use fault::{Fault, Trap};
 pub(crate) use heap::{Heap, HeapTest};
-pub(crate) use print::scientific;
+pub(crate) use print::{print_line, scientific};
 pub(crate) use profile::Profile;
 #[cfg(unix)]
 pub(crate) use signals::catch_traps;

@@ -1,4 +1,6 @@
-//! The output of `vector.print`.
+//! The output of `vector.print`, and of a pipeline's `print`.
+
+use std::io::Write;
 
 use super::{lock, with_run};
 
@@ -12,6 +14,11 @@ pub(super) fn write(bytes: &[u8]) {
             let _ = lock(console.output).write_all(bytes);
         }
     });
+}
+
+/// Writes the line whole, whatever other threads print. A closed pipe is no failure of the run.
+pub(crate) fn print_line(line: &str) {
+    let _ = writeln!(std::io::stdout().lock(), "{line}");
 }
 
 /// The digits and the exponent of a finite number.

@@ -15,7 +15,10 @@ struct Counters {
 }
 
 /// Has an entry for each func of a plan.
-pub(crate) struct Profile(Vec<(String, Counters)>);
+pub(crate) struct Profile {
+    funcs: Vec<(String, Counters)>,
+    runs: AtomicU64,
+}
 
 thread_local! {
     /// The func that this thread is working on, and since when.
@@ -24,14 +27,22 @@ thread_local! {
 
 impl Profile {
     pub(crate) fn new(names: impl Iterator<Item = String>) -> Self {
-        Self(names.map(|name| (name, Counters::default())).collect())
+        Self {
+            funcs: names.map(|name| (name, Counters::default())).collect(),
+            runs: AtomicU64::new(0),
+        }
     }
 
-    /// The funcs that took time or memory, slowest first. Times are summed over threads.
+    pub(crate) fn count_run(&self) {
+        self.runs.fetch_add(1, Relaxed);
+    }
+
+    /// The funcs that took time or memory, slowest first. Times are summed over threads, and
+    /// are the mean of the runs.
     pub(crate) fn table(&self) -> String {
-        let rows = self.0.iter().map(|(name, counters)| {
+        let rows = self.funcs.iter().map(|(name, counters)| {
             (
-                counters.nanoseconds.load(Relaxed),
+                counters.nanoseconds.load(Relaxed) / self.runs.load(Relaxed).max(1),
                 counters.peak_bytes.load(Relaxed),
                 name,
             )
@@ -54,7 +65,7 @@ impl Profile {
 }
 
 fn update(func: usize, change: impl FnOnce(&Counters)) {
-    with_run(|run, _| run.profile.map(|profile| change(&profile.0[func].1)));
+    with_run(|run, _| run.profile.map(|profile| change(&profile.funcs[func].1)));
 }
 
 /// The thread turns to `func`, or with -1 to none.

@@ -3,8 +3,8 @@
 use sylvite_verifier::diag::Span;
 
 pub(crate) use crate::pipeline::StageId;
-pub(crate) use crate::pipeline::directive::{Memory, Tail};
-use crate::pipeline::{BinaryOp, ExprId, Name, Pipeline};
+pub(crate) use crate::pipeline::directive::{Alignment, Memory, Partition, Tail};
+use crate::pipeline::{BinaryOp, ExprId, Name, Pipeline, Source};
 use crate::target::Feature;
 
 /// Where and how every func is computed.
@@ -48,6 +48,8 @@ pub(crate) struct FuncPlan {
     /// At or outside `compute`, with only serial and unrolled loops between them.
     pub store: Level,
     pub store_span: Option<Span>,
+    /// Where it is allocated, if that is outside `store`. Only serial and unrolled loops lie between.
+    pub hoist: Option<Level>,
     /// The func's dimensions as they lie in memory, innermost first.
     pub storage_order: Vec<usize>,
     /// Indexed like the func's variables.
@@ -66,8 +68,31 @@ pub(crate) struct DimensionPlan {
     pub bound: Option<(ExprId, ExprId, Span)>,
     /// `align_bounds(v, modulus, remainder)`.
     pub align_bounds: Option<(i64, i64, Span)>,
+    pub extent: Option<(ExtentRule, Span)>,
     pub align_storage: Option<(i64, Span)>,
+    pub bound_storage: Option<(ExprId, Span)>,
     pub fold: Option<Fold>,
+}
+
+/// How many points are computed at a time along a dimension, wherever they start.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum ExtentRule {
+    /// `bound_extent`
+    Exactly(ExprId),
+    /// `align_extent`
+    MultipleOf(i64),
+}
+
+/// In the loop `at`, fetches what it will access of `source` once `from` has moved on by `distance`.
+#[derive(Clone, Debug)]
+pub(crate) struct Prefetch {
+    pub source: Source,
+    /// On the host, and outside every vectorized loop.
+    pub at: Name,
+    /// At or outside `at`.
+    pub from: Name,
+    pub distance: ExprId,
+    pub span: Span,
 }
 
 /// `fold_storage(dimension, factor)`.
@@ -97,6 +122,7 @@ pub(crate) struct StagePlan {
     /// With `specialize_fail`, the message to fail with in place of running this plan.
     pub unspecialized_failure: Option<(String, Span)>,
     pub compute_with: Option<ComputeWith>,
+    pub prefetches: Vec<Prefetch>,
 }
 
 impl StagePlan {
@@ -124,6 +150,11 @@ pub(crate) struct LoopVariable {
     /// Unique among the stage's loops. The span is where the variable was introduced.
     pub name: Name,
     pub origin: Origin,
+    pub partition: Partition,
+    /// The directive that demands a partition of this very loop.
+    pub demanded: Option<Span>,
+    /// With the same loop of the stage that `compute_with` names.
+    pub alignment: Alignment,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

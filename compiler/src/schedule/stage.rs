@@ -3,7 +3,7 @@
 use sylvite_verifier::diag::Span;
 
 use super::analysis::hazards::{self, Hazard};
-use super::{Loop, LoopId, LoopKind, Origin, StageId, Transform};
+use super::{Alignment, Loop, LoopId, LoopKind, Origin, Partition, Prefetch, StageId, Transform};
 use crate::pipeline::{Axis, ExprId, ExprKind, Name, Pipeline};
 use crate::target::Feature;
 
@@ -27,6 +27,7 @@ pub(super) struct Stage {
     /// The first directive since the last specialization, which therefore none of them has.
     pub uncopied: Option<Span>,
     pub sharing: Option<Sharing>,
+    pub prefetches: Vec<Prefetch>,
     /// The first directive on this stage.
     pub touched: Option<Span>,
 }
@@ -50,6 +51,9 @@ pub(super) struct Variable {
     pub is_foreign: bool,
     /// False for the halves that directives such as `vectorize(x, 8)` make up.
     pub is_named: bool,
+    pub partition: Partition,
+    /// The directive that demands a partition of this very loop.
+    pub demanded: Option<Span>,
     /// The directive that keeps this loop out of kernels.
     pub host: Option<Span>,
 }
@@ -92,6 +96,7 @@ pub(super) struct Branch {
 pub(super) struct Sharing {
     pub leader: StageId,
     pub innermost: Name,
+    pub alignments: Vec<(Option<Name>, Alignment)>,
     pub span: Span,
 }
 
@@ -114,6 +119,8 @@ impl Variable {
             has_copied_kind: false,
             is_foreign: false,
             is_named: true,
+            partition: Partition::Auto,
+            demanded: None,
             host: None,
         }
     }

@@ -48,6 +48,7 @@ pub(super) enum Subject {
 pub(super) struct FuncState {
     pub compute: Option<Placement>,
     pub store: Option<Placement>,
+    pub hoist: Option<Placement>,
     pub storage_order: Vec<usize>,
     pub dimensions: Vec<DimensionPlan>,
     pub stages: Vec<Stage>,
@@ -114,11 +115,19 @@ impl Subject {
 }
 
 impl FuncState {
+    /// The levels that directives have set.
+    pub(super) fn placements(&self) -> impl Iterator<Item = &Placement> {
+        [&self.compute, &self.store, &self.hoist]
+            .into_iter()
+            .flatten()
+    }
+
     fn new(pipeline: &Pipeline, func: FuncId) -> Self {
         let rank = pipeline[func].variables.len();
         Self {
             compute: None,
             store: None,
+            hoist: None,
             storage_order: (0..rank).collect(),
             dimensions: vec![DimensionPlan::default(); rank],
             stages: pipeline

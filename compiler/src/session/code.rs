@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sylvite_verifier::diag::{Diagnostic, Reported, Sink};
+use sylvite_verifier::diag::{Diagnostic, Reported, Severity, Sink};
 
 use super::plan::{Choice, Planned};
 use super::{Session, deep};
@@ -109,8 +109,13 @@ impl Session<'_> {
         if layouts.fixes_extents()
             && let (Ok(code), diagnostics) = self
                 .quietly(|session| session.compile(&layouts.specialize(pipeline), backend, externs))
-            && diagnostics.is_empty()
+            && diagnostics
+                .iter()
+                .all(|each| each.severity == Severity::Remark)
         {
+            for remark in diagnostics {
+                self.sink.report(remark);
+            }
             return Ok(code);
         }
         self.compile(
@@ -121,7 +126,7 @@ impl Session<'_> {
     }
 
     /// Does `phase`, and gives what it reports in place of reporting it.
-    pub(super) fn quietly<T>(
+    pub(crate) fn quietly<T>(
         &mut self,
         phase: impl FnOnce(&mut Self) -> T,
     ) -> (T, Vec<Diagnostic>) {
@@ -182,6 +187,7 @@ impl Session<'_> {
             .map(|func| func.name.text.clone());
         executable.profile = self
             .options
+            .lowering
             .is_profiled
             .then(|| runtime::Profile::new(names));
         Ok(executable)
@@ -216,6 +222,10 @@ impl Code {
         let outcome = match self {
             Self::Reference(linked) => deep(move || reference::run(pipeline, arguments, linked)),
             Self::Compiled(executable) => {
+                executable
+                    .profile
+                    .iter()
+                    .for_each(runtime::Profile::count_run);
                 let arrays: Vec<_> = pipeline
                     .buffer_ids()
                     .map(|id| arguments.layout(id))

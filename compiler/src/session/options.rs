@@ -3,6 +3,7 @@
 use sylvite_verifier::diag::Sources;
 
 use crate::check::Define;
+use crate::lower;
 use crate::pipeline::Name;
 use crate::runtime::HeapTest;
 use crate::target::Target;
@@ -14,8 +15,7 @@ pub(crate) struct Options {
     pub schedule: Option<Name>,
     pub defines: Vec<Define>,
     pub target: Target,
-    /// Whether the code measures each func.
-    pub is_profiled: bool,
+    pub lowering: lower::Options,
     pub heap_test: HeapTest,
     /// The extents of the arrays at hand, by name, for the automatic scheduler.
     pub shapes: Vec<(String, Vec<i32>)>,
@@ -37,7 +37,7 @@ impl Options {
                 .map(|(name, value)| assignment(sources, "-D", name, value))
                 .collect(),
             target,
-            is_profiled: false,
+            lowering: lower::Options::default(),
             heap_test: HeapTest::default(),
             shapes: Vec::new(),
         }

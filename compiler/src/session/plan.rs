@@ -118,7 +118,7 @@ impl Session<'_> {
                 lowered(
                     Some(written.clone()),
                     plan,
-                    self.options.is_profiled,
+                    self.options.lowering,
                     self.sink,
                 )
                 .ok_or(Reported)
@@ -185,7 +185,7 @@ impl Session<'_> {
             schedule::apply(pipeline, schedule.as_ref(), &mut sink)
         });
         let planned =
-            plan.and_then(|plan| lowered(schedule, plan, self.options.is_profiled, &mut sink));
+            plan.and_then(|plan| lowered(schedule, plan, self.options.lowering, &mut sink));
         (planned, sink)
     }
 
@@ -205,10 +205,10 @@ impl Session<'_> {
 fn lowered(
     schedule: Option<Schedule>,
     plan: Plan,
-    is_profiled: bool,
+    options: lower::Options,
     sink: &mut Sink,
 ) -> Option<Planned> {
-    let lowered = timed("lower", || lower::lower_with(&plan, is_profiled, sink))?;
+    let lowered = timed("lower", || lower::lower_with(&plan, options, sink))?;
     Some(Planned {
         schedule,
         plan,

@@ -354,11 +354,15 @@ impl Writer<'_> {
                 };
                 self.domain(&ranges);
                 point[moved] = self.scattered();
+                let mut other = point.clone();
                 if chance(self.rng, 30) {
-                    let mut other = point.clone();
+                    let [first, second] = [point[moved].clone(), self.scattered()];
+                    point[moved] = format!("scatter({first}, {second})");
+                    other[moved] = format!("gather({second}, {first})");
+                } else if chance(self.rng, 30) {
                     other[moved] = self.scattered();
-                    previous = Some(other.join(", "));
                 }
+                previous = (other != point).then(|| other.join(", "));
             }
             _ => {
                 self.begin(array.variables.clone());
@@ -402,6 +406,10 @@ impl Writer<'_> {
             )
         };
         let mut operands = self.values(&array.types);
+        if point.contains("scatter") {
+            let both = [operands[0].clone(), expr::value(self, array.types[0], 1)];
+            operands[0] = Expr::new(array.types[0], "gather($, $)", both);
+        }
         if let Some((axis, _)) = self.axes.first() {
             operands[0] = Expr::new(
                 "",

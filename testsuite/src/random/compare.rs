@@ -13,7 +13,8 @@ use super::guarded::Guarded;
 use super::{budget, externs};
 
 /// The directives with which a schedule may need more than the algorithm does.
-const DEMANDING: [&str; 5] = [
+const DEMANDING: [&str; 6] = [
+    "align_extent",
     "round_up",
     "shift_inwards",
     "bound",

@@ -160,6 +160,7 @@ const INTEGER_UNARY: &[&str] = &[
 const FLOAT_UNARY: &[&str] = &[
     "abs($)",
     "(-$)",
+    "strict_float($)",
     "floor($)",
     "ceil($)",
     "round($)",
@@ -175,6 +176,7 @@ const EXACT: &[&str] = &[
     "($ * $)",
     "($ * $)",
     "($ / 2.0)",
+    "strict_float($ * $)",
     "min($, $)",
     "max($, $)",
     "abs($)",
@@ -247,10 +249,15 @@ pub(super) fn value(leaves: &mut impl Leaves, ty: Type, depth: u32) -> Expr {
     Expr::new(ty, template.replace('T', ty), operands)
 }
 
-/// A call of an extern function, or a `require` that always holds.
+/// A call of an extern function, a `require` that always holds, or a `print_when` that never does.
 fn foreign(leaves: &mut impl Leaves, depth: u32) -> Expr {
     let first = value(leaves, "i32", depth);
-    match leaves.rng().u32(..3) {
+    match leaves.rng().u32(..4) {
+        2 => Expr::new(
+            "i32",
+            "print_when($ * 2 == 1, $, \"odd\")",
+            [value(leaves, "i32", 0), first],
+        ),
         0 => Expr::new("i16", "mixed($, $)", [first, value(leaves, "u8", 0)]),
         1 => Expr::new("f32", "halved($)", [first.cast("f32")]),
         _ => Expr::new(

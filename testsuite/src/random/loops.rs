@@ -144,7 +144,7 @@ impl Nest {
                 ", round_up"
             }
             1 | 2 if is_reckless || !self.is_update => ", shift_inwards",
-            3 => ", guard",
+            3 => pick(rng, &[", guard", ", predicate_stores"]),
             _ => "",
         }
     }
@@ -237,6 +237,38 @@ impl Nest {
         let names: Vec<&str> = self.loops.iter().map(|each| each.name.as_str()).collect();
         self.directives
             .push(format!("reorder({})", names.join(", ")));
+    }
+
+    /// Directives on the finished loops that change no region. The stage reads `arrays`.
+    pub(super) fn hints(&self, rng: &mut Rng, arrays: &[&str]) -> Vec<String> {
+        let mut hints = Vec::new();
+        let Some(position) = self.any(rng, |each| !each.is_expanded && each.runner == Runner::Host)
+        else {
+            return hints;
+        };
+        let name = &self.loops[position].name;
+        match rng.u32(..40) {
+            0..=2 => hints.push(format!("never_partition({name})")),
+            3 | 4 => hints.push("never_partition_all()".to_owned()),
+            5..=7 => hints.push("always_partition_all()".to_owned()),
+            8 if chance(rng, 40) => hints.push(format!("partition({name}, always)")),
+            _ => {}
+        }
+        let is_in_vector = self
+            .directives
+            .iter()
+            .filter_map(|each| each.strip_prefix("vectorize("))
+            .any(|arguments| {
+                let mut around = self.loops[position + 1..].iter();
+                around.any(|each| arguments.starts_with(&each.name))
+            });
+        if !arrays.is_empty() && chance(rng, if is_in_vector { 1 } else { 15 }) {
+            let array = pick(rng, arrays);
+            let from = pick(rng, &self.loops[position..]).name;
+            let distance = pick(rng, &["1", "2", "-1", "1000", "step"]);
+            hints.push(format!("prefetch({array}, {name}, {from}, {distance})"));
+        }
+        hints
     }
 
     /// Says whether the stage is atomic afterwards.

@@ -209,6 +209,17 @@ impl Writer<'_> {
             }
             self.map_to_gpu(array, &mut nest, &path);
             let is_plain = self.finish_loops(&subject, &mut nest);
+            if is_plain {
+                let arrays = &self.algorithm.arrays;
+                let read: Vec<_> = stage
+                    .reads
+                    .iter()
+                    .map(|read| &*arrays[read.0].name)
+                    .collect();
+                for hint in nest.hints(self.rng, &read) {
+                    self.say(&subject, hint);
+                }
+            }
             self.note_reads(stage, &array.name, &within(&path, &array.name, &nest));
             if let Some(array) = index.filter(|_| is_plain && position == 0) {
                 self.leaders.push(Leader {
@@ -301,7 +312,12 @@ impl Writer<'_> {
         };
         let is_on_host = runner(path) == Runner::Host;
         let is_shared = runner(&path[..stored]) == Runner::Block;
+        let hoisted = self.rng.usize(innermost_parallel..=stored);
         let mut options = vec![
+            (
+                40 * u32::from(hoisted < stored),
+                level("hoist_storage", &path[..hoisted]).replace("storage_at(", "storage("),
+            ),
             (20 * u32::from(is_shared), "store_in(gpu_shared)".to_owned()),
             (
                 100 * u32::from(stored < path.len()),
@@ -316,7 +332,7 @@ impl Writer<'_> {
                 "memoize()".to_owned(),
             ),
             (4 * u32::from(is_on_host), "store_in(heap)".to_owned()),
-            (u32::from(stored > 0), "store_in(stack)".to_owned()),
+            (6, "store_in(stack)".to_owned()),
             (
                 2 * u32::from(path.is_empty() && array.types.len() == 1),
                 "debug_to_file(\"dump.npy\")".to_owned(),
@@ -329,7 +345,11 @@ impl Writer<'_> {
         if let Some(variable) = variables.first() {
             let widens = u32::from(!self.algorithm.is_tight);
             let modulus = self.rng.u32(2..=8);
+            let size = pick(self.rng, &["4", "24", "90", "90", "8 * step"]);
             options.extend([
+                (5 * widens, format!("align_extent({variable}, {modulus})")),
+                (4 * widens, format!("bound_extent({variable}, {size})")),
+                (5, format!("bound_storage({variable}, {size} + 8)")),
                 (
                     10,
                     format!("align_storage({variable}, {})", pick(self.rng, &[3, 4, 16])),
@@ -393,7 +413,14 @@ impl Writer<'_> {
         }
         self.flush(&array.name, &nest, 0);
         let shared = pick(self.rng, &nest.loops).name;
-        self.say(&array.name, format!("compute_with({name}, {shared})"));
+        let alignment = pick(
+            self.rng,
+            &["", ", align_start", ", align_end", ", no_align"],
+        );
+        self.say(
+            &array.name,
+            format!("compute_with({name}, {shared}{alignment})"),
+        );
         self.note_reads(
             &array.stages[0],
             &array.name,

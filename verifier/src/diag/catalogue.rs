@@ -123,6 +123,7 @@ impl Places for Vec<Span> {
 macro_rules! diagnostics {
     (@severity error) => { $crate::diag::Severity::Error };
     (@severity warning) => { $crate::diag::Severity::Warning };
+    (@severity remark) => { $crate::diag::Severity::Remark };
     (@optional) => { None };
     (@optional $value:expr) => { Some($value) };
     (@text) => { String::new() };

@@ -23,6 +23,8 @@ pub enum Severity {
     Error,
     /// The input is accepted.
     Warning,
+    /// The input is right, but could be better. These are given only on request.
+    Remark,
 }
 
 impl Severity {
@@ -31,6 +33,7 @@ impl Severity {
         match self {
             Self::Error => "error",
             Self::Warning => "warning",
+            Self::Remark => "remark",
         }
     }
 }

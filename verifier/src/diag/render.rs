@@ -39,10 +39,10 @@ pub fn render(diagnostics: &[Diagnostic], sources: &Sources, format: Format) -> 
 }
 
 fn human(diagnostic: &Diagnostic, sources: &Sources, renderer: &Renderer) -> String {
-    let level = if diagnostic.severity == Severity::Error {
-        Level::ERROR
-    } else {
-        Level::WARNING
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Remark => Level::NOTE.with_name(Severity::Remark.name()),
     };
     let title = level.primary_title(&diagnostic.message).id(diagnostic.code);
     let help = diagnostic.help.iter().map(|text| Level::HELP.message(text));

@@ -65,7 +65,10 @@ fn result(diagnostic: &Diagnostic, sources: &Sources) -> Value {
         .collect();
     json!({
         "ruleId": diagnostic.code,
-        "level": diagnostic.severity.name(),
+        "level": match diagnostic.severity {
+            super::Severity::Remark => "note",
+            severity => severity.name(),
+        },
         "message": message(&diagnostic.message),
         "locations": [primary],
         "relatedLocations": related,

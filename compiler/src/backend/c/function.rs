@@ -192,6 +192,10 @@ impl<'a, 'm> Writer<'a, 'm> {
                 ));
                 return Ok(());
             }
+            Node::Prefetch(place) => {
+                self.line(format!("__builtin_prefetch(&{});", self.element(place)));
+                return Ok(());
+            }
             _ => return self.statement(op, node),
         };
         self.define(op, &expression)

@@ -206,6 +206,8 @@ impl Translator<'_, '_> {
                 self.store(value, place);
                 return Ok(());
             }
+            // Cranelift has no instruction for it.
+            Node::Prefetch(_) => return Ok(()),
             Node::AtomicRmw(update) => Some(self.atomic(update)?),
             Node::Alloc(_)
             | Node::Alloca(_)

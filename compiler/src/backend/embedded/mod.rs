@@ -29,6 +29,7 @@ const PORTABLE: &[&str] = &[
     include_str!("text.mlir"),
     include_str!("cache.mlir"),
     include_str!("dump.mlir"),
+    include_str!("print.mlir"),
 ];
 /// Stands in for `floats.mlir`, which is a third of the code, where no message has a float.
 const NO_FLOATS: &str =
@@ -133,7 +134,7 @@ impl Needs {
 
 /// Those of the functions that the system has, with all that they use.
 pub(super) fn runtime(needs: &Needs, system: System, target: &Target) -> Prepared {
-    let floats = if needs.shows_floats {
+    let floats = if needs.shows_floats || needs.functions.contains(&RuntimeFn::Print) {
         include_str!("floats.mlir")
     } else {
         NO_FLOATS

@@ -114,6 +114,11 @@ impl Selector<'_> {
                 self.masked_store(value, place, mask);
                 Some(())
             }
+            Node::Prefetch(place) => ir.element(place.memref).map(|lane| {
+                let address = Arg::Memory(self.address(place, lane));
+                self.code
+                    .emit(Code::Prefetcht0_m8, &[address], Effect::Store);
+            }),
             Node::Alloca(_) | Node::View(..) => self.memref(op),
             Node::Call(_) | Node::Other => None,
             node => self.value(node, ir.result(op)),

@@ -205,4 +205,14 @@ sylvite_verifier::diagnostics! {
         help "give every element the same condition, or put them in separate funcs"
         wrong "func f(x) = (select(x < 1, 1, undef(i32)), 2)"
         right "func f(x) = (select(x < 1, 1, undef(i32)), select(x < 1, 2, undef(i32)))"
+
+    /// One step of an update writes a point for each argument of its `scatter`s, and takes the
+    /// matching argument of each `gather`.
+    error D0024 ScatterSizesDiffer { name: &'static str, found: usize, expected: usize, at: Span, first: Span }
+        message "this `{name}` has {found} arguments, but the update writes {expected} points"
+        at at
+        label first "the number is set here"
+        help "give every `scatter` and `gather` of an update as many arguments"
+        wrong "func f(x) = x; f(scatter(0, 1)) = gather(f(1), f(2), f(0))"
+        right "func f(x) = x; f(scatter(0, 1, 2)) = gather(f(1), f(2), f(0))"
 }

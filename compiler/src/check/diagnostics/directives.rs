@@ -35,8 +35,7 @@ sylvite_verifier::diagnostics! {
         right "schedule cpu { out.split(y, yo, yi, 8) }"
 
     /// Tail strategies and memory types come from a fixed list. Halide's spelling, such as
-    /// `TailStrategy::RoundUp`, is accepted too. Its blending tails and its separate predication of
-    /// loads and stores are not: `guard` gives the same results.
+    /// `TailStrategy::RoundUp`, is accepted too.
     error S0105 OptionUnknown {
         kind: &'static str, name: String, choices: String, suggestion: Hint, at: Span,
     }
@@ -46,7 +45,7 @@ sylvite_verifier::diagnostics! {
         help "{suggestion}"
         help "the choices are {choices}"
         fix at suggestion
-        wrong "schedule cpu { out.vectorize(x, 8, round_up_and_blend) }"
+        wrong "schedule cpu { out.vectorize(x, 8, round_down) }"
         right "schedule cpu { out.vectorize(x, 8, guard) }"
 
     /// A factor counts iterations or elements, so it is at least 1. One that is known only at run

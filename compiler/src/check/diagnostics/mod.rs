@@ -10,7 +10,8 @@ pub(super) use self::definitions::{
     AlwaysFails, AmbiguousReduction, BareDomain, CoordinateCount, DeclaredRank,
     DomainInPureDefinition, ForeignVariable, HalfRange, HiddenDefinition, NoShape, NoSuchAxis,
     NotUniform, NotUpdatable, NotVariable, NothingToReduce, PlaceholderSize, RepeatedVariable,
-    ShiftedSelfRead, TooManyDimensions, TwoDomains, UndefSkipsTuple, UnevenUndef, UpdateAfterUse,
+    ScatterSizesDiffer, ShiftedSelfRead, TooManyDimensions, TwoDomains, UndefSkipsTuple,
+    UnevenUndef, UpdateAfterUse,
 };
 pub(super) use self::directives::{
     ArgumentsWrong, DirectiveUnknown, DirectiveUnsupported, FactorNotPositive, OptionUnknown,

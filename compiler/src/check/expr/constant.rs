@@ -19,6 +19,7 @@ impl<'a> Checker<'a> {
                 }
                 ExprKind::ExternCall(..) => "an extern function".to_owned(),
                 ExprKind::Require { .. } => "`require`".to_owned(),
+                ExprKind::Print { .. } => "`print`".to_owned(),
                 ExprKind::Constant(_) if self.facts(part).has_undef => "`undef`".to_owned(),
                 _ => continue,
             };

@@ -164,6 +164,7 @@ impl Checker<'_> {
                     .wrap
             }
             ExprKind::Require { value, .. }
+            | ExprKind::Print { value, .. }
             | ExprKind::Reduce {
                 kind: Reduction::Minimum | Reduction::Maximum | Reduction::Sum,
                 body: value,

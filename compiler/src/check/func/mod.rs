@@ -2,6 +2,7 @@
 
 pub(crate) mod boundary;
 pub(crate) mod definition;
+pub(crate) mod scatter;
 pub(crate) mod undef;
 pub(crate) mod update;
 pub(super) mod zeros;
@@ -120,6 +121,7 @@ pub(super) fn pure_definition(
     Definition {
         coordinates: Vec::new(),
         values,
+        scattered: Vec::new(),
         domain: None,
         predicate,
         span,

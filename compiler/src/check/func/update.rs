@@ -37,15 +37,17 @@ impl<'a> Checker<'a> {
             }));
         }
         let written: Vec<_> = definition
-            .values
-            .iter()
-            .map(|&value| self.values(value))
+            .points()
+            .flat_map(|(_, values)| values.iter().enumerate())
+            .map(|(element, &value)| (element, self.values(value)))
             .collect();
         let facts = &mut self.facts.funcs[func.index()];
         facts.completed = self.budget.charge(1);
         facts.missing -= 1;
-        for (values, written) in facts.values.iter_mut().zip(written) {
-            *values = values.union(written);
+        for (element, written) in written {
+            if let Some(values) = facts.values.get_mut(element) {
+                *values = values.union(written);
+            }
         }
         if let Body::Definitions(definitions) = &mut self.pipeline.funcs[func.index()].body {
             definitions.push(definition);
@@ -155,26 +157,37 @@ impl<'a> Checker<'a> {
         span: Span,
     ) -> Checked<Definition> {
         let (value, condition) = written.value.split_where();
-        let coordinates = self
-            .eval_all(coordinates)
-            .and_then(|operands| self.coordinates_of(Source::Func(func), &operands, written.left));
-        // A bad left side leaves variables unbound, which the right side would report again.
-        let coordinates = coordinates?;
-        let operand = self.eval(value);
-        let condition = condition
-            .map(|condition| self.eval_condition(condition))
-            .transpose();
-        let values = self.updated_values(func, &coordinates, &operand?, written)?;
-        let mut parts = [coordinates.as_slice(), &values].concat();
+        let rank = self.pipeline[func].variables.len();
+        let mut parts = Vec::new();
+        let mut filter = None;
+        while self.start_point() {
+            let operands = self.eval_all(coordinates)?;
+            // A bad left side leaves variables unbound, which the right side would report again.
+            let coordinates = self.coordinates_of(Source::Func(func), &operands, written.left)?;
+            self.end_left_side();
+            let operand = self.eval(value);
+            if parts.is_empty()
+                && let Some(condition) = condition
+            {
+                filter = Some(self.outside_scatter(|checker| checker.eval_condition(condition)));
+            }
+            let values = self.updated_values(func, &coordinates, &operand?, written)?;
+            parts.extend(coordinates.into_iter().chain(values));
+        }
         let defined = self.strip_undef(&mut parts)?;
-        let predicate = self.both(condition?, defined);
+        let predicate = self.both(filter.transpose()?, defined);
         let (domain, predicate) = self.update_domain(&parts, predicate)?;
         let roots: Vec<ExprId> = parts.iter().copied().chain(predicate).collect();
         self.seal(&roots, Some(func))?;
-        let values = parts.split_off(coordinates.len());
+        let points = parts.chunks(rank + self.pipeline[func].types.len());
+        let mut scattered: Vec<_> = points
+            .map(|point| [point[..rank].to_vec(), point[rank..].to_vec()])
+            .collect();
+        let [coordinates, values] = scattered.remove(0);
         let definition = Definition {
-            coordinates: parts,
+            coordinates,
             values,
+            scattered,
             domain,
             predicate,
             span,
@@ -292,6 +305,18 @@ impl<'a> Checker<'a> {
         let pure: Vec<usize> = (0..definition.coordinates.len())
             .filter(|position| is_variable(self, definition.coordinates[*position], *position))
             .collect();
+        for (coordinates, _) in definition.points().skip(1) {
+            let moved = (0..coordinates.len())
+                .find(|&at| is_variable(self, coordinates[at], at) != pure.contains(&at));
+            if let Some(position) = moved {
+                let at = self.pipeline[coordinates[position]].span;
+                return Err(self.misplaced(
+                    at,
+                    "this coordinate",
+                    "a variable stands in the same place in every point of a `scatter`",
+                ));
+            }
+        }
         let mut reads_itself = false;
         for part in self.parts(roots.iter().copied()) {
             let ExprKind::Read {

@@ -179,7 +179,9 @@ impl<'a> Forms<'a> {
             Some(coordinate.clone().plus(written, -1).as_constant()? < 0)
         };
         let reads = pipeline.reads_of(func, update.parts());
-        let is_whole = update.predicate.is_none() && unused.iter().all(Option::is_none);
+        let is_whole = update.predicate.is_none()
+            && update.scattered.is_empty()
+            && unused.iter().all(Option::is_none);
         (is_whole && reads.iter().all(|read| is_behind(read) == Some(true))).then_some(runs)
     }
 }

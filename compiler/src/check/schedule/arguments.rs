@@ -265,6 +265,24 @@ impl<'a> Arguments<'a> {
         }
     }
 
+    /// All that is left: one of `choices` for every loop, or pairs of a loop and one.
+    pub(super) fn per_loop<T: Copy>(
+        &mut self,
+        kind: &'static str,
+        choices: &[(&str, T)],
+    ) -> Parsed<Vec<(Option<Name>, T)>> {
+        let leaves = Argument::flatten(std::mem::take(&mut self.rest));
+        let read = |leaf| self.within(std::slice::from_ref(leaf));
+        let pair = |pair: &[&'a Argument]| match *pair {
+            [name, choice] => Ok((
+                Some(read(name).name()?),
+                read(choice).option(kind, choices)?.0,
+            )),
+            _ => Ok((None, read(pair[0]).option(kind, choices)?.0)),
+        };
+        leaves.chunks(2).map(pair).collect()
+    }
+
     fn tail(&mut self) -> Parsed<Option<(Tail, Span)>> {
         self.optional(|arguments| arguments.option("tail strategy", TAILS))
     }

@@ -7,7 +7,8 @@ use super::{Chain, Written};
 use crate::check::diagnostics::{DirectiveUnknown, DirectiveUnsupported};
 use crate::pipeline::Pipeline;
 use crate::pipeline::directive::{
-    Constant, Directive, Effect, LoopLevel, MEMORIES, Malformed, Schedule, Split, Statement, Step,
+    ALIGNMENTS, Constant, Directive, Effect, Integer, LoopLevel, MEMORIES, Malformed, PARTITIONS,
+    Partition as Policy, Schedule, Split, Statement, Step,
 };
 use crate::suggest::Hint;
 
@@ -41,7 +42,13 @@ const FORMS: &[Form] = {
         ("update([index])", Subject, update),
         ("unscheduled()", Loops, |_| Ok(Unscheduled)),
         ("atomic()", Loops, |_| Ok(Atomic)),
-        ("compute_with(stage, loop)", Loops, compute_with),
+        ("partition(loop, policy)", Loops, |a| Ok(Partition(vec![a.name()?], a.option("partition policy", PARTITIONS)?.0))),
+        ("never_partition(loop, ...)", Loops, |a| Ok(Partition(a.names(1)?, Policy::Never))),
+        ("always_partition(loop, ...)", Loops, |a| Ok(Partition(a.names(1)?, Policy::Always))),
+        ("never_partition_all()", Loops, |_| Ok(Partition(Vec::new(), Policy::Never))),
+        ("always_partition_all()", Loops, |_| Ok(Partition(Vec::new(), Policy::Always))),
+        ("prefetch(array, at, from [, distance [, strategy]])", Loops, prefetch),
+        ("compute_with(stage, loop [, alignment])", Loops, compute_with),
         ("specialize(condition)", Subject, |a| a.condition().map(Specialize)),
         ("specialize_fail(\"message\")", Loops, |a| a.text().map(SpecializeFail)),
         ("rfactor(loop, variable, ...)", Subject, |a| a.pairs().map(Rfactor)),
@@ -52,6 +59,11 @@ const FORMS: &[Form] = {
         ("compute_inline()", Level, |_| Ok(ComputeAt(LoopLevel::Inline))),
         ("store_root()", Level, |_| Ok(StoreAt(LoopLevel::Root))),
         ("store_at(func, loop)", Level, |a| a.level().map(StoreAt)),
+        ("hoist_storage_root()", Level, |_| Ok(HoistStorage(LoopLevel::Root))),
+        ("hoist_storage(func, loop)", Level, |a| a.level().map(HoistStorage)),
+        ("bound_storage(variable, size)", Storage, |a| Ok(BoundStorage(a.name()?, a.factor()?))),
+        ("bound_extent(variable, size)", Storage, |a| Ok(BoundExtent(a.name()?, a.factor()?))),
+        ("align_extent(variable, multiple)", Storage, |a| Ok(AlignExtent(a.name()?, a.constant(Arguments::factor)?))),
         ("store_in(memory)", Storage, |a| Ok(StoreIn(a.option("memory type", MEMORIES)?.0))),
         ("reorder_storage(innermost, ..., outermost)", Storage, |a| a.names(2).map(ReorderStorage)),
         ("align_storage(variable, multiple)", Storage, |a| Ok(AlignStorage(a.name()?, a.constant(Arguments::factor)?))),
@@ -103,8 +115,29 @@ fn update(arguments: &mut Arguments<'_>) -> Parsed<Directive> {
 fn compute_with(arguments: &mut Arguments<'_>) -> Parsed<Directive> {
     let leader = arguments.name()?;
     let innermost = arguments.name()?;
-    arguments.optional(|rest| rest.option("loop alignment", &[("auto", ()), ("no_align", ())]))?;
-    Ok(Directive::ComputeWith { leader, innermost })
+    let alignments = arguments.per_loop("loop alignment", ALIGNMENTS)?;
+    Ok(Directive::ComputeWith {
+        leader,
+        innermost,
+        alignments,
+    })
+}
+
+fn prefetch(arguments: &mut Arguments<'_>) -> Parsed<Directive> {
+    // No prefetch can fault, so each of Halide's strategies is met.
+    const STRATEGIES: &[(&str, ())] = &[("guard_with_if", ()), ("clamp", ()), ("non_faulting", ())];
+    let next = Integer::Constant(Constant {
+        value: 1,
+        span: arguments.call.span,
+    });
+    let directive = Directive::Prefetch {
+        source: arguments.name()?,
+        at: arguments.name()?,
+        from: arguments.name()?,
+        distance: arguments.optional(Arguments::integer)?.unwrap_or(next),
+    };
+    arguments.optional(|rest| rest.option("prefetch strategy", STRATEGIES))?;
+    Ok(directive)
 }
 
 fn align_bounds(arguments: &mut Arguments<'_>) -> Parsed<Directive> {
@@ -122,17 +155,13 @@ const REMOVE: &str = "remove it: the results stay the same";
 const UNSUPPORTED: &[(&[&str], &str)] = &[
     (&["allow_race_conditions"], "use `atomic()` or `rfactor`, which keep the result defined"),
     (&["async", "async_", "ring_buffer"], "use `parallel` on a loop of the producer or of its consumer"),
-    (&["hoist_storage", "hoist_storage_root"], "use `store_at` or `store_root`"),
-    (&["bound_extent", "bound_storage"], "use `bound(variable, start, size)` or `fold_storage`"),
-    (&["align_extent"], "use `align_bounds` or `align_storage`"),
     (&["set_estimate", "set_estimates", "estimate"], "state it in the shape: `u8[width estimate 2560]`"),
     (&["dim", "set_host_alignment", "output_buffer"], "state it in the shape: `u8[width stride 1] align 64`"),
     (&["eager_inline"], "remove it: a func with no compute level is inlined"),
     (&["gpu_lanes"], "use `gpu_threads`"),
     (&["copy_to_host", "copy_to_device"], "remove it: data is copied where it is needed"),
     (&["trace_loads", "trace_stores", "trace_realizations", "add_trace_tag"], "use `debug_to_file`"),
-    (&["partition", "always_partition", "always_partition_all", "never_partition", "never_partition_all"], REMOVE),
-    (&["prefetch", "stream_loads", "stream_stores", "no_profiling", "hexagon", "sme_streaming"], REMOVE),
+    (&["stream_loads", "stream_stores", "no_profiling", "hexagon", "sme_streaming"], REMOVE),
 ];
 
 fn name_of((usage, ..): &Form) -> &'static str {

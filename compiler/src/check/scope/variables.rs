@@ -8,6 +8,7 @@ use super::value::{Operand, Value};
 use super::{Binding, Meaning};
 use crate::check::decl::signature::Output;
 use crate::check::diagnostics::{DeclaredRank, ForeignVariable, NotVariable, RepeatedVariable};
+use crate::check::func::scatter::Scatter;
 use crate::check::{Checked, Checker, Poison};
 use crate::pipeline::{Body, ExprId, ExprKind, FuncId, Name, Source, implicit_variable};
 use crate::suggest::counted;
@@ -22,6 +23,7 @@ pub(crate) struct Context<'a> {
     /// For an update, the variables of the first definition.
     pub pure_variables: Vec<String>,
     pub is_update: bool,
+    pub scatter: Scatter,
     pub placeholder: Option<Placeholder>,
     /// The deferred expressions that it has used.
     pub expanded: FxHashMap<usize, Checked<Operand<'a>>>,
@@ -66,6 +68,7 @@ impl<'a> Checker<'a> {
             variables: Vec::new(),
             pure_variables: Vec::new(),
             is_update: false,
+            scatter: Scatter::default(),
             placeholder: None,
             expanded,
         }

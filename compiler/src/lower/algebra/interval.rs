@@ -117,7 +117,13 @@ impl Intervals {
                 .variables
                 .get(var)
                 .map(|interval| (Some(interval.first), Some(interval.last))),
-            Op::Require(_) | Op::Shortcut => Some(self.limits(algebra, node.operands[1])),
+            Op::Strict => Some(self.limits(algebra, node.operands[0])).map(|(first, last)| {
+                let [first, last] = [first, last].map(|end| end.map(|end| algebra.strict(end)));
+                (first, last)
+            }),
+            Op::Require(_) | Op::Print(_) | Op::Shortcut => {
+                Some(self.limits(algebra, node.operands[1]))
+            }
             Op::Select => Some(self.limits_given(algebra, expr, &[])),
             Op::Read(..) => match constant_limits(algebra, expr) {
                 (Some(_), Some(_)) => None,

@@ -104,6 +104,10 @@ pub(crate) enum Op {
     Call(ExternId),
     /// Of a condition, a value and what to show: the value, after this check.
     Require(usize),
+    /// Of a condition, a value and what to show: the value, after printing by this template.
+    Print(Rc<[u8]>),
+    /// Its operand, a float whose last operation `fast_math` must leave as it is.
+    Strict,
     /// A loop from the first operand to the second. The accumulators' initial values follow,
     /// then their next values. Only [`Op::Result`] uses it.
     Fold {
@@ -111,6 +115,13 @@ pub(crate) enum Op {
         accumulators: Rc<[Var]>,
     },
     Result(usize),
+}
+
+impl Op {
+    /// Whether it must happen even where nothing uses its value.
+    pub(crate) fn is_effect(&self) -> bool {
+        matches!(self, Self::Call(_) | Self::Require(_) | Self::Print(_))
+    }
 }
 
 /// Operations that are defined only on operands made safe for them.
@@ -349,6 +360,9 @@ impl Algebra {
             (Op::Require(_), &[condition, value, ..]) if self.as_bool(condition) == Some(true) => {
                 value
             }
+            (Op::Print(_), &[condition, value, ..]) if self.as_bool(condition) == Some(false) => {
+                value
+            }
             (Op::Call(_), &[condition, ..]) if self.as_bool(condition) == Some(false) => {
                 self.integer(ty, 0)
             }
@@ -381,8 +395,8 @@ impl Algebra {
     fn add_node(&mut self, key: u64, node: Node) -> Expr {
         let operands = &node.operands;
         let range = self.infer_range(&node);
-        let has_effect = matches!(node.op, Op::Call(_) | Op::Require(_))
-            || operands.iter().any(|&operand| self.has_effect(operand));
+        let has_effect =
+            node.op.is_effect() || operands.iter().any(|&operand| self.has_effect(operand));
         let pinned = match node.op {
             Op::Read(..) | Op::Load(_) | Op::Address(_) | Op::Fold { .. } => true,
             Op::Variable(var) => self.binder(var) == Binder::Accumulator,

@@ -23,8 +23,8 @@ impl Algebra {
         match node.op {
             Op::Constant(value) => Range::of(value),
             Op::Variable(var) => self.variables[var.0 as usize].range,
-            Op::Likely => operand(0),
-            Op::Require(_) => operand(1),
+            Op::Likely | Op::Strict => operand(0),
+            Op::Require(_) | Op::Print(_) => operand(1),
             Op::Select | Op::Shortcut => operand(1).union(operand(2)),
             Op::Result(at) => match &self[node.operands[0]].op {
                 Op::Fold { accumulators, .. } => self.variables[accumulators[at].0 as usize].range,

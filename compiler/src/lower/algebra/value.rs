@@ -215,6 +215,15 @@ impl Algebra {
         self.cast(Type::Value(ty), limited)
     }
 
+    /// Hides a float from the rules that `fast_math` allows.
+    pub(crate) fn strict(&mut self, value: Expr) -> Expr {
+        match self[value].op {
+            Op::Strict => value,
+            _ if self.ty(value).is_float() => self.intern(Op::Strict, self.ty(value), &[value]),
+            _ => value,
+        }
+    }
+
     fn simplify_float(&mut self, op: BinaryOp, a: Expr, b: Expr) -> Option<Expr> {
         let ty = self.ty(a).scalar();
         let [left, right] = [a, b].map(|operand| self.as_constant(operand).map(Scalar::as_float));

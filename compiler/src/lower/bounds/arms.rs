@@ -73,7 +73,7 @@ fn guarded_reads(algebra: &mut Algebra, stage: &Stage) -> Vec<(Point, Vec<Expr>)
         let mut conditions = known.remove(&expr).unwrap_or_default();
         match node.op {
             // These happen whichever arm is taken.
-            Op::Call(_) | Op::Require(_) => conditions.clear(),
+            ref op if op.is_effect() => conditions.clear(),
             // The elements of a tuple are one access.
             Op::Read(source, _) => {
                 let point = (source, node.operands.to_vec());

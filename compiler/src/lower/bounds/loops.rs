@@ -7,7 +7,7 @@ use super::warm_up::LONGEST_WARM_UP;
 use super::{Regions, Slide};
 use crate::lower::algebra::{Algebra, BOOL, Expr, Interval, Linear, Op, Range, Type, Var};
 use crate::lower::context::Context;
-use crate::schedule::{Origin, StageId};
+use crate::schedule::{Alignment, ComputeWith, Origin, StageId};
 
 pub(crate) struct StageLoops<'a> {
     pub splits: Splits<'a>,
@@ -23,6 +23,8 @@ pub(crate) struct StageLoops<'a> {
 pub(crate) struct LoopBounds {
     /// Counts from 0.
     pub counter: Var,
+    /// The iteration at which the stage starts, which is later than 0 only in a shared loop.
+    pub first: Expr,
     pub last: Expr,
     /// What the body must test, for guards that cannot shorten the loop.
     pub guard: Expr,
@@ -33,6 +35,15 @@ impl<'a> Regions<'a> {
         if let Some(known) = self.cache.loops.get(&id) {
             return known.clone();
         }
+        let mut result = self.unbounded_loops(cx, id);
+        result.loops = self.bound_loops(cx, id, &result.splits);
+        let result = Rc::new(result);
+        self.cache.loops.insert(id, result.clone());
+        result
+    }
+
+    /// All but the bounds of the loops, which may depend on other stages.
+    fn unbounded_loops(&mut self, cx: &mut Context, id: StageId) -> StageLoops<'a> {
         let place = self.places.place(&cx.func_plan(id.func).compute);
         let stage = self.stages.get(id);
         let regions = self.of(cx, id.func, place);
@@ -47,16 +58,70 @@ impl<'a> Regions<'a> {
         let axes = stage.axis_ranges();
         let shifted = self.places.shifted.get(&id).copied();
         let splits = Splits::new(cx, self.places.stage_plan(id), &region, &axes, shifted);
-        let loops = self.bound_loops(cx, id, &splits);
-        let result = Rc::new(StageLoops {
+        StageLoops {
             splits,
             region,
             slides,
             runs,
-            loops,
-        });
-        self.cache.loops.insert(id, result.clone());
-        result
+            loops: Vec::new(),
+        }
+    }
+
+    /// How many iterations of a shared loop pass before the stage starts.
+    fn delay(&mut self, cx: &mut Context, id: StageId, depth: usize) -> Expr {
+        let sharers = self.places.sharers(self.places.place_of_loop(id, depth));
+        let own = self.lag(cx, id, depth);
+        let lags: Vec<_> = sharers
+            .iter()
+            .map(|&other| self.lag(cx, other, depth))
+            .collect();
+        let least = lags.into_iter().fold(own, |a, b| cx.algebra.min(a, b));
+        cx.algebra.subtract(own, least)
+    }
+
+    /// How many iterations after the owner of a shared loop the stage starts. It may be negative.
+    fn lag(&mut self, cx: &mut Context, id: StageId, depth: usize) -> Expr {
+        let zero = cx.algebra.index(0);
+        let plan = self.places.stage_plan(id);
+        let Some(ComputeWith { leader, .. }) = plan.compute_with.filter(|with| depth < with.depth)
+        else {
+            return zero;
+        };
+        let inherited = self.lag(cx, leader, depth);
+        let alignment = plan.variables[plan.loops[depth].variable.0].alignment;
+        if alignment == Alignment::Start {
+            return inherited;
+        }
+        let [(own_start, own_extent, own_runs), (start, extent, runs)] =
+            [id, leader].map(|stage| {
+                let loops = self.unbounded_loops(cx, stage);
+                let variable = loops.splits.plan.loops[depth].variable;
+                let start = self.origin(stage, &loops, depth).unwrap_or(zero);
+                (start, loops.splits.extents[variable.0], loops.runs)
+            });
+        let algebra = &mut cx.algebra;
+        let lag = match alignment {
+            Alignment::End => algebra.subtract(extent, own_extent),
+            _ => {
+                // Ranges that do not meet run one after the other, with no idle iterations between.
+                let gap = algebra.subtract(own_start, start);
+                let earliest = algebra.scale(own_extent, -1);
+                algebra.clamp(gap, earliest, extent)
+            }
+        };
+        let both_run = algebra.and(own_runs, runs);
+        let lag = algebra.select(both_run, lag, zero);
+        algebra.add(inherited, lag)
+    }
+
+    /// The coordinate at which a loop starts, if it runs over a whole variable or axis.
+    pub(crate) fn origin(&self, id: StageId, loops: &StageLoops, depth: usize) -> Option<Expr> {
+        let plan = loops.splits.plan;
+        match plan.variables[plan.loops[depth].variable.0].origin {
+            Origin::Pure(dimension) => Some(loops.region[dimension].first),
+            Origin::Axis(axis) => Some(self.stages.get(id).axes[axis].1.first),
+            _ => None,
+        }
     }
 
     /// Each loop stops where its first point would fail a guard, so no body has nothing to do.
@@ -73,13 +138,15 @@ impl<'a> Regions<'a> {
                 &splits.plan.variables[each.variable.0].name.text,
                 whole,
             );
+            let first = self.delay(cx, id, depth);
             let algebra = &mut cx.algebra;
-            fixed.push(algebra.variable(counter));
             let mut bounds = LoopBounds {
                 counter,
-                last: whole.last,
+                first,
+                last: algebra.add(first, whole.last),
                 guard: algebra.boolean(true),
             };
+            fixed.push(bounds.position(algebra));
             if !splits.guarded.is_empty() {
                 let inside = splits.intervals(algebra, &fixed, Guards::Ignore);
                 for &variable in splits
@@ -169,13 +236,16 @@ impl<'a> Regions<'a> {
                 return cx.algebra.boolean(true);
             }
             let is_alike = cx.algebra.as_bool(is_active) == Some(true)
-                && sharers
-                    .iter()
-                    .all(|&other| self.stage_loops(cx, other).loops[depth].last == bounds.last);
+                && sharers.iter().all(|&other| {
+                    let other = self.stage_loops(cx, other).loops[depth];
+                    (other.first, other.last) == (bounds.first, bounds.last)
+                });
             if !is_alike {
                 let counter = cx.algebra.variable(bounds.counter);
-                let is_in_range = cx.algebra.ordered(counter, bounds.last);
-                is_active = cx.algebra.and(is_active, is_in_range);
+                for (lesser, greater) in [(bounds.first, counter), (counter, bounds.last)] {
+                    let is_in_range = cx.algebra.ordered(lesser, greater);
+                    is_active = cx.algebra.and(is_active, is_in_range);
+                }
             }
             is_active = cx.algebra.and(is_active, bounds.guard);
         }
@@ -194,7 +264,7 @@ impl<'a> Regions<'a> {
         let loops = self.stage_loops(cx, id);
         let fixed: Vec<_> = loops.loops[..depth]
             .iter()
-            .map(|bounds| cx.algebra.variable(bounds.counter))
+            .map(|bounds| bounds.position(&mut cx.algebra))
             .collect();
         let mut dimensions = loops.region.clone();
         let mut axes = self.stages.get(id).axis_ranges();
@@ -213,6 +283,12 @@ impl<'a> Regions<'a> {
 }
 
 impl LoopBounds {
+    /// How many iterations the stage has had before this one.
+    fn position(&self, algebra: &mut Algebra) -> Expr {
+        let counter = algebra.variable(self.counter);
+        algebra.subtract(counter, self.first)
+    }
+
     /// Makes `value <= limit` hold in the body.
     fn limit(&mut self, algebra: &mut Algebra, value: Expr, limit: Expr) {
         let counter = algebra.variable(self.counter);

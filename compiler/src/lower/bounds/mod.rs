@@ -13,6 +13,7 @@
 //! regions inside them, so both are worked out on demand.
 
 mod arms;
+mod directives;
 mod loops;
 mod padding;
 mod places;
@@ -22,6 +23,7 @@ mod unbounded;
 mod warm_up;
 
 pub(super) use self::arms::narrow_arms;
+pub(super) use self::directives::check_extent;
 pub(super) use self::places::Place;
 pub(super) use self::slide::{Slide, descendants};
 pub(super) use self::splits::{Guards, Splits, Tile, is_reduction};
@@ -38,7 +40,7 @@ use self::splits::{overshoot, rounding_step};
 use super::algebra::{Algebra, Expr, Interval, Intervals, Var};
 use super::buffers::{buffer_intervals, has_elements};
 use super::context::Context;
-use super::inline::{Access, Stage, StageBody, Stages, entry_index, entry_value};
+use super::inline::{Access, Stage, StageBody, Stages, entry_value};
 use crate::pipeline::{BufferId, FuncId, Source};
 use crate::schedule::{LoopId, Origin, Plan, StageId, StagePlan, Tail, Transform};
 
@@ -300,6 +302,33 @@ impl<'a> Regions<'a> {
         }
     }
 
+    /// What one run of the loop's body at `place` reads and writes of `source`, if anything.
+    pub(super) fn touched(
+        &mut self,
+        cx: &mut Context,
+        source: Source,
+        place: Place,
+    ) -> Option<Region> {
+        let mut all: Option<Region> = None;
+        for &id in &cx.plan.order {
+            let stage = self.stages.get(id);
+            let compute = &super::context::func_plan(self.places.plan, id.func).compute;
+            if self.places.depth_in(id, place).is_none() && !self.places.is_within(compute, place) {
+                continue;
+            }
+            let mut scope = self.scope(cx, id, place);
+            let accesses = stage.reads.iter().chain(stage.body.targets());
+            for access in accesses.filter(|access| access.source == source) {
+                let region = self.accessed(cx, access, &mut scope);
+                all = Some(match all {
+                    Some(earlier) => earlier.union(&mut cx.algebra, &region),
+                    None => region,
+                });
+            }
+        }
+        all
+    }
+
     pub(super) fn access_intervals(
         &mut self,
         cx: &mut Context,
@@ -326,7 +355,7 @@ impl<'a> Regions<'a> {
         place: Place,
         needed: Region,
     ) -> FuncRegions {
-        let (mut asked, directive) = apply_bounds(cx, func, needed.intervals.clone());
+        let (mut asked, directive) = self.apply_bounds(cx, func, place, needed.intervals.clone());
         let mut widened_by = directive.or(needed.widened_by);
         let mut stored = asked.clone();
         let is_output = !cx.pipeline[func].outputs.is_empty();
@@ -339,12 +368,12 @@ impl<'a> Regions<'a> {
                 widened_by = widening_split(cx, id).or(widened_by);
             }
             let mut intervals = intervals_of(stage, &reached, &stage.axis_ranges());
-            let written = match &stage.body {
-                StageBody::Store { target, .. } => {
-                    self.access_intervals(cx, target, &mut intervals)
-                }
-                StageBody::Extern { .. } => reached.clone(),
-            };
+            let mut written: Vec<_> = (stage.body.targets())
+                .map(|target| self.access_intervals(cx, target, &mut intervals))
+                .collect();
+            if matches!(stage.body, StageBody::Extern { .. }) {
+                written.push(reached.clone());
+            }
             stages.push(StageRegion {
                 asked: asked.clone(),
                 reached,
@@ -353,7 +382,9 @@ impl<'a> Regions<'a> {
             if is_output {
                 continue;
             }
-            include(&mut cx.algebra, &mut stored, &written, stage.has_points);
+            for written in written {
+                include(&mut cx.algebra, &mut stored, &written, stage.has_points);
+            }
             let mut unpadded = self
                 .reads_padding(cx, id, func)
                 .then(|| intervals_of(stage, &asked, &stage.axis_ranges()));
@@ -466,42 +497,6 @@ fn padding_on_grid(algebra: &mut Algebra, start: Expr, last: Expr, step: i64) ->
         let distance = algebra.offset(distance, -1);
         algebra.remainder_by(distance, step)
     })
-}
-
-/// Applies `bound` and `align_bounds`, and gives the last one that changed something.
-fn apply_bounds(
-    cx: &mut Context,
-    func: FuncId,
-    mut intervals: Vec<Interval>,
-) -> (Vec<Interval>, Option<Span>) {
-    let mut directive = None;
-    for (interval, plan) in intervals.iter_mut().zip(&cx.func_plan(func).dimensions) {
-        let needed = *interval;
-        if let Some((start, size, _)) = plan.bound {
-            let start = entry_index(cx, start);
-            let size = entry_index(cx, size);
-            *interval = cx.algebra.interval_of_size(start, size);
-        }
-        if let Some((modulus, remainder, _)) = plan.align_bounds {
-            let [first, end] =
-                [(interval.first, 1 - modulus), (interval.last, 1)].map(|(end, shift)| {
-                    let moved = cx.algebra.offset(end, shift - remainder);
-                    let aligned = cx.algebra.round_up(moved, modulus);
-                    cx.algebra.offset(aligned, remainder)
-                });
-            *interval = Interval {
-                first,
-                last: cx.algebra.offset(end, -1),
-            };
-        }
-        if *interval != needed {
-            directive = plan
-                .align_bounds
-                .map(|align| align.2)
-                .or(plan.bound.map(|bound| bound.2));
-        }
-    }
-    (intervals, directive)
 }
 
 pub(super) fn widening_split(cx: &Context, id: StageId) -> Option<Span> {

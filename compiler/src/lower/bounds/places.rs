@@ -1,6 +1,6 @@
 //! The places in the loop nest, and what the schedule computes and stores at each.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Tile;
 use crate::lower::context::func_plan;
@@ -24,8 +24,10 @@ pub(crate) struct Residents {
 
 #[derive(Clone)]
 pub(crate) struct Places<'a> {
-    plan: &'a Plan,
+    pub plan: &'a Plan,
     pub residents: FxHashMap<&'a Level, Residents>,
+    /// The levels to which some storage is hoisted.
+    pub hoist_levels: FxHashSet<&'a Level>,
     /// The stages that share another's loops.
     followers: Vec<StageId>,
     pub has_specializations: bool,
@@ -40,6 +42,12 @@ impl<'a> Places<'a> {
         let mut places = Self {
             plan,
             residents: FxHashMap::default(),
+            hoist_levels: plan
+                .funcs
+                .iter()
+                .flatten()
+                .filter_map(|func| func.hoist.as_ref())
+                .collect(),
             followers: Vec::new(),
             has_specializations: false,
             specialized: FxHashMap::default(),
@@ -108,6 +116,19 @@ impl<'a> Places<'a> {
             return None;
         };
         (self.place_of_loop(stage, depth) == place).then_some(depth + 1)
+    }
+
+    /// Whether `level` is the body of the loop at `place`, or somewhere inside it.
+    pub(crate) fn is_within(&self, mut level: &'a Level, place: Place) -> bool {
+        while let Level::Loop(stage, _) = level {
+            if let (Some(around), Place::Loop(_, depth)) =
+                (self.depth_in(*stage, place), self.place(level))
+            {
+                return around <= depth + 1;
+            }
+            level = &func_plan(self.plan, stage.func).compute;
+        }
+        false
     }
 
     /// The stages that run in the loop at `place`, when there are several.

@@ -341,6 +341,15 @@ impl<'a> Splits<'a> {
                     };
                     if first == last {
                         intervals[inner.0] = Interval::point(algebra.remainder(first, row));
+                    } else if algebra.as_index(row).is_none() {
+                        // A slice that stays within one row needs only its own part of that. With
+                        // a constant row, a constant size is worth more.
+                        let rows = intervals[outer.0];
+                        let is_one_row = algebra.ordered(rows.last, rows.first);
+                        let [first, last] = [first, last].map(|end| algebra.remainder(end, row));
+                        let part = Interval { first, last };
+                        intervals[inner.0] =
+                            super::select(algebra, is_one_row, part, whole[inner.0]);
                     }
                 }
                 Transform::Fuse { .. } => {}

@@ -83,6 +83,10 @@ impl Describer<'_> {
                 "free {}",
                 self.storage.memories[memory.0 as usize].name
             )),
+            Stmt::Prefetch { memory, .. } => Line::new(format!(
+                "prefetch {}",
+                self.storage.memories[memory.0 as usize].name
+            )),
             Stmt::Call { symbol, .. } => Line::new(format!("call {symbol}")),
             Stmt::Fail { .. } => Line::new("fail"),
             Stmt::Launch(_) | Stmt::Barrier => {
@@ -124,7 +128,11 @@ impl Describer<'_> {
                 Some(format!(", {} folded to {}", name.text, layout.fold?))
             })
             .collect();
-        let place = if on_stack { "stack" } else { "heap" };
+        let place = match memory.stack_room {
+            Some(room) => &format!("stack up to {room} elements, else the heap"),
+            None if on_stack => "stack",
+            None => "heap",
+        };
         let count = self.algebra.as_index(size);
         let count = count.map_or(String::new(), |size| format!("{size} x "));
         let line = Line::new(format!("allocate {}(", memory.name)).region(region);

@@ -9,6 +9,7 @@ use super::lazy::LazyArms;
 use super::{Emitter, operation, stored_type};
 use crate::lower::algebra::{Expr, MemoryId, Type};
 use crate::lower::inline::Demand;
+use crate::lower::remarks::{Cause, Irregular, Slow};
 use crate::lower::stmt::{Atomic, Store, Write};
 use crate::pipeline::{BinaryOp, ScalarType};
 
@@ -17,6 +18,9 @@ use crate::pipeline::{BinaryOp, ScalarType};
 fn widest_shuffled_stride(element: ScalarType) -> i64 {
     if element.bytes() <= 2 { 8 } else { 4 }
 }
+
+/// The greatest stride at which stores that fill each other's gaps become one.
+const MOST_INTERLEAVED: i64 = 4;
 
 /// Where the lanes of a vector are in memory.
 pub(super) enum Pattern {
@@ -64,6 +68,14 @@ impl Emitter<'_> {
         [self.scalar(base), self.vector(distances)]
     }
 
+    fn note_irregular(&mut self, kind: fn(Irregular) -> Slow, memory: MemoryId, offset: Expr) {
+        let mut parts = self.algebra.nodes_of(&[offset]);
+        parts.retain(|&part| self.varies(part));
+        let cause = Cause::among(self.algebra, &parts);
+        self.slow
+            .note(kind(Irregular::new(self.memories, memory, cause)));
+    }
+
     fn all_lanes(&mut self) -> Value {
         let always = self.algebra.boolean(true);
         self.vector(always)
@@ -103,6 +115,7 @@ impl Emitter<'_> {
         {
             return self.load_shuffled(buffer, *first, distances, span, ty);
         }
+        self.note_irregular(Slow::Gather, memory, offset);
         let [base, offsets] = self.lane_offsets(offset, &pattern);
         let unused = self.algebra.integer(
             Type::Value(if element == ScalarType::Bool {
@@ -193,6 +206,12 @@ impl Emitter<'_> {
             _ => self.write_all(&store.writes, mask),
         }
         self.lazy_arms = None;
+        self.end_store();
+    }
+
+    pub(super) fn end_store(&mut self) {
+        self.slow
+            .end_store(self.definition, self.lanes != 0 && !self.is_in_kernel);
     }
 
     fn write_all(&mut self, writes: &[Write], mask: Option<Expr>) {
@@ -248,6 +267,11 @@ impl Emitter<'_> {
                 vec![buffer, self.scalar(*first), mask, value],
             ),
             _ => {
+                // Back ends interleave the stores that fill each other's gaps.
+                if !matches!(&pattern, Pattern::Fixed { distances, .. } if distances.iter().all(|&at| at < MOST_INTERLEAVED * self.lane_count()))
+                {
+                    self.note_irregular(Slow::Scatter, write.memory, write.offset);
+                }
                 let [base, offsets] = self.lane_offsets(write.offset, &pattern);
                 (
                     vector::Scatter::DEF,
@@ -266,6 +290,7 @@ impl Emitter<'_> {
 
     /// One lane after the other, as they may meet.
     fn write_lanes(&mut self, write: &Write, mask: Option<Expr>) {
+        self.slow.note(Slow::LanesMeet);
         for expr in [write.value, write.offset] {
             self.value(expr, self.varies(expr));
         }

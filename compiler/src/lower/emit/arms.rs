@@ -32,7 +32,7 @@ impl Arms {
         nodes.sort_unstable();
         for &expr in nodes.iter().rev() {
             let node = &algebra[expr];
-            if matches!(node.op, Op::Call(_) | Op::Require(_)) {
+            if node.op.is_effect() {
                 arms.owners.insert(expr, None);
             }
             let own = arms.owner(expr);

@@ -111,6 +111,7 @@ impl Emitter<'_> {
                 });
             emitter.span = store.span;
             emitter.write_groups(write, totals[0], groups);
+            emitter.end_store();
         });
         true
     }
@@ -133,11 +134,18 @@ impl Emitter<'_> {
             let is_source = |write: &&Write| {
                 write.atomic.is_none() && op == Op::Load(write.memory) && write.offset == offset
             };
+            // The points of a `scatter` may overwrite each other.
+            let writers = store
+                .writes
+                .iter()
+                .filter(|write| op == Op::Load(write.memory));
+            let is_only_writer = writers.count() == 1;
             carried.extend(
                 store
                     .writes
                     .iter()
                     .find(is_source)
+                    .filter(|_| is_only_writer)
                     .map(|write| (load, write.value)),
             );
         }

@@ -117,6 +117,9 @@ impl Emitter<'_> {
             if feeds_index && node.ty.is_float() {
                 self.strict.insert(expr);
             }
+            if node.op == Op::Strict {
+                self.strict.insert(node.operands[0]);
+            }
             let feeds_index =
                 node.ty == Type::Index || (feeds_index && !matches!(node.op, Op::Load(_)));
             pending.extend(node.operands.iter().map(|&operand| (operand, feeds_index)));

@@ -16,7 +16,9 @@ mod carried;
 mod function;
 mod kernel;
 mod lazy;
+mod memory;
 mod operation;
+mod print;
 mod reduce;
 mod statement;
 mod value;
@@ -30,6 +32,7 @@ use sylvite_verifier::ir::{self, Builder, Module, Value};
 use super::algebra::{Algebra, Expr, MemoryId, Type, Var};
 use super::context::Context;
 use super::inline::{Demand, Stages};
+use super::remarks::SlowVectors;
 use super::stmt::{Block, Memory};
 use super::symbols::{check_reserved, check_symbols};
 use crate::abi::Lowered;
@@ -63,6 +66,8 @@ struct Emitter<'a> {
     /// Each variable's value, and the scope that binds it.
     variables: FxHashMap<Var, (Value, usize)>,
     buffers: FxHashMap<MemoryId, Value>,
+    /// For each memory that may be on the stack or the heap, whether it is on the heap.
+    spills: FxHashMap<MemoryId, Value>,
     emitted: FxHashMap<Key, Value>,
     /// The pinned values of this statement, which the next one must compute afresh.
     pinned: Vec<Key>,
@@ -70,7 +75,8 @@ struct Emitter<'a> {
     lane_sets: Vec<Lanes>,
     /// The current one of `lane_sets`.
     lanes: usize,
-    /// Float operations that coordinates depend on. Bounds inference assumes that they are not fused.
+    /// Float operations in `strict_float`, and those that coordinates depend on. Bounds inference
+    /// assumes that the latter are not fused.
     strict: FxHashSet<Expr>,
     /// Those of the store that is being emitted.
     lazy_arms: Option<Rc<lazy::LazyArms>>,
@@ -78,6 +84,7 @@ struct Emitter<'a> {
     kernels: Vec<ir::OpId>,
     imports: Vec<Import>,
     demands: &'a FxHashMap<(Span, Demand), Span>,
+    slow: &'a mut SlowVectors,
     /// The definition that is being stored.
     definition: Span,
 }
@@ -87,11 +94,14 @@ pub(super) fn emit(
     stages: &Stages,
     memories: &[Memory],
     nest: &Block,
+    has_remarks: bool,
 ) -> Option<Lowered> {
     let mut interface = interface(cx.pipeline);
     check_reserved(&interface, cx.reporter.sink).ok()?;
     let span = cx.pipeline.name.span;
+    let mut vectors = SlowVectors::default();
     let emitter = Emitter {
+        slow: &mut vectors,
         algebra: &mut cx.algebra,
         pipeline: cx.pipeline,
         memories,
@@ -100,6 +110,7 @@ pub(super) fn emit(
         scopes: Vec::new(),
         variables: FxHashMap::default(),
         buffers: FxHashMap::default(),
+        spills: FxHashMap::default(),
         emitted: FxHashMap::default(),
         pinned: Vec::new(),
         fold_results: FxHashMap::default(),
@@ -115,6 +126,9 @@ pub(super) fn emit(
     };
     let arguments = super::arguments::signature(cx.pipeline);
     let (module, imports) = emitter.module(&arguments, &cx.arguments.bindings, nest);
+    if has_remarks {
+        vectors.report(&mut cx, stages, memories);
+    }
     interface
         .externs
         .retain(|function| imports.iter().any(|import| import.0 == function.name));

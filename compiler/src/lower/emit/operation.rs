@@ -5,6 +5,7 @@ use sylvite_verifier::ir::{self, Builder, OpDef, Value};
 
 use super::Emitter;
 use crate::lower::algebra::{Expr, MachineOp, Op, Type};
+use crate::lower::remarks::Slow;
 use crate::pipeline::{BinaryOp, MathFn, UnaryOp};
 
 impl Emitter<'_> {
@@ -35,6 +36,14 @@ impl Emitter<'_> {
             }
             op => op,
         };
+        let divides = matches!(
+            op,
+            Op::Machine(MachineOp::UnsignedQuotient | MachineOp::TruncatedQuotient)
+        );
+        // Narrower lanes are divided as floats.
+        if divides && is_vector && from.scalar().bits() == 64 && self.varies(node.operands[1]) {
+            self.slow.note(Slow::Division);
+        }
         let is_never_negative =
             !from.is_float() && self.algebra.range(node.operands[0]).integers().0 >= 0;
         let operands: Vec<_> = exprs

@@ -1,12 +1,11 @@
 //! Loops, branches, allocations and calls.
 
-use sylvite_verifier::dialects::{gpu, memref, omp, scf, vector};
-use sylvite_verifier::ir::{self, Attr, DYNAMIC, Value};
+use sylvite_verifier::dialects::{gpu, omp, scf, vector};
+use sylvite_verifier::ir::{self, Value};
 use sylvite_verifier::stack::grow;
 
-use super::{Emitter, stored_type};
-use crate::abi::ALIGNMENT;
-use crate::lower::algebra::{Expr, Interval, MemoryId, Var};
+use super::Emitter;
+use crate::lower::algebra::{Expr, Interval, Var};
 use crate::lower::stmt::{Block, Loop, Stmt};
 use crate::schedule::LoopKind;
 
@@ -42,13 +41,12 @@ impl Emitter<'_> {
                 on_stack,
                 ..
             } => self.allocate(*memory, *size, *on_stack),
-            Stmt::Free(memory) => {
-                let buffer = self.buffers[memory];
-                self.here()
-                    .op(memref::Dealloc::DEF)
-                    .operands(&[buffer])
-                    .finish();
-            }
+            Stmt::Free(memory) => self.free(*memory),
+            Stmt::Prefetch {
+                memory,
+                offset,
+                sides,
+            } => self.prefetch(*memory, *offset, sides),
             Stmt::Fail { check, values } => {
                 let words: Vec<_> = values
                     .iter()
@@ -248,30 +246,5 @@ impl Emitter<'_> {
         let result = fill(self);
         self.lanes = outer;
         result
-    }
-
-    fn allocate(&mut self, id: MemoryId, size: Expr, on_stack: bool) {
-        let memory = &self.memories[id.0 as usize];
-        self.span = memory.span;
-        let constant = self.algebra.as_index(size).map(|size| size.max(1));
-        let sizes = if constant.is_some() {
-            Vec::new()
-        } else {
-            vec![self.scalar(size)]
-        };
-        let ty = ir::Type::memref(&[constant.unwrap_or(DYNAMIC)], stored_type(memory.element));
-        let def = if on_stack {
-            memref::Alloca::DEF
-        } else {
-            memref::Alloc::DEF
-        };
-        let buffer = self
-            .here()
-            .op(def)
-            .operands(&sizes)
-            .set("alignment", Attr::integer(ir::Type::I64, ALIGNMENT as i64))
-            .value(ty);
-        self.module.set_name_hint(buffer, &memory.name);
-        self.buffers.insert(id, buffer);
     }
 }

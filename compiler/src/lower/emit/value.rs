@@ -7,6 +7,7 @@ use sylvite_verifier::stack::grow;
 use super::{Emitter, Key, scalar_type};
 use crate::lower::algebra::{Expr, I32, Interval, Linear, Op, Rewrite, Substitution, Type, Var};
 use crate::lower::inline::Demand;
+use crate::lower::remarks::Slow;
 use crate::pipeline::ExternId;
 
 impl Emitter<'_> {
@@ -180,6 +181,8 @@ impl Emitter<'_> {
             }
             Op::Call(function) => self.extern_call(function, &node.operands, is_vector),
             Op::Select if let Some(value) = self.lazy_select(expr, is_vector) => value,
+            Op::Strict => self.value(node.operands[0], is_vector),
+            Op::Print(template) => self.print(&template, &node.operands, is_vector),
             Op::Shortcut => self.shortcut(&node.operands, is_vector),
             Op::Require(check) => self.require(check, &node.operands, is_vector),
             Op::Fold {
@@ -260,6 +263,9 @@ impl Emitter<'_> {
     }
 
     fn extern_call(&mut self, function: ExternId, operands: &[Expr], is_vector: bool) -> Value {
+        if is_vector {
+            self.slow.note(Slow::Call(function));
+        }
         let is_wanted = operands[0];
         let function = &self.pipeline[function];
         let arguments: Vec<_> = operands[1..]

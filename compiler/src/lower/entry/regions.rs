@@ -40,12 +40,10 @@ pub(super) fn check_regions(cx: &mut Context, regions: &mut Regions) -> Block {
     for &id in cx.plan.order.iter().rev() {
         let stage = regions.stages.get(id);
         let mut scope = regions.scope(cx, id, Place::Root);
-        let target = match &stage.body {
-            StageBody::Store { target, values, .. } if !values.is_empty() => Some(target),
-            _ => None,
-        };
+        let is_undef = (cx.pipeline.definition(id)).is_some_and(|it| it.values.is_empty());
+        let targets = stage.body.targets().filter(|_| !is_undef);
         let mut seen = FxHashSet::default();
-        for access in stage.reads.iter().chain(target) {
+        for access in stage.reads.iter().chain(targets) {
             if let Some(buffer) = buffer_of(cx, access.source)
                 && seen.insert((buffer, &access.coordinates, access.happens))
             {

@@ -170,6 +170,15 @@ fn check_kernel(cx: &mut Context, body: &Block, kernel: Span) -> bool {
                 call_site(cx, function),
                 "",
             ),
+            Op::Print(_) => {
+                let mut exprs = cx.pipeline.exprs.iter();
+                let print = exprs.find(|expr| matches!(expr.kind, ExprKind::Print { .. }));
+                (
+                    "a `print`".to_owned(),
+                    print.map_or(kernel, |print| print.span),
+                    "",
+                )
+            }
             Op::Require(check) => (
                 "a `require`".to_owned(),
                 cx.checks[check].span(),

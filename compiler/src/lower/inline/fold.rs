@@ -182,6 +182,7 @@ impl Inliner<'_, '_> {
                 Step::Update(func, _) => Some((func, state.to_vec())),
                 Step::Reduce(..) => outer.updated.clone(),
             },
+            is_strict: outer.is_strict,
             done: FxHashMap::default(),
         };
         frame
@@ -199,6 +200,11 @@ impl Inliner<'_, '_> {
         fold.terms.extend(&values);
         if let Step::Reduce(reducer, _) = fold.step {
             values = reducer.step(algebra, point, state, values[0]);
+        }
+        if outer.is_strict {
+            values
+                .iter_mut()
+                .for_each(|value| *value = algebra.strict(*value));
         }
         let next = values.into_iter().zip(state);
         next.map(|(next, &kept)| algebra.select(guard.condition, next, kept))

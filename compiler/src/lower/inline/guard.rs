@@ -61,7 +61,7 @@ impl Rewrite for Guard {
         }
         let mut node = algebra[rebuilt].clone();
         node.operands[0] = match node.op {
-            Op::Call(_) => algebra.and(self.condition, node.operands[0]),
+            Op::Call(_) | Op::Print(_) => algebra.and(self.condition, node.operands[0]),
             Op::Require(_) => {
                 let is_skipped = algebra.not(self.condition);
                 algebra.or(is_skipped, node.operands[0])

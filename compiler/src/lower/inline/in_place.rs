@@ -20,7 +20,9 @@ pub(super) fn is_pointwise(cx: &Context, stages: &Stages, func: FuncId) -> bool 
     let plan = cx.func_plan(func);
     let is_own_point = |definition: &Definition| {
         let mut coordinates = definition.coordinates.iter().enumerate();
-        coordinates.all(|(at, &coordinate)| cx.pipeline[coordinate].kind == ExprKind::Variable(at))
+        definition.scattered.is_empty()
+            && coordinates
+                .all(|(at, &coordinate)| cx.pipeline[coordinate].kind == ExprKind::Variable(at))
     };
     cx.pipeline[func].outputs.is_empty()
         && plan.dump.is_none()

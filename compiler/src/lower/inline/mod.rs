@@ -25,7 +25,7 @@ use self::filter::Filter;
 use super::abi::AbiArgument;
 use super::algebra::{Expr, I32, Interval, Node, Op, Type, Var};
 use super::context::Context;
-use crate::abi::failures;
+use crate::abi::{failures, print};
 use crate::pipeline::{DomainId, ExprId, ExprKind, FuncId, MathFn, ScalarType, Source};
 
 pub(super) use self::stage::{Stage, StageBody, Stages, inline};
@@ -79,6 +79,8 @@ struct Frame {
     axes: Vec<(DomainId, Vec<Expr>)>,
     /// In an update that is computed in place: its func, and the elements so far.
     updated: Option<(FuncId, Vec<Expr>)>,
+    /// Within `strict_float`.
+    is_strict: bool,
     done: FxHashMap<ExprId, Expr>,
 }
 
@@ -179,6 +181,12 @@ impl<'l, 'a> Inliner<'l, 'a> {
                 .entry(demand)
                 .or_insert(self.cx.pipeline[id].span);
         }
+        let is_own = !matches!(self.cx.pipeline[id].kind, ExprKind::Read { .. });
+        let value = if frame.is_strict && is_own {
+            self.cx.algebra.strict(value)
+        } else {
+            value
+        };
         frame.done.insert(id, value);
         value
     }
@@ -255,6 +263,25 @@ impl<'l, 'a> Inliner<'l, 'a> {
             } => {
                 let operands = self.values(&[&[condition, value], &shown[..]].concat(), frame);
                 return self.require(id, message, &operands);
+            }
+            ExprKind::Print {
+                ref words,
+                ref shown,
+                ..
+            } => {
+                let types: Vec<_> = shown.iter().map(|&value| pipeline[value].ty).collect();
+                Op::Print(print::template(words, &types).into())
+            }
+            ExprKind::Strict(operand) if frame.is_strict || !pipeline.fast_math => {
+                return self.value(operand, frame);
+            }
+            ExprKind::Strict(operand) => {
+                let outside = std::mem::take(&mut frame.done);
+                frame.is_strict = true;
+                let value = self.value(operand, frame);
+                frame.is_strict = false;
+                frame.done = outside;
+                return value;
             }
             ExprKind::Cast(_) => Op::Cast,
             ExprKind::Reinterpret(_) => Op::Reinterpret,

@@ -38,9 +38,9 @@ impl Stage {
 
 pub(in crate::lower) enum StageBody {
     Store {
-        target: Access,
-        /// Empty for `undef`.
-        values: Vec<Expr>,
+        /// Each point that it writes, with its values. Only a `scatter` has several, and `undef`
+        /// has no values.
+        points: Vec<(Access, Vec<Expr>)>,
         /// What an atomic update combines with each element.
         atomic_operands: Vec<Expr>,
         predicate: Option<Expr>,
@@ -157,14 +157,17 @@ impl Stages {
     /// Then those updates need not test it for NaN.
     fn note_running_extrema(&self, cx: &mut Context, func: FuncId) {
         let pipeline = cx.pipeline;
-        let (Body::Definitions(definitions), StageBody::Store { values, .. }) =
+        let (Body::Definitions(definitions), StageBody::Store { points, .. }) =
             (&pipeline[func].body, &self.get(StageId::first(func)).body)
         else {
             return;
         };
-        for (element, &first) in values.iter().enumerate() {
+        for (element, &first) in points[0].1.iter().enumerate() {
             let is_own = |operand: ExprId| matches!(pipeline[operand].kind, ExprKind::Read { source, element: read, .. } if source == Source::Func(func) && read == element);
-            let is_extremum = |update: &Definition| matches!(pipeline[update.values[element]].kind, ExprKind::Binary(BinaryOp::Min | BinaryOp::Max, a, b) if is_own(a) || is_own(b));
+            let is_extremum = |update: &Definition| {
+                update.scattered.is_empty()
+                    && matches!(pipeline[update.values[element]].kind, ExprKind::Binary(BinaryOp::Min | BinaryOp::Max, a, b) if is_own(a) || is_own(b))
+            };
             if cx.algebra.ty(first).is_float()
                 && cx.algebra.is_never_nan(first)
                 && definitions[1..].iter().all(is_extremum)
@@ -178,9 +181,12 @@ impl Stages {
 
     fn record_value_ranges(&mut self, cx: &mut Context, func: FuncId) {
         for element in 0..cx.pipeline[func].types.len() {
-            let values = self.of(func).map(|stage| match &stage.body {
-                StageBody::Store { values, .. } => values.get(element).copied(),
-                StageBody::Extern { .. } => None,
+            let values = self.of(func).flat_map(|stage| match &stage.body {
+                StageBody::Store { points, .. } => points
+                    .iter()
+                    .map(|point| point.1.get(element).copied())
+                    .collect(),
+                StageBody::Extern { .. } => vec![None],
             });
             let Some(values) = values.collect::<Option<Vec<_>>>() else {
                 continue;
@@ -198,21 +204,28 @@ impl Stages {
 }
 
 impl StageBody {
+    /// Where it stores.
+    pub(in crate::lower) fn targets(&self) -> impl Iterator<Item = &Access> {
+        let points = match self {
+            Self::Store { points, .. } => &points[..],
+            Self::Extern { .. } => &[],
+        };
+        points.iter().map(|(target, _)| target)
+    }
+
     /// Every expression that a point evaluates.
     pub(in crate::lower) fn exprs(&self) -> Vec<Expr> {
         match self {
             Self::Store {
-                target,
-                values,
+                points,
                 atomic_operands,
                 predicate,
-            } => [
-                &target.coordinates,
-                values,
-                atomic_operands,
-                predicate.as_slice(),
-            ]
-            .concat(),
+            } => (points.iter())
+                .flat_map(|(target, values)| target.coordinates.iter().chain(values))
+                .chain(atomic_operands)
+                .chain(predicate)
+                .copied()
+                .collect(),
             Self::Extern { scalars } => scalars.clone(),
         }
     }
@@ -220,11 +233,11 @@ impl StageBody {
     pub(in crate::lower) fn exprs_mut(&mut self) -> Vec<&mut Expr> {
         match self {
             Self::Store {
-                target,
-                values,
+                points,
                 atomic_operands,
                 predicate,
-            } => (target.coordinates.iter_mut().chain(values))
+            } => (points.iter_mut())
+                .flat_map(|(target, values)| target.coordinates.iter_mut().chain(values))
                 .chain(atomic_operands)
                 .chain(predicate)
                 .collect(),
@@ -349,14 +362,16 @@ impl Inliner<'_, '_> {
 
     fn store_body(&mut self, id: StageId, definition: &Definition, frame: &mut Frame) -> StageBody {
         let mut guard = self.filter_by(definition.predicate, &[], frame);
-        self.record_access(
-            Source::Func(id.func),
-            &definition.coordinates,
-            definition.span,
-            frame,
-        );
-        let mut target = self.accesses.pop().expect("it was just recorded");
-        let mut values = self.values(&definition.values, frame);
+        let mut points = Vec::new();
+        for (coordinates, values) in definition.points() {
+            self.record_access(Source::Func(id.func), coordinates, definition.span, frame);
+            let mut target = self.accesses.pop().expect("it was just recorded");
+            let mut values = self.values(values, frame);
+            for part in [&mut target.coordinates, &mut values] {
+                guard.protect(&mut self.cx.algebra, part);
+            }
+            points.push((target, values));
+        }
         let atomic = self.cx.func_plan(id.func).stages[id.index]
             .variants()
             .into_iter()
@@ -367,13 +382,10 @@ impl Inliner<'_, '_> {
             .collect();
         self.demands
             .extend(atomic.map(|atomic| (Demand::Atomic, atomic.span)));
-        for part in [&mut target.coordinates, &mut values, &mut atomic_operands] {
-            guard.protect(&mut self.cx.algebra, part);
-        }
+        guard.protect(&mut self.cx.algebra, &mut atomic_operands);
         let predicate = definition.predicate.map(|_| guard.condition);
         StageBody::Store {
-            target,
-            values,
+            points,
             atomic_operands,
             predicate,
         }

@@ -36,6 +36,7 @@ impl<'a> NestBuilder<'a> {
             name: name.to_owned(),
             element,
             func: None,
+            stack_room: None,
             span,
         });
         let size = cx.algebra.index(length as i64);
@@ -260,6 +261,12 @@ impl<'a> NestBuilder<'a> {
                 .collect::<Vec<_>>(),
         );
         let layout = self.storage.layouts[&Source::Func(func)].clone();
+        key.extend(
+            layout.elements[0]
+                .dimensions
+                .iter()
+                .map(|dimension| dimension.stride),
+        );
         let size = layout.size.expect("an output is never memoized");
         let mut calls = Vec::new();
         for element in &layout.elements {
@@ -336,13 +343,9 @@ fn arguments_used_by(pipeline: &Pipeline, func: FuncId) -> Vec<AbiArgument> {
             _ if !seen_funcs.insert(func) => {}
             Body::Definitions(definitions) => {
                 exprs.extend(definitions.iter().flat_map(|definition| {
-                    let own = definition
-                        .coordinates
-                        .iter()
-                        .chain(&definition.values)
-                        .chain(&definition.predicate)
-                        .copied();
-                    own.chain(definition.domain.into_iter().flat_map(domain_ends))
+                    definition
+                        .parts()
+                        .chain(definition.domain.into_iter().flat_map(domain_ends))
                 }))
             }
             Body::Extern(call) => {

@@ -26,12 +26,14 @@ impl Storage {
             name: "status".to_owned(),
             element: ScalarType::I64,
             func: None,
+            stack_room: None,
             span: pipeline.name.span,
         };
         let buffers = pipeline.buffers.iter().map(|buffer| Memory {
             name: buffer.name.text.clone(),
             element: buffer.element,
             func: None,
+            stack_room: None,
             span: buffer.name.span,
         });
         let inputs = pipeline

@@ -12,6 +12,7 @@
 mod calls;
 mod expandable;
 mod folding;
+mod hints;
 mod layout;
 mod shift;
 mod specialize;
@@ -19,14 +20,16 @@ mod storage;
 
 pub(super) use self::layout::Storage;
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
-use sylvite_verifier::diag::Span;
+use sylvite_verifier::diag::{Diagnostic, Span};
 use sylvite_verifier::stack::grow;
 
 use self::expandable::check_expandable;
 use self::layout::Flatten;
-use self::storage::STACK_BUDGET;
-use super::algebra::{Expr, Interval, Rewrite};
+use self::storage::{Hoisted, STACK_BUDGET};
+use super::algebra::{Expr, Interval, Rewrite, Var};
 use super::bounds::{Guards, Regions, is_reduction};
 use super::buffers::memory_of;
 use super::context::Context;
@@ -34,7 +37,7 @@ use super::errors;
 use super::inline::StageBody;
 use super::stmt::{Atomic, Block, Loop, Stmt, Store, Write};
 use crate::pipeline::{FuncId, Source};
-use crate::schedule::{Level, LoopKind, Origin, StageId};
+use crate::schedule::{Level, LoopKind, StageId};
 
 /// Deeper nests are refused, since the work for each loop grows with its depth.
 const DEEPEST_NEST: usize = 256;
@@ -50,8 +53,12 @@ struct NestBuilder<'a> {
     /// Whether the cache had each memoized func that is being built.
     memo_hits: FxHashMap<FuncId, Expr>,
     stack_left: i64,
-    /// The kind and the directive of each loop around what is being built.
-    around: Vec<(LoopKind, Span)>,
+    /// The kind, the directive and the counter of each loop around what is being built.
+    around: Vec<(LoopKind, Span, Var)>,
+    /// For each level around what is being built, the storage that has been hoisted to it.
+    hoisted: FxHashMap<Level, Hoisted>,
+    /// Whether each hint has had an effect anywhere, and else what to report.
+    hints: BTreeMap<Span, Option<Diagnostic>>,
     /// How many specializations have been built inside another.
     specialized_copies: usize,
     /// How many stages around what is being built have a version with shifted tiles.
@@ -67,6 +74,8 @@ pub(super) fn build(cx: &mut Context, regions: Regions) -> Option<Nest> {
         memo_hits: FxHashMap::default(),
         stack_left: STACK_BUDGET,
         around: Vec::new(),
+        hoisted: FxHashMap::default(),
+        hints: BTreeMap::new(),
         specialized_copies: 0,
         shifts: 0,
         stores_with_require: 0,
@@ -77,6 +86,9 @@ pub(super) fn build(cx: &mut Context, regions: Regions) -> Option<Nest> {
         }
     }
     let body = builder.build_level(cx, &Level::Root, |_, _| Block::new());
+    for unmet in builder.hints.into_values().flatten() {
+        cx.report(unmet);
+    }
     cx.succeeded()?;
     Some(Nest {
         body,
@@ -87,8 +99,8 @@ pub(super) fn build(cx: &mut Context, regions: Regions) -> Option<Nest> {
 impl<'a> NestBuilder<'a> {
     /// The directive that made the kernel that is being built.
     fn kernel(&self) -> Option<Span> {
-        let outermost = self.around.iter().find(|(kind, _)| kind.is_gpu());
-        outermost.map(|&(_, span)| span)
+        let outermost = self.around.iter().find(|(kind, ..)| kind.is_gpu());
+        outermost.map(|&(_, span, _)| span)
     }
 
     /// A kernel has no checks, and is not launched after one has failed.
@@ -99,9 +111,29 @@ impl<'a> NestBuilder<'a> {
         }
     }
 
+    /// What is hoisted to a level, around its funcs and the `rest` of its loop's body.
+    fn build_level(
+        &mut self,
+        cx: &mut Context,
+        level: &Level,
+        rest: impl FnOnce(&mut Self, &mut Context) -> Block,
+    ) -> Block {
+        if !self.regions.places.hoist_levels.contains(level) {
+            return self.build_residents(cx, level, rest);
+        }
+        self.hoisted
+            .insert(level.clone(), Hoisted::within(self.around.len()));
+        let mut body = self.build_residents(cx, level, rest);
+        let Hoisted { allocate, free, .. } = self.hoisted.remove(level).unwrap_or_default();
+        if allocate.iter().any(|stmt| matches!(stmt, Stmt::If { .. })) {
+            body = self.unless_failed(cx, body);
+        }
+        [allocate, body, free].concat()
+    }
+
     /// The funcs of a level, then the `rest` of its loop's body. Each func is allocated just
     /// before the step that first writes it, and freed after the last one that reads it.
-    fn build_level(
+    fn build_residents(
         &mut self,
         cx: &mut Context,
         level: &Level,
@@ -151,6 +183,7 @@ impl<'a> NestBuilder<'a> {
             let group = groups.get(step).copied().unwrap_or_default();
             for stage in group.iter().filter(|stage| stage.index == 0) {
                 before.extend(self.check_windows(cx, stage.func));
+                before.extend(self.regions.check_extents(cx, stage.func));
                 before.extend(self.look_up_memo(cx, stage.func));
             }
             may_have_failed |= before.iter().any(|stmt| matches!(stmt, Stmt::If { .. }));
@@ -253,7 +286,11 @@ impl<'a> NestBuilder<'a> {
         let zero = cx.algebra.index(0);
         let range = Interval { first: zero, last };
         check_expandable(cx, &mut self.regions, stage, depth, range);
-        self.around.push((each.kind, span));
+        self.around.push((each.kind, span, bounds.counter));
+        let prefetches: Vec<_> = stages
+            .iter()
+            .map(|&stage| self.prefetches(cx, stage, depth))
+            .collect();
         let level = Level::Loop(stage, variable.name.text.clone());
         let early = self.regions.warm_up(cx, &level).unwrap_or(0);
         let range = Interval {
@@ -271,14 +308,13 @@ impl<'a> NestBuilder<'a> {
             Stmt::when(&cx.algebra, is_warm, rest)
         });
         self.around.pop();
+        body.splice(..0, prefetches.concat());
         if stages.len() == 1 {
             body = Stmt::when(&cx.algebra, bounds.guard, body);
         }
-        let origin = match variable.origin {
-            Origin::Pure(dimension) => loops.region[dimension].first,
-            Origin::Axis(axis) => self.regions.stages.get(stage).axes[axis].1.first,
-            _ => zero,
-        };
+        let origin = self.regions.origin(stage, &loops, depth).unwrap_or(zero);
+        let origin = cx.algebra.subtract(origin, bounds.first);
+        self.note_partition(cx, variable, bounds.counter, &body);
         let is_reduction = is_reduction(loops.splits.plan, each.variable);
         Loop {
             counter: bounds.counter,
@@ -288,6 +324,7 @@ impl<'a> NestBuilder<'a> {
             api: loops.splits.plan.api.filter(|_| each.kind.is_gpu()),
             is_reduction,
             is_edge: false,
+            partition: variable.partition,
             span,
             body,
         }
@@ -298,8 +335,7 @@ impl<'a> NestBuilder<'a> {
         let stage = self.regions.stages.get(id);
         self.stores_with_require += usize::from(stage.has_require);
         let StageBody::Store {
-            target,
-            values,
+            points,
             atomic_operands,
             predicate,
         } = &stage.body
@@ -325,34 +361,33 @@ impl<'a> NestBuilder<'a> {
             layouts: &self.storage.layouts,
             done,
         };
-        let coordinates: Vec<_> = target
-            .coordinates
-            .iter()
-            .map(|&coordinate| flatten.apply(algebra, coordinate))
-            .collect();
         let layouts = &self.storage.layouts[&Source::Func(id.func)].elements;
-        let values = if plan.atomic.is_some() {
-            atomic_operands
-        } else {
-            values
-        };
+
         // Other parallel loops keep to slices of their own, or have the func's storage inside.
         let is_contended = (plan.loops.iter())
             .any(|each| each.kind == LoopKind::Parallel && is_reduction(plan, each.variable));
-        let writes = layouts
-            .iter()
-            .zip(values)
-            .enumerate()
-            .map(|(element, (layout, &value))| Write {
-                memory: layout.memory,
-                offset: layout.offset(algebra, &coordinates),
-                value: flatten.apply(algebra, value),
-                atomic: plan.atomic.as_ref().map(|atomic| Atomic {
-                    op: atomic.elements[element].0,
-                    is_contended,
-                }),
-            });
-        let writes: Vec<_> = writes.collect();
+        let mut writes = Vec::new();
+        for (target, values) in points {
+            let coordinates: Vec<_> = (target.coordinates.iter())
+                .map(|&coordinate| flatten.apply(algebra, coordinate))
+                .collect();
+            let values = if plan.atomic.is_some() {
+                atomic_operands
+            } else {
+                values
+            };
+            for (element, (layout, &value)) in layouts.iter().zip(values).enumerate() {
+                writes.push(Write {
+                    memory: layout.memory,
+                    offset: layout.offset(algebra, &coordinates),
+                    value: flatten.apply(algebra, value),
+                    atomic: plan.atomic.as_ref().map(|atomic| Atomic {
+                        op: atomic.elements[element].0,
+                        is_contended,
+                    }),
+                });
+            }
+        }
         let predicate = predicate.map(|predicate| flatten.apply(algebra, predicate));
         if writes.is_empty() || predicate.is_some_and(|it| algebra.as_bool(it) == Some(false)) {
             Block::new()

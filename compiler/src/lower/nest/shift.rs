@@ -18,7 +18,7 @@ use crate::lower::context::Context;
 use crate::lower::inline::StageBody;
 use crate::lower::stmt::{Block, Stmt};
 use crate::pipeline::FuncId;
-use crate::schedule::{Level, LoopKind, StageId, Tail, Transform};
+use crate::schedule::{Level, LoopKind, Partition, StageId, Tail, Transform};
 
 /// Each stage that shifts copies all that is computed inside it.
 const MOST_NESTED_SHIFTS: usize = 2;
@@ -80,10 +80,14 @@ impl<'a> NestBuilder<'a> {
         let is_lone_vector = tile.is_one_vector
             && slices.is_some_and(|depth| {
                 plan.loops[depth].kind == LoopKind::Serial
+                    && plan.variables[tile.slices.0].partition != Partition::Never
                     && plan.loops[depth..].iter().all(|each| {
                         let name = plan.variables[each.variable.0].name.text.clone();
                         let residents = &self.regions.places.residents;
-                        !residents.contains_key(&Level::Loop(stage, name))
+                        plan.prefetches
+                            .iter()
+                            .all(|prefetch| prefetch.at.text != name)
+                            && !residents.contains_key(&Level::Loop(stage, name))
                     })
             });
         if is_lone_vector {

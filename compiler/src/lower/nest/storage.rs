@@ -8,9 +8,10 @@ use super::NestBuilder;
 use super::layout::{DimensionLayout, ElementLayout, Layout};
 use crate::abi::failures;
 use crate::lower::algebra::{Expr, Interval, MemoryId, Op, Printer, Type};
-use crate::lower::bounds::Place;
+use crate::lower::bounds::{Place, check_extent};
 use crate::lower::buffers::MOST_ELEMENTS;
 use crate::lower::context::Context;
+use crate::lower::inline::entry_index;
 use crate::lower::stmt::{Block, Memory, Stmt};
 use crate::lower::{errors, gpu};
 use crate::pipeline::{FuncId, Source};
@@ -23,6 +24,35 @@ const MOST_PADDED_ELEMENTS: i128 = 1 << 20;
 const LARGEST_STACK_ALLOCATION: i64 = 16 << 10;
 /// For the whole pipeline, since it runs on the caller's stack.
 pub(crate) const STACK_BUDGET: i64 = 128 << 10;
+
+/// The storage that is allocated at a level on behalf of the loops inside it.
+#[derive(Default)]
+pub(super) struct Hoisted {
+    /// How many loops are around the level.
+    depth: usize,
+    pub allocate: Block,
+    pub free: Block,
+    stack_bytes: i64,
+}
+
+impl Hoisted {
+    pub(super) fn within(depth: usize) -> Self {
+        Self {
+            depth,
+            ..Self::default()
+        }
+    }
+}
+
+/// Where storage comes from.
+#[derive(Clone, Copy)]
+enum Home {
+    /// With room for this many elements.
+    Stack(Expr),
+    /// The stack for up to this many elements, and else the heap.
+    Either(i64),
+    Heap,
+}
 
 impl<'a> NestBuilder<'a> {
     /// Gives the loads from `memory` the range of the values that are stored in it.
@@ -45,11 +75,25 @@ impl<'a> NestBuilder<'a> {
         func: FuncId,
         place: Place,
     ) -> (Block, Block) {
-        let regions = self.regions.of(cx, func, place);
         let allocated = self.regions.allocated(cx, func, place);
-        let (dimensions, extents) = self.dimension_layouts(cx, func, &allocated);
-        let (size, mut allocate) = checked_size(cx, func, &extents, regions.needed.happens);
-        let on_stack = self.fits_on_stack(cx, func, size);
+        let happens = self.regions.of(cx, func, place).needed.happens;
+        let mut checks = Block::new();
+        let (dimensions, extents) =
+            self.dimension_layouts(cx, func, &allocated, happens, &mut checks);
+        let hoist = cx.func_plan(func).hoist.as_ref();
+        let outermost = hoist.map_or(place, |level| self.regions.places.place(level));
+        let happens = self.regions.of(cx, func, outermost).needed.happens;
+        let (size, mut allocate) = checked_size(cx, func, &extents, happens);
+        let stack_left = self.stack_left;
+        let home = self.home(cx, func, size);
+        let (size, on_stack) = match home {
+            Home::Stack(room) => (room, true),
+            _ => (size, false),
+        };
+        let region = match hoist {
+            Some(_) => self.regions.allocated(cx, func, outermost),
+            None => allocated,
+        };
         let definition = &cx.pipeline[func];
         let mut free = Vec::new();
         let mut elements = Vec::new();
@@ -65,6 +109,10 @@ impl<'a> NestBuilder<'a> {
                 name,
                 element: ty,
                 func: Some(func),
+                stack_room: match home {
+                    Home::Either(room) => Some(room),
+                    _ => None,
+                },
                 span,
             });
             self.promise_range(cx, func, element, memory);
@@ -72,7 +120,7 @@ impl<'a> NestBuilder<'a> {
                 memory,
                 size,
                 on_stack,
-                region: allocated.clone(),
+                region: region.clone(),
             });
             if !on_stack {
                 allocate.extend(self.check_allocated(cx, func, memory, size));
@@ -90,7 +138,43 @@ impl<'a> NestBuilder<'a> {
                 size: Some(size),
             }),
         );
-        (allocate, free)
+        let Some(hoisted) = hoist.and_then(|level| self.hoisted.get_mut(level)) else {
+            return ([checks, allocate].concat(), free);
+        };
+        hoisted.allocate.extend(allocate);
+        hoisted.free.extend(free);
+        // Versions of the loops share the stack, but what they hoist is all there at once.
+        hoisted.stack_bytes += stack_left - std::mem::replace(&mut self.stack_left, stack_left);
+        (checks, Block::new())
+    }
+
+    /// An extent that holds `extent` in every iteration between the hoist and store levels.
+    fn invariant_extent(
+        &mut self,
+        cx: &mut Context,
+        func: FuncId,
+        dimension: usize,
+        extent: Expr,
+    ) -> Expr {
+        let Some(level) = &cx.func_plan(func).hoist else {
+            return extent;
+        };
+        let between = &self.around[self.hoisted[level].depth..];
+        if between
+            .iter()
+            .all(|&(.., counter)| !cx.algebra.depends_on(extent, counter))
+        {
+            return extent;
+        }
+        let all = self
+            .regions
+            .allocated(cx, func, self.regions.places.place(level));
+        let all = cx.algebra.size(all[dimension]);
+        let limit = cx
+            .algebra
+            .greatest(extent)
+            .clamp(1, i128::from(MOST_ELEMENTS) + 1);
+        cx.algebra.at_most(all, limit as i64)
     }
 
     /// The layout of each dimension, and the extents in storage order.
@@ -99,12 +183,13 @@ impl<'a> NestBuilder<'a> {
         cx: &mut Context,
         func: FuncId,
         stored: &[Interval],
+        happens: Expr,
+        checks: &mut Block,
     ) -> (Vec<DimensionLayout>, Vec<Expr>) {
         let plan = cx.func_plan(func);
         let folds = self.fold_factors(cx, func);
-        let algebra = &mut cx.algebra;
         let is_in_kernel = self.kernel().is_some();
-        let mut stride = algebra.index(1);
+        let mut stride = cx.algebra.index(1);
         let mut dimensions: Vec<_> = stored
             .iter()
             .map(|interval| DimensionLayout {
@@ -116,17 +201,23 @@ impl<'a> NestBuilder<'a> {
         let mut extents = Vec::new();
         let mut padded_elements = 1;
         for &at in &plan.storage_order {
-            let mut extent = algebra.size(stored[at]);
-            let limit = algebra.greatest(extent).max(1);
+            let mut extent = cx.algebra.size(stored[at]);
+            let limit = cx.algebra.greatest(extent).max(1);
             dimensions[at].fold = folds[at].filter(|&factor| i128::from(factor) < limit);
             if let Some(factor) = dimensions[at].fold {
-                extent = algebra.index(factor);
+                extent = cx.algebra.index(factor);
+            } else if let Some((size, span)) = plan.dimensions[at].bound_storage {
+                let size = entry_index(cx, size);
+                checks.extend(check_extent(cx, (func, at), happens, [extent, size], span));
+                extent = size;
             } else if (limit <= LARGEST_PADDED_EXTENT || is_in_kernel)
                 && padded_elements * limit <= MOST_PADDED_ELEMENTS
             {
-                extent = algebra.index(limit as i64);
+                extent = cx.algebra.index(limit as i64);
                 padded_elements *= limit;
             }
+            extent = self.invariant_extent(cx, func, at, extent);
+            let algebra = &mut cx.algebra;
             if let Some((multiple, _)) = plan.dimensions[at].align_storage {
                 extent = algebra.round_up(extent, multiple);
             }
@@ -200,40 +291,37 @@ impl<'a> NestBuilder<'a> {
             })
     }
 
-    fn fits_on_stack(&mut self, cx: &mut Context, func: FuncId, size: Expr) -> bool {
+    fn home(&mut self, cx: &mut Context, func: FuncId, size: Expr) -> Home {
         if self.is_stored_in_kernel(cx, func, size) {
-            return true;
+            return Home::Stack(size);
         }
-        let element_bytes: usize = cx.pipeline[func].types.iter().map(|ty| ty.bytes()).sum();
-        let bytes = cx
-            .algebra
-            .as_index(size)
-            .map(|size| size * element_bytes as i64);
-        let fitting = bytes.filter(|&bytes| bytes <= self.stack_left);
-        let chosen = match cx.func_plan(func).memory {
-            Some((schedule::Memory::Heap | schedule::Memory::GpuShared, _)) => None,
+        let types = &cx.pipeline[func].types;
+        let point_bytes = types.iter().map(|ty| ty.bytes() as i64).sum::<i64>();
+        let hoisted: i64 = self.hoisted.values().map(|level| level.stack_bytes).sum();
+        let left = self.stack_left - hoisted;
+        let most = cx.algebra.greatest(size).clamp(0, MOST_ELEMENTS.into()) as i64;
+        let is_small = most * point_bytes <= left.min(LARGEST_STACK_ALLOCATION);
+        let home = match cx.func_plan(func).memory {
+            Some((schedule::Memory::Heap | schedule::Memory::GpuShared, _)) => return Home::Heap,
             // The runtime lets go of a device's copy where the memory is freed.
-            None if self.is_used_by_kernel(cx, func) => None,
-            None => fitting.filter(|&bytes| bytes <= LARGEST_STACK_ALLOCATION),
-            Some((_, at)) => {
-                if fitting.is_none() {
-                    let problem = match bytes {
-                        Some(bytes) => {
-                            format!("it takes {bytes} bytes, and {} are left", self.stack_left)
-                        }
-                        None => "its size is not constant".to_owned(),
-                    };
-                    cx.report(errors::DoesNotFitStack {
-                        func: cx.pipeline[func].name.text.clone(),
-                        problem,
-                        at,
-                    });
-                }
-                fitting
+            None if !is_small || self.is_used_by_kernel(cx, func) => return Home::Heap,
+            _ if most * point_bytes <= left => Home::Stack(cx.algebra.index(most)),
+            Some((_, at)) if cx.algebra.as_index(size).is_some() => {
+                cx.report(errors::DoesNotFitStack {
+                    func: cx.pipeline[func].name.text.clone(),
+                    problem: format!("it takes {} bytes, and {left} are left", most * point_bytes),
+                    at,
+                });
+                return Home::Heap;
             }
+            _ if left < LARGEST_STACK_ALLOCATION => return Home::Heap,
+            _ => Home::Either(LARGEST_STACK_ALLOCATION / point_bytes),
         };
-        self.stack_left -= chosen.unwrap_or(0);
-        chosen.is_some()
+        self.stack_left -= match home {
+            Home::Either(_) => LARGEST_STACK_ALLOCATION,
+            _ => most * point_bytes,
+        };
+        home
     }
 
     fn check_allocated(

@@ -88,6 +88,10 @@ impl Profiler<'_> {
 
     fn count_bytes(&mut self, memory: MemoryId, size: Expr, sign: i64) -> Option<Stmt> {
         let memory = &self.memories[memory.0 as usize];
+        let room = self.algebra.index(memory.stack_room.unwrap_or(0));
+        let fits = self.algebra.ordered(size, room);
+        let none = self.algebra.index(0);
+        let size = self.algebra.select(fits, none, size);
         let arguments = vec![
             self.algebra.index(memory.func?.0.into()),
             self.algebra

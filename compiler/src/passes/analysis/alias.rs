@@ -30,6 +30,7 @@ pub(crate) fn region(ir: Ir, memref: Value) -> Region {
     };
     match ir.node(op) {
         Node::Alloc(_) | Node::Alloca(_) => Region::Own(memref),
+        Node::If(_) if ir.has_attribute(op, DISTINCT_ARGUMENTS) => Region::Own(memref),
         Node::Global(name) => match ir.symbol(name) {
             Some(global) if ir.has_attribute(global, "constant") => Region::Constant,
             _ => Region::Outside,

@@ -34,20 +34,24 @@ pub(crate) fn of_axes(
     let forms = Forms::new(pipeline, func, update, domain, free, &reads);
     let mut hazards = vec![None; pipeline[domain].axes.len()];
     let mut record = |coordinates: &[ExprId], hazard: Hazard| {
-        let shared = forms.axes_shared_on_meeting(&update.coordinates, coordinates);
-        for (slot, _) in hazards
-            .iter_mut()
-            .zip(shared)
-            .filter(|(_, is_shared)| !is_shared)
-        {
-            slot.get_or_insert(hazard);
+        for (written, _) in update.points() {
+            let shared = forms.axes_shared_on_meeting(written, coordinates);
+            for (slot, _) in hazards
+                .iter_mut()
+                .zip(shared)
+                .filter(|(_, is_shared)| !is_shared)
+            {
+                slot.get_or_insert(hazard);
+            }
         }
     };
     let operands = |read: ExprId| pipeline[read].kind.operands();
     for &read in &in_predicate {
         record(&operands(read), Hazard::Predicate(pipeline[read].span));
     }
-    record(&update.coordinates, Hazard::Write);
+    for (written, _) in update.points() {
+        record(written, Hazard::Write);
+    }
     for &read in &reads {
         record(&operands(read), Hazard::Read(pipeline[read].span));
     }
@@ -96,8 +100,8 @@ impl Forms {
         let limits = axes.iter().flat_map(|axis| [axis.start, axis.end]);
         let all = pipeline.reachable(
             update
-                .coordinates
-                .iter()
+                .points()
+                .flat_map(|(coordinates, _)| coordinates)
                 .chain(reads)
                 .copied()
                 .chain(limits),

@@ -56,6 +56,9 @@ impl Merge {
         if let Some(&read) = pipeline.reads_of(func, update.predicate).first() {
             return Err(Obstacle::Other(pipeline[read].span));
         }
+        if !update.scattered.is_empty() {
+            return Err(Obstacle::Other(update.span));
+        }
         let matcher = Matcher::new(pipeline, func, update);
         let folds = update
             .values

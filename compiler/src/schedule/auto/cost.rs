@@ -56,6 +56,7 @@ pub(super) fn operations(pipeline: &Pipeline, expr: ExprId) -> f64 {
         | ExprKind::Axis(..)
         | ExprKind::Param(_)
         | ExprKind::Extent(..)
+        | ExprKind::Strict(_)
         | ExprKind::Reinterpret(_) => 0.0,
         ExprKind::Binary(BinaryOp::Divide | BinaryOp::Remainder, _, divisor) => {
             match pipeline.integer(divisor) {

@@ -188,7 +188,9 @@ impl Analysis<'_> {
             self.exprs[expr.index()] = self.dependence(expr);
             match &pipeline[expr].kind {
                 ExprKind::Require { condition, .. } => risks.fails |= self.varies(*condition),
-                ExprKind::ExternCall(..) => risks.calls_extern |= self.varies(expr),
+                ExprKind::ExternCall(..) | ExprKind::Print { .. } => {
+                    risks.calls_extern |= self.varies(expr)
+                }
                 ExprKind::Read {
                     source,
                     coordinates,
@@ -220,8 +222,10 @@ impl Analysis<'_> {
         let pipeline = self.pipeline;
         let mut wanted = BTreeSet::new();
         if let Some(definition) = pipeline.definition(stage) {
-            wanted.extend(&definition.coordinates);
-            wanted.extend(definition.values.iter().filter(|_| values_too));
+            for (coordinates, values) in definition.points() {
+                wanted.extend(coordinates);
+                wanted.extend(values.iter().filter(|_| values_too));
+            }
         }
         let mut found = Vec::new();
         for expr in pipeline.stage_exprs(stage).into_iter().rev() {

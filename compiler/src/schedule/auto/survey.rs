@@ -382,15 +382,17 @@ fn measure_definition(
     let mut facts = StageFacts {
         variables: (0..region.len()).filter(is_pure).collect(),
         axes: axis_extents(estimator, definition.domain),
-        scatters_along: of(&definition.coordinates)
-            .iter()
+        scatters_along: (definition.points())
+            .flat_map(|(coordinates, _)| of(coordinates))
             .fold(0, |all, coordinate| all | coordinate.through_data),
         is_fold,
         has_predicate: definition.predicate.is_some(),
         is_exact_fold: is_fold && !pipeline[func].types.iter().any(|ty| ty.is_float()),
         ..StageFacts::default()
     };
-    cover(region, &of(&definition.coordinates));
+    for (coordinates, _) in definition.points() {
+        cover(region, &of(coordinates));
+    }
     for (expr, count) in evaluations(estimator, definition, &all, &estimates) {
         let (kind, bytes) = (&pipeline[expr].kind, pipeline[expr].ty.bytes() as f64);
         facts.has_predicate |= matches!(
@@ -400,7 +402,10 @@ fn measure_definition(
                 ..
             }
         );
-        facts.needs_host |= matches!(kind, ExprKind::Require { .. } | ExprKind::ExternCall(..));
+        facts.needs_host |= matches!(
+            kind,
+            ExprKind::Require { .. } | ExprKind::Print { .. } | ExprKind::ExternCall(..)
+        );
         match kind {
             ExprKind::Read {
                 source,
@@ -465,7 +470,10 @@ fn evaluations(
         if !is_address
             || matches!(
                 kind,
-                ExprKind::Read { .. } | ExprKind::Require { .. } | ExprKind::ExternCall(..)
+                ExprKind::Read { .. }
+                    | ExprKind::Require { .. }
+                    | ExprKind::Print { .. }
+                    | ExprKind::ExternCall(..)
             )
         {
             found.push((expr, inner));

@@ -58,6 +58,26 @@ sylvite_verifier::diagnostics! {
         wrong (stencil!("out.parallel(y); rows.store_root().compute_at(out, x)"))
         right (stencil!("out.parallel(y); rows.store_at(out, y).compute_at(out, x)"))
 
+    /// `hoist_storage` moves an allocation outwards, so it names a loop around the store level, or
+    /// around the compute level if there is none.
+    error S0440 HoistInsideStore { func: String, legal: String, at: Span, stored: Option<Span> }
+        class Legality
+        message "the storage of `{func}` is hoisted to a level that does not enclose it"
+        at at
+        label stored "stored here"
+        help "the legal levels, innermost first: {legal}"
+        wrong (stencil!("rows.compute_at(out, y).hoist_storage(out, x)"))
+        right (stencil!("rows.compute_at(out, x).hoist_storage(out, y)"))
+
+    /// An extern function is handed a buffer that has the shape of its region.
+    error S0441 ExternHoisted { func: String, at: Span, call: Span }
+        message "cannot hoist the storage of the extern stage `{func}`"
+        at at
+        label call "its values come from this call"
+        help "use `store_at` or `store_root`"
+        wrong (foreign!("halves.compute_root(); sorted.compute_at(out, y).hoist_storage_root()"))
+        right (foreign!("halves.compute_root(); sorted.compute_at(out, y)"))
+
     /// An output fills the caller's buffer once, so it is computed and stored at the root.
     /// `compute_at` is applied to the producer, and names the consumer.
     error S0405 OutputLevel { func: String, advice: String, at: Span, declared: Span }

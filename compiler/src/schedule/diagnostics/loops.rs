@@ -113,7 +113,26 @@ sylvite_verifier::diagnostics! {
         wrong (stencil!("rows.compute_root().split(x, xo, xi, 8).align_storage(xi, 8)"))
         right (stencil!("rows.compute_root().split(x, xo, xi, 8).align_storage(x, 8)"))
 
-    /// Each iteration around an extern stage is one call of a C function.
+        /// A prefetch stands in the loop `at`, and looks ahead along the loop `from`. So `from` must
+    /// have a value there: it is `at` itself, or a loop around it.
+    error S0240 PrefetchFromInside { name: String, from: String, loops: String, at: Span, placed: Span }
+        message "a prefetch at `{name}` cannot look ahead along `{from}`, which is inside that loop"
+        at at
+        label placed "the prefetch is placed here"
+        help "the loops, innermost first: {loops}"
+        wrong (stencil!("out.prefetch(image, y, x, 2)"))
+        right (stencil!("out.prefetch(image, x, y, 2)"))
+
+    /// A prefetch is one instruction of the host for each cache line, whatever the lanes.
+    error S0241 PrefetchMisplaced { name: String, around: &'static str, at: Span, cause: Option<Span> }
+        message "cannot prefetch at `{name}`, which is at or inside {around}"
+        at at
+        label cause "this makes it one"
+        help "prefetch at a loop further out"
+        wrong (stencil!("out.split(x, xo, xi, 8).vectorize(xi).prefetch(image, xi, y)"))
+        right (stencil!("out.split(x, xo, xi, 8).vectorize(xi).prefetch(image, xo, y)"))
+
+/// Each iteration around an extern stage is one call of a C function.
     error S0210 ExternLoopKind { name: &'static str, func: String, at: Span, call: Span }
         message "cannot `{name}` a loop of the extern stage `{func}`"
         at at

@@ -47,7 +47,16 @@ sylvite_verifier::diagnostics! {
         wrong (pair!("low.compute_root(); high.compute_root().compute_with(low, y).parallel(y)"))
         right (pair!("low.compute_root().parallel(y); high.compute_root().compute_with(low, y).parallel(y)"))
 
-    /// The shared loops stand at one place in the nest.
+        /// An alignment says which iterations of a shared loop run together.
+    error S0509 AlignmentUnshared { name: String, at: Span, innermost: Span }
+        message "cannot align `{name}`, which the stages do not share"
+        at at
+        label innermost "the shared loops end with this one"
+        help "align only that loop and those around it"
+        wrong (pair!("low.compute_root(); high.compute_root().compute_with(low, y, [(x, align_end)])"))
+        right (pair!("low.compute_root(); high.compute_root().compute_with(low, y, [(y, align_end)])"))
+
+/// The shared loops stand at one place in the nest.
     error S0506 SharingLevelsDiffer {
         stage: String, leader: String, own: String, other: String, at: Span, levels: Vec<Span>,
     }

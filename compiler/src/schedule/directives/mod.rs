@@ -2,6 +2,7 @@
 
 mod factoring;
 mod gpu;
+mod hints;
 mod loops;
 mod reshape;
 mod rfactor;
@@ -51,7 +52,9 @@ impl Application<'_, '_> {
             GpuSingleThread(api) => self.on_loops(|stage| stage.gpu_single_thread(*api)),
             Host(name) => self.on_loops(|stage| stage.host(name.as_ref())),
             Atomic => self.on_loops(|stage| stage.atomic()),
-            ComputeWith { leader, innermost } => self.on_loops(|stage| stage.compute_with(leader, innermost)),
+            Partition(names, policy) => self.on_loops(|stage| stage.partition(names, *policy)),
+            Prefetch { source, at, from, distance } => self.on_loops(|stage| stage.prefetch(source, [at, from], *distance)),
+            ComputeWith { leader, innermost, alignments } => self.on_loops(|stage| stage.compute_with(leader, innermost, alignments)),
             Unscheduled => self.on_stage(|_| Ok(())),
             SpecializeFail(message) => self.on_stage(|stage| stage.specialize_fail(&message.value)),
             Update(index) => self.select(|scheduler, subject| scheduler.update(subject, *index, step)),
@@ -61,6 +64,10 @@ impl Application<'_, '_> {
             CloneIn(consumers) => self.select(|scheduler, subject| scheduler.clone_in(subject, consumers, step)),
             ComputeAt(level) => self.on_func(Effect::Level, |func| func.compute_at(level)),
             StoreAt(level) => self.on_func(Effect::Level, |func| func.store_at(level)),
+            HoistStorage(level) => self.on_func(Effect::Level, |func| func.hoist_storage(level)),
+            BoundStorage(variable, size) => self.on_storage(|func| func.bound_storage(variable, *size)),
+            BoundExtent(variable, size) => self.on_storage(|func| func.bound_extent(variable, *size)),
+            AlignExtent(variable, multiple) => self.on_storage(|func| func.align_extent(variable, *multiple)),
             StoreIn(memory) => self.on_storage(|func| func.store_in(*memory)),
             ReorderStorage(names) => self.on_storage(|func| func.reorder_storage(names)),
             AlignStorage(variable, multiple) => self.on_storage(|func| func.align_storage(variable, *multiple)),

@@ -50,6 +50,7 @@ impl Editor<'_, '_> {
         let inner_id = self.stage.add_variable(Variable {
             extent: known,
             inside_split: Some(self.step.span),
+            demanded: None,
             ..half(inner)
         });
         let replaced = self.stage.loops[position];
@@ -262,6 +263,8 @@ impl Editor<'_, '_> {
                 .is_none()
                 .then_some(self.step.span),
             has_copied_kind: true,
+            partition: a.partition,
+            demanded: a.demanded,
             ..Variable::new(name.clone(), Origin::Derived)
         };
         let fused = self.stage.add_variable(fused);

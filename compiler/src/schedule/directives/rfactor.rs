@@ -226,6 +226,7 @@ impl Editor<'_, '_> {
         let start = Definition {
             coordinates: variables.clone(),
             values: start,
+            scattered: Vec::new(),
             domain: None,
             predicate: None,
             span,

@@ -1,7 +1,7 @@
 //! The directives that choose a stage, or say something of a whole one.
 
 use super::loops::Editor;
-use crate::pipeline::directive::{Constant, Step};
+use crate::pipeline::directive::{Alignment, Constant, Step};
 use crate::pipeline::{ExprId, Name};
 use crate::schedule::StageId;
 use crate::schedule::diagnostics::{
@@ -83,7 +83,12 @@ impl Editor<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn compute_with(&mut self, leader: &Name, innermost: &Name) -> Outcome {
+    pub(super) fn compute_with(
+        &mut self,
+        leader: &Name,
+        innermost: &Name,
+        alignments: &[(Option<Name>, Alignment)],
+    ) -> Outcome {
         let at = self.step.span;
         let (func, index) = self.scheduler.func_argument(leader)?;
         if func == self.id.func {
@@ -101,6 +106,7 @@ impl Editor<'_, '_> {
         let earlier = self.stage.sharing.replace(Sharing {
             leader: StageId { func, index },
             innermost: innermost.clone(),
+            alignments: alignments.to_vec(),
             span: at,
         });
         self.scheduler

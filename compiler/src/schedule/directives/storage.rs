@@ -6,11 +6,11 @@ use super::distinct;
 use crate::pipeline::directive::{Constant, Integer, LoopLevel, Step, Text};
 use crate::pipeline::{FuncId, Name, ScalarType};
 use crate::schedule::diagnostics::{
-    DimensionUnknown, DumpFormat, DumpShared, DumpType, ExternInlined, OutputLevel, OutputMemoized,
-    OutputStorage,
+    DimensionUnknown, DumpFormat, DumpShared, DumpType, ExternHoisted, ExternInlined, OutputLevel,
+    OutputMemoized, OutputStorage,
 };
 use crate::schedule::state::{FuncState, Outcome, Placement, Scheduler, Site, refuse};
-use crate::schedule::{Fold, Memory, StageId};
+use crate::schedule::{ExtentRule, Fold, Memory, StageId};
 use crate::suggest::{Hint, listed};
 
 /// Applies one directive to a whole func.
@@ -89,12 +89,23 @@ impl FuncEditor<'_, '_> {
 
     pub(super) fn store_at(&mut self, level: &LoopLevel) -> Outcome {
         let site = self.site(level)?;
-        self.set(|state, span| {
-            let earlier = state.store.take();
-            // As in Halide, the store level `inline` means the compute level.
-            state.store = (!matches!(site, Site::Inline)).then_some(Placement { site, span });
-            Some(earlier?.span)
-        })
+        self.set(|state, span| replace_level(&mut state.store, site, span))
+    }
+
+    pub(super) fn hoist_storage(&mut self, level: &LoopLevel) -> Outcome {
+        self.require_own_storage()?;
+        if self.scheduler.is_extern(self.func) {
+            return refuse(ExternHoisted {
+                func: self.name(),
+                at: self.step.span,
+                call: self
+                    .scheduler
+                    .pipeline
+                    .stage_span(StageId::first(self.func)),
+            });
+        }
+        let site = self.site(level)?;
+        self.set(|state, span| replace_level(&mut state.hoist, site, span))
     }
 
     /// Refuses a directive on storage that belongs to the caller.
@@ -183,6 +194,30 @@ impl FuncEditor<'_, '_> {
         })
     }
 
+    pub(super) fn bound_storage(&mut self, variable: &Name, size: Integer) -> Outcome {
+        let dimension = self.dimension(variable)?;
+        self.require_own_storage()?;
+        let size = self.scheduler.index(size);
+        self.set(|state, span| {
+            let slot = &mut state.dimensions[dimension].bound_storage;
+            Some(slot.replace((size, span))?.1)
+        })
+    }
+
+    pub(super) fn bound_extent(&mut self, variable: &Name, size: Integer) -> Outcome {
+        let size = self.scheduler.index(size);
+        self.set_extent(variable, ExtentRule::Exactly(size))
+    }
+
+    pub(super) fn align_extent(&mut self, variable: &Name, multiple: Constant) -> Outcome {
+        self.set_extent(variable, ExtentRule::MultipleOf(multiple.value.into()))
+    }
+
+    fn set_extent(&mut self, variable: &Name, rule: ExtentRule) -> Outcome {
+        let dimension = self.dimension(variable)?;
+        self.set(|state, span| Some(state.dimensions[dimension].extent.replace((rule, span))?.1))
+    }
+
     pub(super) fn align_bounds(
         &mut self,
         variable: &Name,
@@ -243,13 +278,16 @@ impl FuncEditor<'_, '_> {
     }
 }
 
+/// As in Halide, `inline` means the next level inwards. Gives the directive that set the old one.
+fn replace_level(slot: &mut Option<Placement>, site: Site, span: Span) -> Option<Span> {
+    let placement = (!matches!(site, Site::Inline)).then_some(Placement { site, span });
+    Some(std::mem::replace(slot, placement)?.span)
+}
+
 impl Scheduler<'_> {
     /// Adds the loop `outermost` to the stages whose levels name it.
     pub(in crate::schedule) fn add_outermost_loops(&mut self) {
-        let placements = self
-            .funcs
-            .iter()
-            .flat_map(|state| state.compute.iter().chain(&state.store));
+        let placements = self.funcs.iter().flat_map(FuncState::placements);
         let wanted: Vec<(FuncId, Name)> = placements
             .filter_map(|placement| match &placement.site {
                 Site::Loop { func, name, .. } if name.text == LoopLevel::OUTERMOST => {

@@ -222,6 +222,7 @@ impl Scheduler<'_> {
         let coordinates = builder.variables(variables.len());
         let values = builder.read(source, &types, &coordinates);
         let body = Body::Definitions(vec![Definition {
+            scattered: Vec::new(),
             coordinates,
             values,
             domain: None,

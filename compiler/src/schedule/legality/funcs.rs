@@ -44,21 +44,18 @@ impl Scheduler<'_> {
             for stage in self.pipeline.stages(func) {
                 self.warn_of_failing_cases(stage);
                 self.check_stage(stage);
+                self.check_prefetches(stage);
             }
         }
     }
 
     fn warn_if_scheduled(&mut self, func: FuncId) {
         let state = self.state(func);
-        let levels = state
-            .compute
-            .iter()
-            .chain(&state.store)
-            .map(|placement| placement.span);
-        if let Some(at) = levels
+        let levels = state.placements().map(|placement| placement.span);
+        let first = levels
             .chain(state.demands.iter().map(|step| step.span))
-            .next()
-        {
+            .next();
+        if let Some(at) = first {
             self.warn(UnusedFuncScheduled {
                 func: self.name(func),
                 at,
@@ -94,7 +91,7 @@ impl Scheduler<'_> {
         if !self.is_inline(func) || state.level_is_lost {
             return Ok(());
         }
-        if let Some(store) = &state.store {
+        if let Some(store) = state.store.as_ref().or(state.hoist.as_ref()) {
             return refuse(InlinedStored {
                 func: self.name(func),
                 level: self.site_text("compute", &store.site),

@@ -8,8 +8,8 @@ use super::places::{Nest, Place, Position};
 use super::sharing::Shared;
 use crate::pipeline::{FuncId, Name};
 use crate::schedule::diagnostics::{
-    HostInKernel, LevelMissesUse, LevelUnknown, MemoizeLevelsDiffer, SharingLevelsDiffer,
-    SharingPartlyNeeded, StoreInsideCompute, StoreOutsideParallel,
+    HoistInsideStore, HostInKernel, LevelMissesUse, LevelUnknown, MemoizeLevelsDiffer,
+    SharingLevelsDiffer, SharingPartlyNeeded, StoreInsideCompute, StoreOutsideParallel,
 };
 use crate::schedule::state::{Outcome, Placement, Refusal, Scheduler, Site, refuse};
 use crate::schedule::{Level, StageId};
@@ -22,6 +22,7 @@ const MOST_LISTED: usize = 10;
 pub(super) struct Levels {
     pub compute: Level,
     pub store: Level,
+    pub hoist: Option<Level>,
 }
 
 struct Resolver<'a, 's> {
@@ -80,11 +81,17 @@ impl Scheduler<'_> {
         match site {
             Site::Inline => format!("{verb}_inline()"),
             Site::Root => format!("{verb}_root()"),
-            Site::Loop { func, name, .. } => {
-                format!("{verb}_at({}, {})", self.name(*func), name.text)
-            }
+            Site::Loop { func, name, .. } => loop_text(verb, &self.name(*func), &name.text),
         }
     }
+}
+
+const HOIST: &str = "hoist_storage";
+
+/// The directive that sets a level to a loop.
+fn loop_text(verb: &str, func: &str, name: &str) -> String {
+    let suffix = if verb == HOIST { "" } else { "_at" };
+    format!("{verb}{suffix}({func}, {name})")
 }
 
 impl Resolver<'_, '_> {
@@ -121,14 +128,22 @@ impl Resolver<'_, '_> {
             .settle(func, Some(Position::Computed(place.clone())));
         let outcome = self.check_host(func, &place);
         self.refusals.extend(outcome.err());
-        let store = match &state.store {
-            Some(placement) => self
-                .store_level(func, placement, &written, &place)
-                .map_err(|refusal| self.refusals.push(refusal))
-                .ok()?,
-            None => compute.clone(),
+        let stored = match &state.store {
+            Some(placement) => self.store_level(func, placement, &written, &place),
+            None => Ok((place, compute.clone())),
         };
-        Some(Levels { compute, store })
+        let levels = stored.and_then(|(place, store)| {
+            let hoist = state
+                .hoist
+                .as_ref()
+                .map(|placement| self.hoist_level(func, placement, &place));
+            Ok(Levels {
+                hoist: hoist.transpose()?.flatten(),
+                compute,
+                store,
+            })
+        });
+        levels.map_err(|refusal| self.refusals.push(refusal)).ok()
     }
 
     fn note_vectors(&mut self, func: FuncId, place: &Place) {
@@ -233,7 +248,7 @@ impl Resolver<'_, '_> {
         placement: &Placement,
         written_compute: &Place,
         compute: &Place,
-    ) -> Outcome<Level> {
+    ) -> Outcome<(Place, Level)> {
         let state = self.scheduler.state(func);
         let legal = || {
             self.legal_levels("store", compute, |place| {
@@ -274,7 +289,47 @@ impl Resolver<'_, '_> {
                 computed,
             });
         }
-        Ok(level)
+        Ok((place, level))
+    }
+
+    /// `None` if it comes to the place where the func is `stored`.
+    fn hoist_level(
+        &self,
+        func: FuncId,
+        placement: &Placement,
+        stored: &Place,
+    ) -> Outcome<Option<Level>> {
+        let legal = || {
+            self.legal_levels(HOIST, stored, |place| {
+                self.actual.threaded_loop_between(place, stored).is_none()
+            })
+        };
+        let (name, at) = (self.scheduler.name(func), placement.span);
+        let candidates = self.candidates(func, placement, legal)?;
+        let mut levels = candidates
+            .iter()
+            .map(|place| self.actual.nearest_level(place));
+        let Some((place, level)) = levels.find(|(place, _)| self.actual.encloses(place, stored))
+        else {
+            let state = self.scheduler.state(func);
+            let other = state.store.as_ref().or(state.compute.as_ref());
+            return refuse(HoistInsideStore {
+                func: name,
+                legal: legal(),
+                at,
+                stored: other.map(|other| other.span),
+            });
+        };
+        if let Some((loop_name, each)) = self.actual.threaded_loop_between(&place, stored) {
+            return refuse(StoreOutsideParallel {
+                func: name,
+                name: loop_name.to_owned(),
+                legal: legal(),
+                at,
+                parallel: each.span,
+            });
+        }
+        Ok((place != *stored).then_some(level))
     }
 
     /// The places that a level may mean: one for each stage that has the loop.
@@ -386,9 +441,8 @@ impl Resolver<'_, '_> {
                 .of_loop(stage, name)
                 .is_some_and(|place| allowed(&place))
         });
-        let loops = named.map(|(stage, name, _)| {
-            format!("{verb}_at({}, {name})", self.scheduler.name(stage.func))
-        });
+        let loops =
+            named.map(|(stage, name, _)| loop_text(verb, &self.scheduler.name(stage.func), name));
         listed(loops.chain(allowed(&Place::Root).then(|| format!("{verb}_root()"))))
     }
 

@@ -5,6 +5,7 @@ mod graph;
 mod lanes;
 mod levels;
 mod places;
+mod prefetch;
 mod sharing;
 mod spread;
 mod stages;
@@ -16,9 +17,9 @@ use sylvite_verifier::diag::Span;
 use super::analysis::merge::Merge;
 use super::stage::Stage;
 use super::state::Scheduler;
-use super::{Atomic, FuncPlan, LoopVariable, Plan, Specialization, StageId, StagePlan};
+use super::{Alignment, Atomic, FuncPlan, LoopVariable, Plan, Specialization, StageId, StagePlan};
 use crate::pipeline::Builder;
-use crate::pipeline::FuncId;
+use crate::pipeline::{FuncId, Name};
 
 impl Scheduler<'_> {
     pub(super) fn finish(mut self) -> Option<Plan> {
@@ -67,6 +68,7 @@ impl Scheduler<'_> {
             compute_span: state.compute.as_ref().map(|placement| placement.span),
             store: levels.store,
             store_span: state.store.as_ref().map(|placement| placement.span),
+            hoist: levels.hoist,
             storage_order: state.storage_order.clone(),
             dimensions: state.dimensions.clone(),
             stages,
@@ -80,7 +82,20 @@ impl Scheduler<'_> {
 
     fn plan_stage(&mut self, id: StageId, mut stage: Stage) -> StagePlan {
         stage.loops.truncate(stage.depth());
+        let alignments = stage
+            .sharing
+            .map(|sharing| sharing.alignments)
+            .unwrap_or_default();
+        let alignment_of = |name: &Name| {
+            let mut chosen = alignments.iter();
+            chosen
+                .rfind(|(only, _)| only.as_ref().is_none_or(|only| only.text == name.text))
+                .map_or(Alignment::Start, |&(_, alignment)| alignment)
+        };
         let variables = stage.variables.into_iter().map(|variable| LoopVariable {
+            alignment: alignment_of(&variable.name),
+            partition: variable.partition,
+            demanded: variable.demanded,
             name: variable.name,
             origin: variable.origin,
         });
@@ -99,6 +114,7 @@ impl Scheduler<'_> {
                 .collect(),
             unspecialized_failure: stage.failure,
             compute_with: None,
+            prefetches: stage.prefetches,
         }
     }
 

@@ -9,7 +9,8 @@ use super::graph::Graph;
 use crate::pipeline::FuncId;
 use crate::schedule::analysis::order::{dependency_order, funcs_among};
 use crate::schedule::diagnostics::{
-    SharingCycle, SharingDependent, SharingImpossible, SharingLoopsDiffer, SharingSpecialized,
+    AlignmentUnshared, SharingCycle, SharingDependent, SharingImpossible, SharingLoopsDiffer,
+    SharingSpecialized,
 };
 use crate::schedule::stage::{Sharing, Stage};
 use crate::schedule::state::{Outcome, Refusal, Scheduler, refuse};
@@ -145,6 +146,23 @@ impl Scheduler<'_> {
             Ok(described.collect::<Vec<String>>())
         };
         let (own, other) = (outer_loops(id)?, outer_loops(sharing.leader)?);
+        for name in sharing
+            .alignments
+            .iter()
+            .filter_map(|(name, _)| name.as_ref())
+        {
+            let stage = self.stage(id);
+            let position = stage
+                .position(&name.text)
+                .ok_or_else(|| self.missing_loop(id, stage, name))?;
+            if position >= own.len() {
+                return refuse(AlignmentUnshared {
+                    name: name.text.clone(),
+                    at: name.span,
+                    innermost: sharing.innermost.span,
+                });
+            }
+        }
         if own != other {
             let (stage, leader) = (self.stage_name(id), self.stage_name(sharing.leader));
             return refuse(SharingLoopsDiffer {

@@ -149,7 +149,10 @@ impl Scheduler<'_> {
 
 fn refer_to_copies(state: &mut FuncState, copies: &Copies) {
     let replace = |func: &mut FuncId| *func = *copies.get(func).unwrap_or(func);
-    for placement in state.compute.iter_mut().chain(&mut state.store) {
+    for placement in [&mut state.compute, &mut state.store, &mut state.hoist]
+        .into_iter()
+        .flatten()
+    {
         if let Site::Loop { func, .. } = &mut placement.site {
             replace(func);
         }

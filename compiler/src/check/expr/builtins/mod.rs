@@ -6,13 +6,14 @@ mod integer;
 mod lerp;
 mod math;
 mod noise;
+mod print;
 
 use sylvite_verifier::diag::Span;
 
 pub(in crate::check) use self::noise::Noise;
 use crate::check::scope::value::{Operand, Value};
 use crate::check::{Checked, Checker};
-use crate::pipeline::{BinaryOp, Edge, MathFn, Reduction, ScalarType, UnaryOp};
+use crate::pipeline::{BinaryOp, Edge, ExprKind, MathFn, Reduction, ScalarType, UnaryOp};
 use crate::syntax::ast;
 
 pub(crate) struct Builtin {
@@ -48,6 +49,11 @@ static BUILTINS: &[Builtin] = builtins! {
     "clamp(value, low, high)" => clamp(),
     "unsafe_promise_clamped(value, low, high)" => promise_clamped(),
     "require(condition, value, [message], ...)" => require_call(),
+    "print(value, ...)" => print_call(false),
+    "print_when(condition, value, ...)" => print_call(true),
+    "scatter(coordinate, ...)" => scatter_call(),
+    "gather(value, ...)" => scatter_call(),
+    "strict_float(value)" => strict_float(),
     "likely(value)" => identity(),
     "likely_if_innermost(value)" => identity(),
     "wrapping(value)" => wrapping(),
@@ -210,10 +216,6 @@ pub(crate) fn replacement_for(name: &str) -> Option<&'static str> {
         "Tuple" => "a tuple is written `(a, b)`",
         "RDom" => "write `domain r = start..end`",
         "tuple_select" => "`select` chooses among tuples too",
-        "print" | "print_when" => {
-            "to see a func's values, use `debug_to_file` in a schedule, or make it an output"
-        }
-        "strict_float" => "floats are strict unless the pipeline says `fast_math`",
         "True" | "False" => "write `true` or `false`",
         _ => return None,
     })
@@ -269,6 +271,17 @@ impl<'a> Checker<'a> {
             Value::Expr(expr) => Ok(Value::Expr(self.accept_wrap(expr))),
             _ => self.identity(call),
         }
+    }
+
+    fn strict_float(&mut self, call: &Call<'_, 'a>) -> Checked<Value<'a>> {
+        if call.arguments[0].literal().is_some() {
+            return self.identity(call);
+        }
+        let elements = self.each(call.arguments[0].elements(), |checker, element| {
+            let value = checker.typed(element)?;
+            Ok(checker.add(ExprKind::Strict(value), checker.ty(value), call.span))
+        })?;
+        Ok(Value::of_elements(&elements, call.span))
     }
 
     fn length(&mut self, call: &Call<'_, 'a>) -> Checked<Value<'a>> {

@@ -17,10 +17,12 @@ use self::steady::{Inside, Steady};
 use crate::lower::algebra::{Algebra, Expr, Interval, Op, Var};
 use crate::lower::gpu::has_gpu_loops;
 use crate::lower::stmt::{Block, Loop, Stmt, all_exprs, substitute, walk};
-use crate::schedule::LoopKind;
+use crate::schedule::{LoopKind, Partition};
 
 /// Each partition doubles the code inside it, so only this many may nest.
 const MOST_NESTED_PARTITIONS: u32 = 3;
+/// How many more may nest where the schedule demands them.
+const MOST_FORCED_PARTITIONS: u32 = 3;
 /// How often a loop may be split again at the condition of a `select`.
 const MOST_NESTED_CHOICES: u32 = 3;
 /// A reduction this short is a stencil: its clamps are the concern of the loop around it.
@@ -37,6 +39,7 @@ pub(crate) fn partition(algebra: &mut Algebra, block: Block) -> Block {
         has_kernels,
         algebra,
         choices_left: MOST_NESTED_CHOICES,
+        forced_left: MOST_FORCED_PARTITIONS,
     }
     .block(block, MOST_NESTED_PARTITIONS)
 }
@@ -45,6 +48,7 @@ struct Partitioner<'a> {
     has_kernels: bool,
     algebra: &'a mut Algebra,
     choices_left: u32,
+    forced_left: u32,
 }
 
 impl Partitioner<'_> {
@@ -55,11 +59,19 @@ impl Partitioner<'_> {
                 // A copy of a loop around a kernel would be a second kernel.
                 Stmt::For(_) if self.has_kernels && has_gpu_loops(&stmt) => {}
                 Stmt::For(each)
-                    if budget > 0
-                        && !each.is_edge
-                        && matches!(each.kind, LoopKind::Serial | LoopKind::Parallel) =>
+                    if !each.is_edge
+                        && matches!(each.kind, LoopKind::Serial | LoopKind::Parallel)
+                        && match each.partition {
+                            Partition::Auto => budget > 0,
+                            Partition::Always => budget + self.forced_left > 0,
+                            Partition::Never => false,
+                        } =>
                 {
-                    result.extend(self.partition(each, budget));
+                    let forced =
+                        u32::from(each.partition == Partition::Always).min(self.forced_left);
+                    self.forced_left -= forced;
+                    result.extend(self.partition(each, budget + forced));
+                    self.forced_left += forced;
                     continue;
                 }
                 Stmt::For(Loop {
@@ -92,6 +104,7 @@ impl Partitioner<'_> {
         let fast = steady.simplify(self.algebra, each.body.clone());
         let is_worthwhile = !steady.margins.is_empty()
             && (is_innermost
+                || each.partition == Partition::Always
                 || !steady.affected_lanes.is_empty()
                 || self.ragged_loops(&fast) < self.ragged_loops(&each.body));
         let runs = self.algebra.is_occupied(steady.range);
