@@ -3,6 +3,7 @@
 mod apps;
 mod auto;
 mod chart;
+mod everyday;
 mod filecheck;
 mod gpu;
 mod kernels;
@@ -15,6 +16,7 @@ use crate::area::Area;
 pub const AREAS: &[Area] = &[
     apps::AREA,
     auto::AREA,
+    everyday::AREA,
     filecheck::AREA,
     gpu::AREA,
     kernels::AREA,
