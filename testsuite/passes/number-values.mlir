@@ -55,3 +55,20 @@ func.func @written_later_in_the_loop(%memory: memref<?xi32>, %at: index) {
   }
   return
 }
+
+// A gather is repeated only after a write to its memory.
+// CHECK-LABEL: @gathers
+// CHECK: %[[FIRST:.*]] = vector.gather
+// CHECK-NEXT: memref.store
+// CHECK-NEXT: memref.store
+// CHECK-NEXT: %[[LAST:.*]] = vector.gather
+// CHECK-NEXT: return %[[FIRST]], %[[FIRST]], %[[LAST]]
+func.func @gathers(%a: memref<?xi32>, %b: memref<?xi32>, %at: index, %value: i32, %offsets: vector<8xi32>, %mask: vector<8xi1>)
+    -> (vector<8xi32>, vector<8xi32>, vector<8xi32>) attributes {sylvite.distinct} {
+  %first = vector.gather %a[%at] [%offsets], %mask, %offsets : memref<?xi32>, vector<8xi32>, vector<8xi1>, vector<8xi32> into vector<8xi32>
+  memref.store %value, %b[%at] : memref<?xi32>
+  %same = vector.gather %a[%at] [%offsets], %mask, %offsets : memref<?xi32>, vector<8xi32>, vector<8xi1>, vector<8xi32> into vector<8xi32>
+  memref.store %value, %a[%at] : memref<?xi32>
+  %last = vector.gather %a[%at] [%offsets], %mask, %offsets : memref<?xi32>, vector<8xi32>, vector<8xi1>, vector<8xi32> into vector<8xi32>
+  return %first, %same, %last : vector<8xi32>, vector<8xi32>, vector<8xi32>
+}

@@ -6,7 +6,7 @@
 //! ```
 //!
 //! The condition stays wherever the new limits do not imply it: where lanes or inner loops stop at
-//! different places, or where it may wrap.
+//! different places, or where it may wrap. It then moves out of the loops that it does not depend on.
 
 use rustc_hash::FxHashMap;
 use sylvite_verifier::stack::grow;
@@ -47,7 +47,15 @@ fn trim_within(algebra: &mut Algebra, block: &mut Block, lanes: &[Level]) {
                 lanes.push(Level::Loop((each.counter, each.range)));
             }
             Stmt::For(each) if is_on_host && !each.is_expanded() => {
-                trim_loop(algebra, each, &lanes)
+                if let Some(condition) = take_fixed_predicate(algebra, each, &lanes) {
+                    *stmt = Stmt::If {
+                        condition,
+                        then: vec![stmt.clone()],
+                        otherwise: Block::new(),
+                    };
+                } else {
+                    trim_loop(algebra, each, &lanes)
+                }
             }
             Stmt::Store(_) => {
                 let mut folds = Folds {
@@ -64,6 +72,29 @@ fn trim_within(algebra: &mut Algebra, block: &mut Block, lanes: &[Level]) {
             grow(|| trim_within(algebra, inner, &lanes));
         }
     }
+}
+
+/// Removes the predicate of the loop's only store, if it is the same in every iteration.
+fn take_fixed_predicate(algebra: &Algebra, each: &mut Loop, lanes: &[Level]) -> Option<Expr> {
+    let mut counters = vec![each.counter];
+    let mut block = &mut each.body;
+    let store = loop {
+        match &mut block[..] {
+            [Stmt::For(inner)] => {
+                counters.push(inner.counter);
+                block = &mut inner.body;
+            }
+            [Stmt::Store(store)] => break store,
+            _ => return None,
+        }
+    };
+    store.predicate.take_if(|&mut predicate| {
+        lanes.is_empty()
+            && algebra.as_bool(predicate).is_none()
+            && !algebra.is_pinned(predicate)
+            && !algebra.has_effect(predicate)
+            && !(counters.iter()).any(|&counter| algebra.depends_on(predicate, counter))
+    })
 }
 
 fn trim_loop(algebra: &mut Algebra, each: &mut Loop, lanes: &[Level]) {

@@ -36,7 +36,8 @@ pub(crate) fn run(module: &mut Module, functions: &[Op]) {
 #[derive(Clone)]
 struct Contents {
     region: Region,
-    stretch: Stretch,
+    /// `None` for the result of a gather or a masked load.
+    stretch: Option<Stretch>,
     value: Value,
 }
 
@@ -44,7 +45,7 @@ impl Contents {
     fn new(ir: Ir, place: Place, value: Value) -> Self {
         Self {
             region: alias::region(ir, place.memref),
-            stretch: Stretch::new(ir, place, ir.shape(value).lanes),
+            stretch: Some(Stretch::new(ir, place, ir.shape(value).lanes)),
             value,
         }
     }
@@ -140,11 +141,27 @@ impl Numbering<'_> {
                 }
                 remember(known, new);
             }
+            Node::MaskedLoad { place, .. } => {
+                let is_same = |held: &&Contents| {
+                    let earlier = ir.def_op(held.value).filter(|_| held.stretch.is_none());
+                    earlier.is_some_and(|earlier| are_alike(ir, earlier, op))
+                };
+                if let Some(earlier) = known.iter().rev().find(is_same) {
+                    return Some(earlier.value);
+                }
+                let new = Contents {
+                    region: alias::region(ir, place.memref),
+                    stretch: None,
+                    value: ir.result(op),
+                };
+                remember(known, new);
+            }
             Node::Store(value, place) => {
                 let new = Contents::new(ir, place, value);
                 known.retain(|held| {
+                    let both = held.stretch.as_ref().zip(new.stretch.as_ref());
                     !held.region.may_overlap(new.region)
-                        || held.stretch.is_disjoint_from(&new.stretch)
+                        || both.is_some_and(|(held, new)| held.is_disjoint_from(new))
                 });
                 remember(known, new);
             }

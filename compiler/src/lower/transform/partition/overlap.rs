@@ -321,7 +321,12 @@ fn repetition(algebra: &Algebra, vector: &Loop) -> Option<Repetition> {
     walk(&vector.body, &mut |stmt| match stmt {
         Stmt::Store(store) => writes.extend(&store.writes),
         Stmt::For(each) => {
-            only_stores &= matches!(each.kind, LoopKind::Serial | LoopKind::Unrolled)
+            // Such as the channels of a pixel, which stay together.
+            let is_whole_vector = each.kind == LoopKind::Vectorized
+                && algebra.as_index(each.range.first).is_some()
+                && algebra.as_index(each.range.last).is_some();
+            only_stores &=
+                is_whole_vector || matches!(each.kind, LoopKind::Serial | LoopKind::Unrolled)
         }
         _ => only_stores = false,
     });
