@@ -195,7 +195,7 @@ impl Search<'_> {
         mut session: Session<'_>,
     ) -> Result<Option<Candidate>, Reported> {
         let mut pipeline = self.pipeline.clone();
-        let mut schedule = self.scheduler.schedule(&pipeline, &variation);
+        let mut schedule = self.scheduler.schedule(&variation);
         schedule.name.text = "tuned".to_owned();
         let text = schedule.source_text(&pipeline, session.sources);
         if !self.seen.insert(text.clone()) {

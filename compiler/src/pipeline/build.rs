@@ -29,13 +29,22 @@ impl Pipeline {
         roots: impl IntoIterator<Item = &'r mut ExprId>,
         mut replace: impl FnMut(&ExprKind) -> Option<ExprKind>,
     ) -> Vec<ExprId> {
+        self.rewrite_each(roots, |_, kind| replace(kind))
+    }
+
+    /// The same, where `replace` also sees which expression the node was.
+    fn rewrite_each<'r>(
+        &mut self,
+        roots: impl IntoIterator<Item = &'r mut ExprId>,
+        mut replace: impl FnMut(ExprId, &ExprKind) -> Option<ExprKind>,
+    ) -> Vec<ExprId> {
         let roots: Vec<&mut ExprId> = roots.into_iter().collect();
         let mut originals = self.reachable(roots.iter().map(|root| **root));
         let mut copies = FxHashMap::default();
         originals.retain(|&expr| {
             let Expr { mut kind, ty, span } = self[expr].clone();
             kind.for_each_operand_mut(|operand| *operand = *copies.get(operand).unwrap_or(operand));
-            let kind = replace(&kind).unwrap_or(kind);
+            let kind = replace(expr, &kind).unwrap_or(kind);
             let is_changed = kind != self[expr].kind;
             if is_changed {
                 copies.insert(expr, self.add_expr(kind, ty, span));
@@ -46,6 +55,20 @@ impl Pipeline {
             *root = *copies.get(root).unwrap_or(root);
         }
         originals
+    }
+
+    /// Replaces expressions in a definition with others of their types.
+    pub(crate) fn replace(&mut self, stage: StageId, replacements: &FxHashMap<ExprId, ExprId>) {
+        let Some(mut definition) = self.definition(stage).cloned() else {
+            return;
+        };
+        let kinds: FxHashMap<ExprId, ExprKind> = (replacements.iter())
+            .map(|(&old, &new)| (old, self[new].kind.clone()))
+            .collect();
+        self.rewrite_each(definition.parts_mut(), |expr, _| kinds.get(&expr).cloned());
+        if let Body::Definitions(definitions) = &mut self.funcs[stage.func.index()].body {
+            definitions[stage.index] = definition;
+        }
     }
 
     /// Makes a stage read `replacement(source)` wherever that is something.

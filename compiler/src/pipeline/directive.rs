@@ -91,6 +91,13 @@ pub(crate) enum Directive {
     SpecializeFail(Text),
     /// Each reduction loop, with the variable that it becomes.
     Rfactor(Vec<[Name; 2]>),
+    /// How many of the inline reductions it passes over.
+    Reduction(Option<Constant>),
+    /// The variables and axes of the new func.
+    Precompute(Vec<Name>),
+    /// An axis of an inline reduction, and the length of a run along it.
+    Separate(Name, Option<Constant>),
+    CacheWrite,
     /// `None` is for all consumers.
     In(Option<Consumers>),
     CloneIn(Consumers),

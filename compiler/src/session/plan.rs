@@ -14,7 +14,7 @@ use crate::suggest::choices;
 use crate::timing::timed;
 
 /// How often the automatic schedule is revised before the empty one takes its place.
-const MOST_RETREATS: usize = 4;
+const MOST_RETREATS: usize = 5;
 
 /// A pipeline under one schedule.
 pub(super) struct Planned {
@@ -148,7 +148,7 @@ impl Session<'_> {
         let mut can_retreat = true;
         for retreats in 0.. {
             let schedule = (can_retreat && retreats <= MOST_RETREATS)
-                .then(|| timed("schedule", || scheduler.schedule(pipeline, &variation)));
+                .then(|| timed("schedule", || scheduler.schedule(&variation)));
             let is_last = schedule.is_none();
             let (planned, sink) = self.attempt(pipeline, schedule);
             if let Some(planned) = planned {
@@ -158,7 +158,7 @@ impl Session<'_> {
             let errors = sink.diagnostics().iter().filter(|each| each.is_error());
             let labels = errors.flat_map(|error| error.labels.iter().chain([&error.primary]));
             let blamed: Vec<Span> = labels.map(|label| label.span).collect();
-            can_retreat = scheduler.retreat(pipeline, &mut variation, &blamed);
+            can_retreat = scheduler.retreat(&mut variation, &blamed);
             first_refusal.get_or_insert(sink);
             if is_last {
                 break;

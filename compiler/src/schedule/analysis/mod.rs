@@ -3,3 +3,4 @@
 pub(super) mod hazards;
 pub(super) mod merge;
 pub(super) mod order;
+pub(super) mod parts;

@@ -1,51 +1,45 @@
 //! The cost model, in cycles of a typical core. It describes no one machine, so that a pipeline
 //! gets the same schedule everywhere.
 
-use super::survey::{Read, StageFacts, Survey};
 use crate::pipeline::{BinaryOp, ExprId, ExprKind, MathFn, Pipeline};
 
 /// The cores that work is spread over.
 const CORES: f64 = 8.0;
 /// The cycles to start a parallel loop, and each of its tasks.
-const PARALLEL_START: f64 = 20_000.0;
+const PARALLEL_START: f64 = 30_000.0;
 const TASK_START: f64 = 300.0;
 /// The cycles to find a func's bounds and enter its loops.
-pub(super) const ENTRY: f64 = 30.0;
+pub(super) const ENTRY: f64 = 50.0;
 /// What one more copy of an operation in the code is worth: it must be compiled too.
 pub(super) const CODE: f64 = 40.0;
+/// The same for the loops of a stored func.
+pub(super) const LOOP_NEST: f64 = 50.0 * CODE;
 
-/// How the lanes of a vector lie in an array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Pattern {
-    Dense,
-    /// A few apart, or repeated: dense loads and a shuffle.
-    Strided,
-    Scattered,
-    /// There is no vector.
-    Scalar,
+/// The cycles of a simple instruction, and of a load or store that the nearest cache serves.
+pub(super) const OPERATION: f64 = 0.4;
+pub(super) const ACCESS: f64 = 0.6;
+/// The accesses that a first store to a point is worth: a pass of its own overlaps with no other
+/// work, and its vectors may straddle cache lines. An update finds its point in the cache.
+pub(super) const STORE: f64 = 3.5;
+pub(super) const UPDATE: f64 = 1.5;
+/// The cycles for each lane of a gather or a scatter.
+pub(super) const GATHER: f64 = 1.0;
+/// The same down a column, where each lane is in a cache line of its own.
+pub(super) const COLUMN: f64 = 3.0;
+/// The cycles for a point that a boundary condition moves, which makes its reader scalar.
+pub(super) const EDGE: f64 = 2.0;
+/// The accesses that it is worth to combine the lanes of a fold, and to transpose a vector.
+pub(super) const COMBINING: f64 = 20.0;
+pub(super) const TRANSPOSING: f64 = 4.0;
+
+/// The greatest distance between lanes at which elements of `bytes` each are loaded whole and shuffled.
+pub(super) fn widest_stride(bytes: f64) -> f64 {
+    if bytes <= 2.0 { 8.0 } else { 4.0 }
 }
 
-impl Pattern {
-    pub(super) const ALL: [Self; 4] = [Self::Dense, Self::Strided, Self::Scattered, Self::Scalar];
-
-    /// The pattern of `read` while `variable` runs along the lanes, or `None` if all get one value.
-    pub(super) fn of(survey: &Survey, read: &Read, variable: usize) -> Option<Self> {
-        let mut moving = read
-            .coordinates
-            .iter()
-            .enumerate()
-            .filter(|(_, coordinate)| coordinate.variables >> variable & 1 == 1);
-        let (dimension, coordinate) = moving.next()?;
-        let is_regular = moving.next().is_none() && coordinate.through_data >> variable & 1 == 0;
-        let line = coordinate
-            .line
-            .filter(|_| is_regular && survey.dense_dimension(read.source) == Some(dimension));
-        Some(match line.map(|line| line.slope.abs()) {
-            Some(1.0) => Self::Dense,
-            Some(0.1..=4.0) => Self::Strided,
-            _ => Self::Scattered,
-        })
-    }
+/// The cycles for a vector of such an access.
+pub(super) fn shuffled_access(stride: f64) -> f64 {
+    1.0 + 0.5 * stride.abs()
 }
 
 /// How many simple operations an expression is, without its operands.
@@ -76,24 +70,6 @@ pub(super) fn operations(pipeline: &Pipeline, expr: ExprId) -> f64 {
     }
 }
 
-/// The cycles of arithmetic for one point of a stage.
-pub(super) fn arithmetic(stage: &StageFacts, pattern: Pattern, vector_bytes: f64) -> f64 {
-    match pattern {
-        Pattern::Scalar => 0.35 * stage.operations,
-        _ => 0.4 * stage.operation_bytes / vector_bytes,
-    }
-}
-
-/// The cycles to load or store one element that is in the nearest cache.
-pub(super) fn access(bytes: f64, pattern: Pattern, vector_bytes: f64) -> f64 {
-    match pattern {
-        Pattern::Dense => 0.6 * bytes / vector_bytes,
-        Pattern::Strided => 2.0 * bytes / vector_bytes,
-        Pattern::Scattered => 1.0,
-        Pattern::Scalar => 0.5,
-    }
-}
-
 /// The cycles to write a byte and read it back, when `footprint` bytes are in use meanwhile.
 pub(super) fn round_trip(footprint: f64) -> f64 {
     const CACHES: [(f64, f64); 3] = [(32e3, 0.03), (400e3, 0.08), (8e6, 0.35)];
@@ -112,7 +88,7 @@ pub(super) fn row(length: f64) -> f64 {
 pub(super) fn time(work: f64, tasks: f64) -> (f64, bool) {
     // Cores are never evenly loaded, so one is expected to finish a fraction of a task late.
     let rounds = (tasks / CORES).ceil() + 0.25;
-    let parallel = PARALLEL_START / CORES + rounds * (work / tasks + TASK_START);
+    let parallel = PARALLEL_START + rounds * (work / tasks + TASK_START);
     if parallel < work {
         (parallel, true)
     } else {
@@ -120,7 +96,12 @@ pub(super) fn time(work: f64, tasks: f64) -> (f64, bool) {
     }
 }
 
-/// The time that `work` adds to a loop that is parallel anyway.
-pub(super) fn shared(work: f64) -> f64 {
-    work / CORES
+/// The time of `work` that can be shared out finely.
+pub(super) fn spread(work: f64) -> f64 {
+    time(work, 8.0 * CORES).0
+}
+
+/// The time of `traffic` to the outer caches and to memory, which the cores share.
+pub(super) fn in_memory(traffic: f64) -> f64 {
+    traffic / (CORES / 2.0)
 }

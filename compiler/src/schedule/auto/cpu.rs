@@ -2,37 +2,32 @@
 
 use std::collections::BTreeMap;
 
+use super::facts::{Read, Strategy};
 use super::group::Group;
 use super::planner::{FuncLayout, Layout, Placement};
 use super::script::{Loops, Script};
-use super::survey::{Read, Survey};
-use crate::pipeline::directive::LoopLevel;
-use crate::pipeline::{FuncId, Source};
+use super::survey::Survey;
+use crate::pipeline::FuncId;
+use crate::pipeline::directive::{Directive, LoopLevel};
 use crate::schedule::StageId;
-
-/// The vectors in a row of a block of accumulators, and the rows that a block may have: with the
-/// operands, they fit sixteen registers.
-const BLOCK_VECTORS: f64 = 2.0;
-const BLOCK_ROWS: [f64; 4] = [6.0, 5.0, 4.0, 3.0];
-/// The side of a block that is transposed in registers.
-const LARGEST_SQUARE: u32 = 8;
-/// The largest panel that is copied to make its vectors adjacent, in bytes.
-const LARGEST_PANEL: f64 = 256e3;
-/// A reduction with no variables is factored into this many parts, once it has enough points.
-const PARTS: f64 = 16.0;
-const SHORTEST_FACTORED: f64 = 50_000.0;
+use crate::schedule::analysis::parts::Index;
 
 /// The loops of a host at which its members are computed.
-#[derive(Default)]
 struct Levels {
     tile: String,
     row: String,
 }
 
-/// The innermost loops of a stage, and the one that is still to be vectorized.
+/// The innermost loops of a stage.
+#[derive(Default)]
 struct Row {
     loops: Vec<String>,
+    /// A loop that is still to be vectorized, once it is in its place.
     vectorized: Option<(String, u32)>,
+    /// Whether its vectors are then unrolled.
+    is_unrolled: bool,
+    /// The loop around each block of registers.
+    block: Option<String>,
 }
 
 struct Writer<'a, 's> {
@@ -40,8 +35,8 @@ struct Writer<'a, 's> {
     survey: &'a Survey,
     layout: &'a Layout,
     levels: BTreeMap<StageId, Levels>,
-    /// The funcs that are transposed in square blocks.
-    squared: Vec<FuncId>,
+    /// For each stage that works in blocks of registers, the loop around them.
+    blocks: BTreeMap<StageId, String>,
 }
 
 pub(super) fn write(script: &mut Script<'_>, survey: &Survey, layout: &Layout) {
@@ -50,7 +45,7 @@ pub(super) fn write(script: &mut Script<'_>, survey: &Survey, layout: &Layout) {
         survey,
         layout,
         levels: BTreeMap::new(),
-        squared: Vec::new(),
+        blocks: BTreeMap::new(),
     };
     for &func in &survey.order {
         let placed = &layout.funcs[&func];
@@ -63,64 +58,53 @@ pub(super) fn write(script: &mut Script<'_>, survey: &Survey, layout: &Layout) {
 impl Writer<'_, '_> {
     fn func(&mut self, func: FuncId, placed: &FuncLayout) {
         let facts = &self.survey[func];
-        for index in 0..facts.stages.len() {
-            let id = StageId { func, index };
+        for id in self.survey.pipeline().stages(func) {
             self.script.about_stage(id);
-            if index == 0 && !facts.is_output {
+            if id.index == 0 && !facts.is_output {
                 self.level(func, placed);
             }
             match self.layout.groups.get(&id) {
                 _ if facts.is_extern => {}
-                None if placed.placement == Placement::Registers => self.accumulator(id, placed),
-                None => self.member(id, placed),
-                Some(group)
-                    if group.accumulator.is_some() || self.accumulates_in_place(id, group) =>
-                {
-                    self.blocks(id, group, placed)
+                Some(group) => self.host(id, group),
+                None => {
+                    let mut loops = self.loops(id);
+                    let row = self.row(id, &mut loops);
+                    self.arrange(id, &mut loops, row, &[]);
                 }
-                Some(_) if self.is_worth_factoring(id) => self.factor(id, placed),
-                Some(group) => self.host(id, group, placed),
             }
             self.script.end_stage();
-        }
-        if let Some(source) = self
-            .survey
-            .transposition(func)
-            .filter(|_| self.squared.last() == Some(&func))
-        {
-            self.load_squares(func, source);
-        }
-        if let (Placement::Registers, Some(host)) = (placed.placement, placed.host) {
-            self.pack_panels(func, host, placed);
+            if let Strategy::Transposed { rows } = facts.strategy(id.index)
+                && let Some(level) = self.blocks.get(&id).cloned()
+            {
+                for read in self.survey.transposed(id, rows) {
+                    self.load_squares(id, rows, read, &level);
+                }
+            }
         }
     }
 
     fn level(&mut self, func: FuncId, placed: &FuncLayout) {
-        match placed.host {
-            None => self.script.compute_root(),
-            Some(host) => {
-                let levels = &self.levels[&host];
+        match (placed.host, placed.placement) {
+            (None, _) => self.script.compute_root(),
+            (Some(host), Placement::Registers) => {
+                self.script.compute_at(host.func, &self.blocks[&host])
+            }
+            (Some(host), Placement::Tile) => {
+                self.script.compute_at(host.func, &self.levels[&host].tile)
+            }
+            (Some(host), _) => {
                 if placed.slides {
-                    self.script.store_at(host.func, &levels.tile);
+                    self.script.store_at(host.func, &self.levels[&host].tile);
                 }
-                let level = if placed.placement == Placement::Tile {
-                    &levels.tile
-                } else {
-                    &levels.row
-                };
-                self.script.compute_at(host.func, level)
+                self.script.compute_at(host.func, &self.levels[&host].row)
             }
         };
         let facts = &self.survey[func];
-        if let Some(dimension) = facts
-            .vector_dimension
-            .filter(|&dimension| dimension > 0 && !facts.needs_buffer)
-        {
-            let names: Vec<String> = [dimension]
-                .into_iter()
-                .chain(0..dimension)
-                .map(|position| self.script.variable(func, position))
-                .collect();
+        let mut order = Vec::from_iter(0..facts.extents.len());
+        let [channels, along] = [facts.vectors.channels, facts.vectors.dimension];
+        order.sort_by_key(|&each| (Some(each) != channels, Some(each) != along));
+        if !order.is_sorted() && !facts.needs_buffer {
+            let names = self.names(func, order);
             self.script.reorder_storage(&names);
         }
     }
@@ -132,121 +116,212 @@ impl Writer<'_, '_> {
             .collect()
     }
 
+    fn name(&self, id: StageId, index: Index) -> String {
+        match index {
+            Index::Variable(variable) => self.script.variable(id.func, variable),
+            Index::Axis(_, axis) => self.survey.stage(id).axes()[axis].0.clone(),
+        }
+    }
+
     fn axes(&self, id: StageId) -> Vec<String> {
-        self.survey
-            .stage(id)
-            .axes
-            .iter()
-            .map(|(name, _)| name.clone())
-            .collect()
+        let axes = self.survey.stage(id).axes().iter();
+        axes.map(|(name, _)| name.clone()).collect()
     }
 
     fn loops(&self, id: StageId) -> Loops {
-        Loops(
-            [
-                self.axes(id),
-                self.names(id.func, self.survey.stage(id).variables.iter().copied()),
-            ]
-            .concat(),
-        )
+        let variables = self.survey.stage(id).variables.iter().copied();
+        Loops {
+            names: [self.axes(id), self.names(id.func, variables)].concat(),
+            is_ordered: id.index == 0 || !self.survey[id.func].is_factored,
+        }
     }
 
-    /// The loops that make up one row of a stage, innermost first. A short fold finishes one
-    /// vector at a time. A long one, or a scan, advances a whole row at a time.
-    fn row(&mut self, id: StageId, loops: &mut Loops, lanes: u32, unrolled: &[usize]) -> Row {
-        let (facts, stage) = (&self.survey[id.func], self.survey.stage(id));
-        let (unrolled, axes) = (self.names(id.func, unrolled.iter().copied()), self.axes(id));
+    /// The loops that make up one row of a stage, innermost first.
+    fn row(&mut self, id: StageId, loops: &mut Loops) -> Row {
+        let facts = &self.survey[id.func];
+        let lanes = self.layout.funcs[&id.func].lanes[id.index];
+        let along = facts.lane_index(id.index).map(|each| self.name(id, each));
+        let axes = self.axes(id);
+        let mut channels = self.names(id.func, facts.packed(id.index));
+        channels.extend(self.survey.channel_axis(id).map(|axis| axes[axis].clone()));
+        let unrolled = self.names(id.func, facts.unrolled(id.index));
+        for name in &channels {
+            self.script.vectorize(name, None);
+        }
         for name in &unrolled {
             self.script.unroll(name);
         }
-        let Some(across) = facts.vector_variable(stage) else {
+        let Some(along) = along else {
             return Row {
                 loops: [unrolled, axes].concat(),
-                vectorized: None,
+                ..Row::default()
             };
         };
-        if self.survey.transposition(id.func).is_some() && unrolled.is_empty() && lanes > 1 {
-            return self.square(id.func, loops, lanes.min(LARGEST_SQUARE));
-        }
-        let whole = self.script.variable(id.func, across);
-        let is_short_fold = stage.variables.len() == facts.extents.len() && stage.repeats() <= 64.0;
-        let (within, around) = if is_short_fold {
-            ([unrolled, axes].concat(), Vec::new())
-        } else {
-            (unrolled, axes)
+        let (within, around) = match facts.strategy(id.index) {
+            Strategy::Product { rows } => return self.block(id, loops, along, rows),
+            Strategy::Transposed { rows } if lanes > 1 => {
+                return self.square(id, loops, along, rows, unrolled);
+            }
+            Strategy::AlongAxis(_) => {
+                self.script.say(Directive::Atomic);
+                (Vec::new(), [axes, unrolled].concat())
+            }
+            _ if facts.folds_each_vector(id.index) => ([unrolled, axes].concat(), Vec::new()),
+            _ => (unrolled, axes),
         };
         if within.is_empty() || lanes == 1 {
             return Row {
-                loops: [within, vec![whole.clone()], around].concat(),
-                vectorized: (lanes > 1).then_some((whole, lanes)),
+                loops: [channels, within, vec![along.clone()], around].concat(),
+                vectorized: (lanes > 1).then_some((along, lanes)),
+                ..Row::default()
             };
         }
-        let inner = self.script.part(&whole, "v");
-        loops.split(self.script, [&whole, &whole, &inner], lanes.into());
+        let inner = loops.split_off(self.script, &along, lanes.into());
         self.script.vectorize(&inner, None);
         Row {
-            loops: [vec![inner], within, vec![whole], around].concat(),
-            vectorized: None,
+            loops: [channels, vec![inner], within, vec![along], around].concat(),
+            ..Row::default()
         }
     }
 
-    /// A row of square blocks, each loaded by rows and stored by columns.
-    fn square(&mut self, func: FuncId, loops: &mut Loops, side: u32) -> Row {
-        let mut row = Vec::new();
-        for variable in [0, 1] {
-            let whole = self.script.variable(func, variable);
-            let inner = self.script.part(&whole, "i");
-            loops.split(self.script, [&whole, &whole, &inner], side.into());
-            match variable {
-                0 => self.script.vectorize(&inner, None),
-                _ => self.script.unroll(&inner),
-            };
-            row.push(inner);
+    /// Cuts a product into blocks. Columns are outermost, so that a panel of one operand stays cached.
+    fn block(&mut self, id: StageId, loops: &mut Loops, across: String, rows: usize) -> Row {
+        let placed = &self.layout.funcs[&id.func];
+        let (block, down) = (placed.block, self.script.variable(id.func, rows));
+        // A tile is one block wide, and an accumulator is one block.
+        let columns = match placed.placement {
+            Placement::Root | Placement::Registers => across.clone(),
+            _ => loops.split_off(self.script, &across, block.width()),
+        };
+        let rows = match placed.placement {
+            Placement::Registers => down.clone(),
+            _ => loops.split_off(self.script, &down, block.rows),
+        };
+        self.script.unroll(&rows);
+        let mut pairs = Vec::new();
+        if let Some((axis, _)) = self.survey.stage(id).axes().first()
+            && self.multiplies_pairs(id)
+        {
+            pairs.push(loops.split_off(self.script, axis, 2.0));
+            self.script
+                .vectorize(&pairs[0], None)
+                .say(Directive::Atomic);
         }
-        row.push(self.script.variable(func, 0));
-        self.squared.push(func);
         Row {
-            loops: row,
-            vectorized: None,
+            loops: [
+                pairs,
+                vec![columns.clone(), rows],
+                self.axes(id),
+                vec![down.clone(), across],
+            ]
+            .concat(),
+            vectorized: Some((columns, block.lanes as u32)),
+            is_unrolled: true,
+            block: Some(down),
         }
     }
 
-    /// Loads each square block into a wrapper.
-    fn load_squares(&mut self, func: FuncId, source: Source) {
-        let (name, variables) = self.script.source(source);
-        let level = self.script.variable(func, 0);
-        self.script
-            .about(&name)
-            .wrap_in(func)
-            .compute_at(func, &level)
-            .vectorize(&variables[0], None)
-            .unroll(&variables[1]);
+    /// Whether a product can take two steps of its first axis at once, with no gather.
+    fn multiplies_pairs(&self, id: StageId) -> bool {
+        let (facts, stage) = (&self.survey[id.func], self.survey.stage(id));
+        let (Some(fold), Some(across)) = (&stage.update, facts.lane_index(id.index)) else {
+            return false;
+        };
+        let axis = Index::Axis(fold.domain, 0);
+        let is_near = |read: &Read| {
+            let storage = self.survey.storage(read.source);
+            let Some((dimension, 1.0)) = read.step(axis) else {
+                return false;
+            };
+            let is_panel = |func: FuncId| {
+                self.survey.rewritten.panels.contains(&func)
+                    && self.layout.funcs[&func].placement == Placement::Tile
+            };
+            match read.moves_with(across) {
+                true => storage.channels == Some(dimension) || read.func().is_some_and(is_panel),
+                false => storage.along == Some((dimension, 1.0)),
+            }
+        };
+        stage.multiplies_words
+            && fold.may_regroup
+            && !stage.has_predicate
+            && self.layout.funcs[&id.func].placement == Placement::Registers
+            && stage.reads.iter().all(is_near)
+    }
+
+    /// Cuts a stage into squares, each loaded along `rows` and stored along `across`.
+    fn square(
+        &mut self,
+        id: StageId,
+        loops: &mut Loops,
+        across: String,
+        rows: Index,
+        unrolled: Vec<String>,
+    ) -> Row {
+        let side = self.layout.funcs[&id.func].lanes[id.index].into();
+        let down = self.name(id, rows);
+        let [columns, rows] = [&across, &down].map(|each| loops.split_off(self.script, each, side));
+        self.script.vectorize(&columns, None).unroll(&rows);
+        let block = Some(down.clone());
+        Row {
+            loops: [
+                vec![columns],
+                unrolled,
+                vec![rows, down],
+                self.axes(id),
+                vec![across],
+            ]
+            .concat(),
+            block,
+            ..Row::default()
+        }
+    }
+
+    /// Loads each square of what `read` reads into a wrapper.
+    fn load_squares(&mut self, id: StageId, rows: Index, read: &Read, level: &str) {
+        let facts = &self.survey[id.func];
+        let (name, variables) = self.script.source(read.source);
+        let moved = |index: Index| Some(variables[read.step(index)?.0].clone());
+        let Some(along) = moved(rows) else { return };
+        let others = facts.unrolled(id.index).map(Index::Variable);
+        let mut order = vec![along];
+        for name in others.chain(facts.lane_index(id.index)).filter_map(moved) {
+            order.extend((!order.contains(&name)).then_some(name));
+        }
+        self.script.about(&name).wrap_in(id.func);
+        self.script.compute_at(id.func, level);
+        let mut loops = Loops {
+            names: variables.clone(),
+            is_ordered: true,
+        };
+        loops.reorder(self.script, &order);
+        if loops.names != variables {
+            self.script.reorder_storage(&loops.names);
+        }
+        self.script.vectorize(&order[0], None);
+        for name in &order[1..] {
+            self.script.unroll(name);
+        }
     }
 
     /// Orders the loops as `row` and then `rest`.
-    fn arrange(&mut self, loops: &mut Loops, row: Row, rest: Vec<String>) {
-        loops.reorder(self.script, [row.loops, rest].concat());
+    fn arrange(&mut self, id: StageId, loops: &mut Loops, row: Row, rest: &[String]) {
+        loops.reorder(self.script, &[&row.loops, rest].concat());
         if let Some((name, lanes)) = row.vectorized {
             self.script.vectorize(&name, Some(lanes));
+            if row.is_unrolled {
+                self.script.unroll(&name);
+            }
         }
+        self.blocks.extend(row.block.map(|name| (id, name)));
     }
 
-    fn member(&mut self, id: StageId, placed: &FuncLayout) {
-        let mut loops = self.loops(id);
-        let row = self.row(id, &mut loops, placed.lanes, &[]);
-        let rest = loops
-            .0
-            .iter()
-            .filter(|name| !row.loops.contains(name))
-            .cloned()
-            .collect();
-        self.arrange(&mut loops, row, rest);
-    }
-
-    fn host(&mut self, id: StageId, group: &Group, placed: &FuncLayout) {
+    fn host(&mut self, id: StageId, group: &Group) {
         let (shape, mut loops) = (group.shape(), self.loops(id));
         let mut tiles = Vec::new();
-        let is_split = group.has_members || shape.is_parallel();
+        let is_split = group.has_members
+            || shape.is_parallel()
+            || self.survey[id.func].strategy(id.index).takes_several_rows();
         for (variable, size) in [(group.across, shape.width), (group.down, shape.height)] {
             if let Some(variable) = variable.filter(|_| size.is_finite() && is_split) {
                 let whole = self.script.variable(id.func, variable);
@@ -255,18 +330,9 @@ impl Writer<'_, '_> {
             }
         }
         tiles.extend(self.names(id.func, group.outer.iter().copied()));
-        let interleaved = &self.survey[id.func].interleaved;
-        let (unrolled, short): (Vec<usize>, Vec<usize>) = group
-            .short
-            .iter()
-            .partition(|variable| interleaved.contains(variable));
-        let row = self.row(id, &mut loops, placed.lanes, &unrolled);
-        let rest = [
-            self.names(id.func, short.into_iter().chain(group.down)),
-            tiles.clone(),
-        ]
-        .concat();
-        self.arrange(&mut loops, row, rest);
+        let row = self.row(id, &mut loops);
+        let within = self.names(id.func, group.short.iter().copied().chain(group.down));
+        self.arrange(id, &mut loops, row, &[within, tiles.clone()].concat());
         let tile = self.share_out(id.func, &tiles, shape.is_parallel());
         let row = group
             .down
@@ -293,191 +359,5 @@ impl Writer<'_, '_> {
         }
         self.script.parallel(&fused);
         fused
-    }
-
-    /// Whether a stage at the root is a long fold that hosts nothing, as in a matrix product.
-    fn accumulates_in_place(&self, id: StageId, group: &Group) -> bool {
-        let stage = self.survey.stage(id);
-        stage.shares_loads()
-            && !group.has_members
-            && group.across.is_some()
-            && group.down.is_some()
-            && stage.variables.len() == self.survey[id.func].extents.len()
-            && stage.repeats() > 64.0
-    }
-
-    /// The variables and sizes of a block of `host`. Rows that divide the extent leave no tail.
-    fn block(&self, host: StageId, lanes: u32) -> Vec<(usize, f64)> {
-        let (group, facts) = (&self.layout.groups[&host], &self.survey[host.func]);
-        let across = group.across.map(|across| {
-            (
-                across,
-                f64::from(lanes)
-                    * BLOCK_VECTORS
-                        .min((facts.extents[across] / f64::from(lanes)).floor().max(1.0)),
-            )
-        });
-        let rows = |down: usize| {
-            BLOCK_ROWS
-                .into_iter()
-                .find(|rows| facts.extents[down] % rows == 0.0)
-                .unwrap_or(4.0)
-        };
-        across
-            .into_iter()
-            .chain(group.down.map(|down| (down, rows(down))))
-            .collect()
-    }
-
-    /// Cuts a host into blocks. Columns are outermost, so that a panel of one operand stays cached.
-    fn blocks(&mut self, id: StageId, group: &Group, placed: &FuncLayout) {
-        let lanes = group.accumulator.map_or(placed.lanes, |accumulator| {
-            self.layout.funcs[&accumulator].lanes
-        });
-        let (mut loops, mut inner, mut outer) = (self.loops(id), Vec::new(), Vec::new());
-        for (variable, size) in self.block(id, lanes) {
-            let whole = self.script.variable(id.func, variable);
-            let part = self.script.part(&whole, "o");
-            loops.split(self.script, [&whole, &part, &whole], size);
-            inner.push(whole);
-            outer.push(part);
-        }
-        let column = outer.remove(0);
-        outer.extend(self.names(id.func, group.short.iter().chain(&group.outer).copied()));
-        outer.push(column.clone());
-        loops.reorder(
-            self.script,
-            [inner.clone(), self.axes(id), outer.clone()].concat(),
-        );
-        self.expand(&inner, lanes);
-        if group.shape().is_parallel() {
-            self.script.parallel(&column);
-        }
-        self.levels.insert(
-            id,
-            Levels {
-                tile: column,
-                row: outer[0].clone(),
-            },
-        );
-    }
-
-    /// Turns the loops over a block into straight code.
-    fn expand(&mut self, names: &[String], lanes: u32) {
-        self.script.vectorize(&names[0], Some(lanes));
-        for name in names {
-            self.script.unroll(name);
-        }
-    }
-
-    fn accumulator(&mut self, id: StageId, placed: &FuncLayout) {
-        let Some(host) = placed.host else { return };
-        let block = self.names(
-            id.func,
-            self.block(host, placed.lanes)
-                .into_iter()
-                .map(|(variable, _)| variable),
-        );
-        let mut loops = self.loops(id);
-        let rest: Vec<String> = loops
-            .0
-            .iter()
-            .filter(|name| !block.contains(name))
-            .cloned()
-            .collect();
-        loops.reorder(self.script, [block.clone(), rest].concat());
-        self.expand(&block, placed.lanes);
-    }
-
-    /// Copies the part of an operand that a whole column of blocks reads.
-    fn pack_panels(&mut self, func: FuncId, host: StageId, placed: &FuncLayout) {
-        let (facts, update) = (&self.survey[func], &self.survey[func].stages[1]);
-        let (Some(across), true) = (
-            facts.vector_dimension,
-            // A copy would also read what a `where` skips.
-            self.layout.groups[&host].down.is_some() && !update.has_predicate,
-        ) else {
-            return;
-        };
-        let width = self.block(host, placed.lanes)[0].1;
-        let is_panel = |read: &&Read| {
-            let Some((first, rest)) = read.coordinates.split_first() else {
-                return false;
-            };
-            let bytes = rest
-                .iter()
-                .map(|coordinate| coordinate.range.extent())
-                .product::<f64>()
-                * width
-                * read.bytes;
-            let is_only_read = facts
-                .stages
-                .iter()
-                .flat_map(|stage| &stage.reads)
-                .filter(|other| other.source == read.source)
-                .count()
-                == 1;
-            let follows = first.variables == 1 << across
-                && first
-                    .line
-                    .is_some_and(|line| line.slope == 1.0 && line.offset.extent() == 1.0);
-            follows
-                && is_only_read
-                && !rest.is_empty()
-                && rest.iter().all(|coordinate| coordinate.variables == 0)
-                && bytes <= LARGEST_PANEL
-        };
-        for read in update.reads.iter().filter(is_panel) {
-            if read
-                .func()
-                .is_some_and(|producer| self.survey[producer].cannot_be_stored)
-            {
-                continue;
-            }
-            let (name, variables) = self.script.source(read.source);
-            self.script
-                .about(&name)
-                .wrap_in(func)
-                .compute_at(host.func, &self.levels[&host].tile);
-            self.expand(&variables[..1], placed.lanes);
-        }
-    }
-
-    /// Whether a stage is a long integer fold with no loop of its own to run in parallel.
-    fn is_worth_factoring(&self, id: StageId) -> bool {
-        let (facts, stage) = (&self.survey[id.func], self.survey.stage(id));
-        let is_long = stage.repeats() >= SHORTEST_FACTORED.max(4.0 * PARTS * facts.points());
-        let can_split = stage
-            .axes
-            .last()
-            .is_some_and(|&(_, extent)| extent >= PARTS);
-        stage.is_exact_fold
-            && stage.variables.is_empty()
-            && is_long
-            && can_split
-            && facts.extents.len() < 4
-            && !facts.is_output
-    }
-
-    fn factor(&mut self, id: StageId, placed: &FuncLayout) {
-        let Some((axis, extent)) = self.survey.stage(id).axes.last() else {
-            return;
-        };
-        let [outer, inner, slice] =
-            ["o", "i", "_slice"].map(|suffix| self.script.part(axis, suffix));
-        self.script
-            .split([axis, &outer, &inner], (extent / PARTS).ceil())
-            .rfactor(&outer, &slice);
-        let partial = self.script.bind(&self.script.func_name(id.func));
-        self.script
-            .about(&partial)
-            .compute_root()
-            .update(0)
-            .parallel(&slice);
-        self.script.about_stage(id);
-        if let Some(across) = self.survey[id.func].vector_dimension {
-            let name = self.script.variable(id.func, across);
-            self.script.vectorize(&name, Some(placed.lanes));
-        }
     }
 }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::GivenExtents;
 use crate::pipeline::{
-    BinaryOp, Body, BufferId, DomainId, Edge, ExprId, ExprKind, Extent, FuncId, Param, Pipeline,
-    Reduction, Scalar, ScalarType, Source, UnaryOp,
+    BinaryOp, Body, BufferId, DomainId, Edge, ExprId, ExprKind, Extent, FuncId, MathFn, Param,
+    Pipeline, Reduction, Scalar, ScalarType, Source, UnaryOp,
 };
 use crate::range::{Range, integer};
 use crate::scalar::fold;
@@ -40,6 +40,8 @@ pub(super) struct Estimate {
     pub variables: u32,
     /// A bit for each variable that it depends on through the values of arrays.
     pub through_data: u32,
+    /// Whether it depends on a param, an extent or the values of an array.
+    pub is_symbolic: bool,
 }
 
 impl Interval {
@@ -255,6 +257,11 @@ impl<'a> Estimator<'a> {
         Interval::of(self.axes[domain.index()][axis]).extent()
     }
 
+    pub(super) fn is_constant(&self, domain: DomainId) -> bool {
+        let mut ends = (self.pipeline[domain].axes.iter()).flat_map(|axis| [axis.start, axis.end]);
+        ends.all(|end| self.pipeline.integer(end).is_some())
+    }
+
     /// Estimates each of `exprs`, which lists operands first, while the variables cover `region`.
     pub(super) fn all(&self, exprs: &[ExprId], region: &[Interval]) -> FxHashMap<ExprId, Estimate> {
         let mut estimates = FxHashMap::<ExprId, Estimate>::default();
@@ -281,10 +288,13 @@ impl<'a> Estimator<'a> {
                 .iter()
                 .map(|operand| estimates[operand])
                 .collect();
-            estimates.insert(
-                expr,
-                Estimate::new(kind, self.pipeline[expr].ty, value, &operands),
-            );
+            let mut estimate = Estimate::new(kind, self.pipeline[expr].ty, value, &operands);
+            estimate.is_symbolic |= match *kind {
+                ExprKind::Axis(domain, _) => !self.is_constant(domain),
+                ExprKind::Param(_) | ExprKind::Extent(..) | ExprKind::Read { .. } => true,
+                _ => false,
+            };
+            estimates.insert(expr, estimate);
         }
         estimates
     }
@@ -342,6 +352,7 @@ impl Estimate {
             line,
             variables,
             through_data,
+            is_symbolic: operands.iter().any(|operand| operand.is_symbolic),
         }
     }
 
@@ -352,6 +363,7 @@ impl Estimate {
             value,
             range: Interval::of(value),
             line: None,
+            is_symbolic: true,
             ..self
         }
     }
@@ -374,6 +386,9 @@ fn line(kind: &ExprKind, operands: &[Estimate]) -> Option<Line> {
         | ExprKind::Confine {
             edge: Edge::Clamp, ..
         } => moving(0),
+        ExprKind::Math(MathFn::Floor | MathFn::Ceil | MathFn::Round | MathFn::Trunc, _) => {
+            moving(0)
+        }
         ExprKind::Unary(UnaryOp::Negate, _) => Some(line(0)?.times(-1.0)),
         ExprKind::Binary(BinaryOp::Add, ..) => line(0)?.plus(line(1)?),
         ExprKind::Binary(BinaryOp::Subtract, ..) => line(0)?.plus(line(1)?.times(-1.0)),

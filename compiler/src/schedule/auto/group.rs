@@ -4,14 +4,23 @@
 
 use super::cost;
 use super::estimate::Line;
-use super::survey::{FuncFacts, StageFacts};
-use crate::pipeline::FuncId;
+use super::facts::{FuncFacts, Strategy};
+use super::widths::Block;
+use crate::schedule::analysis::parts::Index;
 
 /// The widths and heights of tiles. Those that cover a whole dimension leave it unsplit.
 const WIDTHS: [f64; 3] = [f64::INFINITY, 1024.0, 256.0];
 const HEIGHTS: [f64; 8] = [256.0, 128.0, 64.0, 32.0, 16.0, 8.0, 4.0, 1.0];
 /// The tiles of a stage with one long dimension.
-const LENGTHS: [f64; 4] = [f64::INFINITY, 65536.0, 8192.0, 1024.0];
+const LENGTHS: [f64; 7] = [f64::INFINITY, 65536.0, 8192.0, 1024.0, 256.0, 64.0, 16.0];
+/// The same for an update, whose every step walks the tile.
+const UPDATED_LENGTHS: [f64; 4] = [f64::INFINITY, 1024.0, 256.0, 64.0];
+/// The heights of a product's tiles, in blocks.
+const BLOCKS: [f64; 5] = [f64::INFINITY, 64.0, 16.0, 4.0, 1.0];
+/// A transposition uses whole cache lines of its source once it takes this many rows at a time.
+const TRANSPOSED_HEIGHTS: [f64; 2] = [128.0, 64.0];
+/// The bytes of a cache line, and of the widest vector.
+const NARROWEST_TILE: f64 = 64.0;
 /// A dimension up to this long, such as colour, stays whole within a row.
 const SHORT: f64 = 16.0;
 
@@ -22,7 +31,6 @@ pub(super) struct Group {
     pub down: Option<usize>,
     pub outer: Vec<usize>,
     pub shapes: Vec<Shape>,
-    pub accumulator: Option<FuncId>,
     pub has_members: bool,
 }
 
@@ -58,8 +66,13 @@ pub(super) fn best(shapes: &[Shape]) -> (usize, f64) {
 }
 
 impl Group {
-    pub(super) fn new(facts: &FuncFacts, stage: &StageFacts, work: f64) -> Self {
-        let across = facts.vector_variable(stage);
+    /// `block` counts if the stage is a product.
+    pub(super) fn new(facts: &FuncFacts, index: usize, block: Block, work: f64) -> Self {
+        let (stage, strategy) = (&facts.stages[index], facts.strategy(index));
+        let across = match facts.lane_index(index) {
+            Some(Index::Variable(across)) => Some(across),
+            _ => None,
+        };
         let others = stage
             .variables
             .iter()
@@ -67,11 +80,21 @@ impl Group {
             .filter(|&variable| Some(variable) != across);
         let (mut short, mut outer): (Vec<usize>, Vec<usize>) =
             others.partition(|&variable| facts.extents[variable] <= SHORT);
+        match strategy {
+            // The other dimensions of a product share a panel if they are within its tile.
+            Strategy::Product { rows } if outer.len() > 1 => {
+                short.extend(outer.extract_if(.., |each| *each == rows));
+            }
+            Strategy::Transposed {
+                rows: Index::Variable(rows),
+            } => outer.sort_by_key(|&each| each != rows),
+            _ => {}
+        }
         // With nothing long to share out among the cores, a short dimension must do.
         if outer.is_empty()
             && (across.is_none() || facts.extents.iter().all(|&extent| extent <= 256.0))
         {
-            outer.extend(short.pop_if(|last| !facts.interleaved.contains(last)));
+            outer.extend(short.pop_if(|last| !facts.is_within_vectors(index, *last)));
         }
         let down = (!outer.is_empty()).then(|| outer.remove(0));
         let extent =
@@ -86,28 +109,36 @@ impl Group {
             .product::<f64>()
             * extent(down)
             * planes;
-        let (widths, heights): (&[f64], &[f64]) = match down {
-            Some(_) => (&WIDTHS, &HEIGHTS),
-            None if stage.axes.is_empty() => (&LENGTHS, &[1.0]),
-            None => (&[f64::INFINITY, 1024.0, 256.0, 64.0], &[1.0]),
+        let is_product = matches!(strategy, Strategy::Product { .. });
+        let (widths, heights): (&[f64], &[f64]) = match (strategy, down) {
+            (Strategy::Product { rows }, Some(down)) if rows == down => {
+                (&[block.width()], &BLOCKS.map(|count| count * block.rows))
+            }
+            (Strategy::Product { .. }, _) => (&[block.width()], &HEIGHTS),
+            (Strategy::Transposed { rows }, Some(down)) if rows == Index::Variable(down) => {
+                (&WIDTHS, &TRANSPOSED_HEIGHTS)
+            }
+            (_, Some(_)) => (&WIDTHS, &HEIGHTS),
+            _ if stage.update.is_none() => (&LENGTHS, &[1.0]),
+            _ => (&UPDATED_LENGTHS, &[1.0]),
         };
+        let least_height = heights.iter().copied().fold(f64::INFINITY, f64::min);
         let mut shapes = Vec::new();
-        for &width in widths
-            .iter()
-            .filter(|width| width.is_infinite() || **width < extent(across))
-        {
-            for &height in heights
-                .iter()
-                .filter(|&&height| height == 1.0 || height < 2.0 * extent(down))
-            {
+        for &width in widths.iter().filter(|&&width| {
+            let holds_vectors = width * f64::from(facts.narrowest) >= NARROWEST_TILE;
+            is_product || width.is_infinite() || holds_vectors && width < extent(across)
+        }) {
+            for &height in heights.iter().filter(|&&height| {
+                height == least_height || height.is_infinite() || height < 2.0 * extent(down)
+            }) {
                 let columns = (extent(across) / width).ceil().max(1.0);
-                let tiles = columns * (extent(down) / height).ceil() * planes;
+                let tiles = columns * (extent(down) / height).ceil().max(1.0) * planes;
                 // Narrow tiles also break up the long runs that prefetching needs.
                 let work = work
                     + rows
                         * columns
-                        * if columns > 1.0 {
-                            20.0 * cost::row(width)
+                        * if columns > 1.0 && !is_product {
+                            20.0 * cost::row(width.max(2.0 * SHORT)) * stage.repeats().sqrt()
                         } else {
                             cost::row(extent(across))
                         };
@@ -127,16 +158,17 @@ impl Group {
             down,
             outer,
             shapes,
-            accumulator: None,
             has_members: false,
         }
     }
 
-    /// Drops the tiles that are less than `rows` high, unless all are.
-    pub(super) fn require_height(&mut self, rows: f64) {
-        if self.shapes.iter().any(|shape| shape.height >= rows) {
-            self.shapes.retain(|shape| shape.height >= rows);
-        }
+    /// Its shapes once it does `work` more.
+    pub(super) fn with_work(&self, work: f64) -> Vec<Shape> {
+        let loaded = |shape: &Shape| Shape {
+            work: (shape.work + work).max(0.0),
+            ..*shape
+        };
+        self.shapes.iter().map(loaded).collect()
     }
 
     pub(super) fn shape(&self) -> &Shape {

@@ -4,14 +4,23 @@ use std::collections::BTreeMap;
 
 use super::cost;
 use super::estimate::Line;
+use super::facts::{Read, Strategy};
 use super::group::{Group, Shape, best};
-use super::survey::{FuncFacts, StageFacts, Survey};
-use super::{Scheduler, Variation};
+use super::survey::Survey;
+use super::widths::Block;
+use super::work::Evaluations;
+use super::{Machine, Variation};
 use crate::pipeline::{FuncId, Source};
 use crate::schedule::StageId;
 
-/// A transposition uses whole cache lines of its source once it takes this many rows at a time.
-const TRANSPOSED_ROWS: f64 = 32.0;
+/// No buffer is larger than this, unless the pipeline needs it under any schedule.
+const MOST_BYTES: f64 = 1e9;
+/// A buffer of up to this many bytes costs little at the root.
+const LARGEST_CACHED: f64 = 1e6;
+/// The largest operand of a product that is copied to make its vectors adjacent, in bytes.
+const LARGEST_PANEL: f64 = 4e6;
+/// The uses of each element that repay such a copy.
+const PANEL_USES: f64 = 16.0;
 
 /// Where a func is computed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +33,11 @@ pub(super) enum Placement {
     Rows,
     /// A reduction, for each block of its host that fits in registers.
     Registers,
+}
+
+impl Placement {
+    /// Those that the planner chooses among.
+    pub(super) const FREE: [Self; 4] = [Self::Inline, Self::Root, Self::Tile, Self::Rows];
 }
 
 /// The planner's decisions.
@@ -45,7 +59,11 @@ pub(super) struct FuncLayout {
     pub host: Option<StageId>,
     /// Whether rows are kept from one row of the host to the next.
     pub slides: bool,
-    pub lanes: u32,
+    /// Of the box that is computed at once.
+    pub extents: Vec<f64>,
+    /// For each stage.
+    pub lanes: Vec<u32>,
+    pub block: Block,
     /// Its estimated share of the time.
     pub work: f64,
 }
@@ -53,9 +71,10 @@ pub(super) struct FuncLayout {
 /// What the consumers placed so far want of a func.
 #[derive(Clone, Default)]
 struct Demand {
-    /// Evaluations by [`cost::Pattern`], and the copies of its code, if it is inlined.
-    counts: [f64; 4],
+    /// The evaluations and the copies of its code if it is inlined, or else the cycles to load it.
+    evaluations: Vec<Evaluations>,
     copies: f64,
+    loads: f64,
     consumers: Consumers,
 }
 
@@ -75,32 +94,64 @@ enum Consumers {
 
 pub(super) struct Planner<'a> {
     pub survey: &'a Survey,
-    variation: &'a Variation,
-    pub vector_bytes: f64,
-    may_fuse: bool,
+    pub variation: &'a Variation,
+    pub machine: Machine,
+    pub layout: Layout,
     demands: BTreeMap<FuncId, Demand>,
-    layout: Layout,
+    /// For each product that is to stay in registers, its reader and the points which that computes.
+    accumulators: BTreeMap<FuncId, (StageId, f64)>,
 }
 
-pub(super) fn plan(scheduler: &Scheduler, survey: &Survey, variation: &Variation) -> Layout {
+/// A scan needs whole columns, so where its reader runs in another's tiles it may be left with no
+/// place but the root. One pass cannot see that coming, so a second tries the reader at the root.
+pub(super) fn plan(machine: Machine, survey: &Survey, variation: &Variation) -> Layout {
+    let first = plan_once(machine, survey, variation);
+    let is_stranded = |func: FuncId| {
+        let facts = &survey[func];
+        first.funcs[&func].placement == Placement::Root
+            && facts.stages.len() > 1
+            && facts.points() * facts.bytes > LARGEST_CACHED
+    };
+    let mut revised = variation.clone();
+    for &func in &survey.order {
+        let mut reads = survey[func].stages.iter().flat_map(|stage| &stage.reads);
+        if matches!(
+            first.funcs[&func].placement,
+            Placement::Tile | Placement::Rows
+        ) && reads.any(|read| read.func().is_some_and(is_stranded))
+        {
+            revised.placements.entry(func).or_insert(Placement::Root);
+        }
+    }
+    let is_new = revised.placements.len() > variation.placements.len();
+    let second = is_new.then(|| plan_once(machine, survey, &revised));
+    (second.filter(|second| second.time() < first.time())).unwrap_or(first)
+}
+
+fn plan_once(machine: Machine, survey: &Survey, variation: &Variation) -> Layout {
     let mut planner = Planner {
         survey,
         variation,
-        vector_bytes: scheduler.vector_bytes.max(4).into(),
-        may_fuse: !scheduler.is_gpu,
-        demands: BTreeMap::new(),
+        machine,
         layout: Layout::default(),
+        demands: BTreeMap::new(),
+        accumulators: BTreeMap::new(),
     };
     survey.order.iter().for_each(|&func| planner.place(func));
+    planner.choose_lanes();
     planner.layout
 }
 
-/// A way to place a func, with the time that it adds and the points that it computes.
+/// A way to place a func.
 struct Choice {
     placement: Placement,
+    /// What it adds to the time, in which the func's loads have already been counted.
     time: f64,
+    /// The points that it computes in all, and the box that it computes at once.
     points: f64,
-    shapes: Vec<Shape>,
+    extents: Vec<f64>,
+    /// The new shapes of its consumers' group.
+    shapes: Option<Vec<Shape>>,
 }
 
 impl Planner<'_> {
@@ -109,93 +160,119 @@ impl Planner<'_> {
         let mut demand = self.demands.remove(&func).unwrap_or_default();
         if let Consumers::Within { reach, .. } = &mut demand.consumers {
             // An update runs over its whole domain, however little of that is wanted.
-            let is_pure = |variable| {
-                facts
-                    .stages
-                    .iter()
-                    .all(|stage| stage.variables.contains(&variable))
-            };
-            reach
-                .iter_mut()
-                .enumerate()
-                .filter(|(variable, _)| !is_pure(*variable))
-                .for_each(|(_, line)| *line = None);
+            for (variable, line) in reach.iter_mut().enumerate() {
+                let mut stages = facts.stages.iter();
+                line.take_if(|_| !stages.all(|stage| stage.variables.contains(&variable)));
+            }
         }
-        let lanes = self.lanes(func);
-        let mut choices: Vec<Choice> = [
-            Placement::Inline,
-            Placement::Root,
-            Placement::Tile,
-            Placement::Rows,
-            Placement::Registers,
-        ]
-        .into_iter()
-        .filter_map(|placement| self.consider(func, &demand, placement, lanes))
-        .collect();
-        let wanted = choices
-            .iter()
-            .position(|choice| Some(&choice.placement) == self.variation.placements.get(&func));
-        let cheapest =
-            (0..choices.len()).min_by(|&a, &b| choices[a].time.total_cmp(&choices[b].time));
-        let choice = choices.swap_remove(wanted.or(cheapest).unwrap_or(0));
-
+        let choice = self.choose(func, &demand);
+        let placement = choice.placement;
         let mut layout = FuncLayout {
-            placement: choice.placement,
+            placement,
             host: None,
             slides: false,
-            lanes,
+            block: self.block(func, &choice.extents, placement),
+            extents: choice.extents,
+            lanes: Vec::new(),
             work: choice.time,
         };
         let mut consumers = demand.consumers.clone();
-        if let (Consumers::Within { host, level, reach }, false) =
-            (&mut consumers, choice.shapes.is_empty())
+        if let Some(&(host, _)) = self.accumulators.get(&func) {
+            (layout.host, layout.block) = (Some(host), self.layout.funcs[&host.func].block);
+        } else if let (Consumers::Within { host, level, reach }, Some(shapes)) =
+            (&mut consumers, choice.shapes)
             && let Some(group) = self.layout.groups.get_mut(host)
         {
-            (group.shapes, group.has_members, *level) = (choice.shapes, true, choice.placement);
-            group.accumulator = (choice.placement == Placement::Registers).then_some(func);
-            (layout.host, layout.slides) = (
-                Some(*host),
-                choice.placement == Placement::Rows && group.slides(facts, reach),
-            );
+            group.shapes = shapes;
+            if placement != Placement::Inline {
+                (group.has_members, *level) = (true, placement);
+                layout.host = Some(*host);
+                layout.slides = placement == Placement::Rows && group.slides(facts, reach);
+            }
         }
-        for (index, stage) in facts.stages.iter().enumerate() {
-            let id = StageId { func, index };
-            if choice.placement == Placement::Root {
+        for id in self.survey.pipeline().stages(func) {
+            if placement == Placement::Inline {
+                self.pass_on(id, &demand.evaluations, Some(demand.copies), &consumers);
+                continue;
+            }
+            if placement == Placement::Root {
                 consumers = self.start_group(id);
             }
-            match choice.placement {
-                Placement::Inline => {
-                    self.pass_on(facts, stage, demand.counts, demand.copies, &consumers)
-                }
-                _ => self.pass_on(
-                    facts,
-                    stage,
-                    self.own_counts(facts, stage, choice.points),
-                    1.0,
-                    &consumers,
-                ),
+            let own = self.own_evaluations(id, &layout.extents, choice.points);
+            self.pass_on(id, &[own], None, &consumers);
+            if let Some(product) = facts.vectors.accumulator.filter(|_| !self.machine.is_gpu) {
+                self.accumulators.insert(product, (id, choice.points));
             }
         }
         self.layout.funcs.insert(func, layout);
     }
 
-    fn lanes(&self, func: FuncId) -> u32 {
+    fn choose(&self, func: FuncId, demand: &Demand) -> Choice {
         let facts = &self.survey[func];
-        let natural = (self.vector_bytes as u32 / facts.narrowest).max(1);
-        let varied =
-            (f64::from(natural) * self.variation.lane_factors.get(&func).unwrap_or(&1.0)) as u32;
-        let fitting = facts.vector_dimension.map_or(1, |dimension| {
-            1 << (facts.extents[dimension] as u32).ilog2()
-        });
-        varied.min(fitting).max(1)
+        if let Some(&(host, points)) = self.accumulators.get(&func) {
+            return Choice {
+                placement: Placement::Registers,
+                time: 0.0,
+                points,
+                extents: self.layout.funcs[&host.func].extents.clone(),
+                shapes: None,
+            };
+        }
+        if facts.is_output || facts.needs_buffer {
+            return self.at_root(func);
+        }
+        let may_store = !facts.cannot_be_stored;
+        let consider = |placement| match placement {
+            Placement::Inline => (!facts.must_be_stored).then(|| self.inlined(func, demand)),
+            Placement::Root => (may_store && facts.points() * facts.bytes <= MOST_BYTES)
+                .then(|| self.at_root(func)),
+            _ => (may_store.then(|| self.in_tiles(func, demand, placement))).flatten(),
+        };
+        let wish = self.variation.placements.get(&func);
+        let has_loops = facts.stages.len() > 1 || facts.vectors.accumulator.is_some();
+        let is_usual = |placement: &Placement| *placement != Placement::Inline || !has_loops;
+        let cheapest = || {
+            let choices = Placement::FREE.into_iter().filter(is_usual);
+            (choices.filter_map(consider)).min_by(|a, b| a.time.total_cmp(&b.time))
+        };
+        wish.and_then(|&placement| consider(placement))
+            .or_else(|| self.as_panel(func, demand))
+            .or_else(cheapest)
+            .unwrap_or_else(|| self.inlined(func, demand))
+    }
+
+    /// The model does not see what a panel saves: misses in the caches, as a column of it is read.
+    fn as_panel(&self, func: FuncId, demand: &Demand) -> Option<Choice> {
+        let facts = &self.survey[func];
+        let Consumers::Within { host, .. } = &demand.consumers else {
+            return None;
+        };
+        let pays = self.survey.rewritten.panels.contains(&func)
+            && self.survey[host.func].vectors.accumulator.is_some()
+            && facts.uses >= PANEL_USES * facts.points();
+        let choice = pays.then(|| self.in_tiles(func, demand, Placement::Tile))??;
+        (choice.extents.iter().product::<f64>() * facts.bytes <= LARGEST_PANEL).then_some(choice)
+    }
+
+    /// That of the func's first product.
+    fn block(&self, func: FuncId, extents: &[f64], placement: Placement) -> Block {
+        let mut stages = self.survey.pipeline().stages(func);
+        let is_product = |id: &StageId| {
+            matches!(
+                self.survey[func].strategy(id.index),
+                Strategy::Product { .. }
+            )
+        };
+        stages.find(is_product).map_or_else(Block::default, |id| {
+            Block::of(self, id, extents, placement != Placement::Root)
+        })
     }
 
     fn group_for(&self, id: StageId) -> Group {
-        let (facts, stage) = (&self.survey[id.func], self.survey.stage(id));
-        let mut group = Group::new(facts, stage, self.stage_cost(facts, stage, facts.points()));
-        if self.survey.transposition(id.func).is_some() {
-            group.require_height(TRANSPOSED_ROWS);
-        }
+        let facts = &self.survey[id.func];
+        let block = self.block(id.func, &facts.extents, Placement::Root);
+        let work = self.stage_cost(id, &facts.extents, facts.points());
+        let mut group = Group::new(facts, id.index, block, work);
         if let Some(&choice) = self.variation.shapes.get(&id.func) {
             group.shapes = vec![group.shapes[choice % group.shapes.len()]];
         }
@@ -205,14 +282,13 @@ impl Planner<'_> {
     fn start_group(&mut self, host: StageId) -> Consumers {
         let group = self.group_for(host);
         let (facts, stage) = (&self.survey[host.func], self.survey.stage(host));
-        let can_host = self.may_fuse && !facts.is_extern && !stage.variables.is_empty();
+        let can_host = !self.machine.is_gpu && !facts.is_extern && !stage.variables.is_empty();
         let reach = (0..facts.extents.len())
             .map(|variable| Some(Line::along(variable)))
             .collect();
-        let level = if group.down.is_some() {
-            Placement::Rows
-        } else {
-            Placement::Tile
+        let level = match group.down {
+            Some(_) if !facts.strategy(host.index).takes_several_rows() => Placement::Rows,
+            _ => Placement::Tile,
         };
         self.layout.groups.insert(host, group);
         if can_host {
@@ -222,89 +298,83 @@ impl Planner<'_> {
         }
     }
 
-    fn consider(
-        &self,
-        func: FuncId,
-        demand: &Demand,
-        placement: Placement,
-        lanes: u32,
-    ) -> Option<Choice> {
+    fn inlined(&self, func: FuncId, demand: &Demand) -> Choice {
         let facts = &self.survey[func];
-        let must_be_root = facts.is_output || facts.needs_buffer;
-        let loads = cost::shared(self.access_cost(facts.bytes, demand.counts));
-        let mut choice = Choice {
-            placement,
-            time: loads,
-            points: facts.points(),
-            shapes: Vec::new(),
-        };
-        match placement {
-            // Only whole blocks transpose quickly.
-            Placement::Inline | Placement::Rows if self.survey.transposition(func).is_some() => {
-                return None;
-            }
-            Placement::Inline
-                if !must_be_root && (facts.stages.len() == 1 || facts.cannot_be_stored) =>
-            {
-                let stage = &facts.stages[0];
-                let code = demand.copies
-                    * (stage.operations + stage.reads.len() as f64 - 1.0).clamp(0.0, 200.0)
-                    * cost::CODE;
-                choice.time = cost::shared(self.evaluation_cost(facts, stage, demand.counts))
-                    + code * (demand.copies / 64.0).max(1.0);
-            }
-            Placement::Root if must_be_root || !facts.cannot_be_stored => {
-                // What it reads and what reads it pass through the caches too.
-                let bytes = facts.points() * facts.bytes;
-                let stages = (0..facts.stages.len())
-                    .map(|index| best(&self.group_for(StageId { func, index }).shapes).1);
-                choice.time += stages.sum::<f64>()
-                    + cost::shared(bytes * cost::round_trip(3.0 * bytes))
-                        * facts.stages.len() as f64
-                    + 50.0 * cost::CODE;
-            }
-            Placement::Tile | Placement::Rows | Placement::Registers
-                if !must_be_root && !facts.cannot_be_stored =>
-            {
-                let Consumers::Within { host, level, reach } = &demand.consumers else {
-                    return None;
-                };
+        let stages = self.survey.pipeline().stages(func);
+        let work: f64 = stages
+            .flat_map(|id| demand.evaluations.iter().map(move |each| (id, *each)))
+            .map(|(id, evaluations)| self.evaluation_cost(id, evaluations, false))
+            .sum();
+        let first = &facts.stages[0];
+        let size = (first.operation_count() + first.reads.len() as f64 - 1.0).clamp(0.0, 200.0);
+        let code = demand.copies * size * cost::CODE * (demand.copies / 64.0).max(1.0);
+        let (time, shapes) = match &demand.consumers {
+            Consumers::Within { host, .. } => {
                 let group = &self.layout.groups[host];
-                if group.accumulator.is_some()
-                    || (placement == Placement::Rows && *level != Placement::Rows)
-                {
-                    return None;
-                }
-                if placement == Placement::Registers {
-                    choice.shapes = self.accumulate(facts, *host, group, reach)?;
-                } else {
-                    let joined: Vec<(Shape, f64)> = group
-                        .shapes
-                        .iter()
-                        .map(|shape| {
-                            self.join(facts, (*host, group), reach, placement, shape, lanes)
-                        })
-                        .collect();
-                    choice.shapes = joined.iter().map(|(shape, _)| *shape).collect();
-                    choice.points = joined[best(&choice.shapes).0].1;
-                }
-                choice.time += best(&choice.shapes).1 - best(&group.shapes).1 + 50.0 * cost::CODE;
+                let shapes = group.with_work(work - demand.loads);
+                (best(&shapes).1 - best(&group.shapes).1, Some(shapes))
             }
-            _ => return None,
+            _ => (cost::spread(work) - cost::spread(demand.loads), None),
+        };
+        Choice {
+            placement: Placement::Inline,
+            time: time + code,
+            points: facts.points(),
+            extents: facts.extents.clone(),
+            shapes,
         }
-        Some(choice)
     }
 
-    /// A shape once the func is computed within its tiles, and the points that are computed then.
+    fn at_root(&self, func: FuncId) -> Choice {
+        let facts = &self.survey[func];
+        // What it reads and what reads it pass through the caches too.
+        let bytes = facts.points() * facts.bytes;
+        let traffic = cost::in_memory(bytes * cost::round_trip(3.0 * bytes));
+        let stages = self.survey.pipeline().stages(func);
+        let time: f64 = stages
+            .map(|id| best(&self.group_for(id).shapes).1 + traffic)
+            .sum();
+        Choice {
+            placement: Placement::Root,
+            time: time + cost::LOOP_NEST,
+            points: facts.points(),
+            extents: facts.extents.clone(),
+            shapes: None,
+        }
+    }
+
+    fn in_tiles(&self, func: FuncId, demand: &Demand, placement: Placement) -> Option<Choice> {
+        let facts = &self.survey[func];
+        let Consumers::Within { host, level, reach } = &demand.consumers else {
+            return None;
+        };
+        let mut strategies = facts.vectors.strategies.iter();
+        let needs_tile = *level != Placement::Rows || strategies.any(|it| it.takes_several_rows());
+        if placement == Placement::Rows && needs_tile {
+            return None;
+        }
+        let group = &self.layout.groups[host];
+        let join = |shape| self.join(func, *host, reach, placement, shape);
+        let (shapes, mut choices): (Vec<Shape>, Vec<Choice>) =
+            group.shapes.iter().map(join).unzip();
+        let (fastest, time) = best(&shapes);
+        (shapes[fastest].footprint <= MOST_BYTES).then(|| Choice {
+            time: time - best(&group.shapes).1 + cost::LOOP_NEST,
+            shapes: Some(shapes),
+            ..choices.swap_remove(fastest)
+        })
+    }
+
+    /// A shape once the func is computed within its tiles, and what is computed then.
     fn join(
         &self,
-        facts: &FuncFacts,
-        (host, group): (StageId, &Group),
+        func: FuncId,
+        host: StageId,
         reach: &[Option<Line>],
         placement: Placement,
         shape: &Shape,
-        lanes: u32,
-    ) -> (Shape, f64) {
+    ) -> (Shape, Choice) {
+        let (facts, group) = (&self.survey[func], &self.layout.groups[&host]);
         let host = &self.survey[host.func];
         let region = |height| group.extents(host, facts, reach, shape.width, height);
         let rows_in_tile = group
@@ -315,133 +385,119 @@ impl Planner<'_> {
         } else {
             (region(shape.height), 1.0)
         };
-        let (computed, times) = if group.slides(facts, reach) {
-            (region(shape.height), 1.0)
-        } else {
-            (held.clone(), entries)
-        };
-        let points = computed.iter().product::<f64>() * times * shape.tiles;
-        let row = facts
-            .vector_dimension
-            .map_or(1.0, |dimension| computed[dimension]);
-        let work: f64 = facts
-            .stages
-            .iter()
-            .map(|stage| self.stage_cost(facts, stage, points))
-            .sum();
-        // The points past a row's last whole vector are computed one by one.
-        let tails = work * (row % f64::from(lanes)) / row * f64::from(lanes) * 0.7;
-        let overhead = (points / row * cost::row(row) + entries * shape.tiles * cost::ENTRY)
-            * facts.stages.len() as f64;
+        let mut extents = held.clone();
+        let points = shape.tiles
+            * if group.slides(facts, reach) {
+                region(shape.height).iter().product::<f64>()
+            } else {
+                held.iter().product::<f64>() * entries
+            };
+        if placement == Placement::Rows && group.slides(facts, reach) {
+            // Each step computes only the rows that are new.
+            for (extent, line) in extents.iter_mut().zip(reach) {
+                if let Some(line) = line.filter(|line| line.variable == group.down) {
+                    *extent = line.slope.floor().max(1.0);
+                }
+            }
+        }
+        let row = facts.vectors.dimension.map_or(1.0, |each| extents[each]);
+        let stages = facts.stages.len() as f64;
+        let overhead = points / row * cost::row(row) + entries * shape.tiles * cost::ENTRY;
         let joined = Shape {
-            work: shape.work + work + tails + overhead,
+            work: shape.work + self.func_cost(func, &extents, points) + overhead * stages,
             footprint: shape.footprint + held.iter().product::<f64>() * facts.bytes,
-            traffic: shape.traffic + points * facts.bytes * facts.stages.len() as f64,
+            traffic: shape.traffic + points * facts.bytes * stages,
             ..*shape
         };
-        (joined, points)
-    }
-
-    /// The group's shapes if the func is a long fold that the host reads point for point.
-    fn accumulate(
-        &self,
-        facts: &FuncFacts,
-        host: StageId,
-        group: &Group,
-        reach: &[Option<Line>],
-    ) -> Option<Vec<Shape>> {
-        let [start, update] = &facts.stages[..] else {
-            return None;
+        let choice = Choice {
+            placement,
+            time: 0.0,
+            points,
+            extents,
+            shapes: None,
         };
-        let is_pointwise = reach.len() == self.survey[host.func].extents.len()
-            && reach
-                .iter()
-                .enumerate()
-                .all(|(position, line)| *line == Some(Line::along(position)));
-        let is_long_fold = update.shares_loads()
-            && update.variables.len() == reach.len()
-            && update.repeats() >= 8.0;
-        if !is_pointwise
-            || !is_long_fold
-            || group.has_members
-            || host.index > 0
-            || group.across.is_none()
-            || group.across != facts.vector_dimension
-        {
-            return None;
-        }
-        // Neighbouring sums share their loads, and store nothing until they are complete.
-        let work = self.stage_cost(facts, start, facts.points())
-            + 0.4 * self.stage_cost(facts, update, facts.points());
-        Some(
-            group
-                .shapes
-                .iter()
-                .map(|shape| Shape {
-                    work: shape.work + work,
-                    ..*shape
-                })
-                .collect(),
-        )
+        (joined, choice)
     }
 
-    /// Adds a stage's reads to its producers' demands.
+    /// Adds a stage's reads to its producers' demands. It has `copies` if it is inlined.
     fn pass_on(
         &mut self,
-        facts: &FuncFacts,
-        stage: &StageFacts,
-        counts: [f64; 4],
-        copies: f64,
+        id: StageId,
+        evaluations: &[Evaluations],
+        copies: Option<f64>,
         consumers: &Consumers,
     ) {
-        let accesses: Vec<[f64; 4]> = self.accesses(facts, stage, counts).collect();
-        for (read, accesses) in stage.reads.iter().zip(accesses) {
+        let mut demands = std::mem::take(&mut self.demands);
+        let reads = (evaluations.iter()).flat_map(|&each| self.reads(id, each, copies.is_none()));
+        for (read, wanted) in reads {
+            if let Source::Func(producer) = read.source {
+                let loads = self.access_cost(read.source, read.bytes, wanted);
+                demands.entry(producer).or_default().add(wanted, loads);
+            }
+        }
+        for read in &self.survey.stage(id).reads {
             let Source::Func(producer) = read.source else {
                 continue;
             };
-            let demand = self.demands.entry(producer).or_default();
-            demand
-                .counts
-                .iter_mut()
-                .zip(accesses)
-                .for_each(|(total, count)| *total = (*total + count).min(1e30));
-            demand.copies = (demand.copies + copies).min(1e30);
-            let Consumers::Within { host, level, reach } = consumers else {
-                demand.consumers = Consumers::Scattered;
-                continue;
-            };
-            let through = |line: Line| {
-                line.variable
-                    .map_or(Some(line), |variable| line.after(reach[variable]?))
-            };
-            let needed = read
-                .coordinates
-                .iter()
-                .map(|coordinate| through(coordinate.line?));
-            demand.consumers = match std::mem::take(&mut demand.consumers) {
-                Consumers::None => Consumers::Within {
-                    host: *host,
-                    level: *level,
-                    reach: needed.collect(),
-                },
-                Consumers::Within {
-                    host: known,
-                    level: shallowest,
-                    reach,
-                } if known == *host => {
-                    let reach = reach
-                        .into_iter()
-                        .zip(needed)
-                        .map(|(a, b)| a?.union(b?))
-                        .collect();
-                    Consumers::Within {
-                        host: known,
-                        level: shallowest.min(*level),
-                        reach,
-                    }
-                }
-                _ => Consumers::Scattered,
-            };
+            let demand = demands.entry(producer).or_default();
+            demand.copies = (demand.copies + copies.unwrap_or(1.0)).min(Demand::MOST);
+            demand.consumers = std::mem::take(&mut demand.consumers).and(consumers, read);
+        }
+        self.demands = demands;
+    }
+}
+
+impl Demand {
+    /// Counts multiply along a chain of inlined funcs, and must stay finite.
+    const MOST: f64 = 1e30;
+    /// The kinds of evaluation that are told apart.
+    const MOST_KINDS: usize = 8;
+
+    fn add(&mut self, new: Evaluations, loads: f64) {
+        self.loads = (self.loads + loads).min(Self::MOST);
+        let same = (self.evaluations.iter()).position(|known| known.lanes == new.lanes);
+        match same.or((self.evaluations.len() == Self::MOST_KINDS).then_some(0)) {
+            Some(at) => {
+                let count = &mut self.evaluations[at].count;
+                *count = (*count + new.count).min(Self::MOST);
+            }
+            None => self.evaluations.push(Evaluations {
+                count: new.count.min(Self::MOST),
+                ..new
+            }),
+        }
+    }
+}
+
+impl Consumers {
+    /// These and one more, which makes `read` and whose own consumers are `outer`.
+    fn and(self, outer: &Self, read: &Read) -> Self {
+        let Self::Within { host, level, reach } = outer else {
+            return Self::Scattered;
+        };
+        let through = |line: Line| {
+            line.variable
+                .map_or(Some(line), |variable| line.after(reach[variable]?))
+        };
+        let needed = (read.coordinates.iter()).map(|coordinate| through(coordinate.line?));
+        match self {
+            Self::None => Self::Within {
+                host: *host,
+                level: *level,
+                reach: needed.collect(),
+            },
+            Self::Within {
+                host: known,
+                level: shallowest,
+                reach,
+            } if known == *host => Self::Within {
+                host: known,
+                level: shallowest.min(*level),
+                reach: (reach.into_iter().zip(needed))
+                    .map(|(a, b)| a?.union(b?))
+                    .collect(),
+            },
+            _ => Self::Scattered,
         }
     }
 }

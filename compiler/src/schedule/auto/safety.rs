@@ -291,7 +291,7 @@ impl Analysis<'_> {
             .flat_map(|&predicate| pipeline.conjuncts(predicate));
         let allowed = match conditions.any(|condition| forms.compares_sums(condition)) {
             true => Coverage::Trimmed,
-            false if predicates.is_empty() => own,
+            false if predicates.is_empty() && !forms.has_slanted_guard(&all) => own,
             false => own.min(Coverage::Sparse),
         };
         let of_reads = |(func, reads): (FuncId, Vec<&[ExprId]>)| {
@@ -349,6 +349,18 @@ impl<'a> Forms<'a> {
             }
             _ => false,
         }
+    }
+
+    /// Whether a comparison such as `x + y < w` may keep a `select` from a corner of a box.
+    fn has_slanted_guard(&self, all: &[ExprId]) -> bool {
+        let is_slanted = |&&condition: &&ExprId| {
+            let sides = self.analysis.pipeline[condition].kind.operands();
+            let terms = sides.iter().flat_map(|side| &self.linear[side].terms);
+            let moving = terms.filter(|(atom, _)| !matches!(atom, Atom::Fixed(_)));
+            BTreeSet::from_iter(moving.map(|(atom, _)| atom)).len() > 1
+        };
+        let mut comparisons = all.iter().filter(|&&expr| self.compares_sums(expr));
+        comparisons.any(|condition| is_slanted(&condition))
     }
 
     /// The form within whatever keeps a run of coordinates whole: a limit, or a division.

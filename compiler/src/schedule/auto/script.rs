@@ -19,15 +19,18 @@ pub(super) struct Script<'a> {
 }
 
 impl<'a> Script<'a> {
-    pub(super) fn new(pipeline: &'a Pipeline) -> Self {
+    /// `statements` have made `pipeline` what it is.
+    pub(super) fn new(pipeline: &'a Pipeline, statements: Vec<Statement>) -> Self {
         let funcs = pipeline
             .funcs
             .iter()
             .flat_map(|func| func.variables.iter().chain([&func.name]));
+        let axes = pipeline.domains.iter().flat_map(|domain| &domain.axes);
         let others = pipeline
             .params
             .iter()
             .map(|param| &param.name)
+            .chain(axes.map(|axis| &axis.name))
             .chain(pipeline.domains.iter().map(|domain| &domain.name));
         let names = funcs
             .chain(others)
@@ -45,7 +48,7 @@ impl<'a> Script<'a> {
             taken: names.chain(extents).collect(),
             span: pipeline.name.span,
             pipeline,
-            statements: Vec::new(),
+            statements,
         }
     }
 
@@ -127,15 +130,16 @@ impl<'a> Script<'a> {
         }
     }
 
-    /// Makes the current statement bind a new name that starts with `stem`.
-    pub(super) fn bind(&mut self, stem: &str) -> String {
-        let text = self.part(stem, "_part");
-        self.taken.insert(text.clone());
-        let name = self.name(&text);
-        if let Some(statement) = self.statements.last_mut() {
-            statement.binds = Some(name);
+    /// Ends the current statement, which makes a func of a part of `func`, with a name for that.
+    pub(super) fn bind(&mut self, func: FuncId, suffix: &str) -> Option<Statement> {
+        let mut text = self.func_name(func) + suffix;
+        while !self.taken.insert(text.clone()) {
+            text += "_";
         }
-        text
+        Some(Statement {
+            binds: Some(self.name(&text)),
+            ..self.statements.pop()?
+        })
     }
 
     /// Marks the current update as left alone on purpose, if nothing else was said of it.
@@ -164,13 +168,16 @@ impl<'a> Script<'a> {
         texts.iter().map(|text| self.name(text)).collect()
     }
 
+    fn constant(&self, value: f64) -> Constant {
+        Constant {
+            value: value as i32,
+            span: self.span,
+        }
+    }
+
     fn slices(&self, factor: f64) -> Slices {
-        let value = factor as i32;
         Slices {
-            factor: Integer::Constant(Constant {
-                value,
-                span: self.span,
-            }),
+            factor: Integer::Constant(self.constant(factor)),
             tail: None,
         }
     }
@@ -187,11 +194,21 @@ impl<'a> Script<'a> {
     }
 
     pub(super) fn update(&mut self, index: usize) -> &mut Self {
-        let value = index as i32;
-        self.say(Directive::Update(Constant {
-            value,
-            span: self.span,
-        }))
+        self.say(Directive::Update(self.constant(index as f64)))
+    }
+
+    pub(super) fn reduction(&mut self, index: usize) -> &mut Self {
+        let index = (index > 0).then(|| self.constant(index as f64));
+        self.say(Directive::Reduction(index))
+    }
+
+    pub(super) fn precompute(&mut self, names: &[String]) -> &mut Self {
+        self.say(Directive::Precompute(self.names(names)))
+    }
+
+    pub(super) fn separate(&mut self, axis: &str, length: Option<f64>) -> &mut Self {
+        let length = length.map(|length| self.constant(length));
+        self.say(Directive::Separate(self.name(axis), length))
     }
 
     pub(super) fn split(&mut self, names: [&str; 3], factor: f64) -> &mut Self {
@@ -273,7 +290,11 @@ impl<'a> Script<'a> {
 }
 
 /// A stage's loops, innermost first, as the directives written so far leave them.
-pub(super) struct Loops(pub Vec<String>);
+pub(super) struct Loops {
+    pub names: Vec<String>,
+    /// Whether they are known to be in that order.
+    pub is_ordered: bool,
+}
 
 impl Loops {
     /// Splits `whole` into itself and `inner`, or into `outer` and itself.
@@ -284,17 +305,32 @@ impl Loops {
         factor: f64,
     ) {
         script.split([whole, outer, inner], factor);
-        if let Some(position) = self.0.iter().position(|name| name == whole) {
-            self.0
+        if let Some(position) = self.names.iter().position(|name| name == whole) {
+            self.names
                 .splice(position..=position, [inner.to_owned(), outer.to_owned()]);
         }
     }
 
-    /// Puts all the loops in `order`, if they are not.
-    pub(super) fn reorder(&mut self, script: &mut Script<'_>, order: Vec<String>) {
-        if order != self.0 {
-            script.reorder(&order);
-            self.0 = order;
+    /// Splits off an inner loop of `whole`, and gives its name.
+    pub(super) fn split_off(
+        &mut self,
+        script: &mut Script<'_>,
+        whole: &str,
+        factor: f64,
+    ) -> String {
+        let inner = script.part(whole, "i");
+        self.split(script, [whole, whole, &inner], factor);
+        inner
+    }
+
+    /// Puts first the loops in `order`, each at its first mention, and then the others.
+    pub(super) fn reorder(&mut self, script: &mut Script<'_>, order: &[String]) {
+        let mut sorted = self.names.clone();
+        let rank = |name: &String| order.iter().position(|other| other == name);
+        sorted.sort_by_key(|name| rank(name).unwrap_or(usize::MAX));
+        if sorted != self.names || !self.is_ordered && sorted.len() > 1 {
+            script.reorder(&sorted);
+            (self.names, self.is_ordered) = (sorted, true);
         }
     }
 }

@@ -1,77 +1,42 @@
 //! Measures each func: the region that the outputs need of it, its work, and its reads.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::estimate::{Estimate, Estimator, Interval};
-use super::{GivenExtents, cost, safety};
+use super::facts::{Fold, FuncFacts, Operations, Read, StageFacts, Storage};
+use super::motion::Motion;
+use super::rewrite::Rewritten;
+use super::{GivenExtents, cost};
 use crate::pipeline::{
-    Body, BufferId, Definition, DomainId, ExprId, ExprKind, Extent, ExternArgument, ExternStage,
-    FuncId, Pipeline, Source, Stride,
+    BinaryOp, Body, BufferId, Definition, DomainId, ExprId, ExprKind, Extent, ExternArgument,
+    ExternStage, FuncId, Pipeline, Reduction, ScalarType, Source, Stride,
 };
 use crate::schedule::StageId;
 use crate::schedule::analysis::merge::Merge;
 use crate::schedule::analysis::order::{dependency_order, funcs_among};
+use crate::schedule::analysis::parts::{Index, InlineReduction};
 
-/// No func with more bytes than this is stored whole.
-const MOST_BYTES: f64 = 1e9;
+/// A longer extent than this stands for one with no limit, unless an array has it too.
+const LONGEST_EXTENT: f64 = 2.5e8;
 /// An extent of at least this, which params have made several times its typical size, has no limit.
 const STRETCHED: f64 = 5e5;
-/// The shortest dimension that is worth vectorizing.
-const SHORTEST_VECTOR: f64 = 4.0;
+/// An extent up to this follows from the pipeline, and not from a guess at the sizes of its arrays.
+const LONGEST_CERTAIN: f64 = 16.0;
+/// The most channels that a pixel has, and the most bytes if there are over four.
+const MOST_CHANNELS: f64 = 8.0;
+const LARGEST_PIXEL: f64 = 31.0;
 
 #[derive(Clone)]
 pub(super) struct Survey {
+    pub rewritten: Rc<Rewritten>,
     /// The funcs that the outputs need, consumers first.
     pub order: Vec<FuncId>,
     pub funcs: Vec<FuncFacts>,
-    /// By buffer: the dimension whose neighbours are adjacent.
-    dense_dimensions: Vec<Option<usize>>,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct FuncFacts {
-    pub extents: Vec<f64>,
-    /// Of one point, and of its narrowest element.
-    pub bytes: f64,
-    pub narrowest: u32,
-    pub vector_dimension: Option<usize>,
-    /// The dimensions of an output that are constant, short, and inside the vector dimension.
-    pub interleaved: Vec<usize>,
-    pub stages: Vec<StageFacts>,
-    pub is_output: bool,
-    pub is_extern: bool,
-    /// Whether it is, or is handed to, an extern stage.
-    pub needs_buffer: bool,
-    /// Whether its region has no limit, or holds points at which it may fail.
-    pub cannot_be_stored: bool,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct StageFacts {
-    /// The func's variables that it loops over.
-    pub variables: Vec<usize>,
-    /// Its reduction loops, innermost first.
-    pub axes: Vec<(String, f64)>,
-    /// The operations for one iteration, and the same weighted by the bytes of their types.
-    pub operations: f64,
-    pub operation_bytes: f64,
-    pub reads: Vec<Read>,
-    /// The variables on which the point written depends through data.
-    pub scatters_along: u32,
-    /// Whether it folds into one point, and whether the fold can be regrouped exactly.
-    pub is_fold: bool,
-    pub is_exact_fold: bool,
-    pub needs_host: bool,
-    pub has_predicate: bool,
-}
-
-#[derive(Clone)]
-pub(super) struct Read {
-    pub source: Source,
-    pub bytes: f64,
-    /// For one iteration of the stage.
-    pub count: f64,
-    pub coordinates: Vec<Estimate>,
+    buffers: Vec<Storage>,
+    /// The share of its estimate that an extent is taken to reach in every run.
+    assured: f64,
 }
 
 impl std::ops::Index<FuncId> for Survey {
@@ -82,63 +47,27 @@ impl std::ops::Index<FuncId> for Survey {
     }
 }
 
-impl Read {
-    pub(super) fn func(&self) -> Option<FuncId> {
-        match self.source {
-            Source::Func(func) => Some(func),
-            Source::Input(_) => None,
-        }
-    }
-}
-
-impl StageFacts {
-    /// Whether it is a fold in which neighbouring points load some of the same values, as in a
-    /// matrix product.
-    pub(super) fn shares_loads(&self) -> bool {
-        let is_shared = |read: &Read| {
-            let used = read
-                .coordinates
-                .iter()
-                .fold(0, |all, coordinate| all | coordinate.variables);
-            self.variables
-                .iter()
-                .any(|variable| used >> variable & 1 == 0)
-        };
-        self.is_fold && self.reads.iter().any(is_shared)
-    }
-
-    pub(super) fn repeats(&self) -> f64 {
-        self.axes.iter().map(|(_, extent)| extent).product()
-    }
-}
-
-impl FuncFacts {
-    pub(super) fn points(&self) -> f64 {
-        self.extents.iter().product()
-    }
-
-    /// The variable along which a stage can be vectorized.
-    pub(super) fn vector_variable(&self, stage: &StageFacts) -> Option<usize> {
-        self.vector_dimension.filter(|dimension| {
-            stage.variables.contains(dimension) && stage.scatters_along >> dimension & 1 == 0
-        })
-    }
+/// The funcs that the outputs need, producers first.
+pub(super) fn producers_first(pipeline: &Pipeline) -> Vec<FuncId> {
+    let outputs: Vec<FuncId> = pipeline
+        .func_ids()
+        .filter(|&func| !pipeline[func].outputs.is_empty())
+        .collect();
+    let producers = |func| {
+        let sources: Vec<_> = pipeline
+            .stages(func)
+            .flat_map(|stage| pipeline.sources(stage))
+            .collect();
+        funcs_among(&sources).collect()
+    };
+    dependency_order(&outputs, producers).unwrap_or_default()
 }
 
 impl Survey {
-    pub(super) fn new(pipeline: &Pipeline, given: GivenExtents<'_>) -> Self {
-        let outputs: Vec<FuncId> = pipeline
-            .func_ids()
-            .filter(|&func| !pipeline[func].outputs.is_empty())
-            .collect();
-        let producers = |func| {
-            let sources: Vec<_> = pipeline
-                .stages(func)
-                .flat_map(|stage| pipeline.sources(stage))
-                .collect();
-            funcs_among(&sources).collect()
-        };
-        let mut order = dependency_order(&outputs, producers).unwrap_or_default();
+    /// It has no vectors yet.
+    pub(super) fn new(rewritten: Rc<Rewritten>, given: GivenExtents<'_>) -> Self {
+        let pipeline = &rewritten.pipeline;
+        let mut order = producers_first(pipeline);
         let estimator = Estimator::new(pipeline, given, &order);
         order.reverse();
         let mut funcs = measure(&estimator, &order);
@@ -147,33 +76,120 @@ impl Survey {
                 limit_stretching(&mut funcs, &estimator, is_high, &order);
             }
         }
-        for (facts, safety) in funcs.iter_mut().zip(safety::of_funcs(pipeline, &order)) {
+        for (facts, safety) in funcs.iter_mut().zip(&rewritten.safety) {
             facts.cannot_be_stored |= safety.must_be_inlined;
-            facts.vector_dimension.take_if(|_| safety.must_be_scalar);
+            facts.must_be_scalar = safety.must_be_scalar;
+        }
+        for func in &rewritten.stored {
+            funcs[func.index()].must_be_stored = true;
+        }
+        for func in &rewritten.factored {
+            funcs[func.index()].is_factored = true;
         }
         for &func in &order {
             for handed in funcs_among(&pipeline.extern_arrays(func)) {
                 funcs[handed.index()].needs_buffer = true;
             }
         }
-        Self {
+        let is_known = |buffer: BufferId| {
+            let mut dimensions = pipeline[buffer].dimensions.iter();
+            given(buffer, 0).is_some()
+                || dimensions.all(|each| matches!(each.extent, Extent::Equals(_)))
+        };
+        let is_at_hand = pipeline.buffer_ids().all(is_known);
+        let mut survey = Self {
             order,
             funcs,
-            dense_dimensions: pipeline
+            buffers: pipeline
                 .buffer_ids()
-                .map(|buffer| dense_dimension(pipeline, buffer))
+                .map(|buffer| storage(&estimator, buffer))
                 .collect(),
+            assured: if is_at_hand { 1.0 } else { 0.5 },
+            rewritten: rewritten.clone(),
+        };
+        for func in survey.order.clone().into_iter().rev() {
+            let dimensions = 0..survey[func].extents.len();
+            let repaying = dimensions.filter(|&each| survey.repays_unrolling(func, each));
+            survey.funcs[func.index()].repays_unrolling = repaying.map(|each| 1 << each).sum();
         }
+        survey
+    }
+
+    /// It must be known of the func's producers.
+    fn repays_unrolling(&self, func: FuncId, dimension: usize) -> bool {
+        let repays = |source: Source, dimension: usize| {
+            let is_inherited = |func: FuncId| self[func].repays_unrolling >> dimension & 1 == 1;
+            self.storage(source).channels == Some(dimension)
+                || matches!(source, Source::Func(func) if is_inherited(func))
+        };
+        let for_read = |read: &Read| match read.variables() {
+            0 => false,
+            variables if variables >> dimension & 1 == 0 => true,
+            _ => (read.steps(Index::Variable(dimension)))
+                .any(|(moved, step)| repays(read.source, moved) || step != 1.0),
+        };
+        repays(Source::Func(func), dimension)
+            || self[func].stages.iter().any(|stage| {
+                stage.selectors >> dimension & 1 == 1 || stage.reads.iter().any(for_read)
+            })
+    }
+
+    pub(super) fn pipeline(&self) -> &Pipeline {
+        &self.rewritten.pipeline
     }
 
     pub(super) fn stage(&self, stage: StageId) -> &StageFacts {
         &self[stage.func].stages[stage.index]
     }
 
-    pub(super) fn dense_dimension(&self, source: Source) -> Option<usize> {
-        match source {
-            Source::Input(buffer) => self.dense_dimensions[buffer.index()],
-            Source::Func(func) => self[func].vector_dimension,
+    pub(super) fn storage(&self, source: Source) -> Storage {
+        let func = match source {
+            Source::Input(buffer) => return self.buffers[buffer.index()],
+            Source::Func(func) => func,
+        };
+        if let Some(buffer) = self.pipeline()[func].outputs.first() {
+            return self.buffers[buffer.index()];
+        }
+        let facts = &self[func];
+        let channels = facts.vectors.channels;
+        let step = channels.map_or(1.0, |channels| facts.extents[channels]);
+        Storage {
+            along: facts.vectors.dimension.map(|dimension| (dimension, step)),
+            channels,
+        }
+    }
+
+    /// The extent that a loop of a stage can be counted on to have. A longer vector would not run.
+    pub(super) fn assured_extent(&self, stage: StageId, index: Index) -> f64 {
+        let (facts, stage) = (&self[stage.func], self.stage(stage));
+        let (extent, is_constant) = match (index, &stage.update) {
+            (Index::Variable(each), _) => (facts.extents[each], facts.is_constant(each)),
+            (Index::Axis(_, axis), Some(update)) => (update.axes[axis].1, update.is_constant),
+            (Index::Axis(..), None) => (1.0, true),
+        };
+        let is_certain = is_constant || extent <= LONGEST_CERTAIN;
+        (extent * if is_certain { 1.0 } else { self.assured }).max(1.0)
+    }
+}
+
+/// What the consumers of a func read of it.
+#[derive(Clone, Default)]
+struct Region {
+    ranges: Vec<Interval>,
+    /// A bit for each dimension whose range differs between runs.
+    varying: u32,
+}
+
+impl Region {
+    /// `varying` is that of the reader's own region.
+    fn cover(&mut self, coordinates: &[Estimate], varying: u32) {
+        for (position, coordinate) in coordinates.iter().enumerate() {
+            match self.ranges.get_mut(position) {
+                Some(range) => *range = range.union(coordinate.range),
+                None => self.ranges.push(coordinate.range),
+            }
+            let varies = coordinate.is_symbolic || coordinate.variables & varying != 0;
+            self.varying |= u32::from(varies) << position;
         }
     }
 }
@@ -182,12 +198,22 @@ impl Survey {
 fn measure(estimator: &Estimator<'_>, order: &[FuncId]) -> Vec<FuncFacts> {
     let count = estimator.pipeline.funcs.len();
     let mut funcs = vec![FuncFacts::default(); count];
-    let mut regions = vec![Vec::new(); count];
+    let mut regions = vec![Region::default(); count];
+    let mut uses = vec![0.0; count];
     for &func in order {
-        let facts = measure_func(estimator, func, std::mem::take(&mut regions[func.index()]));
-        for read in facts.stages.iter().flat_map(|stage| &stage.reads) {
-            if let Source::Func(producer) = read.source {
-                cover(&mut regions[producer.index()], &read.coordinates);
+        let mut facts = measure_func(estimator, func, std::mem::take(&mut regions[func.index()]));
+        facts.uses = match facts.is_output {
+            true => facts.points(),
+            false => uses[func.index()],
+        };
+        let share = (facts.uses / facts.points()).min(1.0);
+        for stage in &facts.stages {
+            let iterations = share * facts.looped_points(stage) * stage.repeats();
+            for read in &stage.reads {
+                if let Source::Func(producer) = read.source {
+                    regions[producer.index()].cover(&read.coordinates, !facts.constant_dimensions);
+                    uses[producer.index()] += iterations * read.count;
+                }
             }
         }
         funcs[func.index()] = facts;
@@ -237,36 +263,59 @@ fn limit_stretching(
     }
 }
 
-fn dense_dimension(pipeline: &Pipeline, buffer: BufferId) -> Option<usize> {
-    pipeline[buffer]
-        .dimensions
-        .iter()
-        .enumerate()
-        .position(|(position, dimension)| match dimension.stride {
-            Stride::Default => position == 0,
-            Stride::Any => false,
-            Stride::Equals(stride) => pipeline.integer(stride) == Some(1),
-        })
+fn has_constant_extent(pipeline: &Pipeline, buffer: BufferId, position: usize) -> bool {
+    let extent = &pipeline[buffer].dimensions[position].extent;
+    matches!(*extent, Extent::Equals(extent) if pipeline.integer(extent).is_some())
 }
 
-fn cover(region: &mut Vec<Interval>, coordinates: &[Estimate]) {
-    for (position, coordinate) in coordinates.iter().enumerate() {
-        match region.get_mut(position) {
-            Some(range) => *range = range.union(coordinate.range),
-            None => region.push(coordinate.range),
+fn storage(estimator: &Estimator<'_>, buffer: BufferId) -> Storage {
+    let pipeline = estimator.pipeline;
+    let dimensions = &pipeline[buffer].dimensions;
+    let extent = |position: usize| estimator.extent(buffer, position);
+    let with_stride = |position: usize| {
+        let stride = match dimensions[position].stride {
+            Stride::Default => (position == 0).then_some(1),
+            Stride::Any => None,
+            Stride::Equals(stride) => pipeline.integer(stride),
+        };
+        Some((position, stride? as f64)).filter(|_| extent(position) > 1.0)
+    };
+    let mut known: Vec<(usize, f64)> = (0..dimensions.len()).filter_map(with_stride).collect();
+    known.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let is_pixel = |position: usize| {
+        let bytes = extent(position) * pipeline[buffer].element.bytes() as f64;
+        has_constant_extent(pipeline, buffer, position)
+            && (extent(position) <= 4.0
+                || extent(position) <= MOST_CHANNELS && bytes <= LARGEST_PIXEL)
+    };
+    match known[..] {
+        [(first, 1.0), ref rest @ ..]
+            if is_pixel(first) && (extent(first) < 4.0 || !rest.is_empty()) =>
+        {
+            Storage {
+                along: rest.first().copied(),
+                channels: Some(first),
+            }
         }
+        _ => Storage {
+            along: known.first().copied(),
+            channels: None,
+        },
     }
 }
 
-fn measure_func(estimator: &Estimator<'_>, id: FuncId, mut region: Vec<Interval>) -> FuncFacts {
+fn measure_func(estimator: &Estimator<'_>, id: FuncId, mut region: Region) -> FuncFacts {
     let (pipeline, func) = (estimator.pipeline, &estimator.pipeline[id]);
     if let Some(&buffer) = func.outputs.first() {
-        region = (0..func.variables.len())
-            .map(|position| Interval {
+        region = Region::default();
+        for position in 0..func.variables.len() {
+            region.ranges.push(Interval {
                 low: 0.0,
                 high: estimator.extent(buffer, position) - 1.0,
-            })
-            .collect();
+            });
+            let varies = !has_constant_extent(pipeline, buffer, position);
+            region.varying |= u32::from(varies) << position;
+        }
     }
     let mut facts = FuncFacts {
         bytes: func.types.iter().map(|ty| ty.bytes() as f64).sum(),
@@ -283,7 +332,7 @@ fn measure_func(estimator: &Estimator<'_>, id: FuncId, mut region: Vec<Interval>
         Body::Extern(call) => {
             facts
                 .stages
-                .push(measure_extern(estimator, id, call, &region));
+                .push(measure_extern(estimator, id, call, &region.ranges));
             (facts.is_extern, facts.needs_buffer) = (true, true);
         }
         // Later stages can widen the region that earlier ones must cover.
@@ -295,22 +344,10 @@ fn measure_func(estimator: &Estimator<'_>, id: FuncId, mut region: Vec<Interval>
             facts.stages.reverse();
         }
     }
-    facts.cannot_be_stored =
-        region.iter().map(|range| range.extent()).product::<f64>() * facts.bytes > MOST_BYTES;
-    facts.extents = region
-        .iter()
-        .map(|range| range.extent().min(MOST_BYTES))
-        .collect();
-    facts.vector_dimension = facts
-        .extents
-        .iter()
-        .position(|&extent| extent >= SHORTEST_VECTOR);
-    if let Some(&buffer) = func.outputs.first() {
-        let is_constant = |&position: &usize| matches!(pipeline[buffer].dimensions[position].extent, Extent::Equals(extent) if pipeline.integer(extent).is_some());
-        let dense = dense_dimension(pipeline, buffer)
-            .filter(|&dense| facts.extents[dense] < SHORTEST_VECTOR);
-        facts.interleaved = dense.into_iter().filter(is_constant).collect();
-    }
+    let extents = region.ranges.iter().map(|range| range.extent());
+    facts.cannot_be_stored = !facts.is_output && extents.clone().any(|each| each > LONGEST_EXTENT);
+    facts.extents = extents.map(|each| each.min(i32::MAX.into())).collect();
+    facts.constant_dimensions = !region.varying;
     facts
 }
 
@@ -334,6 +371,7 @@ fn measure_extern(
             bytes: 1.0,
             count: 1.0,
             coordinates: window.iter().map(coordinate).collect(),
+            motions: vec![Motion::default(); window.len()],
         })
     };
     StageFacts {
@@ -343,65 +381,147 @@ fn measure_extern(
     }
 }
 
-fn axis_extents(estimator: &Estimator<'_>, domain: Option<DomainId>) -> Vec<(String, f64)> {
-    let Some(domain) = domain else {
-        return Vec::new();
-    };
+/// The facts that every loop over `domain` has.
+fn fold_over(estimator: &Estimator<'_>, domain: DomainId) -> Fold {
     let axes = estimator.pipeline[domain].axes.iter().enumerate();
-    axes.map(|(position, axis)| {
-        (
-            axis.name.text.clone(),
-            estimator.axis_extent(domain, position),
-        )
-    })
-    .collect()
+    Fold {
+        domain,
+        axes: axes
+            .map(|(at, axis)| (axis.name.text.clone(), estimator.axis_extent(domain, at)))
+            .collect(),
+        is_constant: estimator.is_constant(domain),
+        accumulates: true,
+        may_regroup: false,
+        is_search: false,
+        filter: Motion::default(),
+    }
+}
+
+/// Whether the terms of a fold can be shared out among lanes and threads with no change that counts.
+fn may_regroup(pipeline: &Pipeline, op: BinaryOp, ty: ScalarType) -> bool {
+    match op {
+        _ if matches!(ty, ScalarType::Bool | ScalarType::F16) => false,
+        BinaryOp::Add | BinaryOp::Multiply => !ty.is_float() || pipeline.fast_math,
+        _ => matches!(
+            op,
+            BinaryOp::Min | BinaryOp::Max | BinaryOp::And | BinaryOp::Or
+        ),
+    }
+}
+
+fn binary_operands(pipeline: &Pipeline, expr: ExprId, op: BinaryOp) -> Option<[ExprId; 2]> {
+    match pipeline[expr].kind {
+        ExprKind::Binary(own, a, b) if own == op => Some([a, b]),
+        _ => None,
+    }
 }
 
 fn measure_definition(
     estimator: &Estimator<'_>,
     func: FuncId,
     definition: &Definition,
-    region: &mut Vec<Interval>,
+    region: &mut Region,
 ) -> StageFacts {
     let pipeline = estimator.pipeline;
     let all = pipeline.reachable(definition.parts());
-    let estimates = estimator.all(&all, region);
-    let of = |list: &[ExprId]| {
-        list.iter()
-            .map(|expr| estimates[expr])
-            .collect::<Vec<Estimate>>()
-    };
+    let estimates = estimator.all(&all, &region.ranges);
+    let motions = Motion::of_all(pipeline, &all);
+    let of = |list: &[ExprId]| Vec::from_iter(list.iter().map(|expr| estimates[expr]));
+    let motions_of =
+        |list: &[ExprId]| Vec::from_iter(list.iter().map(|expr| motions[expr].clone()));
     let is_pure = |&position: &usize| {
         pipeline[definition.coordinates[position]].kind == ExprKind::Variable(position)
     };
-    let is_fold = definition.domain.is_some()
-        && matches!(
-            Merge::recognize(pipeline, func, definition),
-            Ok(Merge::Folds(_))
-        );
+    let filter = |predicate: Option<ExprId>| predicate.map(|each| motions[&each].clone());
+    let update = definition.domain.map(|domain| {
+        let folds = match Merge::recognize(pipeline, func, definition) {
+            Ok(Merge::Folds(folds)) => Some(folds),
+            _ => None,
+        };
+        Fold {
+            accumulates: folds.is_some(),
+            may_regroup: folds.is_some_and(|folds| {
+                let mut elements = folds.iter().zip(&pipeline[func].types);
+                elements.all(|(fold, &ty)| may_regroup(pipeline, fold.op, ty))
+            }),
+            filter: filter(definition.predicate).unwrap_or_default(),
+            ..fold_over(estimator, domain)
+        }
+    });
+    let is_word = |factor: ExprId| {
+        let Interval { low, high } = estimates[&factor].range;
+        low >= i16::MIN.into() && high <= i16::MAX.into()
+    };
+    let multiplies_words = match definition.values[..] {
+        [sum] if matches!(pipeline[sum].ty, ScalarType::I32 | ScalarType::U32) => {
+            let terms = binary_operands(pipeline, sum, BinaryOp::Add)
+                .into_iter()
+                .flatten();
+            let mut products =
+                terms.filter_map(|each| binary_operands(pipeline, each, BinaryOp::Multiply));
+            products.any(|factors| factors.into_iter().all(is_word))
+        }
+        _ => false,
+    };
     let mut facts = StageFacts {
-        variables: (0..region.len()).filter(is_pure).collect(),
-        axes: axis_extents(estimator, definition.domain),
+        multiplies_words,
+        variables: (0..region.ranges.len()).filter(is_pure).collect(),
+        update,
+        destination: motions_of(&definition.coordinates),
         scatters_along: (definition.points())
             .flat_map(|(coordinates, _)| of(coordinates))
             .fold(0, |all, coordinate| all | coordinate.through_data),
-        is_fold,
         has_predicate: definition.predicate.is_some(),
-        is_exact_fold: is_fold && !pipeline[func].types.iter().any(|ty| ty.is_float()),
         ..StageFacts::default()
     };
     for (coordinates, _) in definition.points() {
-        cover(region, &of(coordinates));
+        region.cover(&of(coordinates), region.varying);
+    }
+    for &expr in &all {
+        let confined = match pipeline[expr].kind {
+            ExprKind::Confine { coordinate, .. } => coordinate,
+            ExprKind::Binary(BinaryOp::Min | BinaryOp::Max, moving, _) => moving,
+            ExprKind::Binary(op, a, b) if op.is_comparison() => {
+                let steps = [a, b].map(|side| motions[&side].regular_indices());
+                facts.has_slanted_guard |= steps[0] + steps[1] > 1;
+                continue;
+            }
+            ExprKind::Select { condition, .. } => {
+                let estimate = estimates[&condition];
+                if !estimate.is_symbolic && estimate.variables.count_ones() == 1 {
+                    facts.selectors |= estimate.variables;
+                }
+                continue;
+            }
+            _ => continue,
+        };
+        let [inside, whole] = [expr, confined].map(|each| estimates[&each].range.extent());
+        if let Some((Index::Variable(variable), step)) = motions[&expr].only()
+            && step.is_finite()
+            && inside < whole
+        {
+            facts.edges.push((variable, 1.0 - inside / whole));
+        }
     }
     for (expr, count) in evaluations(estimator, definition, &all, &estimates) {
-        let (kind, bytes) = (&pipeline[expr].kind, pipeline[expr].ty.bytes() as f64);
-        facts.has_predicate |= matches!(
-            kind,
-            ExprKind::Reduce {
-                predicate: Some(_),
-                ..
+        let (kind, ty) = (&pipeline[expr].kind, pipeline[expr].ty);
+        if let Some(reduction) = InlineReduction::of(pipeline, expr) {
+            facts.has_predicate |= reduction.predicate.is_some();
+            let op = match reduction.kind {
+                Reduction::Sum | Reduction::Product => BinaryOp::Add,
+                _ => BinaryOp::Min,
+            };
+            let mut known = facts.reductions.iter_mut();
+            match known.find(|fold| fold.domain == reduction.domain) {
+                Some(fold) => fold.is_search |= reduction.is_search(),
+                None => facts.reductions.push(Fold {
+                    may_regroup: may_regroup(pipeline, op, ty),
+                    is_search: reduction.is_search(),
+                    filter: filter(reduction.predicate).unwrap_or_default(),
+                    ..fold_over(estimator, reduction.domain)
+                }),
             }
-        );
+        }
         facts.needs_host |= matches!(
             kind,
             ExprKind::Require { .. } | ExprKind::Print { .. } | ExprKind::ExternCall(..)
@@ -414,18 +534,28 @@ fn measure_definition(
             } if *source != Source::Func(func) => {
                 facts.reads.push(Read {
                     source: *source,
-                    bytes,
+                    bytes: ty.bytes() as f64,
                     count,
                     coordinates: of(coordinates),
+                    motions: motions_of(coordinates),
                 });
                 continue;
             }
-            ExprKind::Read { coordinates, .. } => cover(region, &of(coordinates)),
+            ExprKind::Read { coordinates, .. } => region.cover(&of(coordinates), region.varying),
             _ => {}
         }
+        let variables = estimates[&expr].variables;
+        let position = (facts.operations.iter()).position(|each| each.variables == variables);
+        let position = position.unwrap_or_else(|| {
+            facts.operations.push(Operations {
+                variables,
+                ..Operations::default()
+            });
+            facts.operations.len() - 1
+        });
         let operations = count * cost::operations(pipeline, expr);
-        facts.operations += operations;
-        facts.operation_bytes += operations * bytes;
+        facts.operations[position].count += operations;
+        facts.operations[position].bytes += operations * ty.bytes() as f64;
     }
     facts
 }
@@ -450,27 +580,23 @@ fn evaluations(
             continue;
         };
         let kind = &pipeline[expr].kind;
-        let domain = if let ExprKind::Reduce { domain, .. } = kind {
-            Some(*domain)
-        } else {
-            None
+        let inner = match *kind {
+            ExprKind::Reduce { domain, .. } => count * fold_over(estimator, domain).points(),
+            _ => count,
         };
-        let inner = count
-            * axis_extents(estimator, domain)
-                .iter()
-                .map(|(_, extent)| extent)
-                .product::<f64>();
         for operand in kind.operands() {
             let known = counts.entry(representatives[&operand]).or_default();
             *known = known.max(inner);
         }
         let estimate = estimates[&expr];
-        let is_address =
-            pipeline[expr].ty.is_integer() && estimate.through_data == 0 && estimate.line.is_some();
+        let is_address = pipeline[expr].ty == ScalarType::I32
+            && estimate.through_data == 0
+            && estimate.line.is_some();
         if !is_address
             || matches!(
                 kind,
                 ExprKind::Read { .. }
+                    | ExprKind::Reduce { .. }
                     | ExprKind::Require { .. }
                     | ExprKind::Print { .. }
                     | ExprKind::ExternCall(..)

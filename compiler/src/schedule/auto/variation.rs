@@ -8,7 +8,7 @@ use sylvite_verifier::diag::Span;
 
 use super::Scheduler;
 use super::planner::{Layout, Placement};
-use crate::pipeline::{FuncId, Pipeline};
+use crate::pipeline::FuncId;
 
 /// This many times the modelled time of the automatic schedule.
 const RUINOUS: f64 = 3.0;
@@ -16,25 +16,27 @@ const RUINOUS: f64 = 3.0;
 /// The planner follows each wish that is legal, and decides all else as usual.
 #[derive(Clone, Default)]
 pub(crate) struct Variation {
-    /// Which choice of vector dimensions it takes.
+    /// Which choice of funcs and vectors it takes.
     pub(super) survey: usize,
     pub(super) placements: BTreeMap<FuncId, Placement>,
     /// Which of its shapes of tile a func at the root takes, counted round.
     pub(super) shapes: BTreeMap<FuncId, usize>,
+    /// Which block of registers a product takes, counted round from the best.
+    pub(super) blocks: BTreeMap<FuncId, usize>,
     /// The multiple of its natural vector that a func takes.
     pub(super) lane_factors: BTreeMap<FuncId, f64>,
 }
 
 impl Scheduler {
-    /// Inlines the funcs whose directives are at `blamed`, and their producers, whose regions follow
-    /// from theirs. Says whether that is a change.
-    pub(crate) fn retreat(
-        &self,
-        pipeline: &Pipeline,
-        variation: &mut Variation,
-        blamed: &[Span],
-    ) -> bool {
+    /// Gives up the funcs that the scheduler has made. After that, it inlines those whose directives
+    /// are at `blamed`, and their producers, whose regions follow from theirs. Says whether that is a change.
+    pub(crate) fn retreat(&self, variation: &mut Variation, blamed: &[Span]) -> bool {
+        if variation.survey < self.first_plain {
+            variation.survey = self.first_plain;
+            return true;
+        }
         let survey = &self.surveys[variation.survey];
+        let pipeline = survey.pipeline();
         let count = variation.placements.len();
         for &func in survey.order.iter().filter(|&&func| !survey[func].is_output) {
             if blamed.contains(&pipeline[func].name.span)
@@ -83,6 +85,9 @@ impl Scheduler {
                         rng.usize(..1 << 16),
                     );
                 }
+                3..=6 if placed.block.rows > 0.0 => {
+                    varied.blocks.insert(func, rng.usize(..8));
+                }
                 3 | 4 if placed.placement != Placement::Inline => {
                     varied.lane_factors.extend(
                         rng.choice([0.25, 0.5, 1.0, 2.0, 2.0, 4.0])
@@ -90,16 +95,8 @@ impl Scheduler {
                     );
                 }
                 _ => {
-                    let others = [
-                        Placement::Inline,
-                        Placement::Root,
-                        Placement::Tile,
-                        Placement::Rows,
-                        Placement::Registers,
-                    ];
-                    varied
-                        .placements
-                        .extend(rng.choice(others).map(|placement| (func, placement)));
+                    let placement = rng.choice(Placement::FREE);
+                    (varied.placements).extend(placement.map(|placement| (func, placement)));
                 }
             }
             if rng.u32(..3) > 0 {

@@ -44,6 +44,17 @@ macro_rules! total {
     };
 }
 
+macro_rules! window {
+    ($schedule:literal) => {
+        example!($schedule;
+            "input image: u8[width, height]"
+            "output out: u8[width - 4, height - 4]"
+            "domain r = (0..5, 0..5)"
+            "out(x, y) = maximum(image(x + r.x, y + r.y))"
+        )
+    };
+}
+
 macro_rules! argmin {
     ($schedule:literal) => {
         example!($schedule;

@@ -146,4 +146,28 @@ sylvite_verifier::diagnostics! {
         help "`fuse` the reduction loops, and factor the result"
         wrong (wide!("sums.update(0).rfactor(r.x, u, r.y, v)"))
         right (wide!("sums.update(0).fuse(r.x, r.y, both).rfactor(both, u)"))
+
+    /// `reduction`, `precompute` and `separate` make a func of a part of one definition. They do not
+    /// look into the funcs that it reads, even inlined ones.
+    error S0320 NothingToExtract {
+        stage: String, wanted: String, advice: String, at: Span, definition: Span,
+    }
+        message "`{stage}` has no {wanted}"
+        at at
+        label definition "defined here"
+        help "{advice}"
+        wrong (window!("out.reduction(1)"))
+        right (window!("out.reduction()"))
+
+    /// A part that becomes a func is computed before the stage that it came from, so it cannot read
+    /// what that updates. `separate` needs a fold over a window that slides with the variables.
+    error S0321 CannotExtract {
+        directive: &'static str, reason: &'static str, advice: &'static str, at: Span, part: Span,
+    }
+        message "`{directive}` cannot make a func of this: {reason}"
+        at at
+        label part "the part"
+        help "{advice}"
+        wrong (window!("out.separate(r.x, 2)"))
+        right (window!("out.separate(r.x)"))
 }

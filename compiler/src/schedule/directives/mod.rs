@@ -1,11 +1,14 @@
 //! Runs a schedule's statements.
 
+mod extract;
 mod factoring;
 mod gpu;
 mod hints;
 mod loops;
+mod reduction;
 mod reshape;
 mod rfactor;
+mod separate;
 mod stages;
 mod storage;
 mod wrappers;
@@ -60,6 +63,10 @@ impl Application<'_, '_> {
             Update(index) => self.select(|scheduler, subject| scheduler.update(subject, *index, step)),
             Specialize(condition) => self.select(|scheduler, subject| scheduler.specialize(subject, *condition, step)),
             Rfactor(pairs) => self.select(|scheduler, subject| scheduler.rfactor(subject, pairs, step)),
+            Reduction(skipped) => self.select(|scheduler, subject| scheduler.reduction(subject, *skipped, step)),
+            Precompute(names) => self.select(|scheduler, subject| scheduler.precompute(subject, names, step)),
+            Separate(axis, length) => self.select(|scheduler, subject| scheduler.separate(subject, axis, *length, step)),
+            CacheWrite => self.select(|scheduler, subject| scheduler.cache_write(subject, step)),
             In(consumers) => self.select(|scheduler, subject| scheduler.wrap(subject, consumers.as_ref(), step)),
             CloneIn(consumers) => self.select(|scheduler, subject| scheduler.clone_in(subject, consumers, step)),
             ComputeAt(level) => self.on_func(Effect::Level, |func| func.compute_at(level)),

@@ -1,11 +1,16 @@
-//! `in` and `clone_in`, which put a new func between a source and its consumers.
+//! `in` and `clone_in`, which put a new func between a source and its consumers, and `cache_write`,
+//! which puts one between a func and its definitions.
 
 use sylvite_verifier::diag::Span;
 
 use super::distinct;
 use crate::pipeline::directive::{Consumers, Step};
-use crate::pipeline::{Body, Builder, Definition, Func, FuncId, Name, Source, implicit_variable};
-use crate::schedule::diagnostics::{WrapperListEmpty, WrapperTaken, WrapperUnused};
+use crate::pipeline::{
+    Body, Definition, Func, FuncId, Name, ScalarType, Source, implicit_variable,
+};
+use crate::schedule::StageId;
+use crate::schedule::diagnostics::{CannotExtract, WrapperListEmpty, WrapperTaken, WrapperUnused};
+use crate::schedule::stage::Stage;
 use crate::schedule::state::{Outcome, Scheduler, Subject, Wrapper, refuse};
 use crate::suggest::listed;
 
@@ -36,6 +41,40 @@ impl Scheduler<'_> {
         let original = self.whole_func(subject, step)?;
         let make = |scheduler: &mut Self, name| scheduler.add_copy(original, name);
         self.wrap_for_listed(Source::Func(original), consumers, step, make)
+    }
+
+    pub(super) fn cache_write(&mut self, subject: &Subject, step: &Step) -> Outcome<Subject> {
+        let func = self.whole_func(subject, step)?;
+        let first = StageId::first(func);
+        let cannot = |reason, advice, part| {
+            refuse(CannotExtract {
+                directive: step.name(),
+                reason,
+                advice,
+                at: step.span,
+                part,
+            })
+        };
+        let span = self.pipeline.stage_span(first);
+        if (self.pipeline.definition(first)).is_none_or(|pure| pure.values.is_empty()) {
+            return cannot("it has no values to start from", "remove it", span);
+        }
+        let mut stages = self.state(func).stages.iter();
+        if let Some(earlier) = stages.find_map(|stage| stage.touched) {
+            return cannot("its loops have been changed", "call it first", earlier);
+        }
+        let name = Name {
+            text: format!("{}.cache_write()", self.name(func)),
+            span: step.span,
+        };
+        let copy = self.add_copy(func, name);
+        let types = self.pipeline[func].types.clone();
+        let rank = self.pipeline[func].variables.len();
+        self.pipeline.funcs[func.index()].body =
+            self.copying(Source::Func(copy), &types, rank, span);
+        self.state_mut(func).stages = vec![Stage::new(&self.pipeline, first)];
+        self.record_reads(func);
+        Ok(Subject::Func(copy))
     }
 
     fn source_name(&self, source: Source) -> String {
@@ -215,20 +254,7 @@ impl Scheduler<'_> {
                 )
             }
         };
-        let mut builder = Builder {
-            pipeline: &mut self.pipeline,
-            span,
-        };
-        let coordinates = builder.variables(variables.len());
-        let values = builder.read(source, &types, &coordinates);
-        let body = Body::Definitions(vec![Definition {
-            scattered: Vec::new(),
-            coordinates,
-            values,
-            domain: None,
-            predicate: None,
-            span,
-        }]);
+        let body = self.copying(source, &types, variables.len(), span);
         self.add_func(Func {
             name,
             variables,
@@ -236,5 +262,19 @@ impl Scheduler<'_> {
             outputs: Vec::new(),
             body,
         })
+    }
+
+    fn copying(&mut self, source: Source, types: &[ScalarType], rank: usize, span: Span) -> Body {
+        let mut builder = self.builder(span);
+        let coordinates = builder.variables(rank);
+        let values = builder.read(source, types, &coordinates);
+        Body::Definitions(vec![Definition {
+            coordinates,
+            values,
+            scattered: Vec::new(),
+            domain: None,
+            predicate: None,
+            span,
+        }])
     }
 }
