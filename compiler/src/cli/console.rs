@@ -108,6 +108,11 @@ impl<'a> Console<'a> {
         }
     }
 
+    /// Whether the command is the whole process, and not a call from a library's user.
+    pub(super) fn owns_process(&self) -> bool {
+        self.streams.are_standard
+    }
+
     /// Lets `write` print in pieces.
     pub(super) fn print_with(&mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
         if self.printing.is_ok() {

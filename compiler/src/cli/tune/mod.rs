@@ -1,7 +1,11 @@
 //! `sylvite tune`
 
+mod splice;
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use fastrand::Rng;
@@ -9,15 +13,18 @@ use rustc_hash::FxHashSet;
 use sylvite_verifier::diag::{Reported, Sink, Span};
 
 use super::bindings::{Bindings, Supplied};
-use super::console::{Console, Outcome};
+use super::console::{Console, Destination, Outcome, Stop};
 use super::selection::name_and_value;
 use crate::array::Array;
 use crate::externs::Externs;
+use crate::invocation::{Detail, Layouts};
 use crate::pipeline::{BufferId, Pipeline, Scalar};
 use crate::schedule::auto::{Scheduler, Variation};
 use crate::session::{Backend, Code, Options, Session};
 use crate::target::Target;
 
+/// The name of the schedule that is found.
+const NAME: &str = "tuned";
 /// A candidate is timed for about this long, unless it is clearly slower than the best.
 const SAMPLE_TIME: Duration = Duration::from_millis(40);
 const CLEARLY_SLOWER: f64 = 1.5;
@@ -32,11 +39,12 @@ const FAST_MATH_TOLERANCE: f64 = 1e-3;
 /// Search for a fast schedule by timing candidates, and print the best as source
 ///
 /// The search starts from the automatic schedule, and checks each candidate's output against it.
-/// With no `--input`, it runs on noise of the declared or estimated shapes.
+/// With no `--input`, it runs on noise of the declared or estimated shapes. Ctrl-C ends it early,
+/// with the best so far.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  sylvite tune sharpen.syl --seconds 30 --input photo.png
+  sylvite tune sharpen.syl --seconds 30 --input photo.png --write
   sylvite tune matmul.syl --seconds 10 -o schedule.txt")]
 pub(super) struct Tune {
     /// The file, or `-` for standard input
@@ -64,6 +72,9 @@ pub(super) struct Tune {
     /// Where to write the schedule [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Put the schedule into the pipeline's file, as its first or in place of an earlier `tuned`
+    #[arg(long, conflicts_with = "output")]
+    write: bool,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -96,6 +107,10 @@ struct Search<'a> {
 
 impl Tune {
     pub(super) fn run(self, console: &mut Console<'_>) -> Outcome {
+        if self.write && self.file.as_os_str() == "-" {
+            let message = "`--write` needs a file to change, and `-` is standard input";
+            return Err(Stop::Usage(message.to_owned()));
+        }
         let whole = console.read_source(&self.file)?;
         let start = Instant::now();
         let mut compiling = Options::new(
@@ -108,9 +123,12 @@ impl Tune {
         let pipeline = &console.session(&compiling, whole).pipeline()?;
         let supplied = self.bindings.load_or_invent(pipeline, console)?;
         compiling.shapes = supplied.shapes(pipeline);
-        let outputs = supplied
+        let mut outputs = supplied
             .arguments(pipeline, &mut console.sink)?
             .allocate_outputs(pipeline, &mut console.sink)?;
+        // As when the schedule is a written one.
+        let arguments = supplied.with_outputs(pipeline, &mut outputs, &mut console.sink)?;
+        let pipeline = &Layouts::of(pipeline, &arguments, Detail::STRIDES).specialize(pipeline);
         let scheduler = console
             .session(&compiling, whole)
             .automatic_scheduler(pipeline);
@@ -129,8 +147,52 @@ impl Tune {
             seen: FxHashSet::default(),
         }
         .run(start, console)?;
+        if self.write {
+            return self.write_back(whole, pipeline, &text, console);
+        }
         Ok(console.write(destination.as_ref(), |file| file.write_all(text.as_bytes()))?)
     }
+
+    /// If it cannot, it prints the schedule, so that the search is not lost.
+    fn write_back(
+        &self,
+        whole: Span,
+        pipeline: &Pipeline,
+        schedule: &str,
+        console: &mut Console<'_>,
+    ) -> Outcome {
+        let now = std::fs::read(console.folder.join(&self.file));
+        let is_same = now.is_ok_and(|now| now == console.sources.snippet(whole).as_bytes());
+        let edited =
+            is_same.then(|| splice::with_schedule(console, whole, pipeline, NAME, schedule));
+        let path = self.file.display();
+        let Some(edited) = edited.flatten() else {
+            console.print(schedule);
+            console.print_error(format!(
+                "error: `{path}` changed during the search, so it is left alone; paste the schedule into it\n"
+            ));
+            return Err(Stop::Failed);
+        };
+        let file = Destination(console.named("--write", &self.file));
+        console
+            .write(Some(&file), |file| file.write_all(edited.as_bytes()))
+            .inspect_err(|_| console.print(schedule))?;
+        console.print_error(format!("wrote the schedule `{NAME}` into `{path}`\n"));
+        Ok(())
+    }
+}
+
+/// A flag that the first Ctrl-C sets. A second one ends the process.
+fn on_interrupt(console: &Console<'_>) -> Arc<AtomicBool> {
+    use signal_hook::{consts::SIGINT, flag};
+    let is_interrupted = Arc::new(AtomicBool::new(false));
+    if console.owns_process() {
+        // Without the handlers, Ctrl-C just does what it usually does.
+        flag::register_conditional_default(SIGINT, is_interrupted.clone())
+            .and_then(|_| flag::register(SIGINT, is_interrupted.clone()))
+            .ok();
+    }
+    is_interrupted
 }
 
 impl Search<'_> {
@@ -145,9 +207,13 @@ impl Search<'_> {
         let expected = self.results(&best, &mut console.sink)?;
         let mut fastest = self.time(&best, f64::INFINITY, &mut console.sink)?;
         let (mut speedup, mut tried, mut repeats, mut reported) = (1.0, 1, 0, Instant::now());
+        let is_interrupted = on_interrupt(console);
         console.print_error(format!("the automatic schedule takes {fastest:.3} ms\n"));
         let mut rng = Rng::with_seed(0);
-        while start.elapsed() < self.options.seconds && repeats < MOST_REPEATS {
+        while start.elapsed() < self.options.seconds
+            && repeats < MOST_REPEATS
+            && !is_interrupted.load(Ordering::Relaxed)
+        {
             // A candidate that does not compile or run is just not a candidate.
             let ignored = &mut Sink::new();
             let variation = self.scheduler.vary(&best.variation, &mut rng);
@@ -182,10 +248,10 @@ impl Search<'_> {
                 ));
             }
         }
-        Ok(format!(
-            "// {fastest:.3} ms, {speedup:.2} times as fast as the automatic schedule; the best of {tried}\n{}",
-            best.text
-        ))
+        let comment = format!(
+            "// {fastest:.3} ms, {speedup:.2} times as fast as the automatic schedule; the best of {tried}"
+        );
+        Ok(best.text.replacen('\n', &format!("\n    {comment}\n"), 1))
     }
 
     /// Gives nothing for a schedule that has been tried.
@@ -196,7 +262,7 @@ impl Search<'_> {
     ) -> Result<Option<Candidate>, Reported> {
         let mut pipeline = self.pipeline.clone();
         let mut schedule = self.scheduler.schedule(&variation);
-        schedule.name.text = "tuned".to_owned();
+        schedule.name.text = NAME.to_owned();
         let text = schedule.source_text(&pipeline, session.sources);
         if !self.seen.insert(text.clone()) {
             return Ok(None);
