@@ -76,13 +76,8 @@ pub struct Target {
 }
 
 impl Target {
-    /// This machine, with the features of its processor. AVX-512 must be asked for.
+    /// This machine, with the features of its processor.
     pub fn host() -> Self {
-        Self::detected().without(Feature::Avx512)
-    }
-
-    /// All that this machine can run.
-    fn detected() -> Self {
         let bare = Self {
             triple: Triple::host(),
             features: 0,
@@ -155,7 +150,7 @@ impl Target {
 
     /// Whether this process can run code compiled for the target.
     pub fn runs_here(&self) -> bool {
-        let host = Self::detected();
+        let host = Self::host();
         let present = |&feature: &Feature| feature.family().is_none() || host.has(feature);
         self.triple.architecture == host.triple.architecture
             && self.triple.operating_system == host.triple.operating_system

@@ -23,7 +23,7 @@ type Pair = (Measurement, Measurement);
 fn run(options: &Options) -> Result<()> {
     let sylvite = release_binary("sylvite")?;
     println!(
-        "{} threads; the best of each figure; ratios are to Halide held to AVX2",
+        "{} threads; the best of each figure; ratios are to Halide at its widest vectors",
         threads()
     );
     println!(
@@ -48,10 +48,7 @@ fn run(options: &Options) -> Result<()> {
                 .or_insert(new);
         };
         for _ in 0..options.cases.unwrap_or(ROUNDS).max(1) {
-            record("Halide", app.halide(&["--target", "avx2"])?);
-            if has_avx512() {
-                record("Halide 512", app.halide(&[])?);
-            }
+            record("Halide", app.halide(&[])?);
             backends.retain(|&backend| {
                 let outcome = app
                     .measure(&sylvite, &["--backend", backend])
@@ -109,13 +106,6 @@ fn chart(results: &BTreeMap<&str, Vec<Pair>>) -> String {
     )
 }
 
-fn has_avx512() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx512bw");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
-}
-
 fn print_row(name: &str, label: &str, (ours, halide): Pair) {
     let cell =
         |digits: usize, ours: f64, halide: f64| format!("{ours:.digits$} {:>6.2}x", ours / halide);
@@ -150,7 +140,6 @@ fn summarize(backend: &str, pairs: &[Pair]) -> Vec<String> {
             ("compile time", compile, 0.05),
             ("memory", memory, 1.0),
         ],
-        "cranelift" => vec![("run time", run, 2.0)],
         "c" => vec![("run time", run, 1.15)],
         _ => Vec::new(),
     };

@@ -32,7 +32,7 @@ fn run(options: &Options) -> Result<()> {
         app.source = source.clone();
         let (mut ours, mut halide) = (f64::INFINITY, f64::INFINITY);
         for _ in 0..options.cases.unwrap_or(ROUNDS).max(1) {
-            halide = halide.min(app.halide(&["--target", "avx2"])?.run_ms);
+            halide = halide.min(app.halide(&[])?.run_ms);
             ours = ours.min(app.measure(&sylvite, &["--pipeline", name])?.run_ms);
         }
         println!(
