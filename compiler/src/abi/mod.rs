@@ -56,3 +56,18 @@ pub(crate) struct Lowered {
     /// By the number that a failure leaves in the status.
     pub checks: Vec<Check>,
 }
+
+/// A pipeline for an object or a C file, which cannot wait to see its arrays.
+pub(crate) struct Exported {
+    pub general: Lowered,
+    /// For calls whose arrays have these strides.
+    pub packed: Option<(Lowered, Vec<KnownStride>)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct KnownStride {
+    /// Its position in [`Interface::arrays`].
+    pub array: usize,
+    pub dimension: usize,
+    pub stride: usize,
+}

@@ -1,15 +1,17 @@
 //! The C function of a pipeline, in an object or a C file. It checks the descriptors, calls the
-//! entry of the first variant that the processor can run, and words a failure.
+//! entry of the first variant that suits the processor and the strides, and words a failure.
 
 use sylvite_verifier::diag::{Diagnostic, Sources};
-use sylvite_verifier::dialects::memref;
+use sylvite_verifier::dialects::{arith, memref};
 use sylvite_verifier::ir::{Attr, Builder, Module, Type, TypeKind, Value};
 
 use super::build::{self, address_of, branch, index};
 use super::entry;
 use super::object::diagnostics::{ArraysOverlap, BadDescriptor, ProcessorLacks};
+use crate::abi::descriptor::{DIMENSION_WORDS, DIMENSIONS, STRIDE, WORDS};
 use crate::abi::{
-    ABI_VERSION, ArrayArgument, CHECK_VALUES, CType, Check, Interface, RuntimeFn, status, type_code,
+    ABI_VERSION, ArrayArgument, CHECK_VALUES, CType, Check, Interface, KnownStride, RuntimeFn,
+    status, type_code,
 };
 use crate::ir::Ir;
 use crate::scalar::ScalarType;
@@ -67,6 +69,8 @@ pub(super) struct Variant<'a> {
     pub entry: String,
     /// The arguments of [`RuntimeFn::HasFeatures`], unless any processor will do.
     pub features: Option<[u64; 2]>,
+    /// What it assumes beyond the pipeline's declarations.
+    pub strides: Vec<KnownStride>,
     pub checks: Vec<Check>,
 }
 
@@ -101,9 +105,9 @@ pub(super) fn add(
             words,
             call: address_of(builder, words),
             error: values[arguments.len()],
+            descriptors: descriptors.into_iter().map(|(_, value)| value).collect(),
         };
-        let descriptors: Vec<_> = descriptors.into_iter().map(|(_, value)| value).collect();
-        let checks = export.check_arrays(builder, &descriptors);
+        let checks = export.check_arrays(builder);
         let is_healthy = build::is_healthy(builder, words);
         branch(
             builder,
@@ -131,12 +135,19 @@ struct Export<'a> {
     words: Value,
     call: Value,
     error: Value,
+    /// The address of each array's.
+    descriptors: Vec<Value>,
 }
 
 impl Export<'_> {
     /// Gives the checks that it has numbered.
-    fn check_arrays(&self, builder: &mut Builder, descriptors: &[Value]) -> Vec<Check> {
-        let arrays: Vec<_> = self.interface.arrays.iter().zip(descriptors).collect();
+    fn check_arrays(&self, builder: &mut Builder) -> Vec<Check> {
+        let arrays: Vec<_> = self
+            .interface
+            .arrays
+            .iter()
+            .zip(&self.descriptors)
+            .collect();
         let mut checks = Vec::new();
         for &(array, &descriptor) in &arrays {
             let numbers = [type_code(array.element) as usize, array.rank, checks.len()];
@@ -198,17 +209,34 @@ impl Export<'_> {
                 &variant.checks,
             )
         };
-        let Some(features) = variant.features else {
+        let Some(is_unfit) = self.is_unfit(builder, variant) else {
             return run(builder);
         };
-        let features = features.map(|bits| builder.integer(Type::INDEX, bits as i64));
-        let has_features = runtime(builder, RuntimeFn::HasFeatures, &features)?;
-        let lacks_features = build::is_zero(builder, has_features);
         let fall_back = |builder: &mut Builder| {
             self.dispatch(builder, fallbacks)
                 .or_else(|| self.refuse_processor(builder, variant.target))
         };
-        branch(builder, lacks_features, fall_back, run)
+        branch(builder, is_unfit, fall_back, run)
+    }
+
+    /// Whether the processor or a stride rules a variant out, unless nothing can.
+    fn is_unfit(&self, builder: &mut Builder, variant: &Variant<'_>) -> Option<Value> {
+        let mut faults = Vec::new();
+        if let Some(features) = variant.features {
+            let features = features.map(|bits| builder.integer(Type::INDEX, bits as i64));
+            let has_features = runtime(builder, RuntimeFn::HasFeatures, &features)?;
+            faults.push(build::is_zero(builder, has_features));
+        }
+        for known in &variant.strides {
+            let address = self.descriptors[known.array];
+            let descriptor = build::memref_at(builder, address, WORDS as i64, Type::I64);
+            let word = DIMENSIONS + known.dimension * DIMENSION_WORDS + STRIDE;
+            let stride = build::load(builder, descriptor, word);
+            let wanted = builder.integer(Type::I64, known.stride as i64);
+            faults.push(build::compare(builder, "ne", stride, wanted));
+        }
+        (faults.into_iter())
+            .reduce(|any, fault| builder.value(arith::OrI::DEF, &[any, fault], Type::I1))
     }
 
     fn refuse_processor(&self, builder: &mut Builder, target: &Target) -> Option<Value> {

@@ -8,6 +8,7 @@
 use smallvec::SmallVec;
 
 use super::Arguments;
+use crate::abi::KnownStride;
 use crate::array::Layout;
 use crate::pipeline::{
     BinaryOp, Buffer, BufferId, Builder, ExprId, ExprKind, Extent, Pipeline, Scalar, ScalarType,
@@ -87,6 +88,37 @@ impl Layouts {
             _ => (Size::Any, Step::Any),
         });
         Self(assumed.collect())
+    }
+
+    /// The same, with no gaps after small constant extents, as in interleaved pixels. Gives the
+    /// strides that this adds, unless there are none.
+    pub(crate) fn packed(pipeline: &Pipeline) -> Option<(Self, Vec<KnownStride>)> {
+        let mut layouts = Self::declared(pipeline);
+        let mut rest = &mut layouts.0[..];
+        let mut strides = Vec::new();
+        for (array, buffer) in pipeline.buffers.iter().enumerate() {
+            let assumed = rest.split_off_mut(..buffer.dimensions.len())?;
+            let mut stride = 1;
+            for (dimension, pair) in (1..).zip(buffer.dimensions.windows(2)) {
+                let (Stride::Default, &Extent::Equals(extent), Stride::Default) =
+                    (pair[0].stride, &pair[0].extent, pair[1].stride)
+                else {
+                    break;
+                };
+                let extent = pipeline.constant(extent).map_or(0, |it| it.as_integer());
+                stride *= usize::try_from(extent).unwrap_or(0);
+                if !(1..=Detail::STRIDES.stride).contains(&stride) {
+                    break;
+                }
+                assumed[dimension].1 = Step::Exactly(stride as u8);
+                strides.push(KnownStride {
+                    array,
+                    dimension,
+                    stride,
+                });
+            }
+        }
+        (!strides.is_empty()).then_some((layouts, strides))
     }
 
     /// `arguments` has every array.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sylvite_verifier::diag::{Diagnostic, Reported, Severity, Sink};
+use sylvite_verifier::diag::{Reported, Severity, Sink};
 
 use super::plan::{Choice, Planned};
 use super::{Session, deep};
@@ -107,34 +107,17 @@ impl Session<'_> {
         // An array that is too small is the caller's mistake, which the call will report. With
         // constant extents, it would look like the pipeline's.
         if layouts.fixes_extents()
-            && let (Ok(code), diagnostics) = self
+            && let (Ok(code), reported) = self
                 .quietly(|session| session.compile(&layouts.specialize(pipeline), backend, externs))
-            && diagnostics
-                .iter()
-                .all(|each| each.severity == Severity::Remark)
+            && (reported.diagnostics().iter()).all(|each| each.severity == Severity::Remark)
         {
-            for remark in diagnostics {
-                self.sink.report(remark);
-            }
+            self.adopt(reported);
             return Ok(code);
         }
         self.compile(
             &layouts.without_extents().specialize(pipeline),
             backend,
             externs,
-        )
-    }
-
-    /// Does `phase`, and gives what it reports in place of reporting it.
-    pub(crate) fn quietly<T>(
-        &mut self,
-        phase: impl FnOnce(&mut Self) -> T,
-    ) -> (T, Vec<Diagnostic>) {
-        let earlier = std::mem::take(self.sink);
-        let result = phase(self);
-        (
-            result,
-            std::mem::replace(self.sink, earlier).into_diagnostics(),
         )
     }
 

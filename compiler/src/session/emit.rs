@@ -5,11 +5,11 @@ use sylvite_verifier::ir;
 
 use super::Session;
 use super::plan::Planned;
-use crate::abi::Lowered;
+use crate::abi::{Exported, Lowered};
 use crate::backend::gpu::{self, Language};
 use crate::backend::object::{self, Targets};
 use crate::backend::{Prepared, c, settings};
-use crate::invocation::interface;
+use crate::invocation::{Layouts, interface};
 use crate::lower;
 use crate::pipeline::Pipeline;
 
@@ -109,32 +109,42 @@ impl Session<'_> {
     /// vector width, and so its own schedule.
     pub(crate) fn object(&mut self, targets: &Targets) -> Result<(Vec<u8>, String), Reported> {
         targets.check_for_object(self.sink)?;
-        let mut pipelines: Vec<Vec<Lowered>> = Vec::new();
+        let mut pipelines: Vec<Vec<Exported>> = Vec::new();
         for (target, _) in &targets.0 {
             let options = self.options.for_target(target.clone());
             let mut session = self.with(&options);
             for (position, pipeline) in session.pipelines()?.into_iter().enumerate() {
-                let lowered = session.plan(&pipeline)?.lowered;
+                let exported = session.exported(&pipeline)?;
                 match pipelines.get_mut(position) {
                     Some(variants) => {
                         targets.check_same_signature(
-                            &variants[0].interface,
-                            &lowered.interface,
+                            &variants[0].general.interface,
+                            &exported.general.interface,
                             session.sink,
                         )?;
-                        variants.push(lowered);
+                        variants.push(exported);
                     }
-                    None => pipelines.push(vec![lowered]),
+                    None => pipelines.push(vec![exported]),
                 }
             }
         }
         let interfaces: Vec<_> = pipelines
             .iter()
-            .map(|variants| variants[0].interface.clone())
+            .map(|variants| variants[0].general.interface.clone())
             .collect();
         lower::check_symbols(&interfaces.iter().collect::<Vec<_>>(), self.sink)?;
         let bytes = object::write(pipelines, targets, self.sources, self.sink)?;
         Ok((bytes, object::header::header(&interfaces, self.sink)?))
+    }
+
+    fn exported(&mut self, pipeline: &Pipeline) -> Result<Exported, Reported> {
+        let general = self.plan(pipeline)?.lowered;
+        let packed = Layouts::packed(pipeline).and_then(|(layouts, strides)| {
+            // Its warnings are those of the general variant.
+            let (planned, _) = self.quietly(|session| session.plan(&layouts.specialize(pipeline)));
+            Some((planned.ok()?.lowered, strides))
+        });
+        Ok(Exported { general, packed })
     }
 
     fn header(&mut self) -> Result<Artifact, Reported> {
@@ -145,11 +155,11 @@ impl Session<'_> {
     fn c_source(&mut self) -> Result<Artifact, Reported> {
         let mut pipelines = Vec::new();
         for pipeline in self.pipelines()? {
-            let lowered = self.plan(&pipeline)?.lowered;
-            gpu::refuse_kernels(&lowered.module, "C", self.sink)?;
-            pipelines.push(lowered);
+            let exported = self.exported(&pipeline)?;
+            gpu::refuse_kernels(&exported.general.module, "C", self.sink)?;
+            pipelines.push(exported);
         }
-        let interfaces: Vec<_> = pipelines.iter().map(|lowered| &lowered.interface).collect();
+        let interfaces: Vec<_> = pipelines.iter().map(|it| &it.general.interface).collect();
         lower::check_symbols(&interfaces, self.sink)?;
         c::source(pipelines, &self.options.target, self.sources, self.sink).map(Artifact::from)
     }

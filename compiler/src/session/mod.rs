@@ -52,11 +52,16 @@ impl Session<'_> {
         }
     }
 
-    /// Does `phase` so that it sees no earlier errors.
-    fn isolated<T>(&mut self, phase: impl FnOnce(&mut Self) -> T) -> T {
+    /// Does `phase`, and gives what it reports in place of reporting it.
+    pub(crate) fn quietly<T>(&mut self, phase: impl FnOnce(&mut Self) -> T) -> (T, Sink) {
         let earlier = std::mem::take(self.sink);
         let result = phase(self);
-        let own = std::mem::replace(self.sink, earlier);
+        (result, std::mem::replace(self.sink, earlier))
+    }
+
+    /// Does `phase` so that it sees no earlier errors.
+    fn isolated<T>(&mut self, phase: impl FnOnce(&mut Self) -> T) -> T {
+        let (result, own) = self.quietly(phase);
         self.adopt(own);
         result
     }

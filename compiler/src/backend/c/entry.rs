@@ -6,7 +6,7 @@ use super::diagnostics::LibraryName;
 use super::types::{c_type, identifier, passed};
 use super::unit::{Linkage, Unit};
 use super::{settings, support};
-use crate::abi::{ENTRY, Interface, Lowered};
+use crate::abi::{ENTRY, Exported, Interface};
 use crate::backend::embedded::{self, Needs, System};
 use crate::backend::entry::Callable;
 use crate::backend::export::{self, Variant};
@@ -16,14 +16,19 @@ use crate::target::Target;
 
 /// The symbol of a pipeline's C function in its IR.
 const EXPORT: &str = "sylvite_export";
+/// And of the entry of its packed variant, which is another module's.
+const PACKED_ENTRY: &str = "sylvite_packed";
 
 pub(crate) fn source(
-    pipelines: Vec<Lowered>,
+    pipelines: Vec<Exported>,
     target: &Target,
     sources: &Sources,
     sink: &mut Sink,
 ) -> std::result::Result<String, Reported> {
-    let interfaces: Vec<_> = pipelines.iter().map(|it| it.interface.clone()).collect();
+    let interfaces: Vec<_> = pipelines
+        .iter()
+        .map(|it| it.general.interface.clone())
+        .collect();
     let is_declared = |it: &&Interface| {
         header::DECLARED_IN_C
             .split(' ')
@@ -50,32 +55,37 @@ pub(crate) fn source(
 }
 
 /// The runtime, and then the pipelines.
-fn definitions(pipelines: Vec<Lowered>, target: &Target, sources: &Sources) -> Result<String> {
+fn definitions(pipelines: Vec<Exported>, target: &Target, sources: &Sources) -> Result<String> {
     let mut needs = Needs::default();
     let mut text = String::new();
-    for lowered in pipelines {
-        let Callable {
-            mut prepared,
-            interface,
-            checks,
-            ..
-        } = Callable::new(lowered, target, &settings(target), stack::EXPORTED_BUDGET);
-        needs.add_checks(&checks);
-        let variant = Variant {
-            target,
-            entry: ENTRY.to_owned(),
-            features: None,
-            checks,
+    for Exported { general, packed } in pipelines {
+        let mut variants = Vec::new();
+        let mut prepare = |lowered, entry: &str, strides| {
+            let callable =
+                Callable::new(lowered, target, &settings(target), stack::EXPORTED_BUDGET);
+            needs.add_checks(&callable.checks);
+            needs.add_calls_in(callable.prepared.ir());
+            variants.push(Variant {
+                target,
+                entry: entry.to_owned(),
+                features: None,
+                strides,
+                checks: callable.checks,
+            });
+            callable.prepared
         };
-        export::add(
-            &mut prepared.module,
-            EXPORT,
-            &interface,
-            &[variant],
-            sources,
-        );
+        let interface = general.interface.clone();
+        let packed = packed.map(|(lowered, strides)| prepare(lowered, PACKED_ENTRY, strides));
+        let mut prepared = prepare(general, ENTRY, Vec::new());
+        export::add(&mut prepared.module, EXPORT, &interface, &variants, sources);
         needs.add_calls_in(prepared.ir());
-        let mut unit = Unit::new(&prepared, Some(&interface.name), Linkage::Linker);
+        let mut unit = Unit::new(&prepared, Some((&interface.name, "")), Linkage::Linker);
+        if let Some(packed) = &packed {
+            let mut earlier =
+                Unit::new(packed, Some((&interface.name, "__packed")), Linkage::Linker);
+            text += &earlier.write()?;
+            unit.link(PACKED_ENTRY, earlier.name(ENTRY));
+        }
         text += &unit.write()?;
         text += &public_function(&interface, unit.name(EXPORT));
     }

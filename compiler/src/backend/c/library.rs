@@ -37,7 +37,11 @@ const HOOKS: [(RuntimeFn, &str, &str); 3] = [
 /// The entry is valid for as long as the library is kept.
 pub(in crate::backend) fn load(callable: &Callable, externs: &Linked) -> Result<(Entry, Library)> {
     let interface = &callable.interface;
-    let mut unit = Unit::new(&callable.prepared, Some(&interface.name), Linkage::Table);
+    let mut unit = Unit::new(
+        &callable.prepared,
+        Some((&interface.name, "")),
+        Linkage::Table,
+    );
     let mut symbols: Vec<_> = unit.imports.iter().map(|&op| unit.symbol(op)).collect();
     let mut source = String::new();
     for (function, hook, ty) in HOOKS {

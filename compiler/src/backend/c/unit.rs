@@ -33,8 +33,12 @@ pub(super) struct Unit<'m> {
 }
 
 impl<'m> Unit<'m> {
-    /// The name of a pipeline keeps its functions apart from those of others in the file.
-    pub(super) fn new(prepared: &'m Prepared, pipeline: Option<&str>, linkage: Linkage) -> Self {
+    /// The name of a pipeline, and a suffix for its variant, keep its functions apart from others.
+    pub(super) fn new(
+        prepared: &'m Prepared,
+        pipeline: Option<(&str, &str)>,
+        linkage: Linkage,
+    ) -> Self {
         let ir = prepared.ir();
         let mut unit = Self {
             ir,
@@ -44,7 +48,9 @@ impl<'m> Unit<'m> {
             imports: Vec::new(),
             tasks: String::new(),
         };
-        let prefix = pipeline.map_or("sylvite".to_owned(), identifier);
+        let prefix = pipeline.map_or("sylvite".to_owned(), |(name, suffix)| {
+            identifier(name) + suffix
+        });
         for &op in ir.ops(ir.module.body()) {
             let symbol = unit.symbol(op);
             let is_declared = ir.code(op) == func::Func::CODE && ir.blocks(op).is_empty();
@@ -59,8 +65,8 @@ impl<'m> Unit<'m> {
                         identifier(symbol)
                     )
                 }
-                Some(own) if symbol == own => format!("{prefix}__body"),
-                Some(own) if !is_declared => {
+                Some((own, _)) if symbol == own => format!("{prefix}__body"),
+                Some((own, _)) if !is_declared => {
                     let part = symbol
                         .strip_prefix(&format!("{own}."))
                         .or(symbol.strip_prefix(PREFIX));
@@ -71,6 +77,13 @@ impl<'m> Unit<'m> {
             unit.names.insert(symbol, name);
         }
         unit
+    }
+
+    /// Makes a declaration stand for a function that is earlier in the file.
+    pub(super) fn link(&mut self, symbol: &'m str, name: &str) {
+        let declaration = self.ir.symbol(symbol);
+        self.imports.retain(|&op| Some(op) != declaration);
+        self.names.insert(symbol, name.to_owned());
     }
 
     pub(super) fn symbol(&self, op: Op) -> &'m str {

@@ -24,7 +24,7 @@ use super::entry::Callable;
 use super::export::{self, Variant};
 use super::gpu::Language;
 use super::{Prepared, cranelift, settings, stack};
-use crate::abi::{ENTRY, Lowered, RuntimeFn};
+use crate::abi::{ENTRY, Exported, KnownStride, Lowered, RuntimeFn};
 use crate::ir::{Ir, Module};
 use crate::target::Target;
 
@@ -32,7 +32,7 @@ type Written<T = ()> = Result<T, Box<dyn Error>>;
 
 /// Each of `pipelines` has been lowered for each of the targets in turn.
 pub(crate) fn write(
-    pipelines: Vec<Vec<Lowered>>,
+    pipelines: Vec<Vec<Exported>>,
     targets: &Targets,
     sources: &Sources,
     sink: &mut Sink,
@@ -58,13 +58,15 @@ pub(crate) fn write(
     };
     let mut exports = Module::new(at);
     let mut names = Vec::new();
-    for variants in pipelines {
-        let interface = variants[0].interface.clone();
+    for by_target in pipelines {
+        let interface = by_target[0].general.interface.clone();
         header::check_name(&interface, object.sink)?;
-        let variants = variants.into_iter().zip(&targets.0).enumerate();
-        let variants =
-            variants.map(|(number, (lowered, target))| object.add_variant(lowered, target, number));
-        let variants = variants.collect::<Result<Vec<_>, _>>()?;
+        let mut variants = Vec::new();
+        for (Exported { general, packed }, target) in by_target.into_iter().zip(&targets.0) {
+            for (lowered, strides) in packed.into_iter().chain([(general, Vec::new())]) {
+                variants.push(object.add_variant(lowered, strides, target, variants.len())?);
+            }
+        }
         export::add(
             &mut exports,
             &interface.name,
@@ -116,6 +118,7 @@ impl Object<'_> {
     fn add_variant<'t>(
         &mut self,
         lowered: Lowered,
+        strides: Vec<KnownStride>,
         (target, written): &'t (Target, Span),
         number: usize,
     ) -> Result<Variant<'t>, Reported> {
@@ -140,6 +143,7 @@ impl Object<'_> {
             target,
             entry: prefix + ENTRY,
             features: processor::needed(target),
+            strides,
             checks: callable.checks,
         })
     }
