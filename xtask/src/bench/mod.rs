@@ -17,6 +17,7 @@ pub const AREAS: &[Area] = &[
     apps::AREA,
     auto::AREA,
     everyday::AREA,
+    everyday::PHOTO,
     filecheck::AREA,
     gpu::AREA,
     kernels::AREA,
