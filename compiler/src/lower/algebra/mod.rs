@@ -355,6 +355,8 @@ impl Algebra {
             (Op::IsZero, &[a]) => self.is_zero(a),
             (Op::Likely, &[a]) if self.as_bool(a).is_some() => a,
             (Op::Select, &[condition, a, b]) => self.select(condition, a, b),
+            // Its branch stays where it is emitted, so only a pinned value may have one.
+            (Op::Shortcut, &[_, exact, _]) if !self.is_pinned(exact) => exact,
             (Op::Cast, &[a]) => self.cast(ty, a),
             (Op::Math(function), _) => self.math(function, ty, operands),
             (Op::Require(_), &[condition, value, ..]) if self.as_bool(condition) == Some(true) => {

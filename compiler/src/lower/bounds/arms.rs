@@ -32,13 +32,19 @@ pub(in crate::lower) fn narrow_arms(cx: &mut Context, stages: &mut Stages) {
         let mut regions = Regions::new(cx.plan, stages);
         let mut intervals = regions.scope(cx, id, Place::Root).intervals;
         let mut clamps = Clamps::default();
+        let unfiltered = unfiltered_points(stages.get(id));
         for ((source, coordinates), conditions) in reads {
             let buffer = buffer_of(cx, source).map(|buffer| buffer_intervals(cx, buffer));
+            // A stored func must not grow past what the `where` left, but a buffer is all there.
+            let originals = unfiltered.get(&(source, coordinates.clone()));
+            let originals = originals
+                .filter(|_| buffer.is_some())
+                .unwrap_or(&coordinates);
             let narrowed = coordinates.iter().enumerate().map(|(at, &coordinate)| {
                 let buffer = buffer.as_ref().map(|intervals| intervals[at]);
                 narrowed(
                     &mut cx.algebra,
-                    coordinate,
+                    [coordinate, originals[at]],
                     &conditions,
                     buffer,
                     &mut intervals,
@@ -52,6 +58,20 @@ pub(in crate::lower) fn narrow_arms(cx: &mut Context, stages: &mut Stages) {
         }
         clamps.apply_to(&mut cx.algebra, stages.get_mut(id));
     }
+}
+
+/// What each point was before a `where` clamped it, or itself if its reads do not agree on that.
+fn unfiltered_points(stage: &Stage) -> FxHashMap<Point, Vec<Expr>> {
+    let mut points = FxHashMap::<Point, Vec<Expr>>::default();
+    for read in &stage.reads {
+        let known = points
+            .entry((read.source, read.coordinates.clone()))
+            .or_insert_with(|| read.unfiltered.clone());
+        if *known != read.unfiltered {
+            known.clone_from(&read.coordinates);
+        }
+    }
+    points
 }
 
 /// The reads at computed coordinates that only arms need, each with the conditions on coordinates
@@ -115,16 +135,16 @@ fn guarded_reads(algebra: &mut Algebra, stage: &Stage) -> Vec<(Point, Vec<Expr>)
     reads
 }
 
-/// `coordinate` wherever `conditions` hold. Elsewhere it stays in its old range, or in `buffer`.
+/// `narrowed` wherever `conditions` hold, and it equals `coordinate`. Elsewhere it stays in its old
+/// range, or in `buffer`.
 fn narrowed(
     algebra: &mut Algebra,
-    coordinate: Expr,
+    [mut narrowed, coordinate]: [Expr; 2],
     conditions: &[Expr],
     buffer: Option<Interval>,
     intervals: &mut Intervals,
 ) -> Expr {
     let whole = intervals.limits(algebra, coordinate);
-    let mut narrowed = coordinate;
     let mut margins = Vec::new();
     for &condition in conditions {
         // A coordinate from memory may have its arithmetic opened or not.

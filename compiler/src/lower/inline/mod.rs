@@ -38,6 +38,8 @@ const MOST_STEPS: usize = 400_000;
 pub(super) struct Access {
     pub source: Source,
     pub coordinates: Vec<Expr>,
+    /// The same before a `where` clamped them. They are equal at every point that counts.
+    pub unfiltered: Vec<Expr>,
     /// The coordinates as the user wrote them.
     pub written: Vec<ExprId>,
     /// False if a reduction around it has no points.
@@ -338,17 +340,18 @@ impl<'l, 'a> Inliner<'l, 'a> {
         span: Span,
         frame: &mut Frame,
     ) -> Vec<Expr> {
-        let coordinates: Vec<_> = written
+        let (coordinates, unfiltered): (Vec<_>, Vec<_>) = written
             .iter()
             .enumerate()
             .map(|(dimension, &coordinate)| {
                 let index = self.coordinate(coordinate, frame);
-                self.narrowed(source, dimension, index)
+                (self.narrowed(source, dimension, index), index)
             })
-            .collect();
+            .unzip();
         let access = Access {
             source,
             coordinates: coordinates.clone(),
+            unfiltered,
             written: written.to_vec(),
             happens: self.happens,
             span,
