@@ -21,7 +21,7 @@ sylvite_verifier::diagnostics! {
         at at "so no storage can hold `{func}`"
         label cause "this can be any value of its type"
         label stored "`{func}` is stored, not inlined"
-        help "limit the coordinate with `clamp`, or cast it to a narrow type"
+        help "limit the coordinate with `clamp`, cast it to a narrow type, or give the float params in it a range"
         wrong "pipeline p { input a: i32[n]; output out: i32[4]; domain r = 0..n; func f(v) = 0; f(a(r)) += 1; out(v) = f(v) }"
         right "pipeline p { input a: i32[n]; output out: i32[4]; domain r = 0..n; func f(v) = 0; f(clamp(a(r), 0, 3)) += 1; out(v) = f(v) }"
 

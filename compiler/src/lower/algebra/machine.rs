@@ -4,7 +4,8 @@ use super::{Algebra, Expr, I32, MachineOp, Op, Type};
 use crate::pipeline::{BinaryOp, Scalar, ScalarType};
 
 impl Algebra {
-    /// The same value with its top operation replaced, if no machine has that operation.
+    /// The same value with its top operation replaced, if no machine has that operation or
+    /// all have a quicker one.
     pub(crate) fn spell_for_machine(&mut self, expr: Expr) -> Option<Expr> {
         let node = self[expr].clone();
         match (node.op, &node.operands[..]) {
@@ -23,6 +24,9 @@ impl Algebra {
             }
             (Op::Binary(op), &[a, b]) => match op {
                 BinaryOp::Divide if !node.ty.is_float() => Some(self.euclidean_quotient(a, b)),
+                BinaryOp::Max if !node.ty.is_float() => self
+                    .clamped_conversion(a, b)
+                    .or_else(|| self.clamped_conversion(b, a)),
                 BinaryOp::Remainder => Some(self.euclidean_remainder(a, b)),
                 BinaryOp::ShiftLeft => Some(self.masked_shift(MachineOp::ShiftLeft, a, b)),
                 BinaryOp::ShiftRight => Some(self.masked_shift(MachineOp::ShiftRight, a, b)),
@@ -104,6 +108,35 @@ impl Algebra {
         let is_zero = self.compare_with(BinaryOp::Equal, b, 0);
         let zero = self.integer(ty, 0);
         self.select(is_zero, zero, rest)
+    }
+
+    /// `max(min(i32(f), high), low)`, with the float clamped instead, which then needs no saturation.
+    /// A NaN gives `low` either way, unless that is negative.
+    fn clamped_conversion(&mut self, upper: Expr, low: Expr) -> Option<Expr> {
+        const LARGEST_EXACT: i128 = 1 << f32::MANTISSA_DIGITS;
+        let (a, b) = self.as_binary(upper, BinaryOp::Min)?;
+        let (mut value, high) = [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(value, high)| Some((value, self.as_integer(high)?)))?;
+        let low = self
+            .as_integer(low)
+            .filter(|low| (0..=high).contains(low) && high <= LARGEST_EXACT)?;
+        if (&self[value].op, self.ty(value)) == (&Op::Cast, Type::Index) {
+            value = self[value].operands[0];
+        }
+        let float = (self[value].op == Op::Cast && self.ty(value) == I32)
+            .then(|| self[value].operands[0])?;
+        if !matches!(
+            self.ty(float),
+            Type::Value(ScalarType::F32 | ScalarType::F64)
+        ) {
+            return None;
+        }
+        let [low, high] = [low, high].map(|limit| self.integer(self.ty(float), limit));
+        let raised = self.max(float, low);
+        let clamped = self.min(raised, high);
+        let converted = self.intern(Op::Machine(MachineOp::FloatToInteger), I32, &[clamped]);
+        Some(self.cast(self.ty(upper), converted))
     }
 
     fn float_to_integer(&mut self, ty: Type, a: Expr) -> Expr {

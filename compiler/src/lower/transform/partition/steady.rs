@@ -1,13 +1,14 @@
 //! Finds where in a loop no clamp, boundary condition or tail has any effect.
 //!
 //! A `min` or `max` is expected to take the side that follows the loop, and a `Likely` condition
-//! to hold. Solving those expectations for the counter gives the steady range. A tail
-//! that cannot be solved for, as after `fuse`, is tested in each iteration instead.
+//! to hold. Solving those expectations for the counter gives the steady range. What
+//! cannot be solved for, as after `fuse`, is tested in each iteration instead.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lower::algebra::{Algebra, BOOL, Expr, Interval, Intervals, Op, Rewrite, Type, Var};
 use crate::lower::stmt::{Block, Loop, rewrite_block};
+use crate::lower::transform::residues::MOST_RESIDUES;
 use crate::pipeline::BinaryOp;
 
 /// The loops inside the one that is being partitioned.
@@ -61,7 +62,9 @@ impl Rewrite for Steady {
                 Some(range) => self.range = range,
                 None => return rebuilt,
             },
-            None if self.inside.tails.contains(&rebuilt) => {
+            None if self.inside.tails.contains(&rebuilt)
+                || self.is_clamp_of_tile(algebra, margin, least) =>
+            {
                 self.tests.push(algebra.not_negative(least));
             }
             None => return rebuilt,
@@ -139,6 +142,17 @@ impl Steady {
         }
     }
 
+    /// Whether a margin differs between lanes, and its `least` follows a part of a fused loop.
+    fn is_clamp_of_tile(&self, algebra: &Algebra, margin: Expr, least: Expr) -> bool {
+        let is_lane = |var: &Var| self.inside.lanes.contains(var);
+        let is_part = |&expr: &Expr| {
+            let node = &algebra[expr];
+            matches!(node.op, Op::Binary(BinaryOp::Divide | BinaryOp::Remainder))
+                && algebra[node.operands[0]].op == Op::Variable(self.counter)
+        };
+        algebra.free(margin).iter().any(is_lane) && algebra.nodes_of(&[least]).iter().any(is_part)
+    }
+
     /// Up to which iteration (true), or from which (false), `margin` is never negative.
     pub(super) fn limit(&mut self, algebra: &mut Algebra, margin: Expr) -> Option<(bool, Expr)> {
         let least = self.least(algebra, margin)?;
@@ -190,7 +204,20 @@ impl Steady {
 
     /// Rewrites `margin >= 0` as `counter <= limit` (true) or `counter >= limit` (false).
     fn isolate_counter(&self, algebra: &mut Algebra, margin: Expr) -> Option<(bool, Expr)> {
-        let (moving, rest) = algebra.separate(margin, self.counter);
+        let (mut moving, mut rest) = algebra.separate(margin, self.counter);
+        // In `x / 2 + 2 * (x % 2)`, the remainder may as well be at its worst.
+        if moving.terms.len() > 1 {
+            moving.terms.retain(|&mut (atom, coefficient)| {
+                let divisor = algebra
+                    .as_binary(atom, BinaryOp::Remainder)
+                    .and_then(|(_, divisor)| algebra.as_index(divisor));
+                let small = divisor.filter(|divisor| (1..=MOST_RESIDUES).contains(divisor));
+                let worst = small.and_then(|divisor| coefficient.min(0).checked_mul(divisor - 1));
+                let constant = worst.and_then(|worst| rest.constant.checked_add(worst));
+                rest.constant = constant.unwrap_or(rest.constant);
+                constant.is_none()
+            });
+        }
         let [(atom, coefficient)] = moving.terms[..] else {
             return None;
         };
