@@ -5,6 +5,7 @@ mod auto;
 mod chart;
 mod everyday;
 mod filecheck;
+mod fresh;
 mod gpu;
 mod kernels;
 mod lit;
@@ -19,6 +20,8 @@ pub const AREAS: &[Area] = &[
     everyday::AREA,
     everyday::PHOTO,
     filecheck::AREA,
+    fresh::GENERATED,
+    fresh::WRITTEN,
     gpu::AREA,
     kernels::AREA,
     lit::AREA,
