@@ -2,8 +2,8 @@
 
 use crate::diag::Span;
 use crate::ir::{
-    Argument, Attr, Check, DYNAMIC, Directive, Op, Parsed, Parser, Printer, SINCE_22, Type, Use,
-    Value, require,
+    Argument, Attr, Check, DYNAMIC, Directive, Op, Parsed, Parser, Printer, SINCE_22, Type,
+    UNTIL_15, Use, Value, require,
 };
 
 pub(crate) const INDEX_LIST: Directive = Directive {
@@ -102,6 +102,51 @@ pub(crate) fn check_index_list(
         found,
         at,
     })
+}
+
+/// The lists of a slice, each with the number that stood for an operand in MLIR 15.
+const SLICE_LISTS: [(&str, i64); 3] = [
+    ("static_offsets", DYNAMIC),
+    ("static_sizes", -1),
+    ("static_strides", DYNAMIC),
+];
+
+fn with_replaced(list: &Attr, old: i64, new: i64) -> Option<Attr> {
+    let numbers = list
+        .as_dense_array()?
+        .iter()
+        .map(|&it| if it == old { new } else { it });
+    Some(Attr::dense_array(Type::I64, &Vec::from_iter(numbers)))
+}
+
+/// Reads the generic form that MLIR 15 gives the offsets, sizes and strides of a slice.
+pub(crate) fn upgrade_slice(parser: &mut Parser) {
+    if !parser.is_in(UNTIL_15) {
+        return;
+    }
+    for (name, dynamic) in SLICE_LISTS {
+        let is_declared = parser.op_def().properties.iter().any(|it| it.name == name);
+        let list = parser
+            .get(name)
+            .filter(|_| is_declared)
+            .and_then(|list| list.to_dense(Type::I64));
+        if let Some(list) = list.and_then(|list| with_replaced(&list, dynamic, DYNAMIC)) {
+            parser.set(name, list);
+        }
+    }
+}
+
+/// Undoes [`upgrade_slice`].
+pub(crate) fn downgrade_slice<'m>(
+    op: Op<'m>,
+    name: &'m str,
+    value: &Attr,
+) -> Option<(&'m str, Attr)> {
+    let old = SLICE_LISTS
+        .iter()
+        .find(|list| op.is_in(UNTIL_15) && list.0 == name)
+        .and_then(|list| with_replaced(value, DYNAMIC, list.1)?.to_list());
+    Some((name, old.unwrap_or_else(|| value.clone())))
 }
 
 /// `(%argument = %value, ...)`.

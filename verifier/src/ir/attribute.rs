@@ -253,6 +253,24 @@ impl Attr {
         }
     }
 
+    /// `array<T: 1, 2>` for `[1 : T, 2 : T]`, which is how MLIR 15 holds such a list.
+    pub(crate) fn to_dense(&self, element: Type) -> Option<Self> {
+        let number = |item: &Self| item.as_integer().filter(|_| item.ty() == Some(element));
+        let numbers: Option<Vec<_>> = self.as_array()?.iter().map(number).collect();
+        Some(Self::new(AttrKind::DenseArray(element, numbers?)))
+    }
+
+    /// Undoes [`to_dense`](Self::to_dense).
+    pub(crate) fn to_list(&self) -> Option<Self> {
+        let AttrKind::DenseArray(element, numbers) = self.kind() else {
+            return None;
+        };
+        let items = numbers
+            .iter()
+            .map(|&number| Self::integer(*element, number));
+        Some(Self::array(items.collect()))
+    }
+
     /// The map that it holds.
     pub fn as_affine_map(&self) -> Option<&AffineMap> {
         match self.kind() {

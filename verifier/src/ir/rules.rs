@@ -6,7 +6,7 @@ use super::verify::errors::declared::{
 use super::verify::errors::structure::{
     BranchOperandCount, BranchOperandType, EdgeCount, EdgeType, ExitsDiffer,
 };
-use super::{Check, DYNAMIC, Op, OpDef, SINCE_22, Type, Value, fail, require};
+use super::{Check, DYNAMIC, Op, OpDef, SINCE_22, Trait, Type, Value, fail, require};
 use crate::diag::Diagnostic;
 
 pub(crate) use super::verify::traits::{agree, elementwise, same_shape};
@@ -162,7 +162,7 @@ pub(crate) fn yields_results(op: Op, region: usize, exit: &OpDef) -> Check {
     let mut exits = blocks
         .iter()
         .filter_map(|&block| op.module.last_op(block))
-        .filter(|last| last.is(exit));
+        .filter(|last| last.is(exit) || op.is_in(SINCE_22) && last.has(Trait::ReturnLike));
     if op.is_in(SINCE_22) {
         return exits
             .try_for_each(|it| edge(op, Some(region), None, it, it.operands(), op.results()));

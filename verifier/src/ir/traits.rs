@@ -12,6 +12,8 @@ pub enum Trait {
     Commutative,
     /// It ends a block.
     Terminator,
+    /// It hands its operands to whatever op is around it.
+    ReturnLike,
     /// Its block needs no terminator.
     NoTerminator,
     /// Each region has at most one block.

@@ -21,6 +21,7 @@ pub const AREAS: &[Area] = &[
     lit::AREA,
     lit_inputs::AREA,
     mlir::AREA,
+    mlir::upstream::AREA,
     omp::AREA,
     omp::REPEATS,
     vector::AREA,

@@ -34,15 +34,11 @@ fn programs(options: &Options, folders: &[&str]) -> Result<Vec<PathBuf>> {
             programs.push(entry?.path());
         }
     }
+    programs.retain(|program| program.extension() == Some("mlir".as_ref()));
     programs.retain(|program| options.selects(&name(program)));
     programs.sort();
     ensure!(!programs.is_empty(), "the filter selects no program");
     Ok(programs)
-}
-
-/// `SYLVITE` names a program that is already built, such as an installed one.
-fn our_binary() -> Result<PathBuf> {
-    std::env::var_os("SYLVITE").map_or_else(|| tools::dev_binary("sylvite"), |path| Ok(path.into()))
 }
 
 fn name(program: &Path) -> String {
@@ -67,7 +63,7 @@ fn run_ours(binary: &Path, program: &Path, threads: &str) -> Result<String> {
 }
 
 fn compare(options: &Options) -> Result<()> {
-    let (ours, folder) = (our_binary()?, tempfile::tempdir()?);
+    let (ours, folder) = (tools::sylvite()?, tempfile::tempdir()?);
     let lowered = folder.path().join("lowered.mlir");
     let libraries = ["libomp.so", "libmlir_c_runner_utils.so.20.1"].map(|library| {
         format!(
@@ -140,12 +136,12 @@ fn repeated(source: &str, times: usize) -> String {
 fn expected_output(source: &str) -> String {
     let checks = source
         .lines()
-        .filter_map(|line| line.strip_prefix("// CHECK")?.split_once(": "));
+        .filter_map(|line| line.trim_start().strip_prefix("// CHECK")?.split_once(": "));
     checks.flat_map(|(_, text)| [text, "\n"]).collect()
 }
 
 fn repeat(options: &Options) -> Result<()> {
-    let (ours, folder) = (our_binary()?, tempfile::tempdir()?);
+    let (ours, folder) = (tools::sylvite()?, tempfile::tempdir()?);
     let (times, file) = (
         options.cases.unwrap_or(1000),
         folder.path().join("repeated.mlir"),

@@ -3,17 +3,19 @@
 //! only declared gets the rank and the address of a copy of the descriptor, as in MLIR.
 
 use rustc_hash::FxHashSet;
-use sylvite_verifier::dialects::{func, memref, vector};
+use sylvite_verifier::dialects::{cf, func, memref, vector};
 use sylvite_verifier::ir::{self, Attr, AttrKind, DYNAMIC, TypeKind};
 
 use super::vector::retype;
-use crate::ir::{Binary, Lane, Module, Op, Outcome, Rewriter, Type, Value, rewrite};
+use crate::ir::{Binary, Cast, IntTest, Lane, Module, Op, Outcome, Rewriter, Type, Value, rewrite};
 use crate::passes::Unsupported;
 
 const RANK: i64 = 0;
 const ADDRESS: i64 = 1;
 const OFFSET: i64 = 3;
 const SIZES: i64 = 4;
+/// The rank that there is room for, at least, where a `memref.reshape` chooses one as it runs.
+const RESHAPED_RANK: usize = 8;
 
 fn is_unranked(ty: Type) -> bool {
     matches!(ty.kind(), TypeKind::MemRef { shape: None, .. })
@@ -40,6 +42,9 @@ pub(crate) fn run(module: &mut Module) -> Result<(), Unsupported> {
             return;
         };
         users.insert(op.id);
+        if op.is(memref::Reshape::DEF) && is_unranked(op.ty(op.result())) {
+            greatest_rank = greatest_rank.max(RESHAPED_RANK);
+        }
         greatest_rank = types
             .clone()
             .map(Type::rank)
@@ -92,6 +97,7 @@ fn can_lower(op: ir::Op) -> bool {
             | memref::ExtractAlignedPointerAsIndex::CODE
             | memref::Rank::CODE
             | memref::ReinterpretCast::CODE
+            | memref::Reshape::CODE
     );
     is_lowered || !op.is_of(&memref::DIALECT)
 }
@@ -150,6 +156,7 @@ fn lower(rw: &mut Rewriter, op: Op) -> Outcome {
     Outcome::Replace(match (rw.ir().code(op), result) {
         (memref::Cast::CODE, Some(ty)) if ty.is_vector() => describe(rw, source, ty),
         (memref::Cast::CODE, Some(ty)) => ranked(rw, source, ty),
+        (memref::Reshape::CODE, Some(ty)) if ty.is_vector() => reshape(rw, source, operands[1], ty),
         (memref::Rank::CODE, _) => word(rw, source, RANK),
         (memref::ExtractAlignedPointerAsIndex::CODE, _) => word(rw, source, ADDRESS),
         (memref::Dim::CODE, _) => {
@@ -160,7 +167,7 @@ fn lower(rw: &mut Rewriter, op: Op) -> Outcome {
             .set("static_position", Attr::dense_array(Type::I64, &[DYNAMIC]))
             .value(Type::INDEX)
         }
-        // A `memref.dealloc` or a `memref.reinterpret_cast`, which need only the address.
+        // The others need only the address.
         _ => {
             let start = allocation(rw, source, result.map_or(Type::I8, Type::element));
             rw.module.operands_mut(op)[0] = start;
@@ -193,6 +200,52 @@ fn describe(rw: &mut Rewriter, memref: Value, words: Type) -> Value {
     rw.op(vector::FromElements::DEF)
         .operands(&lanes)
         .value(words)
+}
+
+/// The dimensions beyond the rank count as 1, so that the same code serves every rank.
+fn reshape(rw: &mut Rewriter, source: Value, shape: Value, words: Type) -> Value {
+    let room = (words.shape()[0] - SIZES) / 2;
+    let [zero, one] = [0, 1].map(|number| rw.index(number));
+    let rank = (rw.op(memref::Dim::DEF).operands(&[shape, zero])).value(Type::INDEX);
+    let fits = rw.compare_with(IntTest::Ule, rank, room);
+    let message = Attr::string(&format!(
+        "a reshaped memref may have {room} dimensions at most"
+    ));
+    (rw.op(cf::Assert::DEF).operands(&[fits]))
+        .set("msg", message)
+        .finish();
+
+    let source = if rw.ir().ty(source).is_vector() {
+        source
+    } else {
+        describe(rw, source, words)
+    };
+    let address = word(rw, source, ADDRESS);
+    let element = rw.ir().ty(shape).element();
+    let size = |at: i64| {
+        let exists = rw.compare_with(IntTest::Ugt, rank, at);
+        let size = rw.when(exists, Some(one), |rw| {
+            let at = rw.index(at);
+            let size = (rw.op(memref::Load::DEF).operands(&[shape, at])).value(element);
+            Some(rw.resize(Cast::ExtS, size, Lane::Index))
+        });
+        size.unwrap_or(one)
+    };
+    let sizes: Vec<_> = (0..room).map(size).collect();
+    let mut lanes = [&[rank, address, address, zero], &sizes[..]].concat();
+    lanes.resize(words.shape()[0] as usize, zero);
+    let mut result = (rw.op(vector::FromElements::DEF).operands(&lanes)).value(words);
+    let mut stride = one;
+    for (at, &size) in sizes.iter().enumerate().rev() {
+        let place = rw.with_int(Binary::Add, rank, SIZES + at as i64);
+        result = (rw
+            .op(vector::Insert::DEF)
+            .operands(&[stride, result, place]))
+        .set("static_position", Attr::dense_array(Type::I64, &[DYNAMIC]))
+        .value(words);
+        stride = rw.binary(Binary::Mul, stride, size);
+    }
+    result
 }
 
 fn ranked(rw: &mut Rewriter, words: Value, ty: Type) -> Value {

@@ -167,3 +167,72 @@ func.func @inlined_both_ways() {
   %r = ub.poison : f32
   return
 }
+
+// -----
+
+// Each function has its say.
+func.func @first() {
+  // expected-error @below {{integer return type must be signless}}
+  %r = arith.constant 1 : ui8
+  return
+}
+func.func @second(%m: memref<*xi32>) {
+  // expected-error @below {{operand #0 must be signless-integer-like or memref of signless-integer}}
+  %r = arith.index_cast %m : memref<*xi32> to memref<*xindex>
+  return
+}
+func.func @third(%x: f16, %scale: vector<2xf32>) {
+  // expected-error @below {{are cast incompatible}}
+  %r = arith.scaling_extf %x, %scale : f16, vector<2xf32> to vector<2xf32>
+  return
+}
+func.func @fourth() {
+  // expected-error @below {{region branch point has 0 operands, but region successor needs 1 inputs}}
+  %r = scf.execute_region -> f32 {
+    // expected-note @below {{region branch point}}
+    vector.yield
+  }
+  return
+}
+func.func @fifth(%m: memref<4xf32>) {
+  // expected-error @below {{result #0 must be vector of any type values, but got 'vector<f32>'}}
+  %r = affine.vector_load %m[0] : memref<4xf32>, vector<f32>
+  return
+}
+
+// -----
+
+// expected-error @below {{expected 'true' or 'false' values for i1 type}}
+#flags = array<i1: 1, 0>
+
+// -----
+
+// expected-error @below {{elements literal must be a shaped type}}
+#table = dense<1>
+  : i32
+
+// -----
+
+// expected-error @below {{parsed 3 elements, but type ('tensor<2xcomplex<i8>>') expected 4 elements}}
+#table = dense<[(1, 2), 3]> : tensor<2xcomplex<i8>>
+
+// -----
+
+// expected-error @below {{invalid integer width}}
+!word = i5000000000
+
+// -----
+
+// expected-error @below {{attribute 'operandSegmentSizes' occurs more than once}}
+scf.forall (%i) in (8) {
+} {operandSegmentSizes = array<i32: 0, 0, 0, 0>}
+
+// -----
+
+func.func @bound_is_the_counter() {
+  // expected-error @+2 {{region entry argument '%k' is already in use}}
+  // expected-note @+1 {{previously referenced here}}
+  affine.for %k = 0 to %k {
+  }
+  return
+}

@@ -93,7 +93,7 @@ module @inner attributes {test.level = 2} {
 // CHECK-NEXT: "test.nested"() {a = [], b = [1, 2.000000e+00, [3 : i8], {x = i32}], c = @outer::@"in ner"::@leaf, d = () -> i32, e = {}} : () -> ()
 // CHECK-NEXT: "test.arrays"() {a = array<i32>, b = array<i1: true, false>, c = array<i8: -128, 127>, d = array<f32: 1.500000e+00, -2.000000e+00>, e = array<i64: 9223372036854775807>, f = array<f64: 0x7FF0000000000000>} : () -> ()
 // CHECK-NEXT{LITERAL}: "test.dense"() {a = dense<1> : tensor<2x2xi32>, b = dense<[[1, 2], [3, -4]]> : tensor<2x2xi8>, c = dense<[true, false]> : vector<2xi1>, d = dense<> : tensor<0xf32>, e = dense<5.000000e-01> : vector<2xf16>, f = dense<[255, 0]> : tensor<2xui8>} : () -> ()
-// CHECK-NEXT: "test.other_dense"() {a = dense<[1, 2]> : tensor<2xi16>, b = dense<(1, 2)> : tensor<complex<i32>>, c = dense<["a", "b"]> : tensor<2x!test.text>, d = dense<7> : vector<index>, e = dense<[true, false, true]> : tensor<3xi1>} : () -> ()
+// CHECK-NEXT: "test.other_dense"() {a = dense<[1, 2]> : tensor<2xi16>, b = dense<(1,2)> : tensor<complex<i32>>, c = dense<["a", "b"]> : tensor<2x!test.text>, d = dense<7> : vector<index>, e = dense<[true, false, true]> : tensor<3xi1>} : () -> ()
 // CHECK-NEXT{LITERAL}: "test.sparse"() {a = sparse<[[0, 1], [2, 3]], [5, 6]> : tensor<3x4xi32>, b = sparse<> : tensor<4xi32>} : () -> ()
 // CHECK-NEXT: "test.affine"() {a = #map1, b = #map2} : () -> ()
 // CHECK-NEXT: "test.sets"() {a = #set, b = #set1, c = #set2} : () -> ()

@@ -107,3 +107,27 @@ func.func @undefined(%c: i1) {
 ^end:
   return
 }
+
+// CHECK-LABEL: @flags_of_llvm(
+// CHECK: llvm.add %arg0, %arg0 overflow<nuw> : i32
+// CHECK: llvm.getelementptr inbounds|nuw %arg1[1]
+// CHECK: llvm.getelementptr nusw %arg1[2]
+// CHECK: llvm.getelementptr %arg1[3]
+func.func @flags_of_llvm(%j: i32, %p: !llvm.ptr) {
+  %sum = "llvm.add"(%j, %j) <{overflowFlags = 2 : i32}> : (i32, i32) -> i32
+  %a = llvm.getelementptr nuw|inbounds %p[1] : (!llvm.ptr) -> !llvm.ptr, i32
+  %b = llvm.getelementptr nusw %p[2] : (!llvm.ptr) -> !llvm.ptr, i32
+  %c = llvm.getelementptr %p[3] : (!llvm.ptr) -> !llvm.ptr, i32
+  return
+}
+
+// CHECK-LABEL: @line_break(
+// CHECK: vector.print punctuation <newline>
+// CHECK: %c4_vscale = arith.muli %vscale, %c4 : index
+func.func @line_break() {
+  vector.print punctuation <newline>
+  %scale = vector.vscale
+  %four = arith.constant 4 : index
+  %lanes = arith.muli %scale, %four : index
+  return
+}

@@ -1,6 +1,7 @@
 // RUN: sylvite run %s --threads 1 | FileCheck %s --match-full-lines
 // RUN: sylvite run %s --threads 3 | FileCheck %s --match-full-lines
 // Prefix sums and linear variables, which depend on the number of the iteration.
+// No oracle: MLIR 20 cannot translate this, so the results are worked out from the OpenMP specification.
 
 omp.declare_reduction @sum : i32 init {
 ^entry(%a: i32):

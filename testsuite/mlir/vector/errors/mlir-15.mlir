@@ -122,3 +122,49 @@ func.func @masked_matrix(%w: vector<2x3xf32>, %m: memref<8xf32>, %i: index, %k2:
   %r = vector.maskedload %m[%i], %k2, %w : memref<8xf32>, vector<2x3xi1>, vector<2x3xf32> into vector<2x3xf32>
   return
 }
+
+// -----
+
+func.func @mask_in_memory_order(%m: memref<?x?xf32>, %i: index, %s: f32) {
+  // expected-note @below {{prior use here}}
+  %on = vector.constant_mask [1, 1] : vector<3x2xi1>
+  // expected-error @below {{'vector<2x3xi1>' vs 'vector<3x2xi1>'}}
+  %r = vector.transfer_read %m[%i, %i], %s, %on {permutation_map = affine_map<(y, x) -> (x, y)>} : memref<?x?xf32>, vector<2x3xf32>
+  return
+}
+
+// -----
+
+// expected-error @below {{expected non-function type}}
+func.func private @scalable_first(vector<[2]x4xf32>)
+
+// -----
+
+// expected-error @below {{missing ']' closing set of scalable dimensions}}
+func.func private @open_list(vector<[2x4xf32>)
+
+// -----
+
+// expected-error @below {{expected attribute value}}
+func.func private @later_layout(memref<4xf32, strided<[2]>>)
+
+// -----
+
+// expected-error @below {{invalid memref stride}}
+func.func private @stands_still(memref<4xf32, offset: 0, strides: [0]>)
+
+// -----
+
+func.func @position_twice(%v: vector<4xf32>) {
+  // expected-error @below {{attribute 'position' occurs more than once}}
+  %r = vector.extract %v[0] {position = [1]} : vector<4xf32>
+  return
+}
+
+// -----
+
+func.func @no_dictionary(%v: vector<4xf32>) {
+  // expected-error @below {{expected ':'}}
+  %r = vector.reduction <add>, %v {note} : vector<4xf32> into f32
+  return
+}

@@ -99,7 +99,7 @@ func.func @printing(%v: vector<3x5xf32>, %x: ui8) {
   vector.print punctuation <open>
   // CHECK: vector.print str "done\0A"
   vector.print str "done\0A"
-  // CHECK: vector.print{{$}}
+  // CHECK: vector.print punctuation <newline>
   vector.print
   return
 }

@@ -39,3 +39,16 @@ func.func @broadcast_without_flags(%s: f32, %m: memref<8xf32>, %i: index) {
   %r = vector.transfer_read %m[%i], %s {permutation_map = affine_map<(d) -> (0)>} : memref<8xf32>, vector<4xf32>
   return
 }
+
+// CHECK-LABEL: @inferred_types_are_fixed(
+// CHECK: vector.extract %arg0[1] : vector<2x[4]xf32>
+// CHECK: vector.outerproduct %arg1, %arg1 : vector<[4]xf32>, vector<[4]xf32>
+// CHECK: "vector.outerproduct"(%arg1, %arg1)
+// CHECK: "vector.reduction"(%arg1) {kind = #vector.kind<add>, note = [:i32 1, 2]}
+func.func @inferred_types_are_fixed(%w: vector<2x[4]xf32>, %v: vector<[4]xf32>) -> (vector<4xf32>, vector<4x4xf32>) {
+  %row = vector.extract %w[1] : vector<2x[4]xf32>
+  %square = vector.outerproduct %v, %v : vector<[4]xf32>, vector<[4]xf32>
+  %spelt = "vector.outerproduct"(%v, %v) {kind = #vector.kind<add>} : (vector<[4]xf32>, vector<[4]xf32>) -> vector<[4x4]xf32>
+  %sum = "vector.reduction"(%v) {kind = #vector.kind<add>, note = [:i32 1, 2]} : (vector<[4]xf32>) -> f32
+  return %row, %square : vector<4xf32>, vector<4x4xf32>
+}

@@ -4,6 +4,7 @@ use super::map_of;
 use super::operands::*;
 use crate::diag::Span;
 use crate::dialects::memref::LOCALITY;
+use crate::dialects::vector::RANKED_VECTOR;
 use crate::ir::constraints::*;
 use crate::ir::*;
 
@@ -32,7 +33,7 @@ crate::op_families! {
     /// Reads consecutive elements.
     VectorLoad = "affine.vector_load" {
         operands { memref: One(MEMREF), indices: Variadic(INDEX) }
-        results { result: One(VECTOR) }
+        results { result: One(RANKED_VECTOR) }
         properties { map: One(AFFINE_MAP) }
         format ("$memref `` custom<Subscripts>($indices, $map) attr-dict `:` type($memref) `,` type($result)")
         rules [subscripts_suit_memref, moves_an_element]
@@ -40,7 +41,7 @@ crate::op_families! {
 
     /// Writes consecutive elements.
     VectorStore = "affine.vector_store" {
-        operands { value: One(VECTOR), memref: One(MEMREF), indices: Variadic(INDEX) }
+        operands { value: One(RANKED_VECTOR), memref: One(MEMREF), indices: Variadic(INDEX) }
         properties { map: One(AFFINE_MAP) }
         format ("$value `,` $memref `` custom<Subscripts>($indices, $map) attr-dict `:` type($memref) `,` type($value)")
         rules [subscripts_suit_memref, moves_an_element]

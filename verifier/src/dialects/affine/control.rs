@@ -135,7 +135,7 @@ fn parse_bound(
     };
     parser.set_at(property, bound, parser.since(start));
     parser.set_operands(field, &operands);
-    Ok(())
+    parser.resolve_early(field, Type::INDEX)
 }
 
 fn parse_step(parser: &mut Parser) -> Parsed<Attr> {

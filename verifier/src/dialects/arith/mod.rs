@@ -149,13 +149,17 @@ const OVERFLOW_FLAGS: AttrConstraint = defaulted(
     enumeration!(OVERFLOW, "Integer overflow arith flags"),
     || OVERFLOW.attribute(0),
 );
+fn can_be_cast(ty: Type) -> bool {
+    !ty.is_memref() || ty.is_ranked()
+}
+
 const INDEX_CASTABLE: TypeConstraint = types(
     "signless-integer-like or memref of signless-integer",
-    |ty| ty.element().is_signless_integer() || ty.element().is_index(),
+    |ty| can_be_cast(ty) && (ty.element().is_signless_integer() || ty.element().is_index()),
 );
 const BIT_CASTABLE: TypeConstraint = types(
     "signless-integer-or-float-like or memref of signless-integer or float",
-    |ty| ty.element().is_signless_integer() || ty.element().is_float(),
+    |ty| can_be_cast(ty) && (ty.element().is_signless_integer() || ty.element().is_float()),
 );
 
 const BINARY: &str = "$lhs `,` $rhs attr-dict `:` type($result)";

@@ -17,6 +17,11 @@ pub(super) const SAME_TENSOR_SHAPE: TraitRule = TraitRule(|op| {
 /// A cast changes the elements as `is_allowed` says, and keeps a tensor's encoding.
 fn cast(op: Op, requirement: &'static str, is_allowed: fn(Type, Type) -> bool) -> Check {
     rules::cast(op, requirement, is_allowed)?;
+    rules::cast(
+        op,
+        "both sides must have the same shape",
+        rules::have_compatible_shapes,
+    )?;
     converts(op)
 }
 
@@ -74,11 +79,10 @@ pub(super) fn is_a_number_or_elements(op: Constant) -> Check {
         }
     })?;
     match op.value().kind() {
-        AttrKind::DenseElements(_, elements) => {
-            require(elements.len() == 1 || !ty.is_scalable(), || {
-                ScalableConstant { at }
-            })
-        }
+        AttrKind::DenseElements(_, elements) => require(
+            elements.len() == 1 || !ty.is_scalable() || op.is_in(UNTIL_15),
+            || ScalableConstant { at },
+        ),
         AttrKind::Integer(..) | AttrKind::Float(..) => Ok(()),
         AttrKind::Opaque(text, _) if !text.starts_with(['"', '#']) => Ok(()),
         _ => fail(NotAConstant {

@@ -2,6 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::MulI;
+use crate::dialects::vector::VScale;
+use crate::version::SINCE_20;
+
 use super::{AddUIExtended, Constant, MulSIExtended, MulUIExtended};
 use crate::ir::constraints::{attributes, is_integer_of};
 use crate::ir::{Attr, AttrConstraint, AttrKind, AttrSyntax, Directive, Op, Type};
@@ -84,8 +88,25 @@ pub(super) fn result_name(op: Op, index: usize) -> Option<Cow<'static, str>> {
             _ => "cst".into(),
         });
     }
+    if op.is(MulI::DEF) {
+        return scalable_size(op);
+    }
     let is_extended = [AddUIExtended::DEF, MulSIExtended::DEF, MulUIExtended::DEF]
         .into_iter()
         .any(|def| op.is(def));
     is_extended.then(|| op.def().results[index].name.into())
+}
+
+/// `c4_vscale`, for the product of a constant and `vector.vscale`.
+fn scalable_size(product: Op) -> Option<Cow<'static, str>> {
+    let factor = |def| {
+        let mut definers = product
+            .operands()
+            .iter()
+            .filter_map(|&it| product.module.definer(it));
+        definers.find(|it| it.is(def))
+    };
+    factor(VScale::DEF).filter(|_| product.is_in(SINCE_20))?;
+    let size = factor(Constant::DEF)?.attribute("value")?.as_integer()?;
+    Some(format!("c{size}_vscale").into())
 }

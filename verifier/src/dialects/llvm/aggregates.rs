@@ -1,5 +1,6 @@
 //! The members of arrays and structs, by value and by address.
 
+use super::attributes::NO_WRAP_ATTR;
 use super::types::*;
 use crate::diag::Span;
 use crate::ir::constraints::*;
@@ -12,9 +13,11 @@ crate::ops! {
     GetElementPtr = "llvm.getelementptr" {
         operands { base: One(POINTERS), dynamicIndices: Variadic(INTEGERS) }
         results { res: One(POINTERS) }
-        properties { rawConstantIndices: One(I32_ARRAY), elem_type: One(TYPE_ATTR), inbounds: Optional(UNIT_ATTR) }
+        properties { rawConstantIndices: One(I32_ARRAY), elem_type: One(TYPE_ATTR), inbounds: Optional(UNIT_ATTR) in UNTIL_20, noWrapFlags: One(NO_WRAP_ATTR) in SINCE_22 }
         format ("(`inbounds` $inbounds^)? $base `[` custom<Indices>($dynamicIndices, $rawConstantIndices) `]` attr-dict \
                  `:` custom<AddressTypes>() `,` $elem_type")
+        format ("custom<NoWrap>($noWrapFlags) $base `[` custom<Indices>($dynamicIndices, $rawConstantIndices) `]` attr-dict \
+            `:` custom<AddressTypes>() `,` $elem_type") in SINCE_22
         rules [indices_lead_somewhere]
     }
 

@@ -2,8 +2,11 @@
 
 use super::types::Signature;
 use crate::enumeration;
-use crate::ir::constraints::{attributes, defaulted};
-use crate::ir::{AttrConstraint, AttrSyntax, EnumDef, EnumSyntax, Op, Parser, Printer, Type};
+use crate::ir::constraints::{attributes, defaulted, is_integer_of};
+use crate::ir::{
+    Attr, AttrConstraint, AttrSyntax, Check, EnumDef, EnumSyntax, Op, Parser, Printer, SINCE_22,
+    Type,
+};
 
 const fn flags(name: &'static str, cases: &'static [(&'static str, u64)]) -> EnumDef {
     EnumDef {
@@ -166,6 +169,20 @@ pub(super) static TAIL_CALL: EnumDef = EnumDef::new(
     &numbered(["none", "tail", "musttail", "notail"]),
 );
 static OVERFLOW: EnumDef = flags("llvm.overflow", &[("none", 0), ("nsw", 1), ("nuw", 2)]);
+static NO_WRAP: EnumDef = EnumDef {
+    separator: Some("|"),
+    ..EnumDef::new(
+        "llvm.getelementptr",
+        EnumSyntax::Bare,
+        &[
+            ("none", 0),
+            ("inbounds", 3),
+            ("inbounds_flag", 1),
+            ("nusw", 2),
+            ("nuw", 4),
+        ],
+    )
+};
 static FAST_MATH: EnumDef = flags(
     "llvm.fastmath",
     &[
@@ -200,7 +217,19 @@ pub(super) const EXTERNAL_BY_DEFAULT: AttrConstraint =
 pub(super) const ORDERING_ATTR: AttrConstraint =
     enumeration!(ORDERING, "Atomic ordering for LLVM's memory model");
 pub(super) const OVERFLOW_ATTR: AttrConstraint =
-    first_by_default!(OVERFLOW, "LLVM integer overflow flags");
+    OVERFLOW_FLAGS.except(&[(SINCE_22, OVERFLOW_BITS)]);
+const OVERFLOW_FLAGS: AttrConstraint = first_by_default!(OVERFLOW, "LLVM integer overflow flags");
+/// The generic form of MLIR 22 has the flags as a number.
+const OVERFLOW_BITS: AttrConstraint = OVERFLOW_FLAGS
+    .of_class(|attr| attr.as_integer().is_some() || OVERFLOW.value_in(attr).is_some());
+pub(super) const NO_WRAP_ATTR: AttrConstraint = defaulted(
+    attributes(
+        "32-bit signless integer attribute",
+        |attr| is_integer_of(attr, Type::I32),
+        AttrSyntax::Number(Type::I32),
+    ),
+    || Attr::integer(Type::I32, 0),
+);
 pub(super) const TAIL_CALL_ATTR: AttrConstraint =
     first_by_default!(TAIL_CALL, "LLVM Calling Convention specification");
 pub(super) const UNNAMED_ADDRESS_ATTR: AttrConstraint =
@@ -242,4 +271,48 @@ pub(super) fn print_modifier(
 
 pub(super) fn case_of(op: Op<'_>, property: &str, def: &'static EnumDef) -> Option<&'static str> {
     def.case_in(op.attribute(property)?)
+}
+
+/// The promises of `llvm.getelementptr` in MLIR 22, such as `inbounds|nuw`.
+pub(super) fn parse_no_wrap(parser: &mut Parser, fields: &[&'static str]) -> Check {
+    if parser.at_keyword() {
+        let flags = parser.enum_case(&NO_WRAP)?;
+        parser.set(fields[0], Attr::integer(Type::I32, flags as i64));
+    }
+    Ok(())
+}
+
+pub(super) fn print_no_wrap(printer: &mut Printer, op: Op<'_>, fields: &[&'static str]) {
+    let mut rest = op
+        .attribute(fields[0])
+        .and_then(Attr::as_integer)
+        .unwrap_or(0) as u64;
+    let mut before = " ";
+    for &(word, bits) in &NO_WRAP.cases[1..] {
+        if rest & bits == bits {
+            rest &= !bits;
+            printer.text(std::mem::replace(&mut before, "|"));
+            printer.text(word);
+        }
+    }
+}
+
+pub(super) fn upgrade(parser: &mut Parser) {
+    const NAME: &str = "overflowFlags";
+    let is_declared = parser.op_def().properties.iter().any(|it| it.name == NAME);
+    if is_declared
+        && parser.is_in(SINCE_22)
+        && let Some(bits) = parser.get(NAME).and_then(Attr::as_integer)
+    {
+        parser.set(NAME, OVERFLOW.attribute(bits as u64 & 0b11));
+    }
+}
+
+pub(super) fn downgrade<'m>(op: Op<'m>, name: &'m str, value: &Attr) -> Option<(&'m str, Attr)> {
+    Some(
+        match OVERFLOW.value_in(value).filter(|_| op.is_in(SINCE_22)) {
+            Some(bits) => (name, Attr::integer(Type::I32, bits as i64)),
+            None => (name, value.clone()),
+        },
+    )
 }

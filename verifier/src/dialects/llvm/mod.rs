@@ -59,10 +59,13 @@ pub static DIALECT: Dialect = Dialect {
         Global = globals::{parse_global, print_global},
         Indices = aggregates::{parse_indices, print_indices},
         MemberType = aggregates::{parse_member_type, print_member_type},
+        NoWrap = attributes::{parse_no_wrap, print_no_wrap},
     },
     enums: attributes::ENUMERATIONS,
     types: types::TYPES,
     lane_types: &[&types::PTR],
+    upgrade: Some(attributes::upgrade),
+    downgrade: Some(attributes::downgrade),
     unknown_ops: UnknownOps::OnRequest,
     catalogue: &[
         types::CATALOGUE,

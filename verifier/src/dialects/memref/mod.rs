@@ -42,6 +42,7 @@ use crate::dialects::arith;
 use crate::ir::constraints::{MEMREF, is_ranked_memref, types};
 use crate::ir::{
     Attr, AttrKind, DYNAMIC, Dialect, Op, Parser, SINCE_22, Type, TypeConstraint, TypeKind,
+    UNTIL_15,
 };
 
 pub(super) const LAST_CODES: crate::ir::OpCodes = transfer::CODES;
@@ -79,6 +80,7 @@ pub static DIALECT: Dialect = Dialect {
     result_name: Some(result_name),
     upgrade: Some(upgrade),
     downgrade: Some(downgrade),
+    needs_generic_form: Some(|op| op.is(DmaStart::DEF) && op.attributes().next().is_some()),
     ..Dialect::named("memref")
 };
 
@@ -99,6 +101,7 @@ fn is_row(ty: Type) -> bool {
 }
 
 fn upgrade(parser: &mut Parser) {
+    super::shared::upgrade_slice(parser);
     if parser.op_def() == AtomicRmw::DEF
         && parser.is_in(SINCE_22)
         && let Some(kind) = parser.get("kind")
@@ -108,14 +111,15 @@ fn upgrade(parser: &mut Parser) {
 }
 
 fn downgrade<'m>(op: Op<'m>, name: &'m str, value: &Attr) -> Option<(&'m str, Attr)> {
-    Some(match op.is(AtomicRmw::DEF) && op.is_in(SINCE_22) {
-        true => (name, arith::atomic_kind_for_22(value)),
-        false => (name, value.clone()),
-    })
+    match op.is(AtomicRmw::DEF) && op.is_in(SINCE_22) {
+        true => Some((name, arith::atomic_kind_for_22(value))),
+        false => super::shared::downgrade_slice(op, name, value),
+    }
 }
 
 fn result_name(op: Op, index: usize) -> Option<Cow<'static, str>> {
     let name = match &op.def().name["memref.".len()..] {
+        _ if op.is_in(UNTIL_15) => return None,
         "extract_aligned_pointer_as_index" => "intptr",
         "memory_space_cast" => "memspacecast",
         "assume_alignment" => "assume_align",

@@ -68,7 +68,6 @@ fn parse_start(parser: &mut Parser, _: &[&'static str]) -> Check {
         });
     }
     operands.extend(strides);
-    parser.attr_dict()?;
     let (memrefs, mut types) = (parser.colon_types()?, vec![Type::INDEX; operands.len()]);
     if memrefs.len() != 3 {
         return parser.fail(TransferOperands {
@@ -97,7 +96,7 @@ fn print_start(printer: &mut Printer, op: Op, _: &[&'static str]) {
             memrefs.push(*first);
         }
     }
-    printer.attr_dict(op, &[]);
+
     printer.text(" : ");
     printer.types_of(&memrefs);
 }

@@ -74,8 +74,10 @@ pub(super) fn pointee(ty: Type) -> Option<Type> {
     ty.is_memref().then(|| ty.element())
 }
 
-pub(super) const POINTER_LIKE: TypeConstraint =
-    types("OpenMP-compatible variable type", is_pointer_like).of_class(is_pointer_like);
+pub(super) const POINTER_LIKE: TypeConstraint = TypeConstraint {
+    is_interface: true,
+    ..types("OpenMP-compatible variable type", is_pointer_like).of_class(is_pointer_like)
+};
 pub(super) const INTEGER: TypeConstraint =
     types("integer", Type::is_integer).of_class(Type::is_integer);
 pub(super) const ANY_INTEGER_OR_INDEX: TypeConstraint =

@@ -156,7 +156,7 @@ clauses! {
     }
     ORDERED {
         properties { ordered: Optional(NOT_NEGATIVE) }
-        format "`ordered` `(` $ordered `)`"
+        format "`ordered` `(` ($ordered^)? `)`"
     }
     PAR_LEVEL_SIMD {
         properties { par_level_simd: Optional(UNIT_ATTR) }
@@ -172,7 +172,7 @@ clauses! {
     }
     SAFELEN {
         properties { safelen: Optional(POSITIVE) }
-        format "`safelen` `(` $safelen `)`"
+        format "`safelen` `(` ($safelen^)? `)`"
     }
     SCHEDULE {
         operands { schedule_chunk: Optional(ANY) }
@@ -185,7 +185,7 @@ clauses! {
     }
     SIMDLEN {
         properties { simdlen: Optional(POSITIVE) }
-        format "`simdlen` `(` $simdlen `)`"
+        format "`simdlen` `(` ($simdlen^)? `)`"
     }
     THREAD_LIMIT {
         operands { thread_limit: Optional(INTEGER) }

@@ -123,6 +123,7 @@ fn parse_parallel(parser: &mut Parser, _: &[&'static str]) -> Check {
                 at: parser.since(at),
             });
         }
+        parser.resolve_early(field, Type::INDEX)?;
     }
     if parser.eat("init") {
         parse_operand_list(parser, PARENTHESES, "initVals")?;

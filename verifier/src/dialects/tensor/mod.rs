@@ -33,6 +33,8 @@ pub static DIALECT: Dialect = Dialect {
     directives: &[super::shared::INDEX_LIST, elements::ELEMENT_TYPES],
     catalogue: &[elements::CATALOGUE, reshape::CATALOGUE, slices::CATALOGUE],
     result_name: Some(result_name),
+    upgrade: Some(super::shared::upgrade_slice),
+    downgrade: Some(super::shared::downgrade_slice),
     ..Dialect::named("tensor")
 };
 
@@ -45,6 +47,7 @@ const TENSOR: TypeConstraint = tensors("tensor of any type values", Type::is_ten
 
 fn result_name(op: Op, _: usize) -> Option<Cow<'static, str>> {
     let name = match op.code() {
+        _ if op.is_in(crate::version::UNTIL_15) => return None,
         Bitcast::CODE | Empty::CODE => return None,
         CollapseShape::CODE => "collapsed",
         ExpandShape::CODE => "expanded",

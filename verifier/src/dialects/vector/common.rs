@@ -27,7 +27,7 @@ pub(super) fn is_row(ty: Type) -> bool {
     ty.is_vector() && ty.rank() == 1
 }
 
-pub(super) const RANKED_VECTOR: TypeConstraint =
+pub(crate) const RANKED_VECTOR: TypeConstraint =
     vectors("vector of any type values", has_dimensions);
 /// MLIR 15 lets only a few ops take a 0-D vector.
 pub(super) const RANKED_IN_15: TypeConstraint = VECTOR.except(&[(UNTIL_15, RANKED_VECTOR)]);
@@ -120,6 +120,15 @@ pub(super) fn vector_or_scalar(dimensions: &[Dimension], element: Type) -> Type 
         element
     } else {
         vector_of(dimensions, element)
+    }
+}
+
+/// MLIR 15 forgets which dimensions are scalable when it works one type out from another.
+pub(super) fn as_inferred_in(version: Version, ty: Type) -> Type {
+    if UNTIL_15.contains(version) && ty.is_scalable() {
+        Type::vector(ty.shape(), ty.element())
+    } else {
+        ty
     }
 }
 

@@ -146,6 +146,14 @@ fn keeps_destination_type(op: Op) -> Check {
     keeps_type(1, summary)(op)
 }
 
+pub(super) fn extracted_type(op: Extract) -> Type {
+    let count = op
+        .static_position()
+        .as_dense_array()
+        .map_or(0, <[i64]>::len);
+    as_inferred_in(op.module.version(), part_type(op.ty(op.vector()), count))
+}
+
 fn extracts_from_inside(op: Extract) -> Check {
     let vector = typed(op, op.vector());
     is_not_0d(*op, op.result(), "result type")?;
@@ -160,7 +168,7 @@ fn extracts_from_inside(op: Extract) -> Check {
         });
     }
     // A lane and a vector of one lane stand for each other.
-    let (inferred, written) = (part_type(*vector, position.len()), op.ty(op.result()));
+    let (inferred, written) = (extracted_type(op), op.ty(op.result()));
     let wraps = |vector: Type, lane| {
         vector.is_vector() && vector.shape() == [1] && vector.element() == lane
     };

@@ -48,7 +48,7 @@ crate::ops! {
     Print = "vector.print" {
         operands { source: Optional(PRINTABLE.except(&[(UNTIL_15, ANY)])) }
         properties { punctuation: Optional(ENDING) in SINCE_20, stringLiteral: Optional(TEXT) in SINCE_20 }
-        format ("($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` $punctuation) attr-dict")
+        format ("($source^ `:` type($source))? oilist(`str` $stringLiteral | `punctuation` $punctuation) custom<LineBreak>() attr-dict")
         format ("$source attr-dict `:` type($source)") in UNTIL_15
         rules [prints_string_alone]
     }

@@ -47,7 +47,7 @@ crate::ops! {
     /// Ends the region of a vector op, and gives that op its results.
     Yield = "vector.yield" {
         operands { values: Variadic(ANY) }
-        traits [Pure, Terminator]
+        traits [Pure, Terminator, ReturnLike]
         format ("attr-dict ($values^ `:` type($values))?")
     }
 }
@@ -183,8 +183,8 @@ fn expected_mask(op: Op) -> Option<Type> {
     }
     let map = || op.attribute("permutation_map")?.as_affine_map();
     match op.code() {
-        TransferRead::CODE => Some(transfer::mask_type(result?, map()?)),
-        TransferWrite::CODE => Some(transfer::mask_type(first?, map()?)),
+        TransferRead::CODE => Some(transfer::mask_type(op.module.version(), result?, map()?)),
+        TransferWrite::CODE => Some(transfer::mask_type(op.module.version(), first?, map()?)),
         Gather::CODE => vector(op.operands().iter().nth_back(2)).map(mask_of),
         OuterProduct::CODE => result.map(mask_of),
         _ => first.map(mask_of),

@@ -37,10 +37,10 @@ pub use reduce::{COMBINING_KIND, MultiReduction, Reduction, Scan, kind_of};
 pub use slice::{ExtractStridedSlice, InsertStridedSlice};
 pub use transfer::{Transfer, TransferRead, TransferWrite};
 
-pub(super) use self::common::{I64_LIST, Typed};
+pub(super) use self::common::{I64_LIST, RANKED_VECTOR, Typed};
 pub(super) use self::legacy::{DistributedSize, distributes_over_warp};
 pub(super) use self::syntax::WARP;
-use crate::ir::{Dialect, Op};
+use crate::ir::{Dialect, Op, SINCE_20};
 
 pub(super) const LAST_CODES: crate::ir::OpCodes = legacy::CODES;
 
@@ -81,12 +81,13 @@ pub static DIALECT: Dialect = Dialect {
     upgrade: Some(syntax::upgrade),
     downgrade: Some(syntax::downgrade),
     result_name: Some(result_name),
+    needs_generic_form: Some(syntax::needs_generic_form),
     ..Dialect::named("vector")
 };
 
 fn result_name(op: Op, at: usize) -> Option<Cow<'static, str>> {
     match op.code() {
-        VScale::CODE => Some("vscale".into()),
+        VScale::CODE if op.is_in(SINCE_20) => Some("vscale".into()),
         Scan::CODE | Deinterleave::CODE => Some(op.def().results.get(at)?.name.into()),
         _ => None,
     }

@@ -10,17 +10,17 @@ const FLOATS: TypeConstraint = vectors("vector of floating-point values", |ty| {
     ty.is_vector() && ty.element().is_float()
 });
 const FACTORS: TypeConstraint = FLOATS.except(&[(UNTIL_15, RANKED_VECTOR)]);
-const FLAT_MATRIX: TypeConstraint = vectors(
-    "fixed-length vector of signless integer or signed integer or index or floating-point values of ranks 1",
+const SIGNED_ROW: TypeConstraint = vectors(
+    "vector of signless integer or signed integer or index or floating-point values of ranks 1",
     |ty| {
         is_row(ty)
-            && !ty.is_scalable()
             && !matches!(
                 ty.element().kind(),
                 TypeKind::Integer(_, Signedness::Unsigned)
             )
     },
 );
+const FLAT_MATRIX: TypeConstraint = vectors("fixed-length vector of signless integer or signed integer or index or floating-point values of ranks 1", |ty| (SIGNED_ROW.accepts)(ty) && !ty.is_scalable()).except(&[(UNTIL_15, SIGNED_ROW)]);
 const EXTENT: AttrConstraint = attributes(
     "32-bit signless integer attribute",
     |attr| is_integer_of(attr, Type::I32),
@@ -74,10 +74,10 @@ crate::ops! {
     }
 }
 
-pub(super) fn outer_product_type(lhs: Type, rhs: Type) -> Type {
+pub(super) fn outer_product_type(version: Version, lhs: Type, rhs: Type) -> Type {
     let leading = |ty| dimensions(ty).first().copied();
     let shape: Vec<_> = leading(lhs).into_iter().chain(leading(rhs)).collect();
-    vector_of(&shape, lhs.element())
+    as_inferred_in(version, vector_of(&shape, lhs.element()))
 }
 
 fn result_spans_operands(op: OuterProduct) -> Check {
@@ -95,7 +95,7 @@ fn result_spans_operands(op: OuterProduct) -> Check {
     for (number, &factor) in (1..).zip(factors) {
         require(factor.rank() == 1, || FactorRank { at, number, factor })?;
     }
-    let expected = || outer_product_type(*lhs, *rhs);
+    let expected = || outer_product_type(op.module.version(), *lhs, *rhs);
     require(result.rank() == factors.len(), || ProductRank {
         at,
         rank: factors.len(),

@@ -58,7 +58,7 @@ crate::ops! {
         properties { kind: One(KIND), fastmath: Optional(FAST_MATH_FLAGS) in SINCE_20 }
         traits [Pure]
         format ("$kind `,` $vector (`,` $acc^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($vector) `into` type($dest)")
-        format ("custom<Reduction>($kind) attr-dict `:` type($vector) `into` type($dest)") in UNTIL_15
+        format ("custom<Reduction>($kind) `:` type($vector) `into` type($dest)") in UNTIL_15
         relations { acc = same(dest) "" }
         rules [keeps_source_element, keeps_type(1, "dest and acc have the same type"), reduces_one_dimension]
     }

@@ -84,13 +84,18 @@ pub(super) fn default_map(source: Type, vector: Type) -> AffineMap {
 }
 
 /// A transfer's mask has the dimensions that are not broadcast, in the order of the source's.
-pub(super) fn mask_type(vector: Type, map: &AffineMap) -> Type {
+/// In MLIR 15 they are in the order of the vector's.
+pub(super) fn mask_type(version: Version, vector: Type, map: &AffineMap) -> Type {
     let mut used: Vec<_> = map
         .results
         .iter()
         .zip(dimensions(vector))
         .filter_map(|(result, size)| Some((result.as_dimension()?, size)))
         .collect();
+    if UNTIL_15.contains(version) {
+        let shape: Vec<_> = used.iter().map(|(_, dimension)| dimension.size).collect();
+        return Type::vector(&shape, Type::I1);
+    }
     used.sort_by_key(|&(dimension, _)| dimension);
     used.dedup_by_key(|&mut (dimension, _)| dimension);
     let shape: Vec<_> = used.into_iter().map(|(_, size)| size).collect();
@@ -143,7 +148,10 @@ fn shapes_agree(op: Op) -> Check {
         rank: source.rank(),
     })?;
     if let Some(mask) = transfer.mask {
-        let (mask, expected) = (typed(op, mask), mask_type(*vector, map));
+        let (mask, expected) = (
+            typed(op, mask),
+            mask_type(op.module.version(), *vector, map),
+        );
         require(*mask == expected, || MaskType { at, mask, expected })?;
     }
     let length = transfer.in_bounds.len();
@@ -380,7 +388,7 @@ crate::diagnostics! {
         right (read!(map "(i, j) -> (0, j)"))
 
     /// The mask applies before the permutation: it has the vector's dimensions in the order of the
-    /// source's, without those that are broadcast.
+    /// source's, without those that are broadcast. In MLIR 15 they keep the vector's order.
     error V0809 MaskType { at: Span, mask: Typed, expected: Type }
         message "op expects mask type consistent with permutation map: '{expected}'"
         also "op inferred mask type ('{expected}') and mask operand type ('{mask}') don't match"

@@ -6,7 +6,7 @@ use super::errors::*;
 use super::lexer::Kind;
 use super::{Parsed, Parser, numbers};
 use crate::diag::{Diagnostic, Span, did_you_mean};
-use crate::ir::{Attr, AttrKind, DYNAMIC, EnumDef, EnumSyntax, Type, fail};
+use crate::ir::{Attr, AttrKind, DYNAMIC, EnumDef, EnumSyntax, SINCE_20, Type, UNTIL_15, fail};
 
 /// An entry of a dictionary, and where it is written.
 pub(super) type Named = (String, Attr, Span);
@@ -49,10 +49,7 @@ impl Parser<'_> {
             "-" => self.number_attr(ty),
             "true" | "false" => Ok(Attr::boolean(self.advance() == "true")),
             "unit" => self.expect("unit").map(|()| Attr::unit()),
-            "[" => self
-                .expect("[")
-                .and_then(|()| self.until("]", Self::attr))
-                .map(Attr::array),
+            "[" => self.array(),
             "{" => Ok(Attr::dictionary(
                 self.dictionary()?
                     .into_iter()
@@ -64,13 +61,22 @@ impl Parser<'_> {
             "dense" => self.dense_elements(ty),
             "dense_resource" => self.dense_resource(ty),
             "sparse" => self.sparse_elements(ty),
-            "array" => self.dense_array(),
-            "strided" => self.strided(),
-            "distinct" => self.distinct_attr(),
+            "array" if self.is_in(SINCE_20) => self.dense_array(),
+            "strided" if self.is_in(SINCE_20) => self.strided(),
+            "distinct" if self.is_in(SINCE_20) => self.distinct_attr(),
             "loc" => self.location_attr(),
             _ if self.at_type() => self.ty().map(Attr::of_type),
             _ => self.expected("attribute value"),
         }
+    }
+
+    /// `[a, b]`, or MLIR 15's `[:i32 1, 2]`.
+    fn array(&mut self) -> Parsed<Attr> {
+        self.advance();
+        if self.is_in(UNTIL_15) && self.eat(":") {
+            return self.legacy_dense_array();
+        }
+        self.until("]", Self::attr).map(Attr::array)
     }
 
     fn string_attr(&mut self, known: Option<Type>) -> Parsed<Attr> {
@@ -161,7 +167,10 @@ impl Parser<'_> {
         self.advance();
         self.expect_as("[", "'[' after 'distinct'")?;
         let Some(id) = numbers::magnitude(self.peek()).and_then(|id| u64::try_from(id).ok()) else {
-            return self.expected("distinct ID");
+            return self.expected(match self.at_kind(Kind::Integer) {
+                true => "an unsigned 64-bit integer",
+                false => "distinct ID",
+            });
         };
         self.advance();
         self.expect_as("]", "']' to close distinct ID")?;

@@ -8,9 +8,10 @@ use super::errors::*;
 use super::{Parsed, Parser};
 use crate::diag::Span;
 use crate::ir::definition::UNREGISTERED;
+use crate::ir::format::Element;
 use crate::ir::store::OpData;
 use crate::ir::{
-    Arity, Check, OPERAND_SEGMENTS, OpId, Trait, Type, UnknownOps, Value, fail, require,
+    Arity, Check, OPERAND_SEGMENTS, OpId, SINCE_20, Trait, Type, UnknownOps, Value, fail, require,
 };
 
 impl Parser<'_> {
@@ -19,7 +20,7 @@ impl Parser<'_> {
         if self.op.is_custom {
             self.distribute_types();
             self.infer_types()?;
-            self.count_segments();
+            self.count_segments()?;
         }
         let id = self.module.push_op(OpData {
             first_operand_span: self.module.operand_spans.len() as u32,
@@ -103,10 +104,13 @@ impl Parser<'_> {
     }
 
     /// As in MLIR, sizes of the right length in a custom form's dictionary replace those that were
-    /// read.
-    fn count_segments(&mut self) {
+    /// read, unless the op has a parser of its own.
+    fn count_segments(&mut self) -> Check {
         if !self.op.def.has(Trait::AttrSizedOperands) {
-            return;
+            return Ok(());
+        }
+        if self.is_in(SINCE_20) && matches!(self.op.form.elements[..], [Element::Custom { .. }]) {
+            self.refuse_repeated(OPERAND_SEGMENTS)?;
         }
         let written = self.get(OPERAND_SEGMENTS);
         let sizes: SmallVec<[i64; 16]> = match written.and_then(|it| self.written_segments(it)) {
@@ -117,6 +121,7 @@ impl Parser<'_> {
                 .collect(),
         };
         self.set_segments(sizes);
+        Ok(())
     }
 
     fn store_attributes(&mut self, id: OpId) {

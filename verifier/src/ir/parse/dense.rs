@@ -7,7 +7,9 @@ use super::tokens::Checkpoint;
 use super::{Parsed, Parser};
 use crate::diag::Span;
 use crate::ir::float::FloatFormat;
-use crate::ir::{Attr, AttrKind, Check, DYNAMIC, Signedness, Type, TypeKind, fail, require};
+use crate::ir::{
+    Attr, AttrKind, Check, DYNAMIC, SINCE_22, Signedness, Type, TypeKind, fail, require,
+};
 
 /// Nested lists of elements. The type comes after them, so their values are read in a second pass.
 struct Elements {
@@ -182,15 +184,21 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn elements_type(&mut self, known: Option<Type>) -> Parsed<Type> {
+    /// The type of the attribute that begins at `start`.
+    fn elements_type(&mut self, known: Option<Type>, start: Span) -> Parsed<Type> {
         let ty = match known {
             Some(ty) => ty,
             None => self.colon_type()?,
         };
+        let at = if self.is_in(SINCE_22) {
+            start
+        } else {
+            self.span()
+        };
         match ty.element_count() {
-            _ if !ty.is_shaped() => bad("elements literal must be a shaped type", self.span()),
+            _ if !ty.is_shaped() => bad("elements literal must be a shaped type", at),
             Some(_) if ty.is_ranked() => Ok(ty),
-            _ => bad("elements literal type must have static shape", self.span()),
+            _ => bad("elements literal type must have static shape", at),
         }
     }
 
@@ -231,8 +239,16 @@ impl Parser<'_> {
         if is_numeric && elements.shape.is_empty() && self.at_kind(Kind::String) {
             values = from_hexadecimal(self.literal(), ty, scalar, parts)?;
         } else if elements.count != positions * parts {
+            let holder = if elements.shape.is_empty() {
+                ty.element()
+            } else {
+                ty
+            };
+            let (found, wanted) = (elements.count, positions * parts);
             return bad(
-                format!("expected {parts} number(s) for each element of '{ty}'"),
+                format!(
+                    "parsed {found} elements, but type ('{holder}') expected {wanted} elements"
+                ),
                 at,
             );
         }
@@ -258,9 +274,16 @@ impl Parser<'_> {
     /// The tokens of `elements` on one line.
     fn elements_text(&mut self, elements: &Elements) -> String {
         let (end, mut text) = (self.checkpoint(), String::new());
+        let mut is_in_pair = false;
         self.rewind(elements.start.clone());
         while self.token.start < elements.text.end {
-            text += if self.eat(",") { ", " } else { self.advance() };
+            let token = self.advance();
+            is_in_pair = token == "(" || is_in_pair && token != ")";
+            text += if token == "," && !is_in_pair {
+                ", "
+            } else {
+                token
+            };
         }
         self.rewind(end);
         text
@@ -272,7 +295,7 @@ impl Parser<'_> {
         self.expect_as("<", "'<' after 'dense'")?;
         let elements = self.elements()?;
         self.expect(">")?;
-        let ty = self.elements_type(known)?;
+        let ty = self.elements_type(known, at)?;
         Ok(match self.element_values(&elements, ty, at)? {
             Some(values) => Attr::dense(ty, &values),
             None => Attr::new(AttrKind::Opaque(
@@ -308,14 +331,14 @@ impl Parser<'_> {
         if self.eat(">") {
             return Ok(Attr::new(AttrKind::Opaque(
                 "sparse<>".to_owned(),
-                Some(self.elements_type(known)?),
+                Some(self.elements_type(known, at)?),
             )));
         }
         let indices = self.elements()?;
         self.expect(",")?;
         let values = self.elements()?;
         self.expect(">")?;
-        let ty = self.elements_type(known)?;
+        let ty = self.elements_type(known, at)?;
         let rank = ty.rank() as i64;
         let index_shape = if indices.shape.is_empty() {
             vec![1, rank]
@@ -376,9 +399,35 @@ impl Parser<'_> {
         }))
     }
 
+    /// What follows `[:`.
+    pub(super) fn legacy_dense_array(&mut self) -> Parsed<Attr> {
+        let (at, element) = (self.span(), self.ty()?);
+        if ![
+            Type::I8,
+            Type::I16,
+            Type::I32,
+            Type::I64,
+            Type::F32,
+            Type::F64,
+        ]
+        .contains(&element)
+        {
+            return bad(
+                format!("expected integer or float type, got: '{element}'"),
+                at,
+            );
+        }
+        let values = self.until("]", |parser| parser.array_element(element))?;
+        Ok(Attr::dense_array(element, &values))
+    }
+
     fn array_element(&mut self, element: Type) -> Parsed<i64> {
         let literal = self.literal();
         match (literal.kind, literal.text) {
+            (Kind::Integer, _) if element.bits() == Some(1) && self.is_in(SINCE_22) => bad(
+                "expected 'true' or 'false' values for i1 type",
+                literal.span,
+            ),
             _ if element.is_float() => element_bits(literal, element),
             (Kind::Word, "true" | "false") => element_bits(literal, element),
             (Kind::Integer, _) if literal.integer(element).is_none() => fail(IntegerOutOfRange {

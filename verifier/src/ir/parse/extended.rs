@@ -237,9 +237,10 @@ impl<'t> Parser<'t> {
                         "type" => !known.types.is_empty(),
                         _ => !known.attributes.is_empty() || !known.enums.is_empty(),
                     });
-            // MLIR's usual wording has two spaces.
+            // MLIR's wording for a type has two spaces.
+            let gap = if kind == "type" { "  " } else { " " };
             let original = if has_any {
-                format!("unknown  {kind} `{name}` in dialect `{dialect}`")
+                format!("unknown{gap}{kind} `{name}` in dialect `{dialect}`")
             } else {
                 format!("dialect '{dialect}' provides no {kind} parsing hook")
             };

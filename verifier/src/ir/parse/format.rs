@@ -9,7 +9,7 @@ use crate::ir::format::Element;
 use crate::ir::schema::Slot;
 use crate::ir::{
     Arity, Attr, AttrKind, AttrSyntax, Blocks, Check, EnumDef, EnumSyntax, Property, Trait, Type,
-    TypeConstraint,
+    TypeConstraint, UNTIL_15,
 };
 
 impl Parser<'_> {
@@ -274,6 +274,10 @@ impl Parser<'_> {
                 self.keyword_case(def, property.name)?
             }
             AttrSyntax::Plain => self.attr()?,
+            AttrSyntax::DenseArray(element) if self.is_in(UNTIL_15) => {
+                let list = self.attr()?;
+                list.to_dense(element).unwrap_or(list)
+            }
             _ if is_full => self.attr()?,
             AttrSyntax::DenseArray(element) => self.bare_dense_array(element)?,
             AttrSyntax::Enum(def) => self.enum_attr(def)?,

@@ -11,7 +11,7 @@ fn located(instance: &str) -> Attr {
 }
 
 /// What is between the parentheses of a location attribute.
-fn instance(attr: &Attr, at: Span) -> Parsed<&str> {
+fn instance(attr: &Attr, at: Span, is_nested: bool) -> Parsed<&str> {
     let text = if let AttrKind::Opaque(text, _) = attr.kind() {
         text
     } else {
@@ -20,10 +20,14 @@ fn instance(attr: &Attr, at: Span) -> Parsed<&str> {
     let inner = text
         .strip_prefix("loc(")
         .and_then(|text| text.strip_suffix(')'));
+    let problem = || match is_nested {
+        true => format!("location attribute, but got{attr}"),
+        false => format!("location, but found '{attr}'"),
+    };
     inner.map_or_else(
         || {
             fail(NotALocation {
-                found: attr.clone(),
+                problem: problem(),
                 at,
             })
         },
@@ -56,7 +60,7 @@ impl Parser<'_> {
             self.location_aliases.push((name, at));
             return Ok(Attr::string(name));
         };
-        instance(&alias.value, at).map(|_| alias.value.clone())
+        instance(&alias.value, at, false).map(|_| alias.value.clone())
     }
 
     pub(super) fn argument_location(&mut self, name: Use) -> Check {
@@ -68,7 +72,7 @@ impl Parser<'_> {
     pub(super) fn resolve_location_aliases(&mut self) -> Check {
         for &(name, at) in &self.location_aliases {
             match self.attribute_aliases.get(name) {
-                Some(alias) => drop(instance(&alias.value, at)?),
+                Some(alias) => drop(instance(&alias.value, at, false)?),
                 None => return fail(UndefinedLocation { at }),
             }
         }
@@ -98,7 +102,7 @@ impl Parser<'_> {
         self.nested(|parser| match (parser.token.kind, parser.peek()) {
             (Kind::Hash, _) => {
                 let (at, attr) = (parser.span(), parser.extended_attr(None)?);
-                instance(&attr, at).map(str::to_owned)
+                instance(&attr, at, true).map(str::to_owned)
             }
             (Kind::String, _) => parser.named_location(),
             (_, "unknown") => Ok(parser.advance().to_owned()),

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::Parser;
 use super::errors::*;
 use super::lexer::Kind;
+use super::types::integer_type;
 use crate::diag::did_you_mean;
 use crate::ir::{Block, Check, OpDef, SINCE_22, fail};
 
@@ -26,7 +27,7 @@ impl Parser<'_> {
         self.result_names()?;
         self.op.span = self.span();
         match self.token.kind {
-            Kind::Word => self.custom_form()?,
+            Kind::Word if integer_type(self.peek()).is_none() => self.custom_form()?,
             Kind::String => self.generic_form()?,
             _ => return self.expected("operation name in quotes"),
         }
@@ -96,7 +97,10 @@ impl Parser<'_> {
     }
 
     fn in_default_dialect(&self, written: &str) -> Option<String> {
-        (!written.contains('.')).then(|| [self.default_dialect, written].join("."))
+        written
+            .split_once('.')
+            .is_none_or(|(_, name)| name.is_empty())
+            .then(|| [self.default_dialect, written].join("."))
     }
 
     fn hint_for_op(&self, written: &str) -> String {

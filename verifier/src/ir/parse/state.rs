@@ -167,6 +167,26 @@ impl Parser<'_> {
         Some(self.op.attributes.remove(at).1)
     }
 
+    /// Refuses an attribute in the dictionary that the syntax gives too.
+    pub(crate) fn refuse_repeated(&self, name: &'static str) -> Check {
+        match self.op.attributes.iter().find(|known| known.0 == name) {
+            Some(&(_, _, written)) => fail(self.in_custom_op(RepeatedAttribute {
+                name,
+                at: self.op.span,
+                written,
+            })),
+            None => Ok(()),
+        }
+    }
+
+    /// Looks the operands of a field up now, so that a mistake in them comes before any in a region.
+    pub(crate) fn resolve_early(&mut self, field: &str, ty: Type) -> Check {
+        let operands = self.operands_of(field).to_vec();
+        operands
+            .into_iter()
+            .try_for_each(|operand| self.resolve(operand, ty).map(drop))
+    }
+
     /// Gives the op its next region.
     pub fn add_region(&mut self, region: Region) {
         self.op.regions.push(region);

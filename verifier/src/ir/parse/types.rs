@@ -6,8 +6,8 @@ use super::{Parsed, Parser, numbers};
 use crate::diag::Span;
 use crate::ir::float::FloatFormat;
 use crate::ir::{
-    Attr, AttrKind, Check, DYNAMIC, LEGACY, SINCE_22, Signedness, Type, TypeKind, Version, fail,
-    require,
+    Attr, AttrKind, Check, DYNAMIC, LEGACY, SINCE_22, Signedness, Type, TypeKind, UNTIL_15,
+    Version, fail, require,
 };
 
 const WIDEST_INTEGER: u32 = (1 << 24) - 1;
@@ -15,7 +15,7 @@ const WIDEST_INTEGER: u32 = (1 << 24) - 1;
 const LONGEST_REMEMBERED: usize = 160;
 
 /// The signedness and the digits of a word such as `ui8`.
-fn integer_type(word: &str) -> Option<(Signedness, &str)> {
+pub(super) fn integer_type(word: &str) -> Option<(Signedness, &str)> {
     let (prefix, digits) = word.split_once('i')?;
     let signedness = match prefix {
         "" => Signedness::Signless,
@@ -88,7 +88,11 @@ impl Parser<'_> {
                 Ok(width @ ..=WIDEST_INTEGER) => {
                     Ok(Type::new(TypeKind::Integer(width, signedness)))
                 }
-                _ => fail(IntegerTooWide {
+                width => fail(IntegerTooWide {
+                    problem: match width {
+                        Ok(_) => format!("integer bitwidth is limited to {WIDEST_INTEGER} bits"),
+                        Err(_) => "invalid integer width".to_owned(),
+                    },
                     limit: WIDEST_INTEGER,
                     at: self.span(),
                 }),
@@ -231,7 +235,24 @@ impl Parser<'_> {
         Ok(Some(shape))
     }
 
-    /// `[4]`, or MLIR 15's `[2x4]`.
+    /// MLIR 15's `[2x4]`, after its bracket.
+    fn legacy_scalable_sizes(&mut self, shape: &mut Vec<i64>) -> Check {
+        while self.at_kind(Kind::Integer) {
+            let (size, end) = self.size()?;
+            shape.push(size);
+            let next = lexer::lex(self.text.as_bytes(), end);
+            if &self.text[next.start..next.end] == "]" {
+                return self.times_after(next.end);
+            }
+            self.times_after(end)?;
+        }
+        self.refuse(BadShape {
+            problem: "missing ']' closing set of scalable dimensions".to_owned(),
+            at: self.last_span().after(),
+        })
+    }
+
+    /// `[4]`, after its bracket. The default version reads `[2x4]` too.
     fn scalable_sizes(&mut self, shape: &mut Vec<i64>) -> Check {
         loop {
             if self.at("?") {
@@ -266,7 +287,12 @@ impl Parser<'_> {
         let (mut shape, mut scalable) = (Vec::new(), Vec::new());
         while self.at_kind(Kind::Integer) || self.at("[") {
             let is_scalable = self.eat("[");
-            if is_scalable {
+            if is_scalable && self.is_in(UNTIL_15) {
+                // There is one such list, and it comes last.
+                self.legacy_scalable_sizes(&mut shape)?;
+                scalable.resize(shape.len(), true);
+                break;
+            } else if is_scalable {
                 self.scalable_sizes(&mut shape)?;
             } else {
                 let (size, end) = self.size()?;
@@ -281,9 +307,7 @@ impl Parser<'_> {
         require(is_scalar(element) || self.is_lane_type(element), || {
             BadElementType {
                 problem: match self.version() {
-                    Version::Mlir15 => {
-                        format!("vector elements must be int/index/float type but got '{element}'")
-                    }
+                    Version::Mlir15 => "vector elements must be int/index/float type".to_owned(),
                     Version::Mlir22 => {
                         "failed to verify 'elementType': VectorElementTypeInterface instance"
                             .to_owned()
@@ -441,6 +465,9 @@ impl Parser<'_> {
         self.expect_as("strides", "`strides` keyword after offset specification")?;
         self.expect_as(":", "colon after `strides` keyword")?;
         let strides = self.delimited("[", "]", Self::stride)?;
+        if self.is_in(UNTIL_15) && strides.contains(&0) {
+            return self.bad_layout("invalid memref stride");
+        }
         Ok(Attr::new(AttrKind::Strided { strides, offset }))
     }
 }

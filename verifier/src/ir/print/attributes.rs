@@ -137,11 +137,15 @@ impl Printer<'_> {
     }
 
     fn dense_array(&mut self, element: Type, values: &[i64]) {
-        self.text("array<");
+        let [open, between, close] = match self.is_in(UNTIL_15) {
+            true => ["[:", " ", "]"],
+            false => ["array<", ": ", ">"],
+        };
+        self.text(open);
         self.ty(element);
-        self.text(if values.is_empty() { "" } else { ": " });
+        self.text(if values.is_empty() { "" } else { between });
         self.separated(values, |printer, &bits| printer.element(bits, element));
-        self.text(">");
+        self.text(close);
     }
 
     fn dense_elements(&mut self, ty: Type, values: &[i64]) {

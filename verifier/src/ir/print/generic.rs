@@ -31,7 +31,9 @@ impl<'m> Op<'m> {
         let form = self.form();
         let mut written = Named::new();
         for (slot, property) in form.properties.iter().enumerate() {
-            let default = form.defaults[slot].as_ref();
+            let default = form.defaults[slot]
+                .as_ref()
+                .filter(|_| self.is_in(SINCE_20));
             let value =
                 (self.property_at(slot)).or(default.filter(|_| property.constraint.shows_default));
             if let Some(value) = value.filter(|_| self.is_in(property.versions)) {

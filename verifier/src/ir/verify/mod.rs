@@ -22,7 +22,7 @@ use self::errors::*;
 use self::order::Order;
 pub(super) use self::symbols::Index as SymbolIndex;
 use super::definition::UNREGISTERED;
-use super::{Block, Check, Dialect, Module, Op, Rule, Trait, Version, fail, require};
+use super::{Block, Check, Dialect, Module, Op, Rule, SINCE_22, Trait, Version, fail, require};
 use crate::diag::{Diagnostic, Sink, did_you_mean};
 use crate::{parallel, stack};
 
@@ -163,7 +163,11 @@ impl Verifier<'_> {
         check_region_shapes(op).map_err(|error| op.named_in(error))?;
         let errors = self.errors.len();
         op.blocks().try_for_each(|block| self.block(op, block))?;
+        let before = self.errors.len();
         self.isolated_children(op)?;
+        if self.first_error_only && self.errors.len() > before {
+            return self.errors.pop().map_or(Ok(()), fail);
+        }
         traits::check_implicit_terminators(op).map_err(|error| op.named_in(error))?;
         if op.has(Trait::IsolatedFromAbove) && !self.lacks_values(op) {
             dominance::check_isolation(op, self.order)?;
@@ -183,7 +187,7 @@ impl Verifier<'_> {
         if self.threads == 1 || children.clone().nth(1).is_none() {
             return children.try_for_each(|inner| {
                 let outcome = self.isolated(inner);
-                self.pass_over(parent, outcome)
+                self.pass_over_isolated(parent, outcome)
             });
         }
         let children: Vec<_> = children.collect();
@@ -200,8 +204,17 @@ impl Verifier<'_> {
         });
         results.into_iter().try_for_each(|(outcome, passed_over)| {
             self.errors.extend(passed_over);
-            self.pass_over(parent, outcome)
+            self.pass_over_isolated(parent, outcome)
         })
+    }
+
+    /// MLIR 22 gives the first error of each isolated op, and stops only then.
+    fn pass_over_isolated(&mut self, parent: Op, outcome: Check) -> Check {
+        if self.first_error_only && parent.is_in(SINCE_22) {
+            self.errors.extend(outcome.err().map(|error| *error));
+            return Ok(());
+        }
+        self.pass_over(parent, outcome)
     }
 
     fn symbol_uses(&mut self, table: Op) -> Check {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::errors::*;
-use crate::ir::{Attr, AttrKind, Check, Module, Op, OpId, Trait, fail, require};
+use crate::ir::{Attr, AttrKind, Check, Module, Op, OpId, SINCE_20, Trait, fail, require};
 
 /// For each table, the first symbol of each name.
 pub(in crate::ir) type Index = FxHashMap<OpId, FxHashMap<Box<str>, OpId>>;
@@ -95,7 +95,7 @@ pub(super) fn check_symbol(op: Op) -> Check {
     })?;
     let parent = op
         .parent()
-        .filter(|parent| !parent.might_have(Trait::SymbolTable));
+        .filter(|parent| !parent.might_have(Trait::SymbolTable) && op.is_in(SINCE_20));
     parent.map_or(Ok(()), |parent| {
         fail(SymbolOutsideTable {
             at,

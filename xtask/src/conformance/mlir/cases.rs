@@ -42,7 +42,7 @@ fn split_comment(line: &str) -> (&str, &str) {
 }
 
 impl Case {
-    fn new(name: String, piece: &str, allows_unregistered: bool, version: Option<u32>) -> Self {
+    pub fn new(name: String, piece: &str, allows_unregistered: bool, version: Option<u32>) -> Self {
         let (mut annotated, mut text) = (String::new(), String::new());
         for (code, comment) in piece.lines().map(split_comment) {
             let kept = if OUR_SPELLING.is_match(comment) {

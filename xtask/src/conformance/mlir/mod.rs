@@ -2,10 +2,10 @@
 
 mod cases;
 mod tool;
+pub mod upstream;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::{env, fs};
+use std::fs;
 
 use anyhow::{Result, ensure};
 use sylvite_filecheck::triage;
@@ -73,11 +73,7 @@ struct Tools {
 }
 
 fn run(options: &Options) -> Result<()> {
-    // `SYLVITE` names a program that is already built, such as an installed one.
-    let ours = env::var_os("SYLVITE").map_or_else(
-        || tools::dev_binary("sylvite"),
-        |path| Ok(PathBuf::from(path)),
-    )?;
+    let ours = tools::sylvite()?;
     let (cases, mut differences) = (cases::read()?, 0);
     for mode in &MODES {
         let selected: Vec<_> = (cases.iter())

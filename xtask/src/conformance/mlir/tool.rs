@@ -9,7 +9,8 @@ use anyhow::Result;
 use regex::Regex;
 
 const MARKER: &str = "// -----\n";
-const BATCH: usize = 2000;
+/// A crash of MLIR wastes the work on much of its batch, and one mutant in 400 makes it crash.
+const BATCH: usize = 400;
 /// Goes before each piece. Its error shows how far a tool came before it crashed.
 const PROBE: &str = "probe\n";
 

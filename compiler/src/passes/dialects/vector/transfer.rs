@@ -10,6 +10,7 @@
 use sylvite_verifier::dialects::memref;
 use sylvite_verifier::dialects::vector::{self, Transfer};
 use sylvite_verifier::ir::DYNAMIC;
+use sylvite_verifier::version::UNTIL_15;
 
 use super::access::{Row, moved};
 use super::flat::{Axis, Lowering, axes, coordinates, lane_count, positions};
@@ -99,6 +100,22 @@ fn in_memory_order(this: &mut Lowering, row: Value) -> Value {
     )
 }
 
+/// Only in MLIR 15 does a mask follow the order of the vector.
+fn mask_in_memory_order(this: &mut Lowering, mask: Value) -> Value {
+    let row = this.flat(mask);
+    if !this.source().is_in(UNTIL_15) {
+        return row;
+    }
+    let (sides, in_mask) = (sides(this), axes(this.ty(mask).shape()));
+    let axis = |side: &Side| {
+        in_mask[sides
+            .iter()
+            .filter(|it| it.in_vector < side.in_vector)
+            .count()]
+    };
+    this.pick(row, positions(sides.iter().map(axis)))
+}
+
 /// How many elements there are from the start of the box to the end of a dimension, unless the box
 /// is known to fit.
 fn room(this: &mut Lowering, origin: &PlaceBuf, side: Side) -> Option<Value> {
@@ -132,7 +149,10 @@ fn each_row(this: &mut Lowering, mut visit: impl FnMut(&mut Lowering, Row, i64))
         },
         transfer.mask,
     );
-    let (memref, mask) = (this.ty(origin.memref), mask.map(|mask| this.flat(mask)));
+    let (memref, mask) = (
+        this.ty(origin.memref),
+        mask.map(|mask| mask_in_memory_order(this, mask)),
+    );
     let has_rows = !memref.element().is_vector()
         && memref
             .strides_and_offset()

@@ -2,7 +2,7 @@
 
 use super::errors::*;
 use crate::dialects::shared::{parse_index_list, print_index_list};
-use crate::dialects::vector::common::{I64_LIST, integers};
+use crate::dialects::vector::common::as_inferred_in;
 use crate::dialects::vector::element::part_type;
 use crate::dialects::vector::rearrange::shuffle_type;
 use crate::ir::*;
@@ -19,14 +19,7 @@ pub(super) fn parse_position(p: &mut Parser) -> Check {
     if p.is_in(SINCE_20) {
         return parse_index_list(p, ["[", "]"], "dynamic_position", "static_position").map(drop);
     }
-    let start = p.span();
-    let list = p.attr()?;
-    if !(I64_LIST.accepts)(&list) {
-        return p.wrong_kind("attribute", I64_LIST.summary, start);
-    }
-    let position = Attr::dense_array(Type::I64, &integers(&list));
-    p.set_at("static_position", position, p.since(start));
-    Ok(())
+    p.property("static_position")
 }
 
 pub(super) fn print_position(p: &mut Printer, op: Op) {
@@ -41,6 +34,9 @@ pub(super) fn parse_extract(p: &mut Parser) -> Check {
         "attr-dict `:` type($result)"
     };
     p.run_format(sole_type)?;
+    if p.is_in(UNTIL_15) {
+        p.refuse_repeated("position")?;
+    }
     let written = p.types_of(if p.is_in(UNTIL_15) {
         "vector"
     } else {
@@ -55,7 +51,10 @@ pub(super) fn parse_extract(p: &mut Parser) -> Check {
         .and_then(Attr::as_dense_array)
         .map_or(0, <[i64]>::len);
     p.set_type("vector", written);
-    p.set_type("result", part_type(written, count));
+    p.set_type(
+        "result",
+        as_inferred_in(p.version(), part_type(written, count)),
+    );
     Ok(())
 }
 

@@ -10,12 +10,15 @@ mod upgrade;
 pub(crate) use regions::WARP;
 pub(super) use upgrade::{downgrade, upgrade};
 
-use crate::ir::Directive;
+use super::element::extracted_type;
+use super::product::outer_product_type;
+use super::{Extract, OuterProduct, Print, Reduction};
+use crate::ir::{Directive, Op, UNTIL_15};
 
 /// Each of these knows the fields that it fills.
 macro_rules! directives {
     ($($name:literal => $parse:path, $print:path;)*) => {
-        &[WARP, $(Directive { name: $name, parse: |p, _| $parse(p), print: |p, op, _| $print(p, op) }),*]
+        &[WARP, LINE_BREAK, $(Directive { name: $name, parse: |p, _| $parse(p), print: |p, op, _| $print(p, op) }),*]
     };
 }
 
@@ -32,3 +35,33 @@ pub(super) const DIRECTIVES: &[Directive] = directives! {
     "Position" => lanes::parse_position, lanes::print_position;
     "Reduction" => products::parse_reduction, products::print_reduction;
 };
+
+/// With nothing after its name, `vector.print` would take the next op's result for its operand.
+const LINE_BREAK: Directive = Directive {
+    name: "LineBreak",
+    parse: |_, _| Ok(()),
+    print: |p, op, _| {
+        let print = Print(op);
+        if print.source().is_none()
+            && print.stringLiteral().is_none()
+            && print.ending() == "newline"
+        {
+            p.text("punctuation <newline>");
+        }
+    },
+};
+
+/// Whether the custom form would leave out a type that does not follow from the others, or has no
+/// place for an attribute.
+pub(super) fn needs_generic_form(op: Op) -> bool {
+    match op.code() {
+        OuterProduct::CODE => {
+            let [lhs, rhs] = [0, 1].map(|at| op.ty(op.operands()[at]));
+            op.ty(op.result()) != outer_product_type(op.module.version(), lhs, rhs)
+                || op.is_in(UNTIL_15) && op.attribute("kind").is_none()
+        }
+        Extract::CODE if op.is_in(UNTIL_15) => op.ty(op.result()) != extracted_type(Extract(op)),
+        Reduction::CODE if op.is_in(UNTIL_15) => op.attributes().any(|(name, _)| name != "kind"),
+        _ => false,
+    }
+}

@@ -57,11 +57,16 @@ pub(super) fn parse_contract(p: &mut Parser) -> Check {
         p.set_operands("masks", &masks);
         p.set_types("masks", &[lhs, rhs].map(mask_of));
     }
-    check_kind(p)
+    settle_kind(p)
 }
 
-fn check_kind(p: &Parser) -> Check {
+fn settle_kind(p: &mut Parser) -> Check {
     match p.get("kind") {
+        // MLIR 15 has no defaults in the generic form, so its parser writes this one down.
+        None if p.is_in(UNTIL_15) => {
+            p.set("kind", COMBINING_KIND.case("add"));
+            Ok(())
+        }
         Some(found) if p.is_in(SINCE_22) && COMBINING_KIND.value_in(found).is_none() => {
             fail(NotAKind {
                 at: p.op_span(),
@@ -154,7 +159,7 @@ pub(super) fn parse_outer_product(p: &mut Parser) -> Check {
             lhs,
         });
     }
-    let result = outer_product_type(lhs, rhs);
+    let result = outer_product_type(p.version(), lhs, rhs);
     // MLIR ignores any further operands.
     for (field, operands, ty) in [
         ("lhs", &[*first][..], lhs),
@@ -165,7 +170,7 @@ pub(super) fn parse_outer_product(p: &mut Parser) -> Check {
         p.set_type(field, ty);
     }
     p.set_type("result", result);
-    check_kind(p)
+    settle_kind(p)
 }
 
 pub(super) fn print_outer_product(p: &mut Printer, op: Op) {

@@ -96,7 +96,7 @@ fn complete(p: &mut Parser, at: Span, source: Type, vector: Type) -> Check {
             count: map.results.len(),
         });
     }
-    p.set_type("mask", mask_type(vector, map));
+    p.set_type("mask", mask_type(p.version(), vector, map));
     Ok(())
 }
 

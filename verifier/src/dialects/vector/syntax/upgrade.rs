@@ -1,6 +1,5 @@
 //! Reads MLIR 15's attributes as the later ones, and writes them back.
 
-use crate::dialects::vector::common::I64_LIST;
 use crate::dialects::vector::*;
 use crate::ir::*;
 
@@ -42,12 +41,7 @@ pub(in crate::dialects::vector) fn downgrade<'m>(
         .iter()
         .find(|known| known.0 == op.code() && known.2 == name);
     match (name, renamed) {
-        (_, Some(&(_, old, _))) => {
-            let numbers = integers(value)
-                .into_iter()
-                .map(|it| Attr::integer(Type::I64, it));
-            Some((old, Attr::array(numbers.collect())))
-        }
+        (_, Some(&(_, old, _))) => Some((old, value.to_list()?)),
         ("iterator_types", _) => {
             let names = items
                 .filter_map(|it| ITERATOR_TYPE.case_in(it))
@@ -66,13 +60,9 @@ pub(in crate::dialects::vector) fn downgrade<'m>(
 
 fn make_dense(p: &mut Parser, old: &str, new: &'static str) {
     let is_replaced = old != new && p.get(new).is_some();
-    if let Some(list) = p
-        .get(old)
-        .filter(|list| !is_replaced && (I64_LIST.accepts)(list))
-        .map(integers)
-    {
+    if !is_replaced && let Some(list) = p.get(old).and_then(|list| list.to_dense(Type::I64)) {
         p.remove(old);
-        p.set(new, Attr::dense_array(Type::I64, &list));
+        p.set(new, list);
     }
 }
 

@@ -5,9 +5,10 @@ use crate::ir::Type;
 
 crate::diagnostics! {
     /// An integer type's width fits in 24 bits.
-    error I0201 IntegerTooWide { limit: u32, at: Span }
-        message "integer bitwidth is limited to {limit} bits"
+    error I0201 IntegerTooWide { problem: String, limit: u32, at: Span }
+        message "{problem}"
         at at
+        help "the widest is `i{limit}`"
         wrong "!word = i99999999"
         right "!word = i64"
 

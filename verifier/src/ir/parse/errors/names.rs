@@ -112,9 +112,8 @@ crate::diagnostics! {
         right "\"test.marker\"() : () -> () loc(#here)\n#here = loc(\"a.c\":1:2)"
 
     /// An alias inside `loc(..)` stands for a location.
-    error I0115 NotALocation { found: Attr, at: Span }
-        message "expected location, but found '{found}'"
-        also "expected location attribute, but got{found}"
+    error I0115 NotALocation { problem: String, at: Span }
+        message "expected {problem}"
         at at
         wrong "#here = 1\n\"test.marker\"() : () -> () loc(#here)"
         right "#here = loc(unknown)\n\"test.marker\"() : () -> () loc(#here)"

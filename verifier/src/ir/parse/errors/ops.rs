@@ -186,6 +186,14 @@ crate::diagnostics! {
         at at
         wrong "func.func @f(%x: f32) {\n  %less = arith.cmpi slt, %x, %x : f32\n  return\n}"
         right "func.func @f(%x: f32) {\n  %less = arith.cmpf olt, %x, %x : f32\n  return\n}"
+
+    /// The op's own syntax gives this attribute, so its dictionary cannot.
+    error I0024 RepeatedAttribute { name: &'static str, at: Span, written: Span }
+        message "attribute '{name}' occurs more than once in the attribute list"
+        at at
+        label written "remove this"
+        wrong "scf.forall (%i) in (8) {\n} {operandSegmentSizes = array<i32: 0, 0, 0, 0>}"
+        right "scf.forall (%i) in (8) {\n}"
 }
 
 /// A text doubled once for each `x`, for examples that must pass a limit.
