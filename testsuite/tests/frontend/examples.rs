@@ -38,3 +38,8 @@ fn histogram() {
     let shapes: [&[_]; 4] = [&[1, 1], &[2, 5], &[31, 33], &[2560, 1536]];
     check::<u32>("histogram.syl", &shapes);
 }
+
+#[test]
+fn soften() {
+    check::<u8>("soften.syl", &[&[1, 1, 3], &[2, 5, 3], &[131, 70, 4]]);
+}
