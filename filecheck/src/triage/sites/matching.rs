@@ -87,7 +87,10 @@ impl Sites {
                 }
                 _ => false,
             };
-            (is_possible && !is_stranger).then_some(((length, kinship), index))
+            // Two ops may word a message alike but for a quotation mark.
+            let letters = self.parts[index].iter().flat_map(|it| it.bytes());
+            let letters = letters.filter(u8::is_ascii_alphanumeric).count();
+            (is_possible && !is_stranger).then_some(((letters, kinship, length), index))
         };
         let ranked: Vec<_> = candidates.into_iter().filter_map(rank).collect();
         let best = ranked.iter().map(|(rank, _)| *rank).max();
@@ -181,10 +184,13 @@ fn ends_op_label(text: &str) -> bool {
 
 /// The MLIR ops that a diagnostic may be about: the one that it names, or else those on its line.
 fn op_names(diagnostic: &Diagnostic, input: &[u8]) -> Vec<String> {
-    let message = diagnostic.message.trim_start_matches("custom op ");
-    let named = message
-        .strip_prefix('\'')
-        .and_then(|it| it.split_once('\''));
+    // A message may also start by quoting an attribute or a clause.
+    let named = match diagnostic.message.strip_prefix("custom op '") {
+        Some(rest) => rest.split_once('\''),
+        None => (diagnostic.message.strip_prefix('\''))
+            .and_then(|rest| rest.split_once('\''))
+            .filter(|(_, after)| after.starts_with(" op ")),
+    };
     let line = diagnostic.own_line().and_then(|line| {
         let mut lines = input.split(|&byte| byte == b'\n');
         lines.nth(line.checked_sub(1)?)

@@ -222,7 +222,7 @@ impl<'a> Scanner<'a> {
         } else {
             self.messages_of_call(index, is_extra)
         };
-        wordings.retain(|wording| wording.letters() > 2);
+        wordings.retain(|wording| wording.letters() > 2 && !wording.is_code());
         for wording in &mut wordings {
             wording.is_fragment |= is_in_error_type;
         }
@@ -306,14 +306,22 @@ impl<'a> Scanner<'a> {
     /// The message in an argument that is a constant, or a variable that this function set.
     fn variable(&self, list: Range<usize>) -> Option<Wording> {
         let arguments = self.reader.split(list, &[","]).into_iter();
-        let names = arguments.filter(|argument| (1..=3).contains(&argument.len()));
-        let values = names.filter_map(|argument| {
-            let name = self.text(argument.end - 1);
+        let value_of = |index: usize| {
+            let name = self.text(index);
             let start = *self.assignments.get(name)?;
             let is_constant = !name.contains(char::is_lowercase);
-            (is_constant || start > self.function.heading.end).then_some(start)
+            (is_constant || start > self.function.heading.end)
+                .then(|| self.reader.expression(self.statement(start), 0))
+        };
+        let mut wordings = arguments.filter_map(|argument| {
+            let Range { start, end } = argument;
+            match (self.text(start + 1), self.text(start + 2)) {
+                ("%", _) => value_of(start).map(Wording::with_printf_holes),
+                (".", "format") => value_of(start).map(Wording::with_brace_holes),
+                _ if (1..=3).contains(&argument.len()) => value_of(end - 1),
+                _ => None,
+            }
         });
-        let mut wordings = values.map(|start| self.reader.expression(self.statement(start), 0));
         Some(Wording {
             is_fragment: true,
             ..wordings.find(Wording::is_prose)?

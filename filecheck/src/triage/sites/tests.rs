@@ -117,6 +117,12 @@ def check(self, node):
     raise Refusal(message="by keyword") # ==> by keyword
     msg = f"line {n} is long"
     raise Refusal(msg) # ==> line {} is long
+    NO_OPTION = "%s is not an option"
+    raise Refusal(pos, NO_OPTION % name) # ==> {} is not an option
+    TWICE = "{} is given twice"
+    raise Refusal(TWICE.format(names[0])) # ==> {} is given twice
+    code.put_error_if_neg(pos, f"__init_all({a}, {b})")
+    self._error_wrong_count('dict.pop', node)
     raise AssertionError("our bug")
     logger.error("only a log")
 def error(self, msg="a default value"):
@@ -180,7 +186,11 @@ fn a_message_goes_to_the_site_that_fits_best() {
         void parseClause() { emitError() << "wanted " << clause << " operand"; }
         static void checkSize() { emitError("too large"); }
         static void checkRank() { emitError("too large"); }
-        void GetOp::fold() { checkRank(); }"#;
+        void GetOp::fold() { checkRank(); }
+        void PutOp::check() { emitError("'toy.flag' is not wanted"); }
+        void GetOp::check() { emitError("'toy.flag' is not wanted"); }
+        void PutOp::infer() { emitOpError("cannot handle the type '") << type << "'"; }
+        void GetOp::infer() { emitOpError("cannot handle the type ") << type; }"#;
     let sites = index(in_file(Path::new("a.cc"), source, &[])).unwrap();
     let lines = |severity, message: &str| {
         let diagnostic = Diagnostic::new(severity, Some(1), message);
@@ -196,6 +206,9 @@ fn a_message_goes_to_the_site_that_fits_best() {
         ("wanted get operand", &[8]),
         ("wanted SSA operand", &[]),
         ("too large", &[10]),
+        ("'toy.flag' is not wanted", &[13]),
+        ("'toy.put' op cannot handle the type 'i8'", &[14]),
+        ("'toy.get' op cannot handle the type 'i8'", &[15]),
         ("stack size mismatch", &[]),
         ("size mismatch between arms", &[]),
         ("parse: said twice (line 3)", &[6, 7]),

@@ -60,6 +60,22 @@ impl Wording {
         self.letters() > 3 && self.text.trim().contains(' ')
     }
 
+    /// Whether it has only names such as `dict.pop` or `run_all(`, which are code and no message.
+    pub(super) fn is_code(&self) -> bool {
+        let words = self.text.split(|it: char| it.is_whitespace() || it == '\0');
+        words
+            .map(|word| word.trim_matches(|it: char| !it.is_alphanumeric()))
+            .all(|word| word.is_empty() || word.contains(['_', '.']))
+    }
+
+    pub(super) fn with_printf_holes(self) -> Self {
+        self.without_fields(&PRINTF_FIELD)
+    }
+
+    pub(super) fn with_brace_holes(self) -> Self {
+        self.without_fields(&BRACE_FIELD)
+    }
+
     /// Makes holes of the fields that `pattern` finds, and single marks of the doubled ones.
     fn without_fields(mut self, pattern: &Regex) -> Self {
         let replace = |field: &regex::Captures<'_>| match &field[0] {
@@ -162,10 +178,10 @@ impl<'a> Reader<'a> {
             let is_followed = arguments.get(index + 1).is_some_and(|it| !it.is_empty());
             let is_formatted = self.language == Language::Python && wording.text.contains(HOLE);
             if (is_macro || is_followed) && !is_formatted {
-                wording = wording.without_fields(&BRACE_FIELD);
+                wording = wording.with_brace_holes();
             }
             if is_followed && self.language != Language::Rust {
-                wording = wording.without_fields(&PRINTF_FIELD);
+                wording = wording.with_printf_holes();
             }
             Some(wording)
         };
@@ -203,9 +219,7 @@ impl<'a> Reader<'a> {
         }
         let operands = self.split(range, &["<<", "+"]).into_iter();
         let operands = operands.map(|operand| match &self.split(operand.clone(), &["%"])[..] {
-            [format, _] => self
-                .operand(format.clone(), depth)
-                .without_fields(&PRINTF_FIELD),
+            [format, _] => self.operand(format.clone(), depth).with_printf_holes(),
             _ => self.operand(operand, depth),
         });
         operands.reduce(Wording::join).unwrap_or_default()
@@ -231,7 +245,7 @@ impl<'a> Reader<'a> {
             None => Wording::hole(),
         };
         let method = |wording: Wording, part: &Range<usize>| match self.text(part.start) {
-            "format" | "format_map" => wording.without_fields(&BRACE_FIELD),
+            "format" | "format_map" => wording.with_brace_holes(),
             "join" | "repeat" => Wording::hole(),
             _ => wording,
         };
@@ -256,7 +270,7 @@ impl<'a> Reader<'a> {
             }
             let prefix = text.split(['"', '\'']).next().unwrap_or_default();
             if prefix.contains(['f', 'F']) {
-                wording.without_fields(&BRACE_FIELD)
+                wording.with_brace_holes()
             } else {
                 wording
             }
