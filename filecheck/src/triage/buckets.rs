@@ -1,6 +1,6 @@
 //! Gathers findings into buckets, each with its count and its smallest input.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -58,9 +58,41 @@ pub(super) struct Buckets {
     pub by_finding: BTreeMap<Finding, Bucket>,
     /// Each signature seen, and that of its bucket.
     pub general: BTreeMap<Finding, Finding>,
+    /// The findings of the inputs that `prefetch` ran last.
+    pub prefetched: HashMap<Input, Vec<Finding>>,
 }
 
 impl Buckets {
+    /// Runs as one batch what `add` would start a process for: each input of `batch` that has a
+    /// new diagnostic, now among other neighbours, and its renamings.
+    pub(super) fn prefetch<'a>(
+        &mut self,
+        batch: impl Iterator<Item = (&'a Input, &'a Vec<Finding>)>,
+        runner: &mut Runner<'_>,
+    ) -> Outcome<()> {
+        if runner.tool.batch_size().is_none() {
+            return Ok(());
+        }
+        let mut seen = HashSet::new();
+        let mut inputs = Vec::new();
+        for (input, findings) in batch {
+            for finding in findings.iter().filter(|it| it.kind == Kind::Diagnostic) {
+                if self.general.contains_key(finding) || !seen.insert(finding) {
+                    continue;
+                }
+                inputs.push(input.clone());
+                if !runner.tool.sites.have_signature(&finding.signature) {
+                    let names = self.possible_names(finding, input);
+                    inputs.extend(names.iter().flat_map(|name| renamings(input, name)));
+                }
+            }
+        }
+        inputs.reverse();
+        let findings = screened(&inputs, runner)?;
+        self.prefetched = inputs.into_iter().zip(findings).collect();
+        Ok(())
+    }
+
     /// Counts one input, and says whether it opened a bucket. Nothing is counted after an error.
     pub(super) fn add(
         &mut self,
@@ -69,11 +101,15 @@ impl Buckets {
         findings: &[Finding],
         runner: &mut Runner<'_>,
     ) -> Outcome<bool> {
-        // What a batch says of an input is believed only where it is nothing new.
+        // What a batch says of an input is believed only where it is nothing new, or where a second
+        // batch gave the same diagnostics. The review of its bucket still runs it alone.
         let is_batched = runner.tool.batch_size().is_some()
             && findings.iter().any(|finding| finding.kind > Kind::Timeout);
         let is_known = findings.iter().all(|it| self.general.contains_key(it));
-        let confirmed = (is_batched && !is_known).then(|| runner.findings(input));
+        let confirmed = (is_batched && !is_known).then(|| match self.prefetched.get(input) {
+            Some(again) if again == findings => Ok(again.clone()),
+            _ => runner.findings(input),
+        });
         let confirmed = confirmed.transpose()?;
         let findings = confirmed.as_deref().unwrap_or(findings);
         let rank = findings.len();
@@ -158,6 +194,17 @@ impl Buckets {
         having.nth(COMMON_WORD_USES - 1).is_some()
     }
 
+    /// The words of a signature that are worth testing for being names, the likeliest first.
+    fn possible_names(&self, finding: &Finding, input: &Input) -> Vec<String> {
+        let own = words(&finding.signature).filter(|word| !is_hole(word));
+        let mut names: Vec<String> = own.map(str::to_owned).collect();
+        names.retain(|word| !self.is_common(word) && !renamings(input, word).is_empty());
+        // Names tend to come last.
+        names.reverse();
+        names.truncate(MAX_PROBES);
+        names
+    }
+
     pub(super) fn problems(&self) -> usize {
         self.by_finding
             .keys()
@@ -226,6 +273,17 @@ pub(super) fn generalize(
     }
 }
 
+fn is_hole(word: &str) -> bool {
+    word.chars().eq([HOLE])
+}
+
+/// The likely findings of each of `inputs`.
+fn screened(inputs: &[Input], runner: &mut Runner<'_>) -> Outcome<Vec<Vec<Finding>>> {
+    let observations = runner.screen(inputs, false)?.into_iter().zip(inputs);
+    let findings = observations.map(|(seen, input)| runner.tool.findings(&seen, &input.text));
+    Ok(findings.collect())
+}
+
 /// Blanks the unquoted names in a signature.
 ///
 /// A word is a name if renaming it in the input renames it in the message and changes nothing else.
@@ -235,13 +293,7 @@ fn without_names(
     known: &Buckets,
     runner: &mut Runner<'_>,
 ) -> Outcome<Finding> {
-    let is_hole = |word: &str| word.chars().eq([HOLE]);
-    let suspects = words(&finding.signature).filter(|word| !is_hole(word));
-    let mut suspects: Vec<String> = suspects.map(str::to_owned).collect();
-    suspects.retain(|word| !known.is_common(word) && !renamings(&input, word).is_empty());
-    // Names tend to come last.
-    suspects.reverse();
-    suspects.truncate(MAX_PROBES);
+    let mut suspects = known.possible_names(&finding, &input);
     let at_once = runner.tool.inputs_at_once();
     'next_name: loop {
         let of_word = |(index, word): (usize, &String)| {
@@ -252,11 +304,12 @@ fn without_names(
         let (indices, probes): (Vec<_>, Vec<_>) =
             suspects.iter().enumerate().flat_map(of_word).unzip();
         for (indices, probes) in indices.chunks(at_once).zip(probes.chunks(at_once)) {
-            let observations = runner.screen(probes, false)?;
-            for ((&index, probe), observation) in indices.iter().zip(probes).zip(observations) {
+            let prefetched = probes.iter().map(|it| known.prefetched.get(it).cloned());
+            let prefetched: Option<Vec<_>> = prefetched.collect();
+            let findings = prefetched.map_or_else(|| screened(probes, runner), Ok)?;
+            for ((&index, probe), found) in indices.iter().zip(probes).zip(findings) {
                 let word = suspects[index].as_str();
                 let others = |it| words(it).filter(|other| *other != word && !is_hole(other));
-                let found = runner.tool.findings(&observation, &probe.text);
                 let renamed = found.iter().find(|new| {
                     new.kind == finding.kind
                         && others(&new.signature).eq(others(&finding.signature))

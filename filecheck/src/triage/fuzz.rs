@@ -23,6 +23,8 @@ const MOST_KEPT_SHARE: f32 = 0.4;
 const AIMED_SHARE: f32 = 0.7;
 /// How often a parent is drawn at most, in search of one that is worth mutating.
 const DRAWS: usize = 6;
+/// Under `--batch`, no round is shorter than a batch.
+const SHORTEST_ROUND: usize = 32;
 
 struct Parent {
     outline: Outline,
@@ -154,7 +156,7 @@ impl Fuzzer {
         state: &mut State,
         pool: &mut Pool<'_>,
     ) -> Outcome<()> {
-        let round = round_of(state.runs);
+        let round = round_of(state.runs, pool.tool.batch_size().unwrap_or(SHORTEST_ROUND));
         let known = state
             .kept
             .partition_point(|(number, _)| *number < round.start);
@@ -182,7 +184,10 @@ impl Fuzzer {
             Ok(Vec::from_iter(mutants.into_iter().zip(findings)))
         });
         for batch in results {
-            for (mutant, findings) in batch? {
+            let batch = batch?;
+            let pairs = batch.iter().map(|(mutant, findings)| (mutant, findings));
+            state.buckets.prefetch(pairs, pool.runner())?;
+            for (mutant, findings) in batch {
                 let is_new = state.buckets.add(&mutant, None, &findings, pool.runner())?;
                 if is_new && is_fertile(&findings) {
                     state.note_parent(&mutant, &findings, &pool.tool.sites);
@@ -204,8 +209,8 @@ pub(super) fn campaign<'a>(seed: u64, seeds: impl Iterator<Item = &'a Input>) ->
 }
 
 /// The round that mutant `number` lies in. Early rounds are short, so that finds are soon reused.
-fn round_of(number: u64) -> Range<u64> {
-    let length = ((number + 1).next_power_of_two() / 16).clamp(32, 4096);
+fn round_of(number: u64, shortest: usize) -> Range<u64> {
+    let length = ((number + 1).next_power_of_two() / 16).clamp(shortest as u64, 4096);
     let start = number - number % length;
     start..start + length
 }

@@ -137,7 +137,10 @@ impl<'a> Job<'a> {
                 Ok(findings)
             });
             for (batch, findings) in batches.into_iter().zip(results) {
-                for ((input, origin), findings) in batch.iter().zip(findings?) {
+                let findings = findings?;
+                let pairs = batch.iter().map(|(input, _)| input).zip(&findings);
+                self.state.buckets.prefetch(pairs, self.pool.runner())?;
+                for ((input, origin), findings) in batch.iter().zip(findings) {
                     self.state
                         .buckets
                         .add(input, Some(origin), &findings, self.pool.runner())?;

@@ -137,6 +137,7 @@ impl State {
                 parsed: saved.parsed,
                 general: saved.aliases.into_iter().collect(),
                 by_finding: buckets.map(|it| (it.finding, it.bucket)).collect(),
+                ..Buckets::default()
             },
         }))
     }

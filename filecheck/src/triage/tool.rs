@@ -58,7 +58,7 @@ pub(super) fn in_time(outcome: Outcome<()>) -> Outcome<bool> {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(from = "SavedInput", into = "SavedInput")]
 pub(super) struct Input {
     pub text: Vec<u8>,

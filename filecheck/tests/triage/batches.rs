@@ -62,6 +62,25 @@ fn many_inputs_take_few_runs() {
 }
 
 #[test]
+fn a_new_message_costs_only_the_runs_of_its_review() {
+    let folder = Folder::new();
+    for letter in 'a'..='t' {
+        folder.write(&format!("in/{letter}.w"), format!("= word{letter}\n"));
+    }
+    let script = r#"echo >> log
+        awk '/^=/ { print FILENAME ":" NR ":1: error: no " substr($2, 1, 5); bad = 1 } END { exit bad }' "$0" >&2"#;
+    folder.run_with(
+        "sort in --out out --reduce-runs 0 --batch",
+        &["sh", "-c", script, "{}"],
+        0,
+    );
+    assert_eq!(folder.buckets("out").len(), 20);
+    // Each bucket is confirmed, and its test is checked.
+    let runs = folder.read("log").len();
+    assert!(runs < 2 * 20 + 10, "{runs} runs");
+}
+
+#[test]
 fn a_hang_is_found_among_inputs_that_say_nothing() {
     let folder = Folder::new();
     for number in 0..6 {
