@@ -93,6 +93,8 @@ fn results(mut runner: Command, inputs: &Path, suite: &str) -> Result<Results> {
             "-j1",
             "--order=lexical",
             "--timeout=10",
+            // Without it, lit cannot list the cases of `googletest-timeout`.
+            "--param=gtest_filter=QuickSubTest",
             "-o",
             "results.json",
         ])
