@@ -34,6 +34,7 @@ mod report;
 mod schedule;
 mod script;
 mod select;
+mod self_verifying;
 mod session;
 mod shell;
 mod substitute;

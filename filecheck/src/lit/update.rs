@@ -8,6 +8,7 @@ use super::config::Format;
 use super::custom;
 use super::execute::Execution;
 use super::script::Mistake;
+use super::self_verifying;
 use super::shell::{FailedCommand, Failure, Transcript, parse, quote_all, unwrapped};
 use super::substitute::{RunLine, real_path};
 use super::tools::split_file::Split;
@@ -22,6 +23,10 @@ pub(super) struct Updater<'a> {
     lines: &'a [RunLine],
     /// The commands that the suite's own updaters have taken on.
     claimed: Vec<Vec<String>>,
+    /// The commands that `sylvite-verify` has stood in for.
+    imitated: Vec<Vec<String>>,
+    /// The test before the first of those.
+    original: Option<Vec<u8>>,
 }
 
 /// Where the suite keeps a file that a test reads.
@@ -37,6 +42,8 @@ impl<'a> Updater<'a> {
             execution,
             lines,
             claimed: Vec::new(),
+            imitated: Vec::new(),
+            original: None,
         }
     }
 
@@ -78,6 +85,20 @@ impl<'a> Updater<'a> {
             *report += &change;
             *transcript = execution.attempt(self.lines)?;
             has_changed = true;
+        }
+        // Only the tool itself can tell whether it reads the annotations as we do.
+        let has_failed = has_changed && transcript.ending != Ending::SUCCESS;
+        if let Some(original) = self.original.filter(|_| has_failed) {
+            let path = &execution.test.file;
+            files::replace(path, &original)
+                .map_err(cannot("write", path))
+                .map_err(Mistake::at(0))?;
+            *report += &format!(
+                "{}: note: put back as it was: it still fails with these annotations\n",
+                path.display()
+            );
+            *transcript = execution.attempt(self.lines)?;
+            return Ok(false);
         }
         Ok(has_changed)
     }
@@ -132,24 +153,42 @@ impl<'a> Updater<'a> {
         command.map_or(Ok(String::new()), |command| self.correct(command))
     }
 
-    /// Calls the tool that failed again, in its own mode for rewriting a test.
-    fn correct(&self, command: &FailedCommand) -> Result<String, String> {
+    /// Calls the tool that failed again, in its own mode for rewriting a test, or else `sylvite-verify`.
+    fn correct(&mut self, command: &FailedCommand) -> Result<String, String> {
         let Some((program, arguments)) = command.arguments.split_first() else {
             return Ok(String::new());
         };
         let tool = self.execution.context.toolbox.named(Path::new(program));
-        let Some(arguments) = tool.and_then(|tool| tool.update?(arguments)) else {
+        let words = match tool.map(|tool| tool.update?(arguments)) {
+            Some(arguments) => arguments.map(|it| [&command.arguments[..1], &it].concat()),
+            None => self.imitation_of(command)?,
+        };
+        let Some(words) = words else {
             return Ok(String::new());
         };
         let line = RunLine {
             line: 0,
-            command: quote_all(&[&command.arguments[..1], &arguments].concat()),
+            command: quote_all(&words),
         };
         let shell = self
             .execution
             .shell(&command.folder, command.environment.clone());
         let run = || shell.run(&[line]).map_err(|mistake| mistake.problem);
         Ok(change(&self.execution.test.file, run)?.1)
+    }
+
+    /// Each command gets one turn, since two that disagree would undo each other's annotations.
+    fn imitation_of(&mut self, command: &FailedCommand) -> Result<Option<Vec<String>>, String> {
+        let file = &self.execution.test.file;
+        let is_test = |word: &str| real_path(&command.folder.join(word)) == real_path(file);
+        let words = self_verifying::blessing(&command.arguments, is_test)
+            .filter(|_| !self.imitated.contains(&command.arguments));
+        if words.is_some() {
+            self.imitated.push(command.arguments.clone());
+            let text = fs::read(file).map_err(cannot("read", file))?;
+            self.original.get_or_insert(text);
+        }
+        Ok(words)
     }
 
     /// If `diff` compared a file of the suite with one that the test wrote, makes them equal.
