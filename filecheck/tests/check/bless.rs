@@ -366,3 +366,33 @@ fn an_expected_line_would_pass() {
         assert!(expected.is_none_or(|line| check(test, line, &[]).status == 0));
     }
 }
+
+#[test]
+fn openmp_s_records_of_the_file_are_not_pinned() {
+    let output = |path: &str, inode: &str, line: u32| {
+        let size = path.len();
+        let kernel = format!("__omp_offloading_fe00_{inode}_f_l{line}");
+        format!(
+            "@0 = constant [{size} x i8] c\";{path};f;{line};3;;\\00\"\n\
+             @1 = constant %struct.ident_t {{ i32 0, i32 {size}, ptr @0 }}\n\
+             @{kernel}_exec_mode = constant i8 1\n\
+             define void @{kernel}() {{\n  call void @run(ptr @{kernel})\n  ret void\n}}\n\
+             !0 = !{{i32 0, i32 65024, i32 {size}, !\"f\", i32 {line}}}\n"
+        )
+    };
+    let blessed = bless("", &output("/a.c", "9fa9", 7), &[]);
+    let moved = output("/longer/a.c", "10b2c", 12);
+    assert_eq!(check(&blessed, &moved, &[]).status, 0, "{blessed}");
+    assert_eq!(
+        check(&blessed, moved.replace("i8 1", "i8 2"), &[]).status,
+        1
+    );
+}
+
+#[test]
+fn an_output_with_nothing_worth_a_check_still_gets_one() {
+    for output in ["\n\n", "module {\n}\n"] {
+        let blessed = bless("", output, &[]);
+        assert_eq!(check(&blessed, "text\n", &[]).status, 1, "{blessed}");
+    }
+}

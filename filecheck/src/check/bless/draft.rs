@@ -95,6 +95,9 @@ pub(super) fn draft(subject: &Subject<'_>, omitted: &FxHashSet<usize>) -> Vec<Se
             (is_inside || opening.is_some() || !is_noise && format.layout() == Layout::Prose)
                 && !format.is_closing(line);
     }
+    if drafter.sections.is_empty() && omitted.is_empty() {
+        drafter.fallback();
+    }
     drafter.sections
 }
 
@@ -129,6 +132,18 @@ impl Drafter<'_> {
             source,
             indent,
         });
+    }
+
+    /// FileCheck needs a directive even for an output that is all blanks, or all noise.
+    fn fallback(&mut self) {
+        let input = self.subject.input.bytes();
+        let lines = lines_in(input, 0..input.len()).map(|range| &input[range]);
+        let mut lines = lines.enumerate();
+        if let Some((number, line)) = lines.find(|(_, it)| !self.subject.is_unwritable(it)) {
+            self.line(number, line, Kind::Plain(1), 0);
+        } else if !input.is_empty() && input.trim_ascii().is_empty() {
+            self.push(Kind::Not, b"{{[^[:space:]]}}", 0);
+        }
     }
 
     /// A label cannot hold variables, so a SAME takes the rest of the line if that needs any.

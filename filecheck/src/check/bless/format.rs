@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 use rustc_hash::FxHashSet;
@@ -81,7 +81,12 @@ static GRAMMARS: [Grammar; 5] = [
         mark: r"^(?:; ModuleID = |source_filename = |target triple = |define .*@.*\(.*\{$)",
         opening: r#"^(define [^@]*@("[^"]*"|[-\w$.]+)\()"#,
         closing: r"^\}",
-        noise: r"^(?:;|source_filename|target |!llvm\.ident)|producer: |!DIFile|version \d",
+        noise: concat!(
+            r"^(?:;|source_filename|target |!llvm\.ident)|producer: |!DIFile|version \d",
+            // OpenMP's records of a place in the source, and of their lengths.
+            r#"|^@.* c"(?:;.*;;|__omp_offloading_.*)\\00"|^@.* %struct\.ident_t \{"#,
+            r#"|^!\d+ = !\{i32 0, i32 -?\d+, i32 -?\d+, !""#,
+        ),
         remark: r"\s+; preds = .*",
         sealed: r"(?:^\s*\w+|[^\w@%]\w*[a-z]|, align \d+)$",
         opaque: STRING,
@@ -280,6 +285,7 @@ impl Format {
     /// The varying parts of `line`, in order.
     pub(super) fn varying(&self, line: &[u8]) -> Vec<Varying> {
         let mut parts: Vec<_> = self.names(line).chain(self.places(line)).collect();
+        parts.extend(offloading_places(line));
         parts.sort_by_key(|part| part.range.start);
         parts.dedup_by(|later, earlier| later.range.start < earlier.range.end);
         parts
@@ -362,6 +368,23 @@ impl Grammar {
             names: regex(&names.join("|")),
         }
     }
+}
+
+/// OpenMP names a kernel after its file's device and inode, and its line.
+fn offloading_places(line: &[u8]) -> impl Iterator<Item = Varying> {
+    static KERNEL: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"__omp_offloading_([0-9a-f]+_[0-9a-f]+)_[\w$]*_l(\d+)"));
+    KERNEL.captures_iter(line).flat_map(|found| {
+        let ranges = [1, 2].map(|group| found.get(group).map(|it| it.range()));
+        let classes = ["[0-9a-f]+_[0-9a-f]+", "[0-9]+"];
+        let parts = ranges.into_iter().flatten().zip(classes);
+        parts.map(|(range, class)| Varying {
+            whole: range.clone(),
+            range,
+            class,
+            name: None,
+        })
+    })
 }
 
 /// What changes when a test is moved, or gains lines.
