@@ -18,9 +18,9 @@ use crate::process::Ending;
 const MAX_OUTPUT: usize = 6000;
 /// The runs that confirm a bucket and check its test.
 const FIXED_RUNS: u32 = 4;
-/// About how many runs it takes to reduce an input one candidate at a time, and in batches.
+/// About how long it takes to reduce an input one candidate at a time, and in batches, in single runs.
 const TYPICAL_RUNS: u32 = 200;
-const TYPICAL_BATCHES: u32 = 50;
+const TYPICAL_BATCHED_RUNS: u32 = 120;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Priority {
@@ -67,7 +67,7 @@ impl Reviewer {
             };
             let runs = match priority {
                 Priority::Other => 1,
-                Priority::Wanted if tool.batch_size().is_some() => TYPICAL_BATCHES,
+                Priority::Wanted if tool.batch_size().is_some() => TYPICAL_BATCHED_RUNS,
                 _ => TYPICAL_RUNS,
             };
             Some(Task {
@@ -109,17 +109,14 @@ impl Reviewer {
         let threads = if is_parallel { pool.runners.len() } else { 1 };
         let shared = Mutex::new((state, reporter));
         let lock = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let start = Instant::now();
         let work = |runners: &mut [Runner<'_>], index: usize| {
             let task = &tasks[index];
             let until = runners[0].limits.deadline.map(|deadline| {
                 let now = Instant::now();
-                let left = deadline.saturating_duration_since(now);
-                let all: u32 = tasks[index..].iter().map(|it| it.runs).sum();
-                // Twice its fair share, since most need less.
-                let share = 2.0 * threads as f64 * f64::from(task.runs) / f64::from(all);
-                now + left
-                    .saturating_sub(self.run_time * 2 * FIXED_RUNS)
-                    .mul_f64(share.min(0.8))
+                let time = deadline.saturating_duration_since(start);
+                let time = time.saturating_sub(self.run_time * 2 * FIXED_RUNS);
+                now + allowance(&tasks, index, threads, time, now - start)
             });
             let bucket = lock().0.buckets.by_finding[&task.finding].clone();
             let review = self.review(&task.finding, &bucket, until, runners)?;
@@ -207,6 +204,24 @@ impl Reviewer {
     }
 }
 
+/// How long the task at `index` may take, when `spent` of the `time` for all of them is gone.
+/// It may take twice its fair share, since most need less, but none from a later priority.
+fn allowance(
+    tasks: &[Task],
+    index: usize,
+    threads: usize,
+    time: Duration,
+    spent: Duration,
+) -> Duration {
+    let runs = |tasks: &[Task]| tasks.iter().map(|it| f64::from(it.runs)).sum::<f64>();
+    let end = tasks.partition_point(|it| it.priority <= tasks[index].priority);
+    let left = time
+        .mul_f64(runs(&tasks[..end]) / runs(tasks))
+        .saturating_sub(spent);
+    let share = 2.0 * threads as f64 * f64::from(tasks[index].runs) / runs(&tasks[index..end]);
+    left.mul_f64(share.min(0.8))
+}
+
 fn shown_output(observation: &Observation, input: &Input) -> String {
     if !observation.output.is_empty() {
         return observation.output.clone();
@@ -225,4 +240,28 @@ fn clipped(text: &str) -> String {
         &text[..end],
         if end < text.len() { " [...]" } else { "" }
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn problems_leave_time_for_new_tests() {
+        let task = |priority| Task {
+            priority,
+            finding: Finding {
+                kind: Kind::Crash,
+                signature: String::new(),
+            },
+            runs: 100,
+        };
+        let priorities = [[Priority::NewProblem; 10], [Priority::Wanted; 10]].concat();
+        let tasks: Vec<Task> = priorities.into_iter().map(task).collect();
+        let time = Duration::from_secs(100);
+        let spend = |spent, index| spent + allowance(&tasks, index, 1, time, spent);
+        let on_problems = (0..10).fold(Duration::ZERO, spend);
+        assert!((45..=50).contains(&on_problems.as_secs()));
+        assert!((0..20).fold(Duration::ZERO, spend) <= time);
+    }
 }

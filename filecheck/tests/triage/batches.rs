@@ -68,10 +68,12 @@ fn a_new_message_costs_only_the_runs_of_its_review() {
         folder.write(&format!("in/{letter}.w"), format!("= word{letter}\n"));
     }
     let script = r#"echo >> log
-        awk '/^=/ { print FILENAME ":" NR ":1: error: no " substr($2, 1, 5); bad = 1 } END { exit bad }' "$0" >&2"#;
+        awk '/^=/ { print FILENAME ":" NR ":1: error: no " substr($2, 1, 5); bad = 1 }
+            END { exit bad }' "$1" >&2"#;
+    folder.write("tool.sh", script);
     folder.run_with(
         "sort in --out out --reduce-runs 0 --batch",
-        &["sh", "-c", script, "{}"],
+        &["sh", "tool.sh", "{}"],
         0,
     );
     assert_eq!(folder.buckets("out").len(), 20);
@@ -115,7 +117,7 @@ fn what_only_a_batch_shows_is_no_finding() {
 #[test]
 fn batches_reduce_as_far() {
     let folder = Folder::new();
-    for word in ["assert", "2147483648"] {
+    for word in ["assert", "mute", "2147483648"] {
         folder.write("big.w", program(30, word));
         folder.run("reduce big.w -o small.w --batch", 0);
         assert_eq!(folder.read("small.w"), format!("{word}\n"));

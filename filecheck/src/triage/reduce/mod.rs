@@ -168,6 +168,12 @@ struct Judge<'a, 'tool> {
 }
 
 impl Judge<'_, '_> {
+    /// A batch has one exit status, so it cannot show which candidates end with the wrong one.
+    fn batch_size(&self) -> Option<usize> {
+        let size = self.runners[0].tool.batch_size();
+        size.filter(|_| self.reduction.goal.kind() != Some(Kind::Silent))
+    }
+
     fn diagnostics(&self, observation: &Observation, text: &[u8]) -> Vec<String> {
         if self.reduction.goal.kind() <= Some(Kind::Timeout) {
             return Vec::new();
@@ -200,16 +206,14 @@ impl Judge<'_, '_> {
 
 impl Oracle for Judge<'_, '_> {
     fn width(&self) -> usize {
-        self.runners[0]
-            .tool
-            .batch_size()
+        self.batch_size()
             .map_or(self.runners.len(), |size| size.min(CANDIDATES_PER_BATCH))
     }
 
     fn screen(&mut self, candidates: &[Vec<u8>]) -> Outcome<(Vec<bool>, usize)> {
         let inputs = candidates.iter().map(|it| self.input.with_text(it.clone()));
         let inputs: Vec<Input> = inputs.collect();
-        let is_batched = self.runners[0].tool.batch_size().is_some() && inputs.len() > 1;
+        let is_batched = self.batch_size().is_some() && inputs.len() > 1;
         let observations = if is_batched {
             let ends_early = self.reduction.goal.kind() <= Some(Kind::Timeout);
             self.runners[0].screen(&inputs, ends_early)?
