@@ -64,7 +64,10 @@ pub(super) fn operations(pipeline: &Pipeline, expr: ExprId) -> f64 {
             _,
         ) => 1.0,
         ExprKind::Math(MathFn::Sqrt, _) => 8.0,
-        ExprKind::Math(..) => 30.0,
+        // Unless it may be loose, it is computed in `f64`.
+        ExprKind::Math(MathFn::Pow, _) if !pipeline.fast_math => 180.0,
+        ExprKind::Math(MathFn::Pow, _) => 80.0,
+        ExprKind::Math(..) => 45.0,
         ExprKind::ExternCall(..) => 300.0,
         _ => 1.0,
     }

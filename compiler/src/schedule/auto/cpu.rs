@@ -12,6 +12,9 @@ use crate::pipeline::directive::{Directive, LoopLevel};
 use crate::schedule::StageId;
 use crate::schedule::analysis::parts::Index;
 
+/// The steps that a tight scalar loop takes at a time.
+const STEPS: f64 = 8.0;
+
 /// The loops of a host at which its members are computed.
 struct Levels {
     tile: String,
@@ -26,6 +29,8 @@ struct Row {
     vectorized: Option<(String, u32)>,
     /// Whether its vectors are then unrolled.
     is_unrolled: bool,
+    /// A scalar loop that is still to take several steps at a time.
+    stepped: Option<String>,
     /// The loop around each block of registers.
     block: Option<String>,
 }
@@ -153,6 +158,7 @@ impl Writer<'_, '_> {
         }
         let Some(along) = along else {
             return Row {
+                stepped: axes.first().filter(|_| self.is_tight_scatter(id)).cloned(),
                 loops: [unrolled, axes].concat(),
                 ..Row::default()
             };
@@ -182,6 +188,21 @@ impl Writer<'_, '_> {
             loops: [channels, vec![inner], within, vec![along], around].concat(),
             ..Row::default()
         }
+    }
+
+    /// Whether a stage is like a histogram, which spends much of its time on its loop.
+    fn is_tight_scatter(&self, id: StageId) -> bool {
+        let stage = self.survey.stage(id);
+        stage.update.as_ref().is_some_and(|fold| {
+            let first = Index::Axis(fold.domain, 0);
+            let mut steps = stage.destination.iter().filter_map(|each| each.step(first));
+            fold.axes
+                .first()
+                .is_some_and(|axis| axis.1 >= STEPS * STEPS)
+                && stage.size() <= STEPS
+                && !stage.needs_host
+                && steps.any(f64::is_nan)
+        })
     }
 
     /// Cuts a product into blocks. Columns are outermost, so that a panel of one operand stays cached.
@@ -217,6 +238,7 @@ impl Writer<'_, '_> {
             .concat(),
             vectorized: Some((columns, block.lanes as u32)),
             is_unrolled: true,
+            stepped: None,
             block: Some(down),
         }
     }
@@ -262,14 +284,21 @@ impl Writer<'_, '_> {
         let down = self.name(id, rows);
         let [columns, rows] = [&across, &down].map(|each| loops.split_off(self.script, each, side));
         self.script.vectorize(&columns, None).unroll(&rows);
-        let block = Some(down.clone());
+        // A square of narrow elements takes only a part of each cache line, so the next goes below it.
+        let goes_down = self.survey[id.func].narrowest < 4 || !self.axes(id).is_empty();
+        let [first, second] = if goes_down {
+            [down, across]
+        } else {
+            [across, down]
+        };
+        let block = Some(first.clone());
         Row {
             loops: [
                 vec![columns],
                 unrolled,
-                vec![rows, down],
+                vec![rows, first],
                 self.axes(id),
-                vec![across],
+                vec![second],
             ]
             .concat(),
             block,
@@ -312,6 +341,9 @@ impl Writer<'_, '_> {
             if row.is_unrolled {
                 self.script.unroll(&name);
             }
+        }
+        if let Some(name) = row.stepped {
+            self.script.unroll_by(&name, STEPS);
         }
         self.blocks.extend(row.block.map(|name| (id, name)));
     }

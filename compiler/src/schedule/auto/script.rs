@@ -242,6 +242,13 @@ impl<'a> Script<'a> {
         self.say(Directive::Unroll(self.name(name), None))
     }
 
+    pub(super) fn unroll_by(&mut self, name: &str, factor: f64) -> &mut Self {
+        self.say(Directive::Unroll(
+            self.name(name),
+            Some(self.slices(factor)),
+        ))
+    }
+
     pub(super) fn gpu_tile(&mut self, loops: &[String], sizes: &[f64]) -> &mut Self {
         let side = |(whole, &size): (&String, _)| {
             self.side(

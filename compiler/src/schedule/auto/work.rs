@@ -214,8 +214,8 @@ impl Planner<'_> {
             * match stride {
                 _ if lanes.width == 1.0 => cost::ACCESS,
                 Some(1.0) if !lanes.is_shuffled => cost::ACCESS * vectors,
-                // Pixels that change their size move far between the lanes of every vector.
-                Some(stride) if lanes.channels.is_some() && stride.fract() != 0.0 => {
+                // Pixels that spread or close up take a shuffle of their own for each register.
+                Some(stride) if lanes.channels.is_some() && stride.abs() != 1.0 => {
                     2.0 * cost::shuffled_access(cost::widest_stride(bytes)) * vectors
                 }
                 Some(stride) if stride.abs() <= cost::widest_stride(bytes) => {
