@@ -222,10 +222,11 @@ impl Planner<'_> {
             return self.at_root(func);
         }
         let may_store = !facts.cannot_be_stored;
+        let fits =
+            || facts.points() * facts.bytes <= MOST_BYTES && !self.survey.may_outgrow_arrays(func);
         let consider = |placement| match placement {
             Placement::Inline => (!facts.must_be_stored).then(|| self.inlined(func, demand)),
-            Placement::Root => (may_store && facts.points() * facts.bytes <= MOST_BYTES)
-                .then(|| self.at_root(func)),
+            Placement::Root => (may_store && fits()).then(|| self.at_root(func)),
             _ => (may_store.then(|| self.in_tiles(func, demand, placement))).flatten(),
         };
         let wish = self.variation.placements.get(&func);

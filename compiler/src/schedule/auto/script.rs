@@ -132,7 +132,9 @@ impl<'a> Script<'a> {
 
     /// Ends the current statement, which makes a func of a part of `func`, with a name for that.
     pub(super) fn bind(&mut self, func: FuncId, suffix: &str) -> Option<Statement> {
-        let mut text = self.func_name(func) + suffix;
+        // A func may be called `level[1].rows`, which `let` cannot bind.
+        let is_foreign = |letter: char| !letter.is_alphanumeric() && letter != '_';
+        let mut text = self.func_name(func).replace(is_foreign, "") + suffix;
         while !self.taken.insert(text.clone()) {
             text += "_";
         }

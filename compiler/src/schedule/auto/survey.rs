@@ -37,6 +37,8 @@ pub(super) struct Survey {
     buffers: Vec<Storage>,
     /// The share of its estimate that an extent is taken to reach in every run.
     assured: f64,
+    /// Whether some array has an extent that nothing tells.
+    has_guesses: bool,
 }
 
 impl std::ops::Index<FuncId> for Survey {
@@ -97,7 +99,14 @@ impl Survey {
                 || dimensions.all(|each| matches!(each.extent, Extent::Equals(_)))
         };
         let is_at_hand = pipeline.buffer_ids().all(is_known);
+        let is_guessed = |buffer: BufferId| {
+            let mut dimensions = pipeline[buffer].dimensions.iter();
+            !is_known(buffer)
+                && dimensions
+                    .any(|each| each.estimate.is_none() && matches!(each.extent, Extent::Binds(_)))
+        };
         let mut survey = Self {
+            has_guesses: pipeline.buffer_ids().any(is_guessed),
             order,
             funcs,
             buffers: pipeline
@@ -157,6 +166,26 @@ impl Survey {
             along: facts.vectors.dimension.map(|dimension| (dimension, step)),
             channels,
         }
+    }
+
+    /// Whether a func is like a table of distances, which has more dimensions than any output. At
+    /// sizes that are only guessed, it may turn out far larger than all the arrays.
+    pub(super) fn may_outgrow_arrays(&self, func: FuncId) -> bool {
+        let varying = |facts: &FuncFacts| {
+            let dimensions = 0..facts.extents.len();
+            dimensions.filter(|&each| !facts.is_constant(each)).count()
+        };
+        let facts = &self[func];
+        let is_fold = |stage: &StageFacts| {
+            stage.variables.len() == facts.extents.len()
+                && stage.update.iter().any(|fold| !fold.is_constant)
+        };
+        let mut outputs = self.funcs.iter().filter(|each| each.is_output);
+        self.has_guesses
+            && !facts.is_factored
+            && varying(facts) > 1
+            && (facts.vectors.accumulator.is_some() || facts.stages.iter().any(is_fold))
+            && outputs.all(|output| varying(output) < varying(facts))
     }
 
     /// The extent that a loop of a stage can be counted on to have. A longer vector would not run.
