@@ -244,11 +244,13 @@ impl<'a> Estimator<'a> {
     pub(super) fn extent(&self, buffer: BufferId, position: usize) -> f64 {
         let dimensions = &self.pipeline[buffer].dimensions;
         let stated = (self.given)(buffer, position).or(dimensions[position].estimate);
+        let has_channels = matches!(dimensions[0].extent, Extent::Equals(first)
+            if self.pipeline.integer(first).is_some_and(|first| first <= 4));
         match (stated, &dimensions[position].extent) {
             (Some(extent), _) => extent.into(),
             (None, Extent::Equals(expr)) => self.uniform(*expr) as f64,
             (None, Extent::Binds(_)) if dimensions.len() == 1 => 65536.0,
-            (None, Extent::Binds(_)) if position < 2 => 1024.0,
+            (None, Extent::Binds(_)) if position < 2 + usize::from(has_channels) => 1024.0,
             (None, Extent::Binds(_)) => 3.0,
         }
     }
