@@ -74,10 +74,22 @@ def hamming(queries: Array, known: Array) -> Array:
     return cv2.batchDistance(queries, known, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=1)[1].ravel()
 
 
+def ripple() -> list[Array]:
+    """Where each pixel comes from, in the steps of 1/32 to which OpenCV may round."""
+    x, y = np.meshgrid(np.arange(WIDTH), np.arange(HEIGHT))
+    places = x + 9 * np.sin(y / 30), y + 9 * np.sin(x / 30)
+    return [(np.round(each * 32) / 32).astype(np.float32) for each in places]
+
+
+def layer_norm(a: Array) -> Array:
+    return (a - a.mean(1, keepdims=True)) / np.sqrt(a.var(1, keepdims=True) + np.float32(1e-5))
+
+
 def jobs() -> dict[str, Job]:
     grey, rgb, other, rgba = pixels(), pixels(3), pixels(3), pixels(4)
     plane = floats(HEIGHT, WIDTH)
     small = rgb[:360, :640].copy()
+    nothing: Array = None
     curve = (255 * (np.arange(256) / 255) ** 0.45 + 0.5).astype(np.uint8)
     means = np.array([124, 116, 104], np.float32)
     affine = np.array([[0.875, 0.25, 0], [-0.25, 0.875, 100]])
@@ -136,6 +148,21 @@ def jobs() -> dict[str, Job]:
         "difference": Job(lambda a, b: cv2.norm(a, b, cv2.NORM_L1), [rgb, other]),
         "batched": Job(np.matmul, [random.random((40, 70, 60)), random.random((40, 60, 50))], 1e-9),
         "hamming": Job(hamming, [random.integers(0, 256, (count, 32), np.uint8) for count in (500, 1000)]),
+        "add_alpha": Job(lambda a: cv2.cvtColor(a, cv2.COLOR_RGB2RGBA), [rgb]),
+        "in_range": Job(lambda a: cv2.inRange(a, np.array([20, 50, 10]), np.array([200, 250, 128])), [rgb]),
+        "premultiply": Job(lambda a: cv2.cvtColor(a, cv2.COLOR_RGBA2mRGBA), [rgba], 1),
+        "scharr": Job(lambda a: cv2.Scharr(a, cv2.CV_16S, 1, 0), [grey]),
+        "box9": Job(lambda a: cv2.blur(a, (9, 9), borderType=EDGE), [floats(HEIGHT, WIDTH, 3)], 1e-5),
+        "outline": Job(lambda a: cv2.morphologyEx(a, cv2.MORPH_GRADIENT, square(7)), [rgb]),
+        "pyramid_down": Job(cv2.pyrDown, [grey]),
+        "quarter": Job(lambda a: cv2.resize(a, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA), [plane], 1e-5),
+        "remap": Job(lambda a, u, v: cv2.remap(a, u, v, cv2.INTER_LINEAR, borderMode=EDGE), [rgb, *ripple()], 1),
+        "turn_left": Job(lambda a: cv2.rotate(a, cv2.ROTATE_90_COUNTERCLOCKWISE), [grey.astype(np.uint16) * 200]),
+        "stretch": Job(lambda a: cv2.normalize(a, nothing, 0, 1, cv2.NORM_MINMAX), [plane], 1e-5),
+        "column_argmin": Job(lambda a: a.argmin(0), [plane]),
+        "layer_norm": Job(layer_norm, [plane], 1e-3),
+        "transposed_product": Job(lambda a, b: a.T @ b, [floats(600, 230), floats(600, 310)], 1e-2),
+        "best_match": Job(lambda a, b: (a @ b.T).argmax(1), [np.floor(floats(n, 96) * 16) for n in (700, 900)]),
     }
 
 
