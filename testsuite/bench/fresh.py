@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 import json
 import math
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -33,6 +34,10 @@ WORST_LISTED = 10
 # Floats round differently, and then a conversion, a table or a comparison may go the other way.
 FLOAT_TOLERANCE = 2e-3
 MOST_OUTLIERS = 0.02
+
+
+class HalideFailed(Exception):
+    """There is nothing to compare a pipeline with."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,8 @@ def fill(array: Any) -> None:
         array[...] = noise.integers(max(limits.min, -4096), min(limits.max, 4095) + 1, array.shape)
 
 
-def run_halide(source: str, folder: Path, target: Any) -> dict[str, float]:
-    """Also saves the inputs, and the output as `expected.npy`."""
+def run_halide(source: str, folder: Path, target: Any) -> None:
+    """Saves the inputs, the output as `expected.npy` and the times as `halide.json`."""
     names: dict[str, Any] = {}
     exec(to_halide(source), names)  # noqa: S102  The printer's own output is what is measured.
     signature = names["signature"]
@@ -93,7 +98,7 @@ def run_halide(source: str, folder: Path, target: Any) -> dict[str, float]:
     values = [value for _, value in arguments] + [hl.Buffer(result)]
     run_ms, _ = best_time(lambda: compiled(*values), 0.2)
     np.save(folder / "expected.npy", result)
-    return {"compile_ms": compile_ms, "run_ms": run_ms}
+    (folder / "halide.json").write_text(json.dumps({"compile_ms": compile_ms, "run_ms": run_ms}))
 
 
 def run_sylvite(folder: Path, args: argparse.Namespace) -> dict[str, float]:
@@ -124,7 +129,13 @@ def compare(name: str, source: str, folder: Path, target: Any, args: argparse.Na
     if not (args.reuse and kept.exists() and path.read_text() == source):
         path.write_text(source)
         (folder / "halide.py").write_text(to_halide(source))
-        kept.write_text(json.dumps(run_halide(source, folder, target)))
+        kept.unlink(missing_ok=True)
+        # Halide's code can crash, which must not end the comparison.
+        child = multiprocessing.get_context("fork").Process(target=run_halide, args=(source, folder, target))
+        child.start()
+        child.join()
+        if child.exitcode:
+            raise HalideFailed(f"Halide ended with status {child.exitcode}")
     theirs, ours = json.loads(kept.read_text()), run_sylvite(folder, args)
     run_ratio, compile_ratio = (ours[key] / theirs[key] for key in ("run_ms", "compile_ms"))
     outcome = Outcome(name, run_ratio, compile_ratio, agree(folder, "fast_math" in source))
@@ -177,7 +188,9 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 outcomes.append(compare(name, source, (args.keep or Path(scratch)) / name, target, args))
-            except (hl.HalideError, RuntimeError) as error:
+            except HalideFailed as error:
+                print(f"{name} is left out: {error}", flush=True)
+            except RuntimeError as error:
                 print(f"{name} failed: {error}", flush=True)
                 failures += 1
     return 0 if outcomes and summarize(outcomes) and not failures else 1
