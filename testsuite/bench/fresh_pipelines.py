@@ -231,8 +231,9 @@ def sharpen(chain: Chain) -> None:
 def best_shift(chain: Chain) -> None:
     chain.store()
     element, axis, count = chain.element, chain.name("r"), chain.rng.choice([4, 8, 16, 40])
-    chain.lines.append(f"domain {axis} = 1..{count + 1}")
-    cost = f"absd({chain.at()}, {chain.at(f'x + {axis}')})"
+    # Where every cost is the greatest of its type, Halide gives 0 and not the domain's start.
+    chain.lines.append(f"domain {axis} = 0..{count}")
+    cost = f"absd({chain.at()}, {chain.at(f'x + {axis} + 1')})"
     chain.define("nearest", f"{element}(argmin({cost})[0])" + (f" / {count}.0" if element == "f32" else ""))
 
 
