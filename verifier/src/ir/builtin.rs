@@ -34,10 +34,13 @@ crate::ops! {
 }
 
 fn attributes_have_dialects(op: ModuleOp) -> Check {
-    match op
-        .attributes()
-        .find(|(name, _)| !name.contains('.') && !matches!(*name, "sym_name" | "sym_visibility"))
-    {
+    match op.attributes().find(|(name, _)| {
+        !name.contains('.')
+            && !matches!(
+                *name,
+                "sym_name" | "sym_visibility" | super::definition::OPAQUE_PROPERTIES
+            )
+    }) {
         Some((name, _)) => fail(ModuleAttribute {
             name: name.to_owned(),
             at: op.span(),

@@ -236,3 +236,11 @@ func.func @bound_is_the_counter() {
   }
   return
 }
+
+// -----
+
+func.func @unknown_flag(%j: i32) {
+  // expected-error @below {{'overflowFlags' failed to satisfy constraint: LLVM integer overflow flags}}
+  %sum = "llvm.add"(%j, %j) <{overflowFlags = 4 : i32}> : (i32, i32) -> i32
+  return
+}

@@ -131,3 +131,14 @@ func.func @line_break() {
   %lanes = arith.muli %scale, %four : index
   return
 }
+
+// CHECK-LABEL: @case_with_an_argument(
+// CHECK: default {
+// CHECK-NEXT: ^bb0(%arg1: i64):
+func.func @case_with_an_argument(%i: index) {
+  scf.index_switch %i default {
+  ^entry(%unused: i64):
+    scf.yield
+  }
+  return
+}

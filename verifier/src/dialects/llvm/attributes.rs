@@ -302,9 +302,9 @@ pub(super) fn upgrade(parser: &mut Parser) {
     let is_declared = parser.op_def().properties.iter().any(|it| it.name == NAME);
     if is_declared
         && parser.is_in(SINCE_22)
-        && let Some(bits) = parser.get(NAME).and_then(Attr::as_integer)
+        && let Some(bits @ 0..=0b11) = parser.get(NAME).and_then(Attr::as_integer)
     {
-        parser.set(NAME, OVERFLOW.attribute(bits as u64 & 0b11));
+        parser.set(NAME, OVERFLOW.attribute(bits as u64));
     }
 }
 

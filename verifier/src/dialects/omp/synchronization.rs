@@ -71,7 +71,7 @@ crate::ops! {
         operands { varList: Variadic(ANY), allocator: Optional(I64) }
         properties { align: Optional(POSITIVE) }
         traits [AttrSizedOperands]
-        format ("`(` $varList `:` type($varList) `)` oilist(`align` `(` $align `)` | `allocator` `(` $allocator `)`) attr-dict")
+        format ("`(` $varList `:` type($varList) `)` oilist(`align` `(` ($align^)? `)` | `allocator` `(` $allocator `)`) attr-dict")
         rules [aligns_to_a_power_of_two]
     }
 }

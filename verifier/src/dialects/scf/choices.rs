@@ -151,11 +151,15 @@ fn print_cases(printer: &mut Printer, op: Op, _: &[&'static str]) {
     for (value, &region) in IndexSwitch(op).values().iter().zip(&op.regions()[1..]) {
         printer.newline();
         printer.show(format_args!("case {value} "));
-        printer.region(region, RegionStyle::BODY);
+        printer.region(region, RegionStyle::FULL);
     }
     printer.newline();
     printer.text("default ");
-    printer.region(op.regions()[0], RegionStyle::BARE);
+    let style = RegionStyle {
+        arguments: true,
+        terminator: false,
+    };
+    printer.region(op.regions()[0], style);
 }
 
 impl<'m> IndexSwitch<'m> {
