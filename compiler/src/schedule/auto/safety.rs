@@ -20,9 +20,9 @@ use crate::range::Linear;
 /// What can go wrong at a point of a func that nothing reads, there or in its producers.
 #[derive(Clone, Copy, Default)]
 struct Risks {
-    /// Any such point may fail: it has a `require`, or a coordinate such as `x - y` on an array.
+    /// Any such point may fail: it has a `require`, an extern call, or a coordinate such as `x - y`
+    /// on an array.
     fails: bool,
-    calls_extern: bool,
     /// It reads an array that has no boundary condition.
     has_edges: bool,
     /// The coordinates at which it is read must have limits.
@@ -36,10 +36,8 @@ struct Risks {
 enum Coverage {
     /// A `where` keeps the reads from its sides.
     Trimmed,
-    /// There are gaps.
+    /// There may be gaps, if only the corners under a stencil that is a cross.
     Sparse,
-    /// All but perhaps its corners, as under a stencil that is a cross.
-    Dense,
     Whole,
 }
 
@@ -71,7 +69,6 @@ pub(super) fn of_funcs(pipeline: &Pipeline, order: &[FuncId]) -> Vec<Safety> {
         let own = own.unwrap_or(Coverage::Whole);
         let has_updates = pipeline.stages(func).count() > 1;
         let is_unsafe = risks.fails && own < Coverage::Whole
-            || risks.calls_extern && own < Coverage::Dense
             || risks.has_edges && own == Coverage::Trimmed && !has_updates;
         let limits_reads = risks.is_index && is_coordinate[func.index()];
         safety[func.index()].must_be_inlined = is_unsafe || limits_reads;
@@ -82,12 +79,12 @@ pub(super) fn of_funcs(pipeline: &Pipeline, order: &[FuncId]) -> Vec<Safety> {
             }
             for (producer, read) in analysis.coverage(stage, own) {
                 let slot = &mut coverage[producer.index()];
-                *slot = Some(slot.map_or(read, |other| other.min(read).min(Coverage::Dense)));
+                *slot = Some(slot.map_or(read, |other| other.min(read).min(Coverage::Sparse)));
             }
         }
     }
     for (safety, risks) in safety.iter_mut().zip(analysis.risks) {
-        safety.must_be_scalar = has_unsafe_updates && (risks.fails || risks.calls_extern);
+        safety.must_be_scalar = has_unsafe_updates && risks.fails;
     }
     safety
 }
@@ -189,7 +186,7 @@ impl Analysis<'_> {
             match &pipeline[expr].kind {
                 ExprKind::Require { condition, .. } => risks.fails |= self.varies(*condition),
                 ExprKind::ExternCall(..) | ExprKind::Print { .. } => {
-                    risks.calls_extern |= self.varies(expr)
+                    risks.fails |= self.varies(expr)
                 }
                 ExprKind::Read {
                     source,
@@ -200,7 +197,6 @@ impl Analysis<'_> {
                     let followed = |each: &ExprId| self.exprs[each.index()].follows.count_ones();
                     let most = coordinates.iter().map(followed).max().unwrap_or(0);
                     risks.fails |= read.fails || read.has_edges && most > 1;
-                    risks.calls_extern |= read.calls_extern;
                     risks.has_edges |= read.has_edges && most > 0;
                     risks.needs_limits |= read.needs_limits && most > 0;
                 }
@@ -279,7 +275,7 @@ impl Analysis<'_> {
         }
         let is_risky = |func: &FuncId| {
             let risks = self.risks[func.index()];
-            risks.fails || risks.calls_extern || risks.has_edges
+            risks.fails || risks.has_edges
         };
         reads.retain(|func, _| is_risky(func));
         if reads.is_empty() {
@@ -405,7 +401,7 @@ impl<'a> Forms<'a> {
         let best = if is_one_box {
             Coverage::Whole
         } else {
-            Coverage::Dense
+            Coverage::Sparse
         };
         let each = stencils
             .iter()
@@ -441,7 +437,7 @@ impl<'a> Forms<'a> {
         if box_size == offsets.len() {
             Coverage::Whole
         } else {
-            Coverage::Dense
+            Coverage::Sparse
         }
     }
 
