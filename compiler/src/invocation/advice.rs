@@ -47,6 +47,14 @@ pub(super) fn how_to_take(
         "to take this array, declare `{}` in place of `{name}`",
         lines.join("; ")
     )];
+    if is_deeper_image(ty, &declared) {
+        help.push(
+            "that scales 16-bit samples to 8 bits; to keep the numbers, cast with `u8_sat` alone"
+                .to_owned(),
+        );
+    } else if ty != declared.element {
+        help.push("the cast keeps the numbers, so scale them first if the ranges differ, as 0 to 1 and 0 to 255 do".to_owned());
+    }
     if has_boundary_condition(pipeline, buffer) {
         let ranges = (0..rank).map(|at| match &declared.extents[at] {
             Size::Any | Size::Computed if at < extents.len() => format!("0..{array}.extent({at})"),
@@ -77,7 +85,12 @@ fn converted(array: &str, ty: ScalarType, extents: &[usize], declared: &ArraySig
                 others.to_string()
             }
         });
-        array.to_owned() + &enclosed("(", coordinates, ")")
+        let scale = if is_deeper_image(ty, declared) {
+            " / 257"
+        } else {
+            ""
+        };
+        array.to_owned() + &enclosed("(", coordinates, ")") + scale
     };
     let wanted = declared.element;
     let cast = |value: String, from: ScalarType| match wanted {
@@ -101,6 +114,11 @@ fn converted(array: &str, ty: ScalarType, extents: &[usize], declared: &ArraySig
         },
         ScalarType::F32,
     )
+}
+
+/// Whether a cast alone would turn most of a 16-bit picture white.
+fn is_deeper_image(given: ScalarType, declared: &ArraySignature) -> bool {
+    (given, declared.element) == (ScalarType::U16, ScalarType::U8) && declared.extents.len() >= 2
 }
 
 /// A list between two marks, or nothing if it is empty.
