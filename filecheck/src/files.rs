@@ -3,19 +3,14 @@
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Replaces the file at `path` all at once, keeping its permissions and any link to it.
 pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    // Devices and pipes, such as `/dev/stdout`, can only be written in place.
-    if existing
-        .as_ref()
-        .is_some_and(|metadata| !metadata.is_file())
-    {
+    let Some(path) = replaced_by(path) else {
         return fs::write(path, contents);
-    }
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    };
+    let existing = fs::metadata(&path).ok();
     let mut builder = tempfile::Builder::new();
     builder.permissions(fs::Permissions::from_mode(0o666));
     let mut file = builder.tempfile_in(path.parent().unwrap_or(&path))?;
@@ -25,6 +20,16 @@ pub(crate) fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
     }
     file.persist(path)?;
     Ok(())
+}
+
+/// The file that writing `path` replaces. A device or a pipe, such as `/dev/stdout`, is written in place.
+pub(crate) fn replaced_by(path: &Path) -> Option<PathBuf> {
+    if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
+        return None;
+    }
+    fs::canonicalize(path)
+        .or_else(|_| std::path::absolute(path))
+        .ok()
 }
 
 /// Refuses, before the work is done, a file that could not be written after it.

@@ -8,7 +8,7 @@ use std::time::Duration;
 use sylvite_verifier::diag::{Reported, Sink, Span};
 
 use super::bindings::{Bindings, OutputFile, Supplied};
-use super::console::{Console, Outcome, Stop, has_extension};
+use super::console::{Console, Named, Outcome, Stop, has_extension};
 use super::mlir::Reader;
 use super::selection::Selection;
 use super::timing::{Times, timed};
@@ -170,6 +170,18 @@ impl Run {
         let externs = externs?;
         let prepared = supplied.and_then(|supplied| {
             let files = files?;
+            supplied.protect_files(console);
+            let schedule = console.session(&options, whole).written_schedule(pipeline);
+            let mut dumps = schedule.map_or(Vec::new(), |it| it.dump_files());
+            // The schedule has its own error for a path that comes twice.
+            dumps.sort_by_key(|dump| &dump.value);
+            dumps.dedup_by_key(|dump| &dump.value);
+            for dump in dumps {
+                console.claim(Named {
+                    path: dump.value.clone().into(),
+                    span: dump.span,
+                })?;
+            }
             let outputs =
                 blank_outputs(pipeline, &supplied, &files, interleaves, &mut console.sink)?;
             Ok((supplied, files, outputs))

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
 /// Fills a file that has no name yet, where the system allows that, and then puts it at `path`. So a
 /// failure loses nothing, and a signal leaves nothing behind. A device or a pipe is written in place.
 pub(crate) fn replace(
@@ -39,6 +42,10 @@ fn is_special(path: &Path) -> bool {
 
 /// The path with no links or dots, as far as it exists.
 fn resolved(path: &Path) -> PathBuf {
+    // A link may name a file that is still to be written.
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let links = std::iter::successors(Some(path.to_owned()), follow);
+    let path = &links.take(MOST_LINKS).last().unwrap_or_default();
     let in_folder = || {
         let absolute = std::path::absolute(path).ok()?;
         Some(

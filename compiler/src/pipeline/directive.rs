@@ -15,6 +15,16 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
+    /// The paths of its `debug_to_file`s.
+    pub(crate) fn dump_files(&self) -> Vec<&Text> {
+        let steps = self.statements.iter().flat_map(|chain| &chain.steps);
+        let paths = steps.filter_map(|step| match &step.directive {
+            Directive::DebugToFile(path) => Some(path),
+            _ => None,
+        });
+        paths.collect()
+    }
+
     pub(crate) fn has_kernels(&self) -> bool {
         let mut steps = self.statements.iter().flat_map(|chain| &chain.steps);
         steps.any(|step| {

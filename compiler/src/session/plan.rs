@@ -59,6 +59,14 @@ impl Session<'_> {
         }
     }
 
+    /// The schedule that is asked for, if it is one of the pipeline's own.
+    pub(crate) fn written_schedule<'p>(&mut self, pipeline: &'p Pipeline) -> Option<&'p Schedule> {
+        match self.quietly(|session| session.choice(pipeline)).0 {
+            Ok(Choice::Written(schedule)) => Some(schedule),
+            _ => None,
+        }
+    }
+
     /// All the written schedules, unless one is asked for.
     pub(super) fn choices_to_check<'p>(&mut self, pipeline: &'p Pipeline) -> Vec<Choice<'p>> {
         if self.options.schedule.is_none() && !pipeline.schedules.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -28,17 +28,7 @@ pub(super) fn run(options: Options, tools: Vec<Tool>) -> Result<i32, String> {
         report::print(&String::from_utf8_lossy(&script));
         return Ok(0);
     }
-    let reports = [
-        &options.output,
-        &options.xunit_xml_output,
-        &options.sarif_output,
-        &options.resultdb_output,
-        &options.time_trace_output,
-    ];
-    reports
-        .into_iter()
-        .flatten()
-        .try_for_each(|path| files::check_folder_of(path))?;
+    report_files(&options).try_for_each(files::check_folder_of)?;
     let _supervisor = process::Supervisor::start()?;
     let baseline = Baseline::open(&options)?;
     let (_scratch, context) = prepare(options, tools, baseline)
@@ -106,7 +96,45 @@ pub(super) fn discover(
     if tests.is_empty() {
         return Err("did not discover any tests for provided path(s)".to_owned());
     }
+    check_reports(options, &tests)?;
     Ok((tests, folders))
+}
+
+fn report_files(options: &Options) -> impl Iterator<Item = &Path> {
+    let reports = [
+        &options.output,
+        &options.xunit_xml_output,
+        &options.sarif_output,
+        &options.resultdb_output,
+        &options.time_trace_output,
+    ];
+    reports.into_iter().filter_map(Option::as_deref)
+}
+
+/// Refuses a report that would replace a test or another report.
+fn check_reports(options: &Options, tests: &[Arc<Test>]) -> Result<(), String> {
+    let mut earlier = BTreeSet::new();
+    for path in report_files(options) {
+        let Some(file) = files::replaced_by(path) else {
+            continue;
+        };
+        let is_it = |test: &Arc<Test>| {
+            test.file.file_name() == file.file_name()
+                && files::replaced_by(&test.file).as_ref() == Some(&file)
+        };
+        let other = if tests.iter().any(is_it) {
+            "a test"
+        } else if !earlier.insert(file) {
+            "another report"
+        } else {
+            continue;
+        };
+        return Err(format!(
+            "`{}` is also {other}; choose another name for the report",
+            path.display()
+        ));
+    }
+    Ok(())
 }
 
 pub(super) fn run_tests(tests: &[Arc<Test>], context: &Arc<Context>) -> Result<i32, String> {
