@@ -129,9 +129,7 @@ fn guarded_reads(algebra: &mut Algebra, stage: &Stage) -> Vec<(Point, Vec<Expr>)
     for ((_, coordinates), conditions) in &mut reads {
         conditions.retain(|&each| coordinates.iter().any(|&index| is_related(index, each)));
     }
-    reads.retain(|((_, coordinates), conditions)| {
-        !conditions.is_empty() && coordinates.iter().all(|&index| !algebra.has_effect(index))
-    });
+    reads.retain(|(_, conditions)| !conditions.is_empty());
     reads
 }
 

@@ -47,7 +47,7 @@ impl Inliner<'_, '_> {
                 ExprKind::Binary(BinaryOp::And, a, b) => pending.extend([b, a]),
                 _ => {
                     let condition = self.value(part, frame);
-                    guard.restrict(&mut self.cx.algebra, condition);
+                    guard.restrict(&mut self.cx.algebra, condition, &mut self.accesses);
                     self.add_margins(condition, self.cx.pipeline[part].span);
                     self.filter.skips_points = true;
                     self.has_where = true;

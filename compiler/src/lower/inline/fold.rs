@@ -196,7 +196,7 @@ impl Inliner<'_, '_> {
         };
         self.filter = outer_filter;
         let algebra = &mut self.cx.algebra;
-        guard.protect(algebra, &mut values);
+        guard.protect(algebra, &mut values, &mut self.accesses);
         fold.terms.extend(&values);
         if let Step::Reduce(reducer, _) = fold.step {
             values = reducer.step(algebra, point, state, values[0]);

@@ -3,10 +3,12 @@
 //! The condition becomes an operand of each, so it holds however the loops are then vectorized,
 //! unrolled or reordered. Everything else is harmless to evaluate anywhere.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Access;
 use crate::lower::algebra::{Algebra, Expr, Op, Rewrite};
 
+#[derive(Clone)]
 pub(super) struct Guard {
     /// True at the points that count.
     pub condition: Expr,
@@ -28,8 +30,9 @@ impl Guard {
     }
 
     /// Skips the points where `part` is false. The earlier parts protect this one.
-    pub(super) fn restrict(&mut self, algebra: &mut Algebra, part: Expr) {
+    pub(super) fn restrict(&mut self, algebra: &mut Algebra, part: Expr, reads: &mut Vec<Access>) {
         let part = self.apply(algebra, part);
+        self.record_rewritten(algebra, reads);
         self.condition = algebra.and(self.condition, part);
         // A fold may have no points, and then what is in it has not been evaluated.
         if self.has_seen_fold {
@@ -37,12 +40,48 @@ impl Guard {
         }
     }
 
-    pub(super) fn protect(&mut self, algebra: &mut Algebra, values: &mut [Expr]) {
+    pub(super) fn protect(
+        &mut self,
+        algebra: &mut Algebra,
+        values: &mut [Expr],
+        reads: &mut Vec<Access>,
+    ) {
         if algebra.as_bool(self.condition) != Some(true) {
             for value in values {
                 *value = self.apply(algebra, *value);
             }
+            self.record_rewritten(algebra, reads);
         }
+    }
+
+    /// Adds the new form of each read that has an effect in a coordinate. The old one stays, since
+    /// something outside the `where` may share it.
+    fn record_rewritten(&mut self, algebra: &mut Algebra, reads: &mut Vec<Access>) {
+        if self.done.is_empty() {
+            return;
+        }
+        let mut seen = FxHashSet::default();
+        let mut rewritten: Vec<_> = (reads.iter())
+            .filter(|read| {
+                let has_changed = |old: &Expr| self.done.get(old).is_some_and(|new| new != old);
+                read.coordinates.iter().any(has_changed)
+                    && seen.insert((
+                        read.source,
+                        &read.coordinates,
+                        &read.unfiltered,
+                        read.happens,
+                    ))
+            })
+            .cloned()
+            .collect();
+        // A copy keeps what has not been evaluated out of `done`.
+        let mut guard = self.clone();
+        for read in &mut rewritten {
+            for index in read.coordinates.iter_mut().chain(&mut read.unfiltered) {
+                *index = guard.apply(algebra, *index);
+            }
+        }
+        reads.extend(rewritten);
     }
 }
 

@@ -311,7 +311,8 @@ impl Inliner<'_, '_> {
         }
     }
 
-    /// Those of an arm that is never taken, or of an element of a tuple that is not used.
+    /// Those of an arm that is never taken, of an element of a tuple that is not used, or that a
+    /// `where` has rewritten.
     fn forget_dead_reads(&mut self, body: &StageBody) {
         if matches!(body, StageBody::Extern { .. }) {
             return;
@@ -323,14 +324,8 @@ impl Inliner<'_, '_> {
             _ => None,
         });
         let live: FxHashSet<_> = live.collect();
-        // A `where` has rewritten the coordinates that hold an effect.
-        self.accesses.retain(|read| {
-            live.contains(&(read.source, &read.coordinates[..]))
-                || read
-                    .coordinates
-                    .iter()
-                    .any(|&index| algebra.has_effect(index))
-        });
+        self.accesses
+            .retain(|read| live.contains(&(read.source, &read.coordinates[..])));
     }
 
     fn as_values(&mut self, variables: &[Var]) -> Vec<Expr> {
@@ -368,7 +363,7 @@ impl Inliner<'_, '_> {
             let mut target = self.accesses.pop().expect("it was just recorded");
             let mut values = self.values(values, frame);
             for part in [&mut target.coordinates, &mut values] {
-                guard.protect(&mut self.cx.algebra, part);
+                guard.protect(&mut self.cx.algebra, part, &mut self.accesses);
             }
             points.push((target, values));
         }
@@ -382,7 +377,11 @@ impl Inliner<'_, '_> {
             .collect();
         self.demands
             .extend(atomic.map(|atomic| (Demand::Atomic, atomic.span)));
-        guard.protect(&mut self.cx.algebra, &mut atomic_operands);
+        guard.protect(
+            &mut self.cx.algebra,
+            &mut atomic_operands,
+            &mut self.accesses,
+        );
         let predicate = definition.predicate.map(|_| guard.condition);
         StageBody::Store {
             points,
