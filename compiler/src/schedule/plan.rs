@@ -22,10 +22,17 @@ pub(crate) struct Plan {
 impl Plan {
     /// Every device API that the schedule names.
     pub(crate) fn apis(&self) -> impl Iterator<Item = (Feature, Span)> {
+        self.variants().filter_map(|stage| stage.api)
+    }
+
+    pub(crate) fn has_gpu_loops(&self) -> bool {
+        let mut loops = self.variants().flat_map(|stage| &stage.loops);
+        loops.any(|each| each.kind.is_gpu())
+    }
+
+    fn variants(&self) -> impl Iterator<Item = &StagePlan> {
         let stages = self.funcs.iter().flatten().flat_map(|func| &func.stages);
-        stages
-            .flat_map(StagePlan::variants)
-            .filter_map(|stage| stage.api)
+        stages.flat_map(StagePlan::variants)
     }
 }
 

@@ -142,7 +142,9 @@ impl Session<'_> {
             None => self.plan(pipeline)?,
         };
         let has_kernels = gpu::first_kernel(&lowered.module).is_some();
-        let offload = match language.filter(|_| has_kernels || backend.gpu_language().is_some()) {
+        // GPU loops over no points leave no kernel, which is no mistake of the schedule's.
+        let is_wrong_schedule = backend.gpu_language().is_some() && !plan.has_gpu_loops();
+        let offload = match language.filter(|_| has_kernels || is_wrong_schedule) {
             Some(language) => {
                 let mut module = lowered.module.into_module();
                 let offload =
