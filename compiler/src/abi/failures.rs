@@ -125,3 +125,17 @@ sylvite_verifier::diagnostics! {
         wrong "// sylvite run example.syl --output out.npy\npipeline p { output out: i32[4]; func f(x) = x; out(x) = f(x); schedule s { f.compute_root().debug_to_file(\"no/such/folder/f.npy\") } }"
         right "// sylvite run example.syl --output out.npy\npipeline p { output out: i32[4]; func f(x) = x; out(x) = f(x); schedule s { f.compute_root() } }"
 }
+
+/// The message of a `require`, with the values that it shows.
+pub(crate) fn with_values(message: &str, values: &[String]) -> String {
+    let message = if message.is_empty() {
+        "the condition is false"
+    } else {
+        message
+    };
+    if values.is_empty() {
+        message.to_owned()
+    } else {
+        format!("{message} ({})", values.join(", "))
+    }
+}

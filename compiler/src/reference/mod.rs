@@ -101,6 +101,10 @@ impl<'a> Evaluator<'a> {
     fn visit_output(&mut self, func: FuncId, is_storing: bool) -> Evaluated<()> {
         let (buffers, arguments) = (&self.pipeline[func].outputs, self.arguments);
         for batch in batches(Point::default(), arguments.extents(buffers[0])) {
+            // Every definition of an output is computed, even where an update overwrites it.
+            for stage in (0..self.last_stage(func)).filter(|_| !is_storing) {
+                self.fetch(func, stage, &batch)?;
+            }
             let slots = self.fetch(func, self.last_stage(func), &batch)?;
             let table = self.table(func, self.last_stage(func));
             for (element, view) in buffers

@@ -9,7 +9,7 @@ use sylvite_verifier::diag::Span;
 
 use super::arms::{Choice, choices};
 use super::{Column, Evaluated, Evaluator, arithmetic, fail};
-use crate::abi::failures::RequirementFailed;
+use crate::abi::failures::{RequirementFailed, with_values};
 use crate::array::Point;
 use crate::pipeline::{Expr, ExprId, ExprKind, FuncId, Pipeline, Scalar, Source};
 
@@ -254,14 +254,11 @@ impl Evaluator<'_> {
             } => {
                 if let Some(lane) = operands[0].iter().position(|holds| *holds == 0) {
                     let values = shown.iter().zip(&operands[2..]).map(|(value, column)| {
-                        format!(
-                            " {}",
-                            Scalar::from_bits(self.pipeline[*value].ty, column[lane])
-                        )
+                        Scalar::from_bits(self.pipeline[*value].ty, column[lane]).to_string()
                     });
                     return fail(RequirementFailed {
                         pipeline: self.pipeline.name.text.clone(),
-                        message: message.clone() + &values.collect::<String>(),
+                        message: with_values(message, &values.collect::<Vec<_>>()),
                         at: self.pipeline[*condition].span,
                     });
                 }

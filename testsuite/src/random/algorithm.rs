@@ -226,9 +226,8 @@ impl Writer<'_> {
         if is_output && starts_undefined {
             value = format!("select($, $, undef({}))", array.types[0]);
             values.insert(0, expr::condition(self, 1));
-        } else if is_output && self.wants_effect(3) && updates == 0 {
+        } else if is_output && self.wants_effect(3) {
             // Each point of an output is computed, so a run fails exactly when the reference does.
-            // The reference may skip a definition that an update hides.
             let template = "require(x != offset + 14, $, \"too wide\", x)";
             values[0] = Expr::new(values[0].ty, template, [values[0].clone()]);
         }

@@ -396,7 +396,7 @@ impl<'l, 'a> Inliner<'l, 'a> {
                 let message = message.to_owned();
                 let describe = move |texts: &[String]| failures::RequirementFailed {
                     pipeline: name.clone(),
-                    message: with_values(&message, texts),
+                    message: failures::with_values(&message, texts),
                     at,
                 };
                 let check = self.cx.add_check(shown, describe);
@@ -408,18 +408,5 @@ impl<'l, 'a> Inliner<'l, 'a> {
         self.cx
             .algebra
             .make(Op::Require(check), Type::Value(pipeline[id].ty), operands)
-    }
-}
-
-fn with_values(message: &str, values: &[String]) -> String {
-    let message = if message.is_empty() {
-        "the condition is false"
-    } else {
-        message
-    };
-    if values.is_empty() {
-        message.to_owned()
-    } else {
-        format!("{message} ({})", values.join(", "))
     }
 }
