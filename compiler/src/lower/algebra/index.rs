@@ -223,6 +223,19 @@ impl Algebra {
         self.min(a, limit)
     }
 
+    /// `min` or `max` of indices, where a constant limit stays unless ranges alone make it
+    /// redundant. Intervals are taken term by term, so they cannot repeat a cleverer proof.
+    pub(crate) fn explicit_extremum(&mut self, op: BinaryOp, a: Expr, b: Expr) -> Expr {
+        let simplest = self.extremum(op, a, b);
+        let (least, greatest) = self.range(simplest).integers();
+        match self.as_integer(a).or(self.as_integer(b)) {
+            Some(limit) if op == BinaryOp::Min && greatest > limit => {}
+            Some(limit) if op == BinaryOp::Max && least < limit => {}
+            _ => return simplest,
+        }
+        self.index_atom(op, a.min(b), a.max(b))
+    }
+
     /// `min` or `max` of indices.
     pub(super) fn extremum(&mut self, op: BinaryOp, a: Expr, b: Expr) -> Expr {
         let beats = |algebra: &Self, winner, loser| match op {

@@ -99,6 +99,12 @@ impl Inliner<'_, '_> {
                 let [a, b] = [a, b].map(|branch| self.fitting_index(branch, span));
                 return Some(choose(&mut self.cx.algebra, condition, a, b));
             }
+            (Op::Binary(Subtract), &[a, b], _) if is_distance(&self.cx.algebra, a, b) => {
+                let [greater, lesser] = [a, b].map(|side| self.fitting_index(side, span));
+                let algebra = &mut self.cx.algebra;
+                let (distance, zero) = (algebra.subtract(greater, lesser), algebra.index(0));
+                return Some(algebra.explicit_extremum(Max, distance, zero));
+            }
             (Op::Binary(op @ (Add | Subtract)), &[a, b], _) => {
                 (op, self.exact_index(a, span), self.exact_index(b, span))
             }
@@ -120,7 +126,11 @@ impl Inliner<'_, '_> {
             (Op::Binary(op @ (And | Or | Xor)), &[a, _], Some(bits)) => {
                 return self.with_low_bits_changed(value, op, a, bits, span);
             }
-            (Op::Binary(op @ (Multiply | Divide | Remainder | Min | Max)), &[a, b], _) => {
+            (Op::Binary(op @ (Min | Max)), &[a, b], _) => {
+                let [a, b] = [a, b].map(|side| self.fitting_index(side, span));
+                return Some(self.cx.algebra.explicit_extremum(op, a, b));
+            }
+            (Op::Binary(op @ (Multiply | Divide | Remainder)), &[a, b], _) => {
                 (op, self.fitting_index(a, span), self.fitting_index(b, span))
             }
             _ => return None,
@@ -252,6 +262,12 @@ impl Inliner<'_, '_> {
             _ => false,
         }
     }
+}
+
+/// Whether `greater - lesser` is an `absd`.
+fn is_distance(algebra: &Algebra, greater: Expr, lesser: Expr) -> bool {
+    let pair = algebra.as_binary(greater, BinaryOp::Max);
+    pair.is_some() && pair == algebra.as_binary(lesser, BinaryOp::Min)
 }
 
 /// A `select` of indices. One that spells a clamp becomes `min` and `max`, which loops are
