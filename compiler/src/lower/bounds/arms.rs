@@ -8,12 +8,13 @@
 //! ```
 
 use rustc_hash::FxHashMap;
+use sylvite_verifier::diag::Span;
 
 use super::{Place, Regions};
 use crate::lower::algebra::{Algebra, Expr, Interval, Intervals, Op, Rewrite};
 use crate::lower::buffers::{buffer_intervals, buffer_of};
 use crate::lower::context::Context;
-use crate::lower::inline::{Stage, Stages};
+use crate::lower::inline::{Margin, Stage, Stages, coordinate_margin};
 use crate::pipeline::{BinaryOp, Source};
 
 /// How many of the conditions around a read, from the innermost, may narrow it.
@@ -40,12 +41,18 @@ pub(in crate::lower) fn narrow_arms(cx: &mut Context, stages: &mut Stages) {
             let originals = originals
                 .filter(|_| buffer.is_some())
                 .unwrap_or(&coordinates);
+            let margins = all_margins(cx, &conditions, stages.get(id).span, &mut intervals);
+            // A conjunction that reads memory is not folded, even if another part of it is false.
+            let is_dead = (conditions.iter()).any(|&each| cx.algebra.as_bool(each) == Some(false));
             let narrowed = coordinates.iter().enumerate().map(|(at, &coordinate)| {
                 let buffer = buffer.as_ref().map(|intervals| intervals[at]);
+                if let Some(buffer) = buffer.filter(|_| is_dead) {
+                    return cx.algebra.clamp(coordinate, buffer.first, buffer.last);
+                }
                 narrowed(
                     &mut cx.algebra,
                     [coordinate, originals[at]],
-                    &conditions,
+                    &margins,
                     buffer,
                     &mut intervals,
                 )
@@ -122,6 +129,7 @@ fn guarded_reads(algebra: &mut Algebra, stage: &Stage) -> Vec<(Point, Vec<Expr>)
         }
     }
     let is_related = |index: Expr, condition: Expr| match algebra.free(index) {
+        _ if algebra.as_bool(condition) == Some(false) => true,
         _ if algebra.is_pinned(condition) => algebra.is_pinned(index),
         [] => algebra.free(condition).is_empty(),
         free => free.iter().any(|&var| algebra.depends_on(condition, var)),
@@ -133,25 +141,17 @@ fn guarded_reads(algebra: &mut Algebra, stage: &Stage) -> Vec<(Point, Vec<Expr>)
     reads
 }
 
-/// `narrowed` wherever `conditions` hold, and it equals `coordinate`. Elsewhere it stays in its old
+/// `narrowed` wherever no margin is negative, and it equals `coordinate`. Elsewhere it stays in its old
 /// range, or in `buffer`.
 fn narrowed(
     algebra: &mut Algebra,
     [mut narrowed, coordinate]: [Expr; 2],
-    conditions: &[Expr],
+    margins: &[(Expr, Expr)],
     buffer: Option<Interval>,
     intervals: &mut Intervals,
 ) -> Expr {
     let whole = intervals.limits(algebra, coordinate);
-    let mut margins = Vec::new();
-    for &condition in conditions {
-        // A coordinate from memory may have its arithmetic opened or not.
-        let opaque = algebra.is_pinned(condition).then_some(false);
-        for opens in [true].into_iter().chain(opaque) {
-            margins.extend(margins_of(algebra, condition, opens, intervals).unwrap_or_default());
-        }
-    }
-    for (margin, is_exact) in margins {
+    for &(margin, is_exact) in margins {
         for (limit, is_upper) in limits_of(algebra, coordinate, margin) {
             // Negating everything turns a lower limit into an upper one.
             let sign = if is_upper { 1 } else { -1 };
@@ -193,7 +193,47 @@ fn narrowed(
     narrowed
 }
 
-/// The indices that are not negative where `condition` holds, each with whether it never wraps.
+/// The indices that are not negative where `conditions` hold, each with whether it never wraps.
+fn all_margins(
+    cx: &mut Context,
+    conditions: &[Expr],
+    span: Span,
+    intervals: &mut Intervals,
+) -> Vec<(Expr, Expr)> {
+    let mut margins = Vec::new();
+    for &condition in conditions {
+        let algebra = &mut cx.algebra;
+        // A coordinate from memory may have its arithmetic opened or not.
+        let opaque = algebra.is_pinned(condition).then_some(false);
+        for opens in [true].into_iter().chain(opaque) {
+            margins.extend(margins_of(algebra, condition, opens, intervals).unwrap_or_default());
+        }
+        // Those open only sums, but a coordinate has its quotients, products and clamps opened too.
+        if let Some(margin) = coordinate_margin(cx, condition, span)
+            && margins.iter().all(|known| known.0 != margin.value)
+            && let Some(is_exact) = exactness(&mut cx.algebra, &margin, intervals)
+        {
+            margins.push((margin.value, is_exact));
+        }
+    }
+    margins
+}
+
+/// Whether all that `margin` assumes to fit `i32` does so at every point.
+fn exactness(algebra: &mut Algebra, margin: &Margin, intervals: &mut Intervals) -> Option<Expr> {
+    let [least, greatest] = [i32::MIN, i32::MAX].map(|limit| algebra.index(limit.into()));
+    let mut conditions = Vec::new();
+    for assumption in &margin.assumptions {
+        let (first, last) = intervals.limits(algebra, assumption.value);
+        conditions.extend([
+            algebra.ordered(least, first?),
+            algebra.ordered(last?, greatest),
+        ]);
+    }
+    Some(algebra.all(conditions))
+}
+
+/// The margins of one condition that compares sums, each with whether it never wraps.
 fn margins_of(
     algebra: &mut Algebra,
     condition: Expr,
@@ -235,32 +275,32 @@ fn margins_of(
 /// The fixed limits that `coordinate` keeps to where `margin` is not negative, each with whether
 /// it is an upper one.
 fn limits_of(algebra: &mut Algebra, coordinate: Expr, margin: Expr) -> Vec<(Expr, bool)> {
-    if let Some((dividend, divisor)) = algebra.as_quotient(coordinate) {
-        let limits = limits_of(algebra, dividend, margin).into_iter();
-        return limits
-            .map(|(limit, is_upper)| (algebra.divide_by(limit, divisor), is_upper))
-            .collect();
-    }
     let factor = algebra.cancelling_factor(coordinate, margin);
-    if factor.is_none()
-        && let (&Op::Binary(op @ (BinaryOp::Min | BinaryOp::Max)), &[a, b]) =
-            (&algebra[coordinate].op, &algebra[coordinate].operands[..])
-        && let Some((moving, fixed)) = [(a, b), (b, a)]
-            .into_iter()
-            .find(|sides| is_fixed(algebra, sides.1))
-    {
-        let limits = limits_of(algebra, moving, margin).into_iter();
-        return limits
-            .map(|(limit, is_upper)| (algebra.binary(op, limit, fixed), is_upper))
-            .collect();
-    }
     let factors = factor.map_or(vec![1, -1], |factor| vec![factor]);
     let limit = |factor: i64| {
         let slack = algebra.scale(margin, factor);
         let limit = algebra.add(coordinate, slack);
         is_fixed(algebra, limit).then_some((limit, factor > 0))
     };
-    factors.into_iter().filter_map(limit).collect()
+    let mut limits: Vec<_> = factors.into_iter().filter_map(limit).collect();
+    if factor.is_some() {
+        return limits;
+    }
+    if let Some((dividend, divisor)) = algebra.as_quotient(coordinate) {
+        for (limit, is_upper) in limits_of(algebra, dividend, margin) {
+            limits.push((algebra.divide_by(limit, divisor), is_upper));
+        }
+    } else if let (&Op::Binary(op @ (BinaryOp::Min | BinaryOp::Max)), &[a, b]) =
+        (&algebra[coordinate].op, &algebra[coordinate].operands[..])
+        && let Some((moving, fixed)) = [(a, b), (b, a)]
+            .into_iter()
+            .find(|sides| is_fixed(algebra, sides.1))
+    {
+        for (limit, is_upper) in limits_of(algebra, moving, margin) {
+            limits.push((algebra.binary(op, limit, fixed), is_upper));
+        }
+    }
+    limits
 }
 
 fn is_fixed(algebra: &Algebra, index: Expr) -> bool {

@@ -8,7 +8,7 @@ use sylvite_verifier::diag::Span;
 use sylvite_verifier::stack::grow;
 
 use super::{Frame, Inliner, Obligation};
-use crate::lower::algebra::{Algebra, BOOL, Expr, I32, LARGEST_USEFUL_LIMIT, Op, Type};
+use crate::lower::algebra::{Algebra, BOOL, Expr, I32, Intervals, LARGEST_USEFUL_LIMIT, Op, Type};
 use crate::pipeline::{BinaryOp, Edge, ExprId, ScalarType, UnaryOp};
 
 const MODEST_COEFFICIENT: u64 = 1 << 12;
@@ -205,6 +205,20 @@ impl Inliner<'_, '_> {
         is_modest
     }
 
+    /// Whether values from memory can take `index` outside `i32` whatever the arguments are, so that
+    /// an obligation would refuse every call.
+    fn data_overflows(&mut self, index: Expr) -> bool {
+        let algebra = &mut self.cx.algebra;
+        if !algebra.is_pinned(index) {
+            return false;
+        }
+        let (first, last) = Intervals::default().limits(algebra, index);
+        let mut limits = [first, last]
+            .into_iter()
+            .filter_map(|limit| algebra.as_index(limit?));
+        limits.any(|limit| i32::try_from(limit).is_err())
+    }
+
     fn has_modest_parts(&mut self, index: Expr) -> bool {
         let algebra = &self.cx.algebra;
         let node = algebra[index].clone();
@@ -243,7 +257,7 @@ impl Inliner<'_, '_> {
                         .iter()
                         .any(|term| is_product(term.0))
                 });
-                !is_cubic && self.is_modest(a) && self.is_modest(b)
+                !is_cubic && self.is_modest(a) && self.is_modest(b) && !self.data_overflows(index)
             }
             (&Op::Binary(op), &[a, b]) => {
                 let opposite = if op == BinaryOp::Min {

@@ -23,10 +23,10 @@ pub(super) struct Filter {
 
 /// An index that is not negative at any point that counts, if no comparison has wrapped.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Margin {
-    value: Expr,
+pub(in crate::lower) struct Margin {
+    pub value: Expr,
     /// The indices that must fit `i32` for that.
-    assumptions: Vec<Obligation>,
+    pub assumptions: Vec<Obligation>,
 }
 
 impl Inliner<'_, '_> {
@@ -59,16 +59,24 @@ impl Inliner<'_, '_> {
 
     fn add_margins(&mut self, condition: Expr, span: Span) {
         let algebra = &self.cx.algebra;
+        if let Some((a, b)) = algebra.as_binary(condition, BinaryOp::And) {
+            self.add_margins(a, span);
+            self.add_margins(b, span);
+        } else if !algebra.is_pinned(condition) {
+            let margin = self.margin(condition, span);
+            self.filter.margins.extend(margin);
+        }
+    }
+
+    /// The margin of a comparison, whose sides become indices just as coordinates do.
+    pub(super) fn margin(&mut self, condition: Expr, span: Span) -> Option<Margin> {
+        let algebra = &self.cx.algebra;
         let node = algebra[condition].clone();
-        let margin = match (node.op, &node.operands[..]) {
-            (Op::Binary(BinaryOp::And), parts) => {
-                return parts.iter().for_each(|&part| self.add_margins(part, span));
-            }
-            _ if algebra.is_pinned(condition) => return,
-            (Op::NotNegative, &[value]) => Margin {
+        match (node.op, &node.operands[..]) {
+            (Op::NotNegative, &[value]) => Some(Margin {
                 value,
                 assumptions: Vec::new(),
-            },
+            }),
             (Op::Binary(op @ (BinaryOp::Less | BinaryOp::LessOrEqual)), &[a, b])
                 if algebra.ty(a) == I32 =>
             {
@@ -78,17 +86,16 @@ impl Inliner<'_, '_> {
                 let [a, b] = [a, b].map(|side| self.fitting_index(side, span));
                 self.exact_indices = outer_indices;
                 let gap = self.cx.algebra.subtract(b, a);
-                Margin {
+                Some(Margin {
                     value: self
                         .cx
                         .algebra
                         .offset(gap, -i64::from(op == BinaryOp::Less)),
                     assumptions: self.obligations.split_off(obliged),
-                }
+                })
             }
-            _ => return,
-        };
-        self.filter.margins.push(margin);
+            _ => None,
+        }
     }
 
     /// Whether the arguments make `margin` exact at every point. What varies with the func's own

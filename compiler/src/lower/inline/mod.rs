@@ -28,6 +28,7 @@ use super::context::Context;
 use crate::abi::{failures, print};
 use crate::pipeline::{DomainId, ExprId, ExprKind, FuncId, MathFn, ScalarType, Source};
 
+pub(super) use self::filter::Margin;
 pub(super) use self::stage::{Stage, StageBody, Stages, inline};
 
 /// Past this many steps for one stage, inlining is taken to be exponential.
@@ -123,6 +124,11 @@ pub(super) fn entry_index(cx: &mut Context, expr: ExprId) -> Expr {
     entry_expression(cx, |inliner| {
         inliner.coordinate(expr, &mut Frame::default())
     })
+}
+
+/// The margin of a comparison that has been inlined, in the form that coordinates have.
+pub(super) fn coordinate_margin(cx: &mut Context, condition: Expr, span: Span) -> Option<Margin> {
+    Inliner::new(cx, None).margin(condition, span)
 }
 
 fn entry_expression(cx: &mut Context, translate: impl FnOnce(&mut Inliner) -> Expr) -> Expr {

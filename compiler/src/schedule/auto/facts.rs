@@ -102,6 +102,8 @@ pub(super) struct StageFacts {
     pub multiplies_words: bool,
     pub needs_host: bool,
     pub has_predicate: bool,
+    /// Whether it compares an index, which may keep it from ever making a read.
+    pub has_guard: bool,
     /// Whether it compares a sum of several indices, which may keep a read within an array.
     pub has_slanted_guard: bool,
 }

@@ -512,6 +512,7 @@ fn measure_definition(
             ExprKind::Binary(BinaryOp::Min | BinaryOp::Max, moving, _) => moving,
             ExprKind::Binary(op, a, b) if op.is_comparison() => {
                 let steps = [a, b].map(|side| motions[&side].regular_indices());
+                facts.has_guard |= steps[0] + steps[1] > 0;
                 facts.has_slanted_guard |= steps[0] + steps[1] > 1;
                 continue;
             }

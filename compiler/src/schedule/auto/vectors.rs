@@ -391,7 +391,9 @@ impl Survey {
             let is_light = stage.size() <= LARGEST_REPEATED;
             let may_copy =
                 is_light && !facts.cannot_be_stored && !facts.is_extern && !stage.skips_points();
+            // A copy has at least one point, even if the guard never lets it be read.
             may_copy
+                && !stage.has_guard
                 && facts.packed(id.index).is_none()
                 && lanes != rows
                 && is_long(lanes)
