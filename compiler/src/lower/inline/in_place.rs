@@ -28,8 +28,8 @@ pub(super) fn is_pointwise(cx: &Context, stages: &Stages, func: FuncId) -> bool 
         && plan.dump.is_none()
         && plan.stages.iter().all(|stage| stage.compute_with.is_none())
         && definitions.iter().all(is_own_point)
-        && stages.producers(func).all(|producer| {
-            host(cx, producer) != Some(func) || stages.pointwise.contains(&producer)
+        && (cx.plan.order.iter()).all(|other| {
+            host(cx, other.func) != Some(func) || stages.pointwise.contains(&other.func)
         })
 }
 

@@ -108,15 +108,6 @@ impl Stages {
         self.consumers.get(&func).map_or(&[], Vec::as_slice)
     }
 
-    /// The other stored funcs that `func` reads, once for each read.
-    pub(super) fn producers(&self, func: FuncId) -> impl Iterator<Item = FuncId> {
-        let reads = self.of(func).flat_map(|stage| &stage.reads);
-        reads.filter_map(move |read| match read.source {
-            Source::Func(producer) if producer != func => Some(producer),
-            _ => None,
-        })
-    }
-
     /// The range of one element of a stored func, after any of its definitions.
     pub(in crate::lower) fn value_range(&self, func: FuncId, element: usize) -> Option<Range> {
         self.value_ranges.get(&(func, element)).copied()
